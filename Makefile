@@ -1,0 +1,36 @@
+# make          build build/gcstress and its workers
+# make bench    install what is missing, build, and run the quick suite
+# make test     install what is missing, build, and run the tests
+# make lint     clang-format, clang-tidy and shellcheck
+#
+# BUILD=DIR builds elsewhere, WERROR=1 makes warnings errors, and SANITIZE=address,undefined or
+# SANITIZE=thread instruments everything.
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	$(if $(WERROR),-Werror)
+SANITIZER := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+# -iquote, not -I: <gc/gc.h> must stay Boehm's header.
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -iquote . -pthread -DGCSTRESS_VERSION='"$(VERSION)"' \
+	-DGCSTRESS_CFLAGS='"$(strip $(CFLAGS) $(SANITIZER))"'
+COMPILE = $(CC) $(LANGUAGE) -fPIE $(CPPFLAGS) $(CFLAGS) $(SANITIZER) -MMD -MP
+LINK = $(CC) -pthread -pie $(CFLAGS) $(SANITIZER) $(LDFLAGS)
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all clean
+
+include $(sort $(wildcard mk/*.mk))
+
+all: driver
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

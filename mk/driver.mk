@@ -1,0 +1,33 @@
+# The driver: everything that may use GLib.
+
+DRIVER_PACKAGES := gio-unix-2.0 jansson gsl hwloc
+DRIVER_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(DRIVER_PACKAGES)))
+DRIVER_LIBS = $(shell pkg-config --libs $(DRIVER_PACKAGES)) -lcsv -lpfm -lm
+DRIVER_SOURCES := $(filter-out harness/main.c,$(wildcard harness/*.c harness/commands/*.c \
+	platforms/*.c platforms/probes/*.c plots/*.c results/*.c))
+
+# Compiled into the driver, and looked up as /gcstress/PATH.
+RESOURCES := $(sort $(wildcard harness/suites/*.ini plots/gnuplot/*.gp plots/page/*))
+
+.PHONY: driver
+driver: $(BUILD)/gcstress
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(WARNINGS) $(DRIVER_CFLAGS) -c $< -o $@
+
+$(BUILD)/resources.c: $(RESOURCES)
+	@mkdir -p $(@D)
+	@printf '<gresources><gresource prefix="/gcstress">%s</gresource></gresources>\n' \
+		'$(foreach file,$(RESOURCES),<file>$(file)</file>)' >$(BUILD)/resources.xml
+	glib-compile-resources --generate-source --c-name gcstress --target=$@ $(BUILD)/resources.xml
+
+$(BUILD)/resources.o: $(BUILD)/resources.c
+	$(COMPILE) $(DRIVER_CFLAGS) -c $< -o $@
+
+$(BUILD)/driver.a: $(call objects,$(DRIVER_SOURCES))
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/gcstress: $(call objects,harness/main.c) $(BUILD)/resources.o $(BUILD)/driver.a
+	$(LINK) $^ $(DRIVER_LIBS) -o $@
