@@ -1,0 +1,34 @@
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum {
+    STATUS_OK = 0,
+    STATUS_FAILED = 1, /* a trial failed, none was ok, or a file could not be read or written */
+    STATUS_USAGE = 2,  /* bad usage, found before anything runs */
+    STATUS_REGRESSION = 3,
+};
+
+/* argv[0] is the command's name. Each returns the exit status; main checks that standard output
+ * was written. */
+int command_run(int argc, char **argv);
+int command_list(int argc, char **argv);
+int command_minheap(int argc, char **argv);
+int command_platform(int argc, char **argv);
+int command_summary(int argc, char **argv);
+int command_report(int argc, char **argv);
+int command_compare(int argc, char **argv);
+
+/* Parses a command's options and returns its operands (free with g_strfreev), or NULL with a usage
+ * error, which for an unknown option names the nearest one. Answers --help itself, and exits.
+ * `operands` is for the help ("DIR..."); NULL means that the command takes none. argv is left as it
+ * is. Declare numbers as strings and use harness/values.h: GOption reads 010 as 8. */
+GStrv command_parse(int argc, char **argv, const char *operands, const char *summary,
+                    const GOptionEntry *entries, GError **error);
+
+/* Prints "gcstress: MESSAGE" on standard error, with control characters made harmless. */
+void command_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Prints the error. Returns STATUS_USAGE for one in G_OPTION_ERROR, otherwise STATUS_FAILED. */
+int command_fail(const GError *error);
