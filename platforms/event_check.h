@@ -1,0 +1,17 @@
+/* Tries a counter plan before a run, with the code that workers use. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    char *name;
+    char *reason; /* NULL: it can be counted */
+    char *remedy; /* how to allow it; NULL where there is nothing to suggest */
+} event_check;
+
+/* An event_check for each event of a plan from events_plan(). Takes a few milliseconds. */
+GPtrArray *event_check_plan(const char *plan);
+
+/* For people: which events can't be counted, why, and how to allow them, on one or more lines with
+ * no final newline. NULL when all can, which is what --require-counters asks. Free with g_free. */
+char *event_check_problems(const GPtrArray *checks);
