@@ -1,0 +1,21 @@
+/* What summary, report and compare share: the matrix options as filters, and --baseline. */
+#pragma once
+
+#include "results/folder.h"
+
+typedef struct Selection Selection;
+
+Selection *selection_new(void);
+void selection_free(Selection *selection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
+
+/* The options, for g_option_context_add_main_entries(). They point into the selection. */
+const GOptionEntry *selection_entries(Selection *selection);
+
+/* Loads the folders (`paths` ends with NULL), prints their warnings and keeps the trials that pass
+ * the filters. No folder, a bad filter, and a filter or baseline that matches nothing are usage
+ * errors. */
+Results *selection_load(Selection *selection, const char *const *paths, GError **error);
+
+/* After selection_load(): the collector as the records spell it, or NULL. */
+const char *selection_baseline(const Selection *selection);

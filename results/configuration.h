@@ -1,0 +1,53 @@
+/* The repetitions of one configuration on one machine. */
+#pragma once
+
+#include "results/fields.h"
+#include "results/folder.h"
+#include "results/stats.h"
+
+typedef enum { COST_WALL, COST_CPU, COST_CYCLES, COST_COUNT } Cost;
+
+typedef struct Configuration Configuration;
+
+typedef struct {
+    Estimate overhead;
+    const Configuration *baseline; /* whose cost outside pauses is the least; NULL if unknown */
+} Lbo;
+
+struct Configuration {
+    const char *machine;
+    const char *gc;
+    const char *heap_spec; /* NULL for an unbounded collector */
+    const Trial *settings; /* the trial to read settings from: the first ok one, or the first */
+    GPtrArray *trials;     /* Trial, of every status */
+    GPtrArray *ok;         /* Trial */
+    guint statuses[STATUS_COUNT];
+    gboolean instrumented; /* --verify or --stress: in no ranking, LBO or comparison */
+    Lbo lbo[COST_COUNT];
+};
+
+/* An array of Configuration, in a stable order: by machine, work, heap and collector. */
+GPtrArray *configurations_new(const Results *results);
+
+/* The median of a metric over the ok trials. Also takes lbo_wall, lbo_cpu and lbo_cycles. */
+Estimate configuration_estimate(const Configuration *configuration, const char *metric);
+const char *configuration_null_reason(const Configuration *configuration, const char *metric);
+
+/* The ok trial with the median wall time, whose files stand for the rest. NULL if none is ok. */
+const Trial *configuration_typical(const Configuration *configuration);
+
+/* STATUS_OK if every trial is ok, otherwise the commonest other status. */
+Status configuration_status(const Configuration *configuration);
+/* The reason that a trial with that status gave, or NULL. */
+const char *configuration_reason(const Configuration *configuration);
+
+/* Whether it takes part in rankings and LBO: not instrumented, and every trial is ok. */
+gboolean configuration_competes(const Configuration *configuration);
+
+/* The flags that any of its trials has, as borrowed strings. */
+GPtrArray *configuration_flags(const Configuration *configuration);
+
+/* Equal for configurations that did the same work on the same machine. */
+char *configuration_work_key(const Configuration *configuration);
+/* The settings of one role whose key is at least `key`, as a string to compare. */
+char *configuration_key(const Configuration *configuration, Role role, Key key);

@@ -1,0 +1,25 @@
+/* pauses.csv */
+#pragma once
+
+#include <glib.h>
+
+#define PAUSE_ALL_THREADS (-1)
+
+typedef struct {
+    gint64 start_ns;
+    gint64 end_ns;
+    const char *kind; /* interned */
+    gint32 thread;    /* or PAUSE_ALL_THREADS */
+    gboolean stall;
+    double before_bytes; /* NAN where unknown */
+    double after_bytes;
+} Pause;
+
+/* An array of Pause in order of start, stalls included. */
+GArray *pauses_read(const char *path, GError **error);
+
+/* An ascending array of double: the length of each pause, stalls left out. */
+GArray *pauses_lengths_ns(const GArray *pauses);
+
+/* The time in which at least one thread is paused or stalled. */
+gint64 pauses_covered_ns(const GArray *pauses);

@@ -1,0 +1,46 @@
+/* Medians and ratios with 95% intervals. docs/method.md says what they assume. */
+#pragma once
+
+#include <glib.h>
+
+/* With fewer values there is no interval. */
+#define STATS_MIN_VALUES 3
+/* From here on an interval assumes nothing about the distribution. */
+#define STATS_DISTRIBUTION_FREE_VALUES 6
+
+/* Each part is NAN where nothing can be claimed. */
+typedef struct {
+    double value;
+    double low;
+    double high;
+} Estimate;
+
+typedef enum {
+    ORDER_UNKNOWN, /* a value or an interval is missing */
+    ORDER_TIE,
+    ORDER_LOWER,
+    ORDER_HIGHER,
+} Order;
+
+Estimate estimate_unknown(void);
+
+/* The median of values that are not negative. */
+Estimate stats_median(const double *values, size_t count);
+
+/* a / b, for independent estimates. */
+Estimate stats_ratio(Estimate a, Estimate b);
+
+/* The weighted geometric mean of independent estimates. */
+Estimate stats_geometric_mean(const Estimate *estimates, const double *weights, size_t count);
+
+/* Whether a is lower or higher than b beyond the noise. */
+Order stats_order(Estimate a, Estimate b);
+
+/* For --reps auto: whether the median is known to 2%, given the values in the order they were
+ * measured. Ask after every repetition; the rule allows for that. */
+gboolean stats_is_precise(const double *values, size_t count);
+
+/* The nearest-rank percentile of ascending values: the one of rank ceil(share × count). */
+double stats_percentile(const double *sorted, size_t count, double share);
+
+void stats_sort(double *values, size_t count);

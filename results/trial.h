@@ -1,0 +1,50 @@
+/* A trial's record as loaded, in a compact form. Fields are named as in fields.c. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+typedef struct Folder Folder;
+typedef struct Trial Trial;
+
+typedef enum {
+    STATUS_OK,
+    STATUS_OOM,
+    STATUS_TIMEOUT,
+    STATUS_CRASH,
+    STATUS_INVALID,
+    STATUS_SKIPPED,
+    STATUS_COUNT,
+} Status;
+
+extern const char *const STATUS_NAMES[STATUS_COUNT];
+
+/* `values` is a table from trial_values_new(), in which trials share equal strings and objects.
+ * Fails if the id, the status or the type of a field is wrong. */
+Trial *trial_new(const Folder *folder, json_t *record, GHashTable *values, GError **error);
+GHashTable *trial_values_new(void);
+void trial_free(Trial *trial);
+gboolean trial_id_is_valid(const char *id);
+
+const Folder *trial_folder(const Trial *trial);
+Status trial_status(const Trial *trial);
+
+/* A numeric field or a metric (see metric_find). NAN where it is null. */
+double trial_number(const Trial *trial, const char *name);
+/* NULL where it is null. Users' text: escape it for wherever it goes. */
+const char *trial_text(const Trial *trial, const char *name);
+gboolean trial_is(const Trial *trial, const char *name);
+/* Any field, borrowed; NULL where it is null. The bulky ones are not loaded: cpus, gc_stats and
+ * counters_by_thread; counters and per_object are read through trial_number(). */
+json_t *trial_json(const Trial *trial, const char *name);
+/* Why a field or metric is null. Never NULL. */
+const char *trial_null_reason(const Trial *trial, const char *name);
+
+/* The name of the index-th event that was counted, or NULL past the last. */
+const char *trial_event(const Trial *trial, guint index);
+
+/* Run with --verify or --stress, so that its timings compare with nothing. */
+gboolean trial_is_instrumented(const Trial *trial);
+
+/* The path of one of the trial's files, such as "pauses.csv". */
+char *trial_file(const Trial *trial, const char *name);
