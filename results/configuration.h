@@ -36,7 +36,7 @@ const char *configuration_null_reason(const Configuration *configuration, const 
 /* The ok trial with the median wall time, whose files stand for the rest. NULL if none is ok. */
 const Trial *configuration_typical(const Configuration *configuration);
 
-/* STATUS_OK if every trial is ok, otherwise the commonest other status. */
+/* TRIAL_OK if every trial is ok, otherwise the commonest other status. */
 Status configuration_status(const Configuration *configuration);
 /* The reason that a trial with that status gave, or NULL. */
 const char *configuration_reason(const Configuration *configuration);

@@ -8,12 +8,12 @@ typedef struct Folder Folder;
 typedef struct Trial Trial;
 
 typedef enum {
-    STATUS_OK,
-    STATUS_OOM,
-    STATUS_TIMEOUT,
-    STATUS_CRASH,
-    STATUS_INVALID,
-    STATUS_SKIPPED,
+    TRIAL_OK,
+    TRIAL_OOM,
+    TRIAL_TIMEOUT,
+    TRIAL_CRASH,
+    TRIAL_INVALID,
+    TRIAL_SKIPPED,
     STATUS_COUNT,
 } Status;
 
