@@ -1,0 +1,169 @@
+/* A generational collector changes phase twice in 100 us, so a change makes one system call in the
+ * usual case: getrusage(), for faults and context switches. Hardware events are read with rdpmc.
+ * While a thread has not been switched out its CPU time is its wall time, which the vDSO gives; the
+ * real CPU clock is read only after a context switch or once a millisecond, and settles the
+ * account.
+ */
+#include "platforms/probes/counter_thread.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Wall time includes what interrupts and the hypervisor take, which the CPU clock may not. This
+ * bounds the stretch over which that can be charged to the wrong phase. */
+enum { SETTLE_EVERY_NS = 1000 * 1000 };
+
+static void open_encoding(counter_thread *thread, pid_t tid, const counter_encoding *encoding,
+                          counter_places *places) {
+    counter_group *group = &thread->groups[thread->group_count];
+    if (thread->group_count > 0 && counter_group_add(group - 1, encoding)) {
+        group--;
+    } else {
+        int error = counter_group_open(group, thread->kernel, tid, encoding);
+        if (error) {
+            places->error = error;
+            return;
+        }
+        thread->group_count++;
+    }
+    places->places[places->count].group = group;
+    places->places[places->count++].member = group->size - 1;
+}
+
+static void open_kind(counter_thread *thread, pid_t tid, unsigned kind) {
+    for (size_t index = 0; index < thread->plan->event_count; index++) {
+        const counter_event *event = &thread->plan->events[index];
+        for (size_t i = 0; i < event->encoding_count; i++)
+            if (event->encodings[i].kind == kind)
+                open_encoding(thread, tid, &event->encodings[i], &thread->events[index]);
+    }
+}
+
+counter_thread *counter_thread_open_on(const counter_kernel *kernel, const counter_plan *plan,
+                                       pid_t tid) {
+    size_t bytes = sizeof(counter_thread);
+    bool wants_usage = false;
+    for (size_t i = 0; i < plan->event_count; i++) {
+        bytes += plan->events[i].encoding_count * sizeof(counter_group);
+        wants_usage |= plan->events[i].encoding_count == 0;
+    }
+    counter_thread *thread =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (thread == MAP_FAILED)
+        return NULL;
+    *thread = (counter_thread){
+        .kernel = kernel,
+        .plan = plan,
+        .mapped_bytes = bytes,
+        .tid = tid ? tid : gettid(),
+        .opened_itself = tid == 0,
+        .opener = pthread_self(),
+        .wants_usage = wants_usage,
+    };
+    for (unsigned kind = 0; kind <= plan->kinds; kind++)
+        open_kind(thread, tid, kind);
+    for (size_t i = 0; i < thread->group_count; i++)
+        counter_group_enable(&thread->groups[i]);
+    return thread;
+}
+
+counter_thread *counter_thread_open(const counter_plan *plan, pid_t tid) {
+    return counter_thread_open_on(&counter_kernel_linux, plan, tid);
+}
+
+void counter_thread_close(counter_thread *thread) {
+    if (!thread)
+        return;
+    for (size_t i = 0; i < thread->group_count; i++)
+        counter_group_close(&thread->groups[i]);
+    munmap(thread, thread->mapped_bytes);
+}
+
+static bool is_caller(const counter_thread *thread) {
+    return thread->opened_itself && pthread_equal(thread->opener, pthread_self());
+}
+
+/* Returns whether the thread is known to have kept its CPU since the last call. */
+static bool charge_usage(counter_thread *thread, bool own) {
+    counter_usage now;
+    if (!thread->wants_usage)
+        return false;
+    if (!thread->kernel->usage(own ? 0 : thread->tid, &now)) {
+        thread->usage_failed = true;
+        return false;
+    }
+    const uint64_t *last = thread->last_usage.fields;
+    bool kept_cpu = own && now.fields[COUNTER_USAGE_SWITCHES] == last[COUNTER_USAGE_SWITCHES];
+    for (size_t field = 0; field < COUNTER_USAGE_FIELDS; field++)
+        thread->usage[thread->phase].fields[field] += now.fields[field] - last[field];
+    thread->last_usage = now;
+    return kept_cpu;
+}
+
+/* Shares out the CPU time since the last settlement: the pending stretches get their wall time, as
+ * far as it goes, and the current phase the rest. So the phases add up to the CPU clock exactly. */
+static void settle_cpu_time(counter_thread *thread, bool own) {
+    counter_cpu_time *time = &thread->cpu_time;
+    uint64_t cpu_ns;
+    if (!thread->kernel->cpu_ns(own ? 0 : thread->tid, &cpu_ns))
+        return;
+    counter_phase other = thread->phase == COUNTER_MUTATOR ? COUNTER_COLLECTOR : COUNTER_MUTATOR;
+    uint64_t used_ns = cpu_ns - time->settled_cpu_ns;
+    uint64_t other_ns = time->pending_ns[other];
+    uint64_t pending_ns = other_ns + time->pending_ns[thread->phase];
+    if (pending_ns > used_ns)
+        other_ns = other_ns * used_ns / pending_ns;
+    time->settled_ns[other] += other_ns;
+    time->settled_ns[thread->phase] += used_ns - other_ns;
+    memset(time->pending_ns, 0, sizeof time->pending_ns);
+    time->settled_cpu_ns = cpu_ns;
+    time->settled_wall_ns = time->last_wall_ns = thread->kernel->now_ns();
+}
+
+static void end_phase(counter_thread *thread, bool settle) {
+    bool own = is_caller(thread);
+    for (size_t i = 0; i < thread->group_count; i++)
+        counter_group_charge(&thread->groups[i], thread->phase, own);
+
+    /* The clock comes first, so that the usage shows any context switch before this reading. */
+    uint64_t wall_ns = thread->kernel->now_ns();
+    bool kept_cpu = charge_usage(thread, own);
+    counter_cpu_time *time = &thread->cpu_time;
+    if (kept_cpu && wall_ns - time->settled_wall_ns < SETTLE_EVERY_NS) {
+        time->pending_ns[thread->phase] += wall_ns - time->last_wall_ns;
+        time->last_wall_ns = wall_ns;
+        if (!settle)
+            return;
+    }
+    settle_cpu_time(thread, own);
+}
+
+void counter_thread_start(counter_thread *thread, counter_phase phase) {
+    bool own = is_caller(thread);
+    thread->phase = phase;
+    charge_usage(thread, own);
+    settle_cpu_time(thread, own);
+    memset(thread->usage, 0, sizeof thread->usage);
+    memset(thread->cpu_time.settled_ns, 0, sizeof thread->cpu_time.settled_ns);
+    for (size_t i = 0; i < thread->group_count; i++)
+        counter_group_restart(&thread->groups[i], own);
+    thread->started = thread->counting = true;
+}
+
+void counter_thread_switch(counter_thread *thread, counter_phase phase) {
+    if (!thread->counting || phase == thread->phase)
+        return;
+    end_phase(thread, false);
+    thread->phase = phase;
+}
+
+void counter_thread_stop(counter_thread *thread) {
+    if (thread->counting)
+        end_phase(thread, true);
+    thread->counting = false;
+}
+
+uint64_t counter_thread_cpu_ns(const counter_thread *thread, counter_phase phase) {
+    return thread->cpu_time.settled_ns[phase];
+}
