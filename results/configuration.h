@@ -49,5 +49,3 @@ GPtrArray *configuration_flags(const Configuration *configuration);
 
 /* Equal for configurations that did the same work on the same machine. */
 char *configuration_work_key(const Configuration *configuration);
-/* The settings of one role whose key is at least `key`, as a string to compare. */
-char *configuration_key(const Configuration *configuration, Role role, Key key);

@@ -7,8 +7,8 @@ struct Folder {
     char *path;
     json_t *manifest; /* see store.h */
     char *name;       /* its label, with its path added where another folder has the same label */
-    /* The name its rows go under. Folders with the same label, build and processor count as one
-     * machine and share it, unless results_keep_apart() was called. */
+    /* The name its rows go under. Folders with the same label, build and machine, and with no
+     * configuration in common, share it, unless results_keep_apart() was called. */
     char *machine;
     GPtrArray *trials; /* Trial, in the order they ran */
 };

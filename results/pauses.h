@@ -23,3 +23,6 @@ GArray *pauses_lengths_ns(const GArray *pauses);
 
 /* The time in which at least one thread is paused or stalled. */
 gint64 pauses_covered_ns(const GArray *pauses);
+
+/* The time in pauses of all threads. */
+gint64 pauses_world_stopped_ns(const GArray *pauses);

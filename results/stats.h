@@ -43,4 +43,7 @@ gboolean stats_is_precise(const double *values, size_t count);
 /* The nearest-rank percentile of ascending values: the one of rank ceil(share × count). */
 double stats_percentile(const double *sorted, size_t count, double share);
 
+/* That rank, from 1. */
+double stats_rank(double count, double share);
+
 void stats_sort(double *values, size_t count);

@@ -1,7 +1,8 @@
 /* A trial's record as loaded, in a compact form. Fields are named as in fields.c. */
 #pragma once
 
-#include <glib.h>
+#include "results/fields.h"
+
 #include <jansson.h>
 
 typedef struct Folder Folder;
@@ -45,6 +46,11 @@ const char *trial_event(const Trial *trial, guint index);
 
 /* Run with --verify or --stress, so that its timings compare with nothing. */
 gboolean trial_is_instrumented(const Trial *trial);
+
+/* The settings of one role whose key is at least `key`, as a string to test for equality. */
+char *trial_key(const Trial *trial, Role role, Key key);
+/* Equal for the repetitions of one configuration. */
+char *trial_configuration_key(const Trial *trial);
 
 /* The path of one of the trial's files, such as "pauses.csv". */
 char *trial_file(const Trial *trial, const char *name);
