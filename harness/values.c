@@ -212,6 +212,11 @@ bool value_parse_range(const char *text, uint64_t min, uint64_t max, ValueRange 
 bool value_parse_heap(const char *text, HeapSpec *heap, GError **error) {
     enum { LARGEST_MULTIPLE = 1000 };
     *heap = (HeapSpec){0};
+    g_autofree char *word = value_canonical_name(text);
+    if (g_str_equal(word, "default")) {
+        *heap = (HeapSpec){.multiple = 3, .min_bytes = 64 << 20};
+        return true;
+    }
     long double multiple = 0;
     if (parse_quantity(text, multiple_units, &multiple)) {
         heap->multiple = (double)multiple;
@@ -243,6 +248,8 @@ char *value_format_size(uint64_t bytes) {
 }
 
 char *value_format_heap(const HeapSpec *heap) {
+    if (heap->multiple > 0 && heap->min_bytes > 0)
+        return g_strdup("default");
     if (heap->multiple > 0)
         return g_strdup_printf("%.10gx", heap->multiple);
     if (heap->min_bytes == heap->max_bytes)

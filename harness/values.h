@@ -45,13 +45,14 @@ typedef struct {
 bool value_parse_range(const char *text, uint64_t min, uint64_t max, ValueRange *range,
                        GError **error);
 
-/* 64M (min_bytes == max_bytes), 8M..1G, or 3x (multiple > 0, and no bytes). */
+/* 64M (min_bytes == max_bytes), 8M..1G, 3x (multiple > 0), or "default": 3x, with 64M as min_bytes.
+ */
 typedef struct {
     double multiple;
     uint64_t min_bytes, max_bytes;
 } HeapSpec;
 bool value_parse_heap(const char *text, HeapSpec *heap, GError **error);
-/* The one spelling that records carry as heap_spec: "64M", "8M..1G", "2.5x". */
+/* The one spelling that records carry as heap_spec: "64M", "8M..1G", "2.5x", "default". */
 char *value_format_heap(const HeapSpec *heap);
 
 /* Exact, in the largest unit that divides it: "64M", "1536K", "100". */

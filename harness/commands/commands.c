@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "harness/values.h"
+#include "platforms/error.h"
+#include "results/error.h"
 
 static void explain_unknown_option(const char *argument, const GOptionEntry *entries,
                                    GError **error) {
@@ -16,8 +18,22 @@ static void explain_unknown_option(const char *argument, const GOptionEntry *ent
     value_unknown(error, "option", name, (const char *const *)names->pdata);
 }
 
+/* GOption would take --verify=off for --verify. */
+static bool check_switches(char **argv, const GOptionEntry *entries, GError **error) {
+    for (; *argv && !g_str_equal(*argv, "--"); argv++) {
+        for (const GOptionEntry *entry = entries; entry && entry->long_name; entry++) {
+            g_autofree char *prefix = g_strconcat("--", entry->long_name, "=", NULL);
+            if (entry->arg == G_OPTION_ARG_NONE && g_str_has_prefix(*argv, prefix))
+                return value_error(error, "--%s takes no value", entry->long_name);
+        }
+    }
+    return true;
+}
+
 GStrv command_parse(int argc, char **argv, const char *operands, const char *summary,
                     const GOptionEntry *entries, GError **error) {
+    if (!check_switches(argv, entries, error))
+        return NULL;
 
     g_autoptr(GOptionContext) context = g_option_context_new(operands);
     g_option_context_set_summary(context, summary);
@@ -65,5 +81,8 @@ void command_message(const char *format, ...) {
 
 int command_fail(const GError *error) {
     command_message("%s", error->message);
-    return error->domain == G_OPTION_ERROR ? STATUS_USAGE : STATUS_FAILED;
+    bool usage = error->domain == G_OPTION_ERROR ||
+                 g_error_matches(error, PLATFORM_ERROR, PLATFORM_ERROR_USAGE) ||
+                 g_error_matches(error, RESULTS_ERROR, RESULTS_ERROR_USAGE);
+    return usage ? STATUS_USAGE : STATUS_FAILED;
 }

@@ -30,5 +30,6 @@ GStrv command_parse(int argc, char **argv, const char *operands, const char *sum
 /* Prints "gcstress: MESSAGE" on standard error, with control characters made harmless. */
 void command_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* Prints the error. Returns STATUS_USAGE for one in G_OPTION_ERROR, otherwise STATUS_FAILED. */
+/* Prints the error. Returns STATUS_USAGE for one in G_OPTION_ERROR, a PLATFORM_ERROR_USAGE or a
+ * RESULTS_ERROR_USAGE; otherwise STATUS_FAILED. */
 int command_fail(const GError *error);
