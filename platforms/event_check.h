@@ -1,6 +1,8 @@
 /* Tries a counter plan before a run, with the code that workers use. */
 #pragma once
 
+#include "platforms/probes/counter_kernel.h"
+
 #include <glib.h>
 
 typedef struct {
@@ -11,6 +13,8 @@ typedef struct {
 
 /* An event_check for each event of a plan from events_plan(). Takes a few milliseconds. */
 GPtrArray *event_check_plan(const char *plan);
+/* The same on another kernel, with /proc and /sys under `root`. */
+GPtrArray *event_check_plan_on(const counter_kernel *kernel, const char *root, const char *plan);
 
 /* For people: which events can't be counted, why, and how to allow them, on one or more lines with
  * no final newline. NULL when all can, which is what --require-counters asks. Free with g_free. */

@@ -34,9 +34,14 @@
 
 #include <jansson.h>
 
+#define MACHINE_ELSEWHERE "the topology is not this machine's"
+
 /* A new reference. `root` is where /sys, /proc and /etc are found: "" outside tests. For a topology
  * that is not this machine's, all that the topology doesn't tell is null. */
 json_t *machine_describe(const topology *machine, const char *root);
+
+/* A value for people: "on", "15.5 GiB", "n/a". Free with g_free. */
+char *machine_value_text(const char *key, const json_t *value);
 
 /* NULL where trials on the two may share a result folder. Otherwise what differs, for people:
  * "governor was powersave and is now performance". Free with g_free. */

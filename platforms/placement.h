@@ -23,7 +23,7 @@ typedef struct {
     bool pinned;       /* false under PIN_NONE, where the three arrays are NULL */
     unsigned threads;
     unsigned *cpus;  /* OS CPU number of each mutator */
-    unsigned *nodes; /* OS NUMA node number of each mutator */
+    unsigned *nodes; /* OS NUMA node number of each mutator, or TOPOLOGY_NO_NODE */
     unsigned spares;
     unsigned *spare_cpus; /* never a mutator's CPU: without enough free ones, it is skipped */
     bool oversubscribed;  /* some mutators share a CPU */

@@ -24,13 +24,18 @@ bool topology_require_this_machine(const topology *machine, GError **error);
 unsigned topology_core_count(const topology *machine); /* --threads cores */
 unsigned topology_cpu_count(const topology *machine);  /* --threads all */
 
+/* Whether any core of the whole machine runs several hardware threads. */
+bool topology_has_smt(const topology *machine);
+
+#define TOPOLOGY_NO_NODE HWLOC_UNKNOWN_INDEX
+
 /* One hardware thread. Cores and packages are numbered from 0 in the order of the topology. */
 typedef struct {
     unsigned number; /* the operating system's */
     unsigned core;
     unsigned sibling; /* 0 for the first usable hardware thread of its core */
     unsigned package;
-    unsigned node;  /* the operating system's number of the nearest NUMA node */
+    unsigned node;  /* OS number of the nearest NUMA node, or TOPOLOGY_NO_NODE */
     unsigned cache; /* which last-level cache it uses */
     bool efficiency_core;
     unsigned speed_rank; /* 0 for the fastest kind of core */

@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { COUNTER_MAX_EVENTS = 32, COUNTER_MAX_KINDS = 3, COUNTER_MAX_NAME = 127 };
+enum { COUNTER_MAX_EVENTS = 32, COUNTER_MAX_KINDS = 8, COUNTER_MAX_NAME = 127 };
 
 /* The kernel keeps these for every thread, whatever perf_event_paranoid says. */
 typedef enum {

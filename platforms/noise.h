@@ -1,0 +1,28 @@
+/* Scheduling noise: the gaps that a thread sees while it does nothing but read the clock. No pause
+ * or latency below them can be told from the machine's own. */
+#pragma once
+
+#include "platforms/error.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Far above one reading of the clock, and below any interruption that matters. */
+enum { NOISE_GAP_NS = 10 * 1000 };
+
+typedef struct {
+    uint64_t duration_ns;
+    uint64_t gaps; /* longer than NOISE_GAP_NS */
+    uint64_t lost_ns;
+    uint64_t longest_gap_ns; /* between any two readings */
+} noise;
+
+/* On a thread of its own, pinned to `cpu`. */
+bool noise_measure(unsigned cpu, uint64_t duration_ns, noise *measured, GError **error);
+
+/* The loop itself, on the calling thread. */
+noise noise_watch_clock(uint64_t (*now_ns)(void), uint64_t duration_ns);
+
+static inline double noise_lost_share(const noise *measured) {
+    return (double)measured->lost_ns / (double)measured->duration_ns;
+}
