@@ -7,6 +7,8 @@
 
 typedef enum { COST_WALL, COST_CPU, COST_CYCLES, COST_COUNT } Cost;
 
+extern const char *const LBO_METRICS[COST_COUNT]; /* "lbo_wall" and so on */
+
 typedef struct Configuration Configuration;
 
 typedef struct {
@@ -29,7 +31,7 @@ struct Configuration {
 /* An array of Configuration, in a stable order: by machine, work, heap and collector. */
 GPtrArray *configurations_new(const Results *results);
 
-/* The median of a metric over the ok trials. Also takes lbo_wall, lbo_cpu and lbo_cycles. */
+/* The median of a metric over the ok trials, unless it is null in half of them or more. */
 Estimate configuration_estimate(const Configuration *configuration, const char *metric);
 const char *configuration_null_reason(const Configuration *configuration, const char *metric);
 
@@ -49,3 +51,6 @@ GPtrArray *configuration_flags(const Configuration *configuration);
 
 /* Equal for configurations that did the same work on the same machine. */
 char *configuration_work_key(const Configuration *configuration);
+
+/* "gen", or "gen at 64M" for a bounded collector. */
+char *configuration_name(const Configuration *configuration);

@@ -54,3 +54,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Overall, overall_free)
 
 /* "paper array, 2 threads", and whatever else varies in this summary. */
 char *summary_work_title(const Summary *summary, const Trial *settings);
+/* The same as it was asked for, which holds on every machine: "paper array, all threads". */
+char *summary_request_title(const Summary *summary, const Trial *settings);
+
+/* The names of the events that any configuration counted, as borrowed strings. */
+GPtrArray *summary_events(const Summary *summary);

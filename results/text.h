@@ -21,3 +21,9 @@ char *text_printable(const char *text);
 
 /* One CSV cell, quoted where needed, that a spreadsheet will not take for a formula. */
 char *text_csv_cell(const char *text);
+
+/* Adds a string, uncopied, to a short list unless it is NULL or there already. Returns its index.
+ */
+guint text_add_once(GPtrArray *list, const char *text);
+
+char *text_join(const GPtrArray *list, const char *separator);
