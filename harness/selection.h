@@ -12,6 +12,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
 /* The options, for g_option_context_add_main_entries(). They point into the selection. */
 const GOptionEntry *selection_entries(Selection *selection);
 
+/* A copy of a command's `own` options, followed by those. Free it with g_free(). */
+GOptionEntry *selection_entries_after(Selection *selection, const GOptionEntry *own);
+
 /* Loads the folders (`paths` ends with NULL), prints their warnings and keeps the trials that pass
  * the filters. No folder, a bad filter, and a filter or baseline that matches nothing are usage
  * errors. */

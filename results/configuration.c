@@ -175,6 +175,10 @@ gboolean configuration_competes(const Configuration *configuration) {
     return !configuration->instrumented && configuration_status(configuration) == TRIAL_OK;
 }
 
+gboolean configuration_is_skipped(const Configuration *configuration) {
+    return configuration->statuses[TRIAL_SKIPPED] == configuration->trials->len;
+}
+
 GPtrArray *configuration_flags(const Configuration *configuration) {
     GPtrArray *all = g_ptr_array_new();
     for (guint t = 0; t < configuration->trials->len; t++) {

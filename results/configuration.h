@@ -46,6 +46,9 @@ const char *configuration_reason(const Configuration *configuration);
 /* Whether it takes part in rankings and LBO: not instrumented, and every trial is ok. */
 gboolean configuration_competes(const Configuration *configuration);
 
+/* Whether every trial was skipped. */
+gboolean configuration_is_skipped(const Configuration *configuration);
+
 /* The flags that any of its trials has, as borrowed strings. */
 GPtrArray *configuration_flags(const Configuration *configuration);
 

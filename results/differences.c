@@ -45,6 +45,7 @@ static json_t *manifest_leaves(const Folder *folder) {
 /* The settings that may differ although the request is the same. */
 static json_t *configuration_leaves(const Configuration *configuration, const char *metric) {
     json_t *leaves = json_object();
+    flatten(leaves, "seed", trial_json(configuration->settings, "seed"), UNIT_COUNT);
     for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++) {
         gboolean shapes_metric =
             strcmp(field->name, "latency_batch") == 0 && g_str_has_prefix(metric, "latency_");

@@ -103,10 +103,6 @@ static char *near_miss(const Configuration *configuration, const Side *other) {
     return reason;
 }
 
-static gboolean is_skipped(const Configuration *configuration) {
-    return configuration->statuses[TRIAL_SKIPPED] == configuration->trials->len;
-}
-
 static char *title_of(const Summary *summary, const Configuration *configuration) {
     g_autofree char *work = summary_request_title(summary, configuration->settings);
     return configuration->heap_spec ? g_strdup_printf("%s, heap %s", work, configuration->heap_spec)
@@ -133,10 +129,10 @@ static void visit_side(Comparison *comparison, const Side *own, const Side *othe
                        gboolean is_reference) {
     for (guint i = 0; i < own->configurations->len; i++) {
         const Configuration *configuration = own->configurations->pdata[i];
-        if (is_skipped(configuration))
+        if (configuration_is_skipped(configuration))
             continue;
         const Configuration *partner = partner_of(configuration, own, other);
-        if (!partner || is_skipped(partner) || configuration->instrumented) {
+        if (!partner || configuration_is_skipped(partner) || configuration->instrumented) {
             add_unmatched(comparison, configuration, partner, other);
         } else if (is_reference) {
             Match *match = g_new0(Match, 1);

@@ -5,8 +5,13 @@
 
 typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN } Format;
 
-/* NULL means a table. */
-gboolean format_parse(const char *name, Format *format, GError **error);
+extern const char *const FORMAT_NAMES[]; /* ends with NULL */
 
 char *summary_render(const Summary *summary, Format format);
 char *comparison_render(const Comparison *comparison, Format format);
+
+/* The two halves of each: for people, and for programs. */
+char *summary_page(const Summary *summary, gboolean markdown);
+char *summary_rows(const Summary *summary, gboolean csv);
+char *comparison_page(const Comparison *comparison, gboolean markdown);
+char *comparison_rows(const Comparison *comparison, gboolean csv);

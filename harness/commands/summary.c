@@ -1,0 +1,36 @@
+#include "harness/commands/commands.h"
+#include "harness/selection.h"
+#include "harness/values.h"
+#include "results/output.h"
+
+#include <stdio.h>
+
+int command_summary(int argc, char **argv) {
+    g_autofree char *format_name = NULL;
+    const GOptionEntry own[] = {
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
+         "table (the default), csv, json or markdown", "FORMAT"},
+        {NULL},
+    };
+    g_autoptr(Selection) selection = selection_new();
+    g_autofree GOptionEntry *entries = selection_entries_after(selection, own);
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) paths =
+        command_parse(argc, argv, "DIR...",
+                      "Prints medians, intervals and ranks from result folders.\n\n"
+                      "  gcstress summary runs/first --baseline glibc\n"
+                      "  gcstress summary core xeon --gc gen,jemalloc --format csv",
+                      entries, &error);
+    guint format = FORMAT_TABLE;
+    if (!paths ||
+        (format_name && !value_parse_choice(format_name, "format", FORMAT_NAMES, &format, &error)))
+        return command_fail(error);
+    g_autoptr(Results) results = selection_load(selection, (const char *const *)paths, &error);
+    if (!results)
+        return command_fail(error);
+
+    g_autoptr(Summary) summary = summary_new(results, selection_baseline(selection));
+    g_autofree char *text = summary_render(summary, format);
+    fputs(text, stdout);
+    return STATUS_OK;
+}

@@ -1,0 +1,102 @@
+#include "results/legend.h"
+
+#include "results/text.h"
+
+#include <string.h>
+
+#define LONGEST_NAME 16
+/* A reason can hold all that a worker wrote as it crashed. */
+#define LONGEST_REASON 200
+
+static const struct {
+    const char *flag;
+    const char *note; /* starts with the flag's letter */
+} MARKS[] = {
+    {"few-collections",
+     "f: too few collections for a steady figure; raise --count or lower --heap"},
+    {"disturbed", "d: other load disturbed a trial; see `gcstress platform`"},
+    {"oversubscribed", "o: more threads than CPUs"},
+};
+
+struct Legend {
+    GPtrArray *notes;
+    GPtrArray *long_names;
+};
+
+Legend *legend_new(void) {
+    Legend *legend = g_new(Legend, 1);
+    *legend = (Legend){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new()};
+    return legend;
+}
+
+void legend_free(Legend *legend) {
+    g_ptr_array_unref(legend->notes);
+    g_ptr_array_unref(legend->long_names);
+    g_free(legend);
+}
+
+void legend_note(Legend *legend, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!g_ptr_array_find_with_equal_func(legend->notes, note, g_str_equal, NULL))
+        g_ptr_array_add(legend->notes, g_steal_pointer(&note));
+}
+
+char *legend_collector(Legend *legend, const char *gc) {
+    if (strlen(gc) <= LONGEST_NAME || !strchr(gc, ':'))
+        return g_strdup(gc);
+    char *name = g_strdup_printf("%.*s(%u)", (int)strcspn(gc, ":"), gc,
+                                 text_add_once(legend->long_names, gc) + 1);
+    legend_note(legend, "%s is %s", name, gc);
+    return name;
+}
+
+char *legend_flags(Legend *legend, const Configuration *first, const Configuration *second) {
+    g_autoptr(GPtrArray) flags = configuration_flags(first);
+    if (second)
+        g_ptr_array_extend_and_steal(flags, configuration_flags(second));
+    GString *letters = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(MARKS); i++) {
+        if (g_ptr_array_find_with_equal_func(flags, MARKS[i].flag, g_str_equal, NULL)) {
+            g_string_append_c(letters, MARKS[i].note[0]);
+            legend_note(legend, "%s", MARKS[i].note);
+        }
+    }
+    return g_string_free(letters, FALSE);
+}
+
+void legend_repetitions(Legend *legend, const Configuration *configuration) {
+    guint count = configuration->ok->len;
+    if (count > 0 && count < STATS_MIN_VALUES)
+        legend_note(legend, "With under %d repetitions there is no interval, and so no verdict.",
+                    STATS_MIN_VALUES);
+    else if (count > 0 && count < STATS_DISTRIBUTION_FREE_VALUES)
+        legend_note(legend, "With under %d repetitions, intervals assume roughly lognormal noise.",
+                    STATS_DISTRIBUTION_FREE_VALUES);
+}
+
+char *legend_failure(const Configuration *configuration) {
+    Status status = configuration_status(configuration);
+    GString *text = g_string_new(STATUS_NAMES[status]);
+    if (configuration->statuses[status] < configuration->trials->len)
+        g_string_append_printf(text, " in %u of %u", configuration->statuses[status],
+                               configuration->trials->len);
+    for (Status other = TRIAL_OK + 1; other < STATUS_COUNT; other++)
+        if (other != status && configuration->statuses[other])
+            g_string_append_printf(text, ", %s in %u", STATUS_NAMES[other],
+                                   configuration->statuses[other]);
+    const char *reason = configuration_reason(configuration);
+    if (reason)
+        g_string_append_printf(text, ": %.*s%s", LONGEST_REASON, reason,
+                               strlen(reason) > LONGEST_REASON ? "..." : "");
+    return g_string_free(text, FALSE);
+}
+
+void page_legend(Page *page, const Legend *legend) {
+    if (legend->notes->len)
+        page_heading(page, "Notes");
+    for (guint i = 0; i < legend->notes->len; i++)
+        page_item(page, "%s", (const char *)legend->notes->pdata[i]);
+}

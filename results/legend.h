@@ -1,0 +1,28 @@
+/* The marks in a table and the notes that explain them, collected while the table is filled. */
+#pragma once
+
+#include "results/configuration.h"
+#include "results/page.h"
+
+typedef struct Legend Legend;
+
+Legend *legend_new(void);
+void legend_free(Legend *legend);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Legend, legend_free)
+
+/* Adds a note, unless it is there already. */
+void legend_note(Legend *legend, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A collector's name, or where that would crowd a table, a short one such as "gen(1)". */
+char *legend_collector(Legend *legend, const char *gc);
+
+/* A letter for each flag that either configuration has. The second may be NULL. */
+char *legend_flags(Legend *legend, const Configuration *first, const Configuration *second);
+
+/* Notes what the interval of this configuration's medians assumes, or why it has none. */
+void legend_repetitions(Legend *legend, const Configuration *configuration);
+
+/* "oom in 2 of 5: REASON" */
+char *legend_failure(const Configuration *configuration);
+
+void page_legend(Page *page, const Legend *legend);
