@@ -10,7 +10,7 @@
  *
  * Both return the path of the page. Where gnuplot is missing or fails they still write the page,
  * with its tables, and return NULL with an error that says so. */
-char *report_write(const Summary *summary, const ReportRequest *request,
-                   const char *const *command, const char *dir, GError **error);
+char *report_write(const Summary *summary, const ReportRequest *request, const char *const *command,
+                   const char *dir, GError **error);
 char *report_write_comparison(const Comparison *comparison, const ReportRequest *request,
                               const char *const *command, const char *dir, GError **error);

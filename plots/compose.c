@@ -1,0 +1,216 @@
+#include "plots/compose.h"
+
+#include "plots/label.h"
+#include "plots/layout.h"
+#include "plots/series.h"
+
+#include <math.h>
+
+/* More curves than this can't be followed in one panel, so they are dealt out among several. */
+enum { MAX_CURVES = 10 };
+enum { MAX_FIGURES = 12, MAX_FIGURES_WHEN_NAMED = 60 };
+enum { MAX_TITLE_CHARACTERS = 20, MAX_NAMED = 8 };
+
+/* Besides its settings, a panel's caption can name its latency batch and its share of the curves.
+ */
+enum { PHRASE_PART = SETTING_COUNT, PHRASE_BATCH, PHRASE_COUNT };
+
+static const guint CAPTION_ORDER[] = {
+    SETTING_WORKLOAD, SETTING_STRUCTURE, SETTING_THREADS,     SETTING_HEAP,    SETTING_ITERATIONS,
+    SETTING_LIVE,     SETTING_ITEMS,     SETTING_RATE,        SETTING_SCALING, SETTING_PIN,
+    SETTING_GC_CPUS,  PHRASE_BATCH,      SETTING_PREPARATION, SETTING_MACHINE, PHRASE_PART,
+};
+G_STATIC_ASSERT(G_N_ELEMENTS(CAPTION_ORDER) == PHRASE_COUNT);
+
+/* A panel that has no figure yet. */
+typedef struct {
+    const char *phrase[PHRASE_COUNT];
+    GPtrArray *series;
+    guint family;
+} Tile;
+
+static void tile_free(Tile *tile) {
+    g_ptr_array_unref(tile->series);
+    g_free(tile);
+}
+
+static const char *batch_phrase(const Scene *scene) {
+    double least = NAN, most = NAN;
+    for (guint i = 0; i < scene->subjects->len; i++) {
+        const GPtrArray *ok = ((Subject *)scene->subjects->pdata[i])->configuration->ok;
+        for (guint t = 0; t < ok->len; t++) {
+            least = fmin(least, trial_number(ok->pdata[t], "latency_batch"));
+            most = fmax(most, trial_number(ok->pdata[t], "latency_batch"));
+        }
+    }
+    g_autofree char *text =
+        least < most ? g_strdup_printf("unequal samples of %.0f to %.0f iterations", least, most)
+                     : g_strdup_printf("samples of %.0f iteration%s", most, most > 1 ? "s" : "");
+    return isnan(most) ? NULL : g_intern_string(text);
+}
+
+/* How badly a series would be confused with those in a panel; least where its collector is. */
+static guint confusion(const GPtrArray *panel, const Series *series, guint room) {
+    guint score = 1 + panel->len + (panel->len >= room ? 10000 : 0);
+    for (guint i = 0; i < panel->len; i++) {
+        const Series *other = panel->pdata[i];
+        if (g_str_equal(other->collector, series->collector))
+            return 0;
+        score += (other->style.marker == series->style.marker ? 1000U : 0) +
+                 (other->style.colour == series->style.colour ? 100U : 0);
+    }
+    return score;
+}
+
+static void deal_series(GPtrArray *series, Tile **tiles, guint parts) {
+    guint room = (series->len + parts - 1) / parts;
+    while (series->len) {
+        Series *next = g_ptr_array_steal_index(series, 0);
+        guint best = 0;
+        for (guint part = 1; part < parts; part++)
+            if (confusion(tiles[part]->series, next, room) <
+                confusion(tiles[best]->series, next, room))
+                best = part;
+        g_ptr_array_add(tiles[best]->series, next);
+    }
+}
+
+static void add_tiles(Chart *chart, const Scene *scene, guint family, GPtrArray *tiles) {
+    g_autoptr(GPtrArray) series = series_of_scene(chart, scene);
+    if (!series->len)
+        return;
+    guint first = tiles->len;
+    guint parts = shape_has_rows(chart->plot->shape) ? 1 : (series->len - 1) / MAX_CURVES + 1;
+    for (guint part = 0; part < parts; part++) {
+        Tile *tile = g_new0(Tile, 1);
+        for (Setting setting = 0; setting < SETTING_COUNT; setting++)
+            tile->phrase[setting] = scene->settings.phrase[setting];
+        g_autofree char *which = g_strdup_printf("part %u of %u", part + 1, parts);
+        tile->phrase[PHRASE_PART] = parts > 1 ? g_intern_string(which) : NULL;
+        tile->phrase[PHRASE_BATCH] = chart->plot->in_batches ? batch_phrase(scene) : NULL;
+        tile->series = g_ptr_array_new_with_free_func((GDestroyNotify)series_free);
+        tile->family = family;
+        g_ptr_array_add(tiles, tile);
+    }
+    deal_series(series, (Tile **)tiles->pdata + first, parts);
+    for (guint i = tiles->len; i-- > first;)
+        if (((Tile *)tiles->pdata[i])->series->len == 0)
+            g_ptr_array_remove_index(tiles, i);
+}
+
+static bool varies(const GPtrArray *tiles, guint phrase) {
+    for (guint i = 1; i < tiles->len; i++)
+        if (((Tile *)tiles->pdata[i])->phrase[phrase] != ((Tile *)tiles->pdata[0])->phrase[phrase])
+            return true;
+    return false;
+}
+
+static void append_phrase(GString *text, const char *separator, const char *phrase) {
+    g_string_append_printf(text, "%s%s", text->len ? separator : "", phrase);
+}
+
+static void add_panel(Figure *figure, const GPtrArray *tiles, const Tile *tile) {
+    g_autoptr(GString) title = g_string_new(NULL);
+    g_autoptr(GString) detail = g_string_new(NULL);
+    for (gsize i = 0; i < PHRASE_COUNT; i++) {
+        guint which = CAPTION_ORDER[i];
+        const char *phrase = tile->phrase[which];
+        if (!phrase || !varies(tiles, which))
+            continue;
+        bool leads = !detail->len && (!title->len || which == SETTING_STRUCTURE);
+        if (leads && (glong)title->len + g_utf8_strlen(phrase, -1) < MAX_TITLE_CHARACTERS)
+            append_phrase(title, " ", phrase);
+        else
+            append_phrase(detail, ", ", phrase);
+    }
+    figure_add_panel(figure, &(Panel){title->str, detail->str, tile->series, tile->family});
+}
+
+static Figure *assemble(const Chart *chart, const GPtrArray *tiles, const char *name) {
+    const Tile *first = tiles->pdata[0];
+    g_autoptr(GString) fixed = g_string_new(NULL);
+    for (gsize i = 0; i < PHRASE_COUNT; i++)
+        if (first->phrase[CAPTION_ORDER[i]] && !varies(tiles, CAPTION_ORDER[i]))
+            append_phrase(fixed, ", ", first->phrase[CAPTION_ORDER[i]]);
+    append_phrase(fixed, ". ", chart->plot->reading);
+    Axis y = chart->plot->y;
+    y.label = chart->y_label;
+    Figure *figure =
+        figure_new(name, chart->title, fixed->str, chart->plot->shape, chart->plot->x, y);
+    for (guint i = 0; i < tiles->len; i++)
+        add_panel(figure, tiles, tiles->pdata[i]);
+    return figure;
+}
+
+/* Slugs can coincide. */
+static void claim_name(const Chart *chart, Figure *figure) {
+    g_autofree char *wanted = g_strdup(figure->name);
+    for (guint n = 2; g_hash_table_contains(chart->atlas->names, figure->name); n++) {
+        g_free(figure->name);
+        figure->name = g_strdup_printf("%s_%u", wanted, n);
+    }
+    g_hash_table_add(chart->atlas->names, g_strdup(figure->name));
+}
+
+/* Moves out the tiles that have the same phrase as the first. */
+static GPtrArray *take_alike(GPtrArray *tiles, guint which) {
+    const char *phrase = ((Tile *)tiles->pdata[0])->phrase[which];
+    GPtrArray *alike = g_ptr_array_new();
+    for (guint i = 0; i < tiles->len;) {
+        if (((Tile *)tiles->pdata[i])->phrase[which] == phrase)
+            g_ptr_array_add(alike, g_ptr_array_steal_index(tiles, i));
+        else
+            i++;
+    }
+    return alike;
+}
+
+/* Makes one figure if it fits; otherwise one for each value of the first setting that varies.
+ * Returns how many are still crowded. */
+static guint divide(Chart *chart, const GPtrArray *tiles, const char *name) {
+    const gsize longest_name = 160;
+    g_autoptr(Figure) figure = assemble(chart, tiles, name);
+    g_autoptr(Layout) layout = layout_new(figure, &chart->atlas->request->size);
+    guint which = 0, crowded = 0;
+    while (which < PHRASE_COUNT && !varies(tiles, which))
+        which++;
+    if (layout->fits || which == PHRASE_COUNT) {
+        claim_name(chart, figure);
+        g_ptr_array_add(chart->figures, g_steal_pointer(&figure));
+        return !layout->fits;
+    }
+    g_autoptr(GPtrArray) rest = g_ptr_array_new();
+    g_ptr_array_extend(rest, (GPtrArray *)tiles, NULL, NULL);
+    while (rest->len) {
+        g_autoptr(GPtrArray) alike = take_alike(rest, which);
+        g_autofree char *slug = label_slug(((Tile *)alike->pdata[0])->phrase[which] ?: "");
+        g_autofree char *longer = g_strjoin("-", name, *slug ? slug : NULL, NULL);
+        g_autofree char *bounded = g_strndup(longer, longest_name);
+        crowded += divide(chart, alike, bounded);
+    }
+    return crowded;
+}
+
+static void limit_figures(Chart *chart) {
+    guint room = chart->atlas->request->plots ? MAX_FIGURES_WHEN_NAMED : MAX_FIGURES;
+    if (chart->figures->len <= room)
+        return;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = room; i < chart->figures->len; i++)
+        g_ptr_array_add(names, ((Figure *)chart->figures->pdata[i])->name);
+    g_autofree char *which = label_join(names, MAX_NAMED);
+    chart_note(chart, "Left out for room: %s. Select them with --plots %s and filters.", which,
+               chart->plot->group);
+    g_ptr_array_set_size(chart->figures, (gint)room);
+}
+
+void compose_figures(Chart *chart) {
+    g_autoptr(GPtrArray) scenes = scenes_choose(chart);
+    g_autoptr(GPtrArray) tiles = g_ptr_array_new_with_free_func((GDestroyNotify)tile_free);
+    for (guint i = 0; i < scenes->len; i++)
+        add_tiles(chart, scenes->pdata[i], i, tiles);
+    if (tiles->len && divide(chart, tiles, chart->name))
+        chart_note(chart, "Crowded at this size: choose fewer collectors with --gc, or give --size "
+                          "a width alone.");
+    limit_figures(chart);
+}

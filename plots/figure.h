@@ -1,0 +1,77 @@
+#pragma once
+
+/* A figure is a grid of panels, each holding series of points. Nothing here knows of trials. */
+
+#include "plots/request.h"
+#include "plots/style.h"
+
+/* Each is drawn by the script of that name in plots/gnuplot/. */
+typedef enum {
+    SHAPE_CURVES,   /* medians joined by lines, with intervals from low to high */
+    SHAPE_PROFILES, /* dense lines; low is a dotted bound, and high is y where a marker goes */
+    SHAPE_BARS,     /* a row for each series, its value in y, with an interval */
+    SHAPE_SPLITS,   /* likewise, with the part up to low solid and the rest hollow */
+    SHAPE_RATIOS,   /* likewise, as a dot about 1 */
+} Shape;
+
+typedef enum {
+    SCALE_LINEAR, /* from zero */
+    SCALE_LOG,
+    SCALE_COUNT,      /* whole numbers, from one */
+    SCALE_SHARE,      /* 0 to 1 */
+    SCALE_PERCENTILE, /* 1 / (1 - quantile) */
+} Scale;
+
+typedef struct {
+    const char *label;
+    Scale scale;
+    const char *unit; /* "s" puts units on the ticks; otherwise NULL */
+} Axis;
+
+/* What is unknown is NAN. */
+typedef struct {
+    double x, y, low, high;
+} Point;
+
+typedef struct {
+    char *collector;
+    Style style;
+    char *variant; /* tells apart series of one collector, such as machines; or NULL */
+    guint variant_order;
+    char *shown; /* the value of a row as text, or why it has none; the source of a curve */
+    GArray *points;
+} Series;
+
+typedef struct {
+    char *title, *detail;
+    GPtrArray *series;
+    guint family; /* panels that divide the series of one piece of work have the same */
+} Panel;
+
+typedef struct {
+    char *name; /* of its files */
+    char *title;
+    char *fixed; /* what all panels share, and how to read the marks */
+    Shape shape;
+    Axis x, y;
+    GPtrArray *panels;
+    /* One series of each collector and variant, in order: the rows, or the pens of curves. */
+    GPtrArray *pens;
+} Figure;
+
+Series *series_new(const char *collector, Style style);
+void series_free(Series *series);
+int series_compare(const Series *a, const Series *b);
+
+Figure *figure_new(const char *name, const char *title, const char *fixed, Shape shape, Axis x,
+                   Axis y);
+void figure_free(Figure *figure);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figure, figure_free)
+
+/* Copies the panel, with a reference to its series. */
+void figure_add_panel(Figure *figure, const Panel *panel);
+guint figure_pen_of(const Figure *figure, const Series *series);
+
+static inline bool shape_has_rows(Shape shape) {
+    return shape >= SHAPE_BARS;
+}

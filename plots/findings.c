@@ -1,0 +1,290 @@
+#include "plots/findings.h"
+
+#include "plots/label.h"
+
+#include <math.h>
+
+enum { MAX_NAMED = 5 };
+
+typedef struct {
+    const char *topic, *metric, *noun;
+} Criterion;
+
+static const Criterion SPEED = {"Fastest", "wall_s", "wall time"};
+static const Criterion SPACE = {"Smallest", "peak_rss_bytes", "peak memory"};
+static const Criterion TAIL = {"Shortest tail", "latency_p999_us", "p99.9 latency"};
+static const Criterion HEAP = {"Smallest heap", "min_heap_bytes", "minimum heap"};
+
+typedef struct {
+    const Criterion *criterion;
+    Overall *overall;
+} Ranking;
+
+static void finding_free(Finding *finding) {
+    g_free(finding->topic);
+    g_ptr_array_unref(finding->leaders);
+    g_string_free(finding->text, TRUE);
+    g_free(finding);
+}
+
+GPtrArray *findings_new(void) {
+    return g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+}
+
+Finding *findings_add(GPtrArray *findings, const char *topic) {
+    Finding *finding = g_new(Finding, 1);
+    *finding = (Finding){g_strdup(topic), g_ptr_array_new(), g_string_new(NULL)};
+    g_ptr_array_add(findings, finding);
+    return finding;
+}
+
+char *findings_ratio(Estimate ratio) {
+    if (isnan(ratio.low) || isnan(ratio.high))
+        return g_strdup_printf("%.2f×", ratio.value);
+    return g_strdup_printf("%.2f× (%.2f–%.2f)", ratio.value, ratio.low, ratio.high);
+}
+
+static const Standing *standing_at(const Overall *overall, guint index) {
+    return &g_array_index(overall->standings, Standing, index);
+}
+
+static const Standing *standing_of(const GArray *standings, const char *gc) {
+    for (guint i = 0; i < standings->len; i++)
+        if (g_str_equal(g_array_index(standings, Standing, i).gc, gc))
+            return &g_array_index(standings, Standing, i);
+    return NULL;
+}
+
+static void say_best(Finding *finding, const Ranking *ranking) {
+    const Overall *overall = ranking->overall;
+    const Standing *best = standing_at(overall, 0);
+    const char *noun = ranking->criterion->noun;
+    for (guint i = 0; i < overall->standings->len; i++)
+        if (standing_at(overall, i)->rank == 1)
+            g_ptr_array_add(finding->leaders, (gpointer)standing_at(overall, i)->gc);
+    guint leaders = finding->leaders->len;
+    g_autofree char *names = label_join(finding->leaders, MAX_NAMED);
+    if (leaders > 1)
+        g_string_append_printf(finding->text, "%s tie for the least %s.", names, noun);
+    else
+        g_string_append_printf(finding->text, "%s has the least %s.", names, noun);
+    for (guint i = 0; i < overall->standings->len; i++) {
+        const Standing *next = standing_at(overall, i);
+        if (next->rank == 1)
+            continue;
+        g_autofree char *ratio = findings_ratio(stats_ratio(next->estimate, best->estimate));
+        g_string_append_printf(finding->text, " Next is %s, with %s that of %s.", next->gc, ratio,
+                               best->gc);
+        break;
+    }
+}
+
+/* An average can hide the places where the order is the other way round. */
+static void say_exceptions(Finding *finding, const Summary *summary, const Ranking *ranking) {
+    const char *gc = finding->leaders->pdata[0];
+    guint entered = 0, beaten = 0;
+    for (guint i = 0; i < summary->contests->len; i++) {
+        const Contest *contest = summary->contests->pdata[i];
+        if (!g_str_equal(contest->machine, ranking->overall->machine))
+            continue;
+        g_autoptr(GArray) standings = contest_rank(contest, ranking->criterion->metric, NULL);
+        const Standing *standing = standing_of(standings, gc);
+        entered += standing != NULL;
+        beaten += standing && standing->rank > 1;
+    }
+    if (beaten)
+        g_string_append_printf(finding->text, " Another collector beats %s in %u of %u cases.", gc,
+                               beaten, entered);
+}
+
+static void say_cost(GPtrArray *clauses, const char *gc, const Ranking *other) {
+    const Standing *own = standing_of(other->overall->standings, gc);
+    if (!own || own->rank == 0)
+        return;
+    const Standing *best = standing_at(other->overall, 0);
+    const char *noun = other->criterion->noun;
+    g_ptr_array_add(clauses, own->rank > 1
+                                 ? g_strdup_printf("%.2f× the %s of %s",
+                                                   own->estimate.value / best->estimate.value, noun,
+                                                   best->gc)
+                                 : g_strdup_printf("no more %s than any other", noun));
+}
+
+static bool never_frees(const Summary *summary, const char *gc) {
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        const Configuration *configuration = summary->configurations->pdata[i];
+        if (g_str_equal(configuration->gc, gc))
+            return g_strcmp0(trial_text(configuration->settings, "gc_kind"), "none") == 0;
+    }
+    return false;
+}
+
+static void say_costs(Finding *finding, const Summary *summary, const Ranking *rankings,
+                      guint count, guint own) {
+    const guint most_leaders = 3;
+    for (guint l = 0; l < MIN(finding->leaders->len, most_leaders); l++) {
+        const char *gc = finding->leaders->pdata[l];
+        g_autoptr(GPtrArray) clauses = g_ptr_array_new_with_free_func(g_free);
+        for (guint i = 0; i < count; i++)
+            if (i != own)
+                say_cost(clauses, gc, &rankings[i]);
+        g_autofree char *costs = label_join(clauses, MAX_NAMED);
+        if (clauses->len)
+            g_string_append_printf(finding->text, " Choosing %s costs %s.", gc, costs);
+        if (never_frees(summary, gc))
+            g_string_append_printf(finding->text, " Note that %s never frees memory.", gc);
+    }
+}
+
+static bool all_ranked(const Overall *overall) {
+    for (guint i = 0; i < overall->standings->len; i++)
+        if (standing_at(overall, i)->rank == 0)
+            return false;
+    return true;
+}
+
+/* Returns whether there is a ranking to speak of. */
+static bool say_basis(Finding *finding, const Ranking *ranking) {
+    const Overall *overall = ranking->overall;
+    const char *noun = ranking->criterion->noun;
+    if (overall->standings->len == 0) {
+        g_string_printf(finding->text, "There is no case in which every collector has a %s.", noun);
+        return false;
+    }
+    const Standing *best = standing_at(overall, 0);
+    g_autofree char *value =
+        label_quantity(best->estimate.value, metric_find(ranking->criterion->metric)->unit);
+    const char *mean = overall->contests > 1 ? " as a geometric mean" : "";
+    if (overall->standings->len == 1)
+        g_string_printf(finding->text, "Only %s has a %s (%s%s), so there is nothing to rank.",
+                        best->gc, noun, value, mean);
+    else if (!all_ranked(overall))
+        g_string_printf(finding->text,
+                        "%s had the least %s (%s%s), but it takes %d repetitions to tell a "
+                        "difference from noise.",
+                        best->gc, noun, value, mean, STATS_MIN_VALUES);
+    return finding->text->len == 0;
+}
+
+/* A minimum heap is searched for once, to 2%, and has no interval. */
+static void say_minimum_heap(Finding *finding, const Overall *overall) {
+    const double precision = 1.02;
+    const Standing *best = standing_at(overall, 0), *next = NULL;
+    for (guint i = 0; i < overall->standings->len && !next; i++) {
+        if (standing_at(overall, i)->estimate.value <= best->estimate.value * precision)
+            g_ptr_array_add(finding->leaders, (gpointer)standing_at(overall, i)->gc);
+        else
+            next = standing_at(overall, i);
+    }
+    g_autofree char *names = label_join(finding->leaders, MAX_NAMED);
+    g_autofree char *size = label_quantity(best->estimate.value, UNIT_BYTES);
+    g_string_printf(finding->text, "%s %s the least heap: %s%s.", names,
+                    finding->leaders->len > 1 ? "tie, within 2%, for" : "needs", size,
+                    overall->contests > 1 ? " as a geometric mean" : "");
+    if (next)
+        g_string_append_printf(finding->text, " Next is %s, with %.2f× as much.", next->gc,
+                               next->estimate.value / best->estimate.value);
+}
+
+static bool batches_agree(const Summary *summary, const char *machine) {
+    for (guint i = 0; i < summary->contests->len; i++) {
+        const Contest *contest = summary->contests->pdata[i];
+        double batch = NAN;
+        for (guint m = 0; g_str_equal(contest->machine, machine) && m < contest->members->len;
+             m++) {
+            double own = configuration_estimate(contest->members->pdata[m], "latency_batch").value;
+            if (islessgreater(own, batch))
+                return false;
+            batch = fmax(batch, own);
+        }
+    }
+    return true;
+}
+
+static void add_rankings(GPtrArray *findings, const Summary *summary, const char *machine) {
+    Ranking rankings[] = {{&SPEED, NULL}, {&SPACE, NULL}, {&TAIL, NULL}};
+    bool has_tail = batches_agree(summary, machine);
+    guint count = G_N_ELEMENTS(rankings) - !has_tail;
+    for (guint i = 0; i < count; i++)
+        rankings[i].overall = summary_overall(summary, machine, rankings[i].criterion->metric);
+    for (guint i = 0; i < count; i++) {
+        Finding *finding = findings_add(findings, rankings[i].criterion->topic);
+        if (!say_basis(finding, &rankings[i]))
+            continue;
+        say_best(finding, &rankings[i]);
+        if (finding->leaders->len == 1)
+            say_exceptions(finding, summary, &rankings[i]);
+        say_costs(finding, summary, rankings, count, i);
+    }
+    for (guint i = 0; i < count; i++)
+        overall_free(rankings[i].overall);
+    if (!has_tail)
+        g_string_assign(findings_add(findings, TAIL.topic)->text,
+                        "Not ranked: the collectors' latency samples are of unequal batches.");
+}
+
+static void add_longest_pause(GPtrArray *findings, const Summary *summary, const char *machine) {
+    const Trial *worst = NULL;
+    double worst_ms = 0;
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        const Configuration *configuration = summary->configurations->pdata[i];
+        if (configuration->instrumented || !g_str_equal(configuration->machine, machine))
+            continue;
+        for (guint t = 0; t < configuration->ok->len; t++) {
+            double pause_ms = trial_number(configuration->ok->pdata[t], "pause_max_ms");
+            worst = pause_ms > worst_ms ? configuration->ok->pdata[t] : worst;
+            worst_ms = fmax(worst_ms, pause_ms);
+        }
+    }
+    if (!worst)
+        return;
+    g_autofree char *length = label_quantity(worst_ms, UNIT_MS);
+    g_autofree char *work = summary_work_title(summary, worst);
+    g_string_printf(findings_add(findings, "Longest pause")->text,
+                    "The longest pause in any trial was %s, under %s (%s).", length,
+                    trial_text(worst, "gc"), work);
+}
+
+static void add_caveats(GPtrArray *findings, const Summary *summary, const char *machine) {
+    guint trials = 0, failed = 0, skipped = 0, flagged = 0, instrumented = 0;
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        const Configuration *c = summary->configurations->pdata[i];
+        if (!g_str_equal(c->machine, machine))
+            continue;
+        trials += c->trials->len;
+        skipped += c->statuses[TRIAL_SKIPPED];
+        failed += c->trials->len - c->ok->len - c->statuses[TRIAL_SKIPPED];
+        instrumented += c->instrumented ? c->trials->len : 0;
+        for (guint t = 0; t < c->ok->len; t++)
+            flagged += json_array_size(trial_json(c->ok->pdata[t], "flags")) > 0;
+    }
+    const struct {
+        guint count;
+        const char *what;
+    } kinds[] = {{failed, "failed"},
+                 {skipped, "skipped"},
+                 {flagged, "flagged as less trustworthy"},
+                 {instrumented, "run with --verify or --stress and so left out of every ranking"}};
+    g_autoptr(GPtrArray) clauses = g_ptr_array_new_with_free_func(g_free);
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (kinds[i].count)
+            g_ptr_array_add(clauses, g_strdup_printf("%u %s", kinds[i].count, kinds[i].what));
+    g_autofree char *all = label_count(trials, "trial");
+    g_autofree char *list = label_join(clauses, MAX_NAMED);
+    if (clauses->len)
+        g_string_printf(findings_add(findings, "Read with care")->text, "Of %s: %s.", all, list);
+}
+
+/* Trials at their minimum heaps ran in different heaps, so their other measures rank nothing. */
+GPtrArray *findings_of_machine(const Summary *summary, const char *machine) {
+    GPtrArray *findings = findings_new();
+    g_autoptr(Overall) heaps = summary_overall(summary, machine, HEAP.metric);
+    if (heaps->standings->len) {
+        say_minimum_heap(findings_add(findings, HEAP.topic), heaps);
+    } else {
+        add_rankings(findings, summary, machine);
+        add_longest_pause(findings, summary, machine);
+    }
+    add_caveats(findings, summary, machine);
+    return findings;
+}

@@ -1,0 +1,20 @@
+#pragma once
+
+/* What the data show, in plain sentences. Nobody wins unless the difference is beyond the noise. */
+
+#include "results/comparison.h"
+
+typedef struct {
+    char *topic;        /* "Fastest" */
+    GPtrArray *leaders; /* the collectors that it singles out: one, several that tie, or none */
+    GString *text;
+} Finding;
+
+/* An array of Finding; and a new, empty one in it. */
+GPtrArray *findings_new(void);
+Finding *findings_add(GPtrArray *findings, const char *topic);
+/* "1.23× (1.10–1.31)" */
+char *findings_ratio(Estimate ratio);
+
+GPtrArray *findings_of_machine(const Summary *summary, const char *machine);
+GPtrArray *findings_of_comparison(const Comparison *comparison);

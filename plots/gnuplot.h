@@ -1,0 +1,11 @@
+#pragma once
+
+#include "plots/figure.h"
+
+/* The files of a figure, ending with NULL. */
+extern const char *const FIGURE_SUFFIXES[];
+
+/* Writes each figure's script and data into `dir` and runs gnuplot on them, a figure to a CPU. A
+ * figure that fails leaves no pictures and stops no other; the first failure is reported. */
+bool gnuplot_draw(const GPtrArray *figures, const FigureSize *size, const char *dir,
+                  GError **error);

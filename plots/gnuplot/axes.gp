@@ -1,0 +1,41 @@
+# Ranges and ticks. gnuplot's own ticks crowd a small panel, and round a log range out to decades.
+# `room` is how many labels fit along the axis.
+
+is_log(scale) = scale eq 'log' || scale eq 'percentile'
+padding(least, most) = (1.0 * most / least)**0.06 * (most < 1.02 * least ? 1.2 : 1)
+range_from(scale, least, most) = scale eq 'log' ? least / padding(least, most) : \
+  scale eq 'percentile' ? 1 : scale eq 'count' ? 1 - 0.05 * most : scale eq 'share' ? -0.03 : 0
+range_to(scale, least, most) = scale eq 'log' ? most * padding(least, most) : \
+  scale eq 'percentile' ? (most < 10 ? 10 : most)**1.04 : scale eq 'share' ? 1.03 : most * 1.05
+
+thousands(v) = floor(log10(v) / 3 + 1e-9)
+prefixed(v, k, unit) = sprintf('%g', v / 1e3**k) . \
+  (k == 0 ? '' : word('p n µ m . k M G T P E', k + 5)) . unit
+tick_label(v, scale, unit) = scale eq 'percentile' ? sprintf('%.12g', 100 - 100.0 / v) : \
+  v < 1e-12 ? '0' : v >= 1e21 || (unit eq '' && v < 1e3) || (unit ne '' && v >= 1) ? \
+  sprintf('%g', v) . unit : prefixed(v, thousands(v), unit)
+
+# The nth tick: multiples of a round step, 1 2 5 10 ..., or every so many decades.
+round_up(m) = m <= 1 ? 1 : m <= 2 ? 2 : m <= 5 ? 5 : 10
+round_step(raw) = 10.0**floor(log10(raw)) * round_up(raw / 10.0**floor(log10(raw)))
+even_step(scale, from, to, room) = scale eq 'count' && to - from < room ? 1 : \
+  round_step((to - from) / room)
+even_tick(n, step, from) = (floor(from / step) + n) * step
+thirds_tick(n, from) = 10.0**(floor(log10(from)) + n / 3) * word('1 2 5', n % 3 + 1)
+decade_tick(n, step, from) = 10.0**((floor(log10(from) / step) + n) * step)
+log_tick(n, scale, from, decades, room) = scale eq 'log' && decades * 3 <= room + 1 ? \
+  thirds_tick(n, from) : decade_tick(n, ceil(decades / room), from)
+tick(n, scale, from, to, room) = !is_log(scale) || to < 6 * from ? \
+  even_tick(n, even_step(scale, from, to, is_log(scale) ? room * 0.8 : room), from) : \
+  log_tick(n, scale, from, log10(1.0 * to / from), room)
+
+tick_item(v, scale, unit, from, to) = v < from || v > to || (scale eq 'count' && v < 1) ? '' : \
+  sprintf('"%s" %.12g, ', tick_label(v, scale, unit), v)
+tick_items(n, scale, unit, from, to, room) = n > room + 4 ? '"" NaN' : \
+  tick_item(tick(n, scale, from, to, room), scale, unit, from, to) . \
+  tick_items(n + 1, scale, unit, from, to, room)
+
+# The commands that set up an axis.
+axis(xy, scale, unit, from, to, room) = sprintf('unset logscale %s; set %srange [%.12g:%.12g]; ', \
+  xy, xy, from, to) . (is_log(scale) ? sprintf('set logscale %s; ', xy) : '') . \
+  sprintf('set %stics (%s)', xy, tick_items(0, scale, unit, from, to, room))

@@ -1,0 +1,125 @@
+# The frame: headings, legend and the grid of panels, once for each format.
+
+data = name . '.csv'
+set datafile separator comma
+set datafile columnheaders
+family = 'sans-serif'
+small = sprintf('%s,%.2f', family, 0.88 * font_size)
+bold = sprintf('%s:Bold,%.2f', family, font_size)
+heading = sprintf('%s:Bold,%.2f', family, 1.12 * font_size)
+ink = 0x222222; faint = 0x666666; rule = 0xe4e4e4
+line = 1.4 * font_size; small_line = 1.2 * font_size; inset = 0.5 * font_size
+
+panels = |panel_title| - 1
+rows = |row_label| - 1
+cell_width = (width - left) / columns
+cell_height = (height - top - bottom) / ((panels + columns - 1) / columns)
+area_width = cell_width - cell_left - cell_right
+area_height = cell_height - cell_top - cell_bottom
+area_height = area_height > line ? area_height : line
+at_least_2(room) = room > 2 ? room : 2
+x_room = at_least_2(area_width / font_size / (x_scale eq 'percentile' ? 4.4 : 3.6))
+y_room = at_least_2(area_height / font_size / 1.9)
+
+# From points, measured from the top left corner, to screen coordinates.
+X(x) = x / width
+Y(y) = 1 - y / height
+
+do for [format in 'svg png pdf'] {
+  # Each terminal has its own idea of a point; these factors make them agree.
+  if (format eq 'svg') {
+    k = svg_pixels_per_point; marker = 0.066 * font_size * k
+    set terminal svg size width * k, height * k noenhanced font family . ',' . sprintf('%g', font_size) \
+      fontscale k linewidth k dashlength 0.8 background 'white' rounded
+  }
+  if (format eq 'png') {
+    k = png_pixels_per_point; marker = 0.085 * font_size * k
+    set terminal pngcairo size floor(width * k + 0.5), floor(height * k + 0.5) noenhanced \
+      font family . ',' . sprintf('%g', font_size) fontscale 0.75 * k linewidth k rounded
+  }
+  if (format eq 'pdf') {
+    marker = 0.066 * font_size
+    set terminal pdfcairo size width / 72, height / 72 noenhanced \
+      font family . ',' . sprintf('%g', font_size) fontscale 0.75 linewidth 1 rounded
+  }
+  set output name . '.' . format
+  set dashtype 2 (6, 5); set dashtype 3 (1, 4); set dashtype 4 (9, 4, 1, 4)
+  set dashtype 5 (14, 5); set dashtype 6 (6, 4, 1, 4, 1, 4)
+  set multiplot
+  unset key
+  set border (rows ? 1 : 3) back lc rgb faint lw 0.6
+  set tics nomirror out scale 0.35, 0 textcolor rgb ink font small
+  set xtics offset 0, 0.35
+  set ytics offset 0.5, 0
+  set grid xtics ytics back lt 1 lc rgb rule lw 0.5
+  set errorbars 0.05 * font_size
+
+  y = inset
+  do for [i = 1 : |title_line| - 1] {
+    set label title_line[i] at screen X(inset), Y(y + line / 2) font heading textcolor rgb ink
+    y = y + line
+  }
+  do for [i = 1 : |fixed_line| - 1] {
+    set label fixed_line[i] at screen X(inset), Y(y + small_line / 2) font small textcolor rgb faint
+    y = y + small_line
+  }
+  do for [i = 1 : |legend_label| - 1] {
+    at_x = inset + (i - 1) % legend_columns * (width - 2 * inset) / legend_columns
+    at_y = Y(y + ((i - 1) / legend_columns + 0.8) * line)
+    set arrow from screen X(at_x), at_y to screen X(at_x + 2.6 * font_size), at_y nohead \
+      lc rgb legend_colour[i] lw 1.2 dt legend_dash[i]
+    if (legend_point[i] > 0) {
+      set label '' at screen X(at_x + 1.3 * font_size), at_y \
+        point pt legend_point[i] ps marker lc rgb legend_colour[i] lw 1.1
+    }
+    set label legend_label[i] at screen X(at_x + 3 * font_size), at_y textcolor rgb ink
+  }
+  set label x_label at screen X((left + cell_left + width - cell_right) / 2), \
+    Y(height - 0.9 * font_size) center textcolor rgb ink
+  set label y_label at screen X(0.9 * font_size), Y((top + cell_top + height - bottom - cell_bottom) / 2) \
+    center rotate by 90 textcolor rgb ink
+
+  do for [p = 1 : panels] {
+    area_x = left + (p - 1) % columns * cell_width + cell_left
+    area_y = top + (p - 1) / columns * cell_height + cell_top
+    set lmargin at screen X(area_x); set rmargin at screen X(area_x + area_width)
+    set tmargin at screen Y(area_y); set bmargin at screen Y(area_y + area_height)
+
+    y = area_y - cell_top + 0.4 * font_size
+    if (panel_title[p] ne '') {
+      set label panel_title[p] at screen X(area_x), Y(y + line / 2) font bold textcolor rgb ink
+      y = y + line
+    }
+    do for [i = first_detail[p] : first_detail[p+1] - 1] {
+      set label detail_line[i] at screen X(area_x), Y(y + small_line / 2) font small \
+        textcolor rgb faint
+      y = y + small_line
+    }
+
+    x_from = range_from(x_scale, x_least[p], x_most[p])
+    x_to = range_to(x_scale, x_least[p], x_most[p])
+    eval axis('x', x_scale, x_unit, x_from, x_to, x_room)
+    if (rows) {
+      set yrange [rows + 0.6 : 0.4]
+      unset ytics
+      do for [i = 1 : rows] {
+        if ((p - 1) % columns == 0) {
+          set label row_label[i] at screen X(inset), first i textcolor rgb ink
+          set label row_variant[i] at screen X(left), first i right font small textcolor rgb faint
+        }
+        if (i > 1 && row_label[i] ne '' && row_variant[i] ne '') {
+          set arrow from graph 0, first i - 0.5 to graph 1, first i - 0.5 nohead back \
+            lc rgb rule lw 0.5
+        }
+      }
+    } else {
+      eval axis('y', y_scale, y_unit, range_from(y_scale, y_least[p], y_most[p]), \
+        range_to(y_scale, y_least[p], y_most[p]), y_room)
+    }
+    eval draw
+    unset label
+    unset arrow
+  }
+  unset multiplot
+  unset output
+}

@@ -1,0 +1,142 @@
+#include "plots/plot.h"
+
+#include "plots/label.h"
+#include "plots/profile.h"
+
+/* Panels drawn for one plot. Those that read trials' files, or repeat for each event, get fewer. */
+enum { MANY = 42, FEW = 21 };
+
+#define MEDIANS "Medians with 95% intervals."
+#define BARS .shape = SHAPE_BARS, .along = SETTING_NONE, .reading = MEDIANS, .max_panels = MANY
+#define PROFILES .shape = SHAPE_PROFILES, .along = SETTING_NONE, .max_panels = FEW
+#define OVER_COUNTS                                                                                \
+    .group = "gcr", .shape = SHAPE_CURVES, .along = SETTING_ITERATIONS, .reading = MEDIANS,        \
+    .x = {"Iterations", SCALE_LINEAR}, .max_panels = FEW,                                          \
+    .needs =                                                                                       \
+        "It needs one piece of work at two or more counts, such as --count 10000:100000:10000."
+#define SCALING                                                                                    \
+    .group = "scaling", .name = "scaling", .title = "Thread scaling", .shape = SHAPE_CURVES,       \
+    .along = SETTING_THREADS, .source = SOURCE_THROUGHPUT, .metric = "wall_s",                     \
+    .x = {"Threads", SCALE_COUNT}, .y = {"Iterations a second, all threads", SCALE_LINEAR},        \
+    .reading = MEDIANS, .max_panels = MANY,                                                        \
+    .about = "Strong scaling divides the same work among more threads; weak scaling gives each "   \
+             "thread the same work. Perfect scaling is a straight line through the origin.",       \
+    .needs = "It needs one piece of work at two or more thread counts, such as --threads 1,2,4."
+#define OVER_HEAPS                                                                                 \
+    .shape = SHAPE_CURVES, .along = SETTING_HEAP, .max_panels = FEW,                               \
+    .needs = "It needs one piece of work at two or more heap sizes, such as --heap 2x,3x,6x."
+#define LBO(cost, words)                                                                           \
+    OVER_HEAPS, .group = "lbo", .name = "lbo-" cost, .title = "Lower-bound overhead: " words,      \
+                .metric = "lbo_" cost, .x = {"Heap limit (MiB)", SCALE_LOG},                       \
+                .y = {"Cost over the least cost outside pauses", SCALE_LOG},                       \
+                .reading = MEDIANS " A collector with no heap limit is a level line."
+#define COUNTERS                                                                                   \
+    .group = "counters", .name = "counters", .title = "Counters", .shape = SHAPE_SPLITS,           \
+    .along = SETTING_NONE, .source = SOURCE_EVENTS, .max_panels = FEW,                             \
+    .y = {.scale = SCALE_LINEAR},                                                                  \
+    .reading = "Medians. Filled: the mutator, with all of malloc. Hollow: the collector.",         \
+    .about = "Events for each object allocated, which helps to explain a difference in time."
+#define IPC                                                                                        \
+    .group = "counters", .name = "ipc", .title = "Instructions per cycle", .metric = "ipc",        \
+    .shape = SHAPE_BARS, .along = SETTING_NONE, .reading = MEDIANS, .max_panels = FEW,             \
+    .y = {"Instructions per cycle", SCALE_LINEAR}
+
+const Plot PLOTS[] = {
+    {BARS, .group = "throughput", .name = "throughput", .title = "Throughput",
+     .source = SOURCE_THROUGHPUT, .metric = "wall_s",
+     .y = {"Iterations a second (more is better)", SCALE_LINEAR},
+     .about = "The same checksummed work under each collector, with all its costs included."},
+    {BARS, .group = "rss", .name = "rss", .title = "Peak resident memory",
+     .metric = "peak_rss_bytes", .y = {"Peak RSS (MiB, less is better)", SCALE_LINEAR},
+     .about = "The most memory that the process held. A fixed heap that is touched in advance "
+              "counts in full, however little of it the collector needed."},
+    {BARS, .group = "minheap", .name = "minheap", .title = "Minimum heap",
+     .metric = "min_heap_bytes", .y = {"Smallest heap that works (MiB)", SCALE_LINEAR},
+     .about = "The smallest heap in which the work finishes."},
+    {PROFILES, .group = "latency", .name = "latency", .title = "Latency by percentile",
+     .metric = "latency_max_us", .profile = profile_latency, .in_batches = true,
+     .x = {"Percentile", SCALE_PERCENTILE}, .y = {"Time for one sample", SCALE_LOG, "s"},
+     .reading = "All repetitions pooled; a curve ends at its longest sample.",
+     .about = "Time as the mutator sees it: the one latency measure that is fair to malloc and "
+              "collectors alike. Short iterations are timed in batches, and a sample is the time "
+              "of a whole batch. The far tail also holds the machine's own scheduling noise."},
+    {PROFILES, .group = "pauses", .name = "pauses", .title = "Pauses by percentile",
+     .metric = "pause_max_ms", .profile = profile_pauses, .x = {"Percentile", SCALE_PERCENTILE},
+     .y = {"Pause", SCALE_LOG, "s"},
+     .reading = "All repetitions pooled; a curve ends at its longest pause.",
+     .about = "A curve that reaches further right has more pauses. Stalls are not included."},
+    {PROFILES, .group = "mmu", .name = "mmu", .title = "Minimum mutator utilisation",
+     .metric = "pause_total_ms", .profile = profile_mmu, .x = {"Window", SCALE_LOG, "s"},
+     .y = {"Least unpaused share of a window", SCALE_SHARE},
+     .reading = "The worst repetition at each window. Solid: MMU. Dotted: BMU.",
+     .about = "MMU is the least share of any window that pauses and stalls leave to the worst "
+              "thread; BMU is the least over that window and all longer ones. Collector work "
+              "outside pauses, such as lazy sweeping, is not subtracted."},
+    {PROFILES, .group = "heap", .name = "heap", .title = "Memory over time",
+     .metric = "peak_rss_bytes", .profile = profile_heap,
+     .x = {"Time since warm-up", SCALE_LINEAR, "s"}, .y = {"MiB", SCALE_LINEAR},
+     .reading = "The repetition with the median wall time, thinned to its highs and lows.",
+     .about = "Heap in use before and after each collection; for malloc, which has no such "
+              "figure, resident memory."},
+    {SCALING},
+    {OVER_COUNTS, .name = "gcr", .title = "Garbage collection rate", .source = SOURCE_MEASURED,
+     .metric = "gcr", .y = {"GCR: KB × iterations / GC seconds", SCALE_LOG},
+     .about = "GCR grows with the count by definition, so compare collectors at one count. It "
+              "flatters a collector that works outside pauses or has fat objects: read it beside "
+              "LBO, in the tables."},
+    {OVER_COUNTS, .name = "gcr-estimated", .title = "Garbage collection rate, estimated",
+     .source = SOURCE_ESTIMATED, .metric = "gcr",
+     .y = {"Estimated GCR: KB × iterations / seconds releasing", SCALE_LOG},
+     .about = "malloc has no pauses to time, so its time releasing is estimated from a sample. "
+              "Compare these with each other only."},
+    {OVER_COUNTS, .name = "gcr-per-iteration", .title = "Garbage collection rate per iteration",
+     .source = SOURCE_MEASURED, .metric = "gcr_per_iteration",
+     .y = {"KB / GC seconds / iterations", SCALE_LOG},
+     .about = "The same measurements, divided by the count where GCR multiplies by it."},
+    {OVER_HEAPS, .group = "time-space", .name = "time-space", .title = "Time against space",
+     .metric = "wall_s", .x_metric = "peak_rss_bytes", .x = {"Peak RSS (MiB)", SCALE_LOG},
+     .y = {"Wall time", SCALE_LOG, "s"},
+     .reading = MEDIANS " A point for each heap size that works.",
+     .about = "Nearer the lower left corner is better. A collector with no heap limit is a single "
+              "point."},
+    {LBO("wall", "wall time"),
+     .about = "Total cost over the least cost outside pauses that any collector had for the same "
+              "work. The true overhead of managing memory is at least this."},
+    {LBO("cpu", "CPU time")},
+    {LBO("cycles", "cycles")},
+    {COUNTERS},
+    {IPC, .source = SOURCE_IPC},
+
+    {.comparison = true,
+     .group = "ratios",
+     .name = "ratios",
+     .title = "Ratios",
+     .shape = SHAPE_RATIOS,
+     .along = SETTING_NONE,
+     .source = SOURCE_RATIO,
+     .max_panels = MANY,
+     .y = {.scale = SCALE_LOG},
+     .reading = "Ratios of medians with 95% intervals.",
+     .about = "A ratio whose interval holds 1 is a tie."},
+    {.comparison = true,
+     BARS,
+     .group = "machines",
+     .name = "machines",
+     .title = "Side by side",
+     .y = {.scale = SCALE_LINEAR},
+     .about = "The same request in each folder, for each collector and workload."},
+    {.comparison = true, SCALING},
+    {.comparison = true, COUNTERS},
+    {.comparison = true, IPC},
+};
+
+const size_t PLOT_COUNT = G_N_ELEMENTS(PLOTS);
+
+const char **plot_groups(bool comparison) {
+    GPtrArray *groups = g_ptr_array_new();
+    for (size_t i = 0; i < PLOT_COUNT; i++)
+        if (PLOTS[i].comparison == comparison)
+            label_remember(groups, PLOTS[i].group);
+    g_ptr_array_add(groups, NULL);
+    return (const char **)g_ptr_array_free(groups, FALSE);
+}

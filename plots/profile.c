@@ -1,0 +1,195 @@
+#include "plots/profile.h"
+
+#include "plots/label.h"
+#include "results/latency.h"
+#include "results/mmu.h"
+#include "results/pauses.h"
+#include "results/trace.h"
+
+#include <math.h>
+
+static const double NS_PER_S = 1e9;
+static const double POINTS_PER_DECADE = 10;
+static const double SHORTEST_WINDOW_NS = 1e4;
+enum { HEAP_SLICES = 60, MARKERS = 4 };
+
+static void add_point(Series *series, double x, double y, double bound) {
+    Point point = {x, y, bound, NAN};
+    g_array_append_val(series->points, point);
+}
+
+/* Markers go at the end and at even steps, staggered so that curves that coincide all show. */
+static void place_markers(Series *series) {
+    guint count = series->points->len, step = MAX(count / MARKERS, 1);
+    guint first = step * (series->style.marker * 5 % STYLE_MARKERS) / STYLE_MARKERS;
+    for (guint i = 0; i < count; i++) {
+        Point *point = &g_array_index(series->points, Point, i);
+        if (i % step == first || i + 1 == count)
+            point->high = point->y;
+    }
+}
+
+static void note_repetitions(Series *series, const Configuration *configuration) {
+    series->shown = label_count(configuration->ok->len, "repetition");
+}
+
+static int longest_first(gconstpointer left, gconstpointer right) {
+    gint64 a = ((const LatencyBucket *)left)->high_ns, b = ((const LatencyBucket *)right)->high_ns;
+    return (a < b) - (a > b);
+}
+
+/* The k-th longest of n samples is at n / k, so the shortest is at 1 and the longest at n. */
+static void add_percentiles(Series *series, GArray *buckets) {
+    g_array_sort(buckets, longest_first);
+    gint64 total = 0, passed = 0;
+    for (guint i = 0; i < buckets->len; i++)
+        total += g_array_index(buckets, LatencyBucket, i).count;
+    guint next = 0;
+    for (gint64 rank = 1; rank <= total;) {
+        while (passed < rank)
+            passed += g_array_index(buckets, LatencyBucket, next++).count;
+        gint64 length_ns = MAX(g_array_index(buckets, LatencyBucket, next - 1).high_ns, 1);
+        Point point = {(double)total / (double)rank, (double)length_ns / NS_PER_S, NAN, NAN};
+        g_array_prepend_val(series->points, point);
+        gint64 further = (gint64)((double)rank * pow(10, 1 / POINTS_PER_DECADE));
+        rank = MAX(rank + 1, MIN(further, total));
+    }
+    place_markers(series);
+}
+
+static GArray *read_pauses(const Trial *trial, GError **error) {
+    g_autofree char *path = trial_file(trial, "pauses.csv");
+    return pauses_read(path, error);
+}
+
+bool profile_pauses(const Configuration *configuration, Series *series, GError **error) {
+    g_autoptr(GArray) pooled = g_array_new(FALSE, FALSE, sizeof(LatencyBucket));
+    for (guint t = 0; t < configuration->ok->len; t++) {
+        g_autoptr(GArray) pauses = read_pauses(configuration->ok->pdata[t], error);
+        if (!pauses)
+            return false;
+        g_autoptr(GArray) lengths_ns = pauses_lengths_ns(pauses);
+        for (guint i = 0; i < lengths_ns->len; i++) {
+            gint64 length_ns = (gint64)g_array_index(lengths_ns, double, i);
+            LatencyBucket one = {length_ns, length_ns, 1};
+            g_array_append_val(pooled, one);
+        }
+    }
+    add_percentiles(series, pooled);
+    note_repetitions(series, configuration);
+    return true;
+}
+
+bool profile_latency(const Configuration *configuration, Series *series, GError **error) {
+    g_autoptr(GArray) pooled = g_array_new(FALSE, FALSE, sizeof(LatencyBucket));
+    for (guint t = 0; t < configuration->ok->len; t++) {
+        const Trial *trial = configuration->ok->pdata[t];
+        g_autofree char *path = trial_file(trial, "latency.csv");
+        g_autoptr(GArray) buckets = latency_read(path, error);
+        if (!buckets)
+            return false;
+        /* The longest sample is known exactly, and its bucket ends there. */
+        double longest_ns = round(trial_number(trial, "latency_max_us") * 1000);
+        for (guint i = 0; i < buckets->len; i++) {
+            LatencyBucket bucket = g_array_index(buckets, LatencyBucket, i);
+            if (i + 1 == buckets->len && longest_ns >= (double)bucket.low_ns)
+                bucket.high_ns = (gint64)fmin(longest_ns, (double)bucket.high_ns);
+            g_array_append_val(pooled, bucket);
+        }
+    }
+    add_percentiles(series, pooled);
+    note_repetitions(series, configuration);
+    return true;
+}
+
+static double run_ns(const Trial *trial) {
+    return fmax(trial_number(trial, "wall_s") * NS_PER_S, 0);
+}
+
+/* Up to the shortest repetition, so that every point speaks for all of them. */
+static GArray *mmu_windows(const Configuration *configuration) {
+    double shortest_ns = (double)G_MAXINT64 / 2;
+    for (guint t = 0; t < configuration->ok->len; t++)
+        shortest_ns = fmin(shortest_ns, run_ns(configuration->ok->pdata[t]));
+    GArray *windows = g_array_new(FALSE, FALSE, sizeof(Utilization));
+    for (guint i = 0;; i++) {
+        double window_ns = round(SHORTEST_WINDOW_NS * pow(10, i / POINTS_PER_DECADE));
+        if (window_ns > shortest_ns)
+            return windows;
+        Utilization window = {.window_ns = (gint64)window_ns};
+        g_array_append_val(windows, window);
+    }
+}
+
+bool profile_mmu(const Configuration *configuration, Series *series, GError **error) {
+    g_autoptr(GArray) windows = mmu_windows(configuration);
+    Utilization *curve = &g_array_index(windows, Utilization, 0);
+    for (guint i = 0; i < windows->len; i++)
+        add_point(series, (double)curve[i].window_ns / NS_PER_S, NAN, NAN);
+    for (guint t = 0; t < configuration->ok->len && windows->len; t++) {
+        const Trial *trial = configuration->ok->pdata[t];
+        g_autoptr(GArray) pauses = read_pauses(trial, error);
+        if (!pauses)
+            return false;
+        mmu_curve(pauses, (gint64)round(run_ns(trial)), curve, windows->len);
+        for (guint i = 0; i < windows->len; i++) {
+            Point *worst = &g_array_index(series->points, Point, i);
+            worst->y = fmin(worst->y, curve[i].mmu);
+            worst->low = fmin(worst->low, curve[i].bmu);
+        }
+    }
+    place_markers(series);
+    note_repetitions(series, configuration);
+    return true;
+}
+
+void profile_thin(GArray *points, guint slices) {
+    if (points->len <= 2 * slices + 2)
+        return;
+    Point *all = &g_array_index(points, Point, 0);
+    guint last = points->len - 1, kept = 1;
+    double start = all[0].x, span = (all[last].x - start) / slices;
+    for (guint i = 1, slice = 1; i < last; slice++) {
+        guint first = i, lowest = i, highest = i;
+        for (; i < last && (slice == slices || all[i].x < start + slice * span); i++) {
+            lowest = all[i].y < all[lowest].y ? i : lowest;
+            highest = all[i].y > all[highest].y ? i : highest;
+        }
+        if (i > first)
+            all[kept++] = all[MIN(lowest, highest)];
+        if (lowest != highest)
+            all[kept++] = all[MAX(lowest, highest)];
+    }
+    all[kept++] = all[last];
+    g_array_set_size(points, kept);
+}
+
+static void add_size(Series *series, const TracePoint *at, double bytes) {
+    if (!isnan(bytes))
+        add_point(series, (double)at->time_ns / NS_PER_S, bytes / MIB, NAN);
+}
+
+bool profile_heap(const Configuration *configuration, Series *series, GError **error) {
+    const Trial *trial = configuration_typical(configuration);
+    g_autofree char *path = trial_file(trial, "trace.csv");
+    g_autoptr(GArray) trace = trace_read(path, error);
+    if (!trace)
+        return false;
+    bool has_heap = g_strcmp0(trial_text(trial, "gc_kind"), "malloc") != 0;
+    for (guint i = 0; has_heap && i < trace->len; i++) {
+        const TracePoint *at = &g_array_index(trace, TracePoint, i);
+        add_size(series, at, at->heap.before_bytes);
+        add_size(series, at, at->heap.used_bytes);
+    }
+    bool resident = series->points->len == 0;
+    for (guint i = 0; resident && i < trace->len; i++) {
+        const TracePoint *at = &g_array_index(trace, TracePoint, i);
+        add_size(series, at, at->rss_bytes);
+    }
+    series->variant = g_strdup(resident ? "resident" : "heap in use");
+    series->variant_order = resident;
+    series->shown = g_strdup_printf("trial %s", trial_text(trial, "id"));
+    profile_thin(series->points, HEAP_SLICES);
+    place_markers(series);
+    return true;
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+/* A scene is what one panel compares: the configurations that differ only in their collector and
+ * in what the plot varies. */
+
+#include "plots/chart.h"
+
+typedef struct {
+    Settings settings;   /* those that it holds fixed */
+    GPtrArray *subjects; /* Subject */
+} Scene;
+
+/* The scenes that have something to draw, as many as the plot has room for. Notes the rest. */
+GPtrArray *scenes_choose(Chart *chart);

@@ -1,0 +1,107 @@
+#include "plots/findings.h"
+#include "plots/label.h"
+#include "plots/sections.h"
+
+#include <math.h>
+
+enum { MAX_LEADERS_SHOWN = 4 };
+
+static const char *const RANKED[] = {"wall_s",          "cpu_s",   "peak_rss_bytes",
+                                     "latency_p999_us", "lbo_cpu", "min_heap_bytes"};
+
+static void add_cards(Html *html, const GPtrArray *findings) {
+    html_add(html, "<div class=\"findings\">");
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        guint leaders = finding->leaders->len;
+        html_add(html, "<div class=\"finding\"><h4>%s%s</h4>", finding->topic,
+                 leaders > 1 ? ": a tie" : "");
+        if (leaders && leaders <= MAX_LEADERS_SHOWN) {
+            html_add(html, "<div class=\"leaders\">");
+            for (guint l = 0; l < leaders; l++)
+                html_collector(html, finding->leaders->pdata[l]);
+            html_add(html, "</div>");
+        }
+        html_add(html, "<p>%s</p></div>", finding->text->str);
+    }
+    html_add(html, "</div>");
+}
+
+static void add_standing(Html *html, const Overall *overall, const char *gc) {
+    for (guint i = 0; i < overall->standings->len; i++) {
+        const Standing *standing = &g_array_index(overall->standings, Standing, i);
+        if (!g_str_equal(standing->gc, gc))
+            continue;
+        html_estimate_cell(html, standing->ratio, UNIT_NUMBER, standing->tied ? "× tie" : "×",
+                           "the baseline has no such figure");
+        return;
+    }
+    html_estimate_cell(html, estimate_unknown(), UNIT_NUMBER, "", "not measured for it");
+}
+
+static void add_ranking_caption(Html *html, const Summary *summary, const Overall *first) {
+    g_autofree char *cases = label_count(first->contests, "case");
+    html_add(html,
+             "<p class=\"aside\">Ratios to %s, with 95%% intervals; less is better. Like the "
+             "findings, they are geometric means over the %s that every collector finished",
+             summary->baseline ? summary->baseline : "the best in each column", cases);
+    if (first->left_out)
+        html_add(html, ", leaving out %u that some did not", first->left_out);
+    html_add(html, ". A case is one piece of work with one heap size.</p>");
+}
+
+static void add_ranking(Html *html, const Summary *summary, const char *machine) {
+    g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func((GDestroyNotify)overall_free);
+    g_autoptr(GPtrArray) headings = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(headings, g_strdup("collector"));
+    /* Backwards, and stopping at minimum heaps: beside those, the rest ran in unequal heaps. */
+    for (gsize i = G_N_ELEMENTS(RANKED); i-- > 0;) {
+        g_autoptr(Overall) overall = summary_overall(summary, machine, RANKED[i]);
+        if (overall->standings->len < 2)
+            continue;
+        g_ptr_array_insert(columns, 0, g_steal_pointer(&overall));
+        g_ptr_array_insert(headings, 1, g_strconcat(">", label_metric(RANKED[i]), NULL));
+        if (i + 1 == G_N_ELEMENTS(RANKED))
+            break;
+    }
+    if (!columns->len)
+        return;
+    g_ptr_array_add(headings, NULL);
+    html_table_begin(html, (const char *const *)headings->pdata);
+    const Overall *first = columns->pdata[0];
+    for (guint row = 0; row < first->standings->len; row++) {
+        const char *gc = g_array_index(first->standings, Standing, row).gc;
+        html_row(html);
+        html_collector_cell(html, gc);
+        for (guint column = 0; column < columns->len; column++)
+            add_standing(html, columns->pdata[column], gc);
+    }
+    html_table_end(html);
+    add_ranking_caption(html, summary, first);
+}
+
+void section_findings(Html *html, const Summary *summary) {
+    html_section(html, "findings", "Findings");
+    if (!summary->machines->len)
+        html_add(html, "<p>No trial has finished.</p>");
+    for (guint i = 0; i < summary->machines->len; i++) {
+        const char *machine = summary->machines->pdata[i];
+        if (summary->machines->len > 1)
+            html_add(html, "<h3>On %s</h3>", machine);
+        g_autoptr(GPtrArray) findings = findings_of_machine(summary, machine);
+        add_cards(html, findings);
+        add_ranking(html, summary, machine);
+    }
+}
+
+void section_comparison_findings(Html *html, const Comparison *comparison) {
+    html_section(html, "findings", "Findings");
+    g_autoptr(GPtrArray) findings = findings_of_comparison(comparison);
+    add_cards(html, findings);
+    const char *baseline = comparison->summary->baseline;
+    html_add(html,
+             "<p class=\"aside\">The measure is %s%s%s. Intervals are 95%%, averages are geometric "
+             "means, and a difference inside the noise is a tie.</p>",
+             label_metric(comparison->metric), baseline ? ", relative to that of " : "",
+             baseline ? baseline : "");
+}

@@ -1,0 +1,239 @@
+#include "plots/label.h"
+#include "plots/sections.h"
+
+#include <math.h>
+
+enum { MAX_NAMED = 8, MAX_COLUMNS = 9 };
+
+static const struct {
+    const char *title, *about;
+    const char *metrics[MAX_COLUMNS];
+} TABLES[] = {
+    {"Time and space",
+     "LBO, the lower-bound overhead, is total cost over the least cost outside pauses that any "
+     "collector had for the same work.",
+     {"min_heap_bytes", "wall_s", "cpu_s", "ns_per_object", "peak_rss_bytes", "lbo_wall",
+      "lbo_cpu"}},
+    {"Pauses and latency",
+     "Medians over repetitions of each trial's own figure; the plots show the worst of all. A "
+     "latency sample is the time of one batch of iterations.",
+     {"pause_p50_ms", "pause_p99_ms", "pause_max_ms", "mmu_10ms", "latency_batch", "latency_p99_us",
+      "latency_p999_us", "latency_max_us"}},
+    {"Collection",
+     "Figures marked est. come from a sample, and compare only with each other. All three rates "
+     "flatter a collector that works outside pauses or has fat objects; LBO does not.",
+     {"collections", "gc_time_s", "gcr", "gcr_per_iteration", "reclaim_kb_per_s", "lbo_cpu"}},
+};
+
+static const struct {
+    const char *flag, *meaning;
+} FLAGS[] = {
+    {"few-collections", "Too few collections for its pause figures and GCR to be steady."},
+    {"disturbed", "Other load took CPU time from it."},
+    {"oversubscribed", "It had more threads than CPUs."},
+};
+
+static void begin_table(Html *html, const Summary *summary, GPtrArray *headings) {
+    const char *const leading[] = {"machine", "work", "heap", "collector"};
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (gsize i = summary->machines->len > 1 ? 0 : 1; i < G_N_ELEMENTS(leading); i++)
+        g_ptr_array_add(all, (gpointer)leading[i]);
+    g_ptr_array_extend(all, headings, NULL, NULL);
+    g_ptr_array_add(all, NULL);
+    html_table_begin(html, (const char *const *)all->pdata);
+}
+
+static void begin_row(Html *html, const Summary *summary, const Configuration *configuration) {
+    g_autofree char *work = summary_work_title(summary, configuration->settings);
+    html_row(html);
+    if (summary->machines->len > 1)
+        html_cell(html, configuration->machine);
+    html_add(html, "<td class=\"work\">%s", work);
+    html_cell(html, configuration->heap_spec ? configuration->heap_spec : "none");
+    html_collector_cell(html, configuration->gc);
+    if (configuration->instrumented)
+        html_add(html, "<small>with --verify or --stress</small>");
+    if (configuration->ok->len && configuration->ok->len < configuration->trials->len)
+        html_add(html, "<small>only %u of %u ok</small>", configuration->ok->len,
+                 configuration->trials->len);
+}
+
+static bool anyone_has(const Summary *summary, const char *metric) {
+    for (guint i = 0; i < summary->configurations->len; i++)
+        if (!isnan(configuration_estimate(summary->configurations->pdata[i], metric).value))
+            return true;
+    return false;
+}
+
+static void add_measure(Html *html, const Configuration *configuration, const char *metric) {
+    const Field *field = metric_find(metric);
+    Estimate estimate = configuration_estimate(configuration, metric);
+    bool estimated =
+        field->rests_on_gc_time && trial_is(configuration->settings, "gc_time_estimated");
+    html_estimate_cell(html, estimate, field->unit, estimated ? " est." : "",
+                       isnan(estimate.value) ? configuration_null_reason(configuration, metric)
+                                             : NULL);
+}
+
+static void add_table(Html *html, const Summary *summary, gsize table) {
+    g_autoptr(GPtrArray) metrics = g_ptr_array_new();
+    g_autoptr(GPtrArray) headings = g_ptr_array_new_with_free_func(g_free);
+    for (const char *const *metric = TABLES[table].metrics; *metric; metric++) {
+        if (anyone_has(summary, *metric)) {
+            g_ptr_array_add(metrics, (gpointer)*metric);
+            g_ptr_array_add(headings, g_strconcat(">", label_metric(*metric), NULL));
+        }
+    }
+    if (!metrics->len)
+        return;
+    html_add(html, "<h3>%s</h3><p>%s</p>", TABLES[table].title, TABLES[table].about);
+    begin_table(html, summary, headings);
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        const Configuration *configuration = summary->configurations->pdata[i];
+        if (!configuration->ok->len)
+            continue;
+        begin_row(html, summary, configuration);
+        for (guint m = 0; m < metrics->len; m++)
+            add_measure(html, configuration, metrics->pdata[m]);
+    }
+    html_table_end(html);
+}
+
+/* The measures and collectors that lack a value for one reason. */
+typedef struct {
+    GPtrArray *measures, *collectors;
+} Lack;
+
+static void lack_free(Lack *lack) {
+    g_ptr_array_unref(lack->measures);
+    g_ptr_array_unref(lack->collectors);
+    g_free(lack);
+}
+
+static void find_lacks(const Summary *summary, const char *metric, GHashTable *by_reason,
+                       GPtrArray *reasons) {
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        const Configuration *configuration = summary->configurations->pdata[i];
+        if (!configuration->ok->len || !isnan(configuration_estimate(configuration, metric).value))
+            continue;
+        const char *reason = configuration_null_reason(configuration, metric);
+        Lack *lack = g_hash_table_lookup(by_reason, reason);
+        if (!lack) {
+            lack = g_memdup2(&(Lack){g_ptr_array_new(), g_ptr_array_new()}, sizeof *lack);
+            g_hash_table_insert(by_reason, (gpointer)reason, lack);
+            g_ptr_array_add(reasons, (gpointer)reason);
+        }
+        label_remember(lack->measures, label_metric(metric));
+        label_remember(lack->collectors, configuration->gc);
+    }
+}
+
+static void add_lacks(Html *html, const Summary *summary) {
+    g_autoptr(GHashTable) by_reason =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)lack_free);
+    g_autoptr(GPtrArray) reasons = g_ptr_array_new();
+    for (gsize table = 0; table < G_N_ELEMENTS(TABLES); table++)
+        for (const char *const *metric = TABLES[table].metrics; *metric; metric++)
+            if (!g_str_equal(*metric, "min_heap_bytes") || anyone_has(summary, *metric))
+                find_lacks(summary, *metric, by_reason, reasons);
+    if (!reasons->len)
+        return;
+    html_add(html, "<h3>What n/a means</h3>");
+    html_table_begin(html, (const char *const[]){"measures", "collectors", "reason", NULL});
+    for (guint i = 0; i < reasons->len; i++) {
+        const Lack *lack = g_hash_table_lookup(by_reason, reasons->pdata[i]);
+        g_autofree char *measures = label_join(lack->measures, G_MAXINT);
+        g_autofree char *collectors = label_join(lack->collectors, MAX_NAMED);
+        html_row(html);
+        html_cell(html, measures);
+        html_cell(html, collectors);
+        html_cell(html, reasons->pdata[i]);
+    }
+    html_table_end(html);
+}
+
+void section_results(Html *html, const Summary *summary) {
+    html_section(html, "tables", "Tables");
+    html_add(html, "<p>Medians over repetitions, above their 95%% intervals. Click a heading to "
+                   "sort.</p>");
+    for (gsize table = 0; table < G_N_ELEMENTS(TABLES); table++)
+        add_table(html, summary, table);
+    add_lacks(html, summary);
+}
+
+static bool has_mark(const Trial *trial, const char *mark) {
+    if (trial_status(trial) != TRIAL_OK)
+        return g_str_equal(STATUS_NAMES[trial_status(trial)], mark);
+    const json_t *flags = trial_json(trial, "flags");
+    for (size_t i = 0; i < json_array_size(flags); i++)
+        if (g_strcmp0(json_string_value(json_array_get(flags, i)), mark) == 0)
+            return true;
+    return false;
+}
+
+static const char *flag_meaning(const char *flag) {
+    for (gsize i = 0; i < G_N_ELEMENTS(FLAGS); i++)
+        if (g_str_equal(FLAGS[i].flag, flag))
+            return FLAGS[i].meaning;
+    return NULL;
+}
+
+/* A row for the trials of one configuration that have a status or a flag. */
+static void add_marked(Html *html, const Summary *summary, const Configuration *configuration,
+                       const char *mark) {
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    const char *reason = flag_meaning(mark);
+    for (guint t = 0; t < configuration->trials->len; t++) {
+        const Trial *trial = configuration->trials->pdata[t];
+        if (has_mark(trial, mark)) {
+            g_ptr_array_add(ids, (gpointer)trial_text(trial, "id"));
+            reason = reason ? reason : trial_text(trial, "reason");
+        }
+    }
+    if (!ids->len)
+        return;
+    g_autofree char *which = label_join(ids, MAX_NAMED);
+    begin_row(html, summary, configuration);
+    html_add(html, "<td><span class=\"mark\">%s</span>", mark);
+    html_add(html, "<td class=\"n\" data-v=\"%u\" title=\"%s\">%u of %u", ids->len, which, ids->len,
+             configuration->trials->len);
+    html_add(html, "<td class=\"reason\">%s", reason ? reason : "");
+}
+
+static void add_marked_table(Html *html, const Summary *summary, const char *title,
+                             const GPtrArray *marks) {
+    g_autoptr(GString) rows = g_string_new(NULL);
+    Html body = {.out = rows, .styles = html->styles};
+    for (guint m = 0; m < marks->len; m++)
+        for (guint i = 0; i < summary->configurations->len; i++)
+            add_marked(&body, summary, summary->configurations->pdata[i], marks->pdata[m]);
+    if (!rows->len) {
+        html_add(html, "<p>No trial is listed as %s.</p>", title);
+        return;
+    }
+    g_autoptr(GPtrArray) headings = g_ptr_array_new();
+    g_ptr_array_add(headings, (gpointer)title);
+    g_ptr_array_add(headings, ">trials");
+    g_ptr_array_add(headings, "why");
+    begin_table(html, summary, headings);
+    g_string_append(html->out, rows->str);
+    html_table_end(html);
+}
+
+void section_trouble(Html *html, const Summary *summary) {
+    html_section(html, "trouble", "Failed and flagged trials");
+    g_autoptr(GPtrArray) statuses = g_ptr_array_new();
+    for (Status status = TRIAL_OK + 1; status < STATUS_COUNT; status++)
+        g_ptr_array_add(statuses, (gpointer)STATUS_NAMES[status]);
+    add_marked_table(html, summary, "failed or skipped", statuses);
+    g_autoptr(GPtrArray) flags = g_ptr_array_new();
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        g_autoptr(GPtrArray) own = configuration_flags(summary->configurations->pdata[i]);
+        for (guint f = 0; f < own->len; f++)
+            label_remember(flags, own->pdata[f]);
+    }
+    add_marked_table(html, summary, "flagged", flags);
+    for (guint i = 0; i < summary->results->warnings->len; i++)
+        html_add(html, "<p class=\"problem\">%s</p>",
+                 (const char *)summary->results->warnings->pdata[i]);
+}
