@@ -3,6 +3,7 @@
 #include "plots/label.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 enum { MAX_NAMED = 5 };
 
