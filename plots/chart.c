@@ -33,7 +33,7 @@ void chart_note_gap(Chart *chart, const char *collector, const char *reason) {
         Gap gap = {g_strdup(reason), g_ptr_array_new()};
         g_ptr_array_add(chart->gaps, g_memdup2(&gap, sizeof gap));
     }
-    label_remember(((Gap *)chart->gaps->pdata[i])->collectors, collector);
+    text_add_once(((Gap *)chart->gaps->pdata[i])->collectors, collector);
 }
 
 static void chart_free(Chart *chart) {
@@ -118,7 +118,7 @@ static void add_event_charts(Atlas *atlas, const Plot *plot) {
     for (guint i = 0; i < atlas->subjects->len; i++) {
         const Trial *trial = g_array_index(atlas->subjects, Subject, i).configuration->settings;
         for (guint e = 0; trial_event(trial, e); e++)
-            label_remember(events, trial_event(trial, e));
+            text_add_once(events, trial_event(trial, e));
     }
     for (guint e = 0; e < MAX(events->len, 1); e++)
         add_chart(atlas, plot, events->len ? events->pdata[e] : NULL);
@@ -127,7 +127,7 @@ static void add_event_charts(Atlas *atlas, const Plot *plot) {
 static Styles *styles_of(const Summary *summary) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < summary->configurations->len; i++)
-        label_remember(names, ((Configuration *)summary->configurations->pdata[i])->gc);
+        text_add_once(names, ((Configuration *)summary->configurations->pdata[i])->gc);
     return styles_new(names);
 }
 

@@ -1,7 +1,5 @@
 #include "plots/label.h"
 
-#include "results/text.h"
-
 #include <math.h>
 #include <stdbool.h>
 #include <string.h>
@@ -20,7 +18,7 @@ char *label_shorten(const char *text, guint width) {
 static const char *line_end(const char *text, guint width) {
     const char *limit = g_utf8_offset_to_pointer(text, width);
     const char *comma = g_strrstr_len(text, limit - text + 1, ", ");
-    if (comma && comma - text > (limit - text) / 2)
+    if (comma && comma - text > (limit - text) * 3 / 4)
         return comma + 1;
     const char *space = g_strrstr_len(text, limit - text + 1, " ");
     return space && space > text ? space : limit;
@@ -85,11 +83,6 @@ char *label_quantity(double value, Unit unit) {
 
 char *label_count(guint count, const char *noun) {
     return g_strdup_printf("%u %s%s", count, noun, count == 1 ? "" : "s");
-}
-
-void label_remember(GPtrArray *texts, const char *text) {
-    if (!g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
-        g_ptr_array_add(texts, (gpointer)text);
 }
 
 /* Single quotes won't do: gnuplot misreads a string that starts with an apostrophe or has two in a

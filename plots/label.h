@@ -2,7 +2,7 @@
 
 /* Text for people, and the quoting that keeps users' text from becoming anything else. */
 
-#include "results/fields.h"
+#include "results/text.h"
 
 /* One line of at most `width` characters, with an ellipsis in the middle where it is cut. */
 char *label_shorten(const char *text, guint width);
@@ -13,8 +13,6 @@ char *label_slug(const char *text);
 /* "a", "a and b", "a, b and c"; past `limit` items, "a, b and 3 more". */
 char *label_join(const GPtrArray *items, guint limit);
 
-/* Adds a borrowed string, unless an equal one is there. */
-void label_remember(GPtrArray *texts, const char *text);
 
 /* Three significant digits, with the prefixes that axes use: "7.89M", "64 MiB", "312 ms". */
 char *label_quantity(double value, Unit unit);

@@ -11,7 +11,8 @@ static const double TITLE_CHARACTER = 0.8;
 static const double SMALL_CHARACTER = 0.52;
 static const double LINE = 1.4;
 static const double SMALL_LINE = 1.2;
-static const double LEGEND_SAMPLE = 4;
+static const double LEGEND_SAMPLE = 3.8;
+static const double USUAL_LABEL = 11; /* characters */
 static const double ROW = 1.35, LEAST_ROW = 1.0;
 static const double CURVES_HEIGHT = 12, LEAST_CURVES_HEIGHT = 7.5;
 static const double LEAST_CELL_WIDTH = 19;
@@ -42,27 +43,38 @@ static void add_variants_to_legend(Layout *layout, const Figure *figure, guint w
     for (guint i = 0; i < variants->len; i++) {
         if (!variants->pdata[i])
             continue;
-        LegendEntry entry = {label_shorten(variants->pdata[i], width), GREY, -1, i + 1};
+        LegendEntry entry = {label_shorten(variants->pdata[i], width), GREY, -1, 0, i + 1};
         g_array_append_val(layout->legend, entry);
     }
 }
 
+/* Returns how many lines they take. */
+static guint assign_slots(Layout *layout, double room) {
+    guint columns = (guint)fmax(room / (LEGEND_SAMPLE + USUAL_LABEL * CHARACTER), 1), next = 0;
+    for (guint i = 0; i < layout->legend->len; i++) {
+        LegendEntry *entry = &g_array_index(layout->legend, LegendEntry, i);
+        double width = LEGEND_SAMPLE + characters(entry->label) * CHARACTER;
+        guint slots = (guint)fmin(ceil(width / room * columns), columns);
+        entry->slot = next % columns + slots > columns ? divide_up(next, columns) * columns : next;
+        next = entry->slot + slots;
+    }
+    layout->legend_columns = columns;
+    return divide_up(next, columns);
+}
+
 /* Returns its height. */
 static double place_legend(Layout *layout, const Figure *figure, double room) {
-    guint width = (guint)fmax((room - LEGEND_SAMPLE) / CHARACTER, 1), longest = 0;
+    guint width = (guint)fmax((room - LEGEND_SAMPLE) / CHARACTER, 1);
     for (guint i = 0; i < figure->pens->len; i++) {
         const Series *pen = figure->pens->pdata[i];
         if (i && g_str_equal(pen->collector, ((Series *)figure->pens->pdata[i - 1])->collector))
             continue;
         LegendEntry entry = {label_shorten(pen->collector, width), style_rgb(pen->style),
-                             style_gnuplot_point(pen->style), 1};
+                             style_gnuplot_point(pen->style), 0, 1};
         g_array_append_val(layout->legend, entry);
     }
     add_variants_to_legend(layout, figure, width);
-    for (guint i = 0; i < layout->legend->len; i++)
-        longest = MAX(longest, characters(g_array_index(layout->legend, LegendEntry, i).label));
-    layout->legend_columns = (guint)fmax(room / (LEGEND_SAMPLE + longest * CHARACTER), 1);
-    return divide_up(layout->legend->len, layout->legend_columns) * LINE + 0.4;
+    return assign_slots(layout, room) * LINE + 0.4;
 }
 
 /* Returns their width. */
@@ -78,7 +90,7 @@ static double place_row_labels(Layout *layout, const Figure *figure, double room
         layout->collector_width = MIN(layout->collector_width, allowed - layout->variant_width);
     }
     return (layout->collector_width + layout->variant_width) * CHARACTER +
-           (layout->variant_width ? 1.5 : 0.5);
+           (layout->variant_width ? 2 : 1.2);
 }
 
 static double tallest_heading(const Figure *figure, guint width) {

@@ -8,6 +8,7 @@ typedef struct {
     char *label;
     guint32 rgb;
     int point_type; /* -1 for none */
+    guint slot;     /* counted along the lines of the legend; a long label takes several */
     guint dash;     /* 1 is solid */
 } LegendEntry;
 

@@ -136,7 +136,7 @@ const char **plot_groups(bool comparison) {
     GPtrArray *groups = g_ptr_array_new();
     for (size_t i = 0; i < PLOT_COUNT; i++)
         if (PLOTS[i].comparison == comparison)
-            label_remember(groups, PLOTS[i].group);
+            text_add_once(groups, PLOTS[i].group);
     g_ptr_array_add(groups, NULL);
     return (const char **)g_ptr_array_free(groups, FALSE);
 }

@@ -27,11 +27,11 @@ static void add_scope(Html *html, const Summary *summary) {
         const char *cpu =
             json_string_value(json_object_get(json_object_get(manifest, "machine"), "cpu"));
         trials += configuration->trials->len;
-        label_remember(collectors, configuration->gc);
+        text_add_once(collectors, configuration->gc);
         if (workload)
-            label_remember(workloads, workload);
+            text_add_once(workloads, workload);
         if (cpu)
-            label_remember(processors, cpu);
+            text_add_once(processors, cpu);
     }
     g_autofree char *of_trials = label_count(trials, "trial");
     g_autofree char *of_collectors = label_count(collectors->len, "collector");

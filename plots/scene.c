@@ -170,7 +170,7 @@ static void keep_one(Chart *chart, GPtrArray *scenes, Setting setting, const cha
             s++;
             continue;
         }
-        label_remember(phrases, scene->settings.phrase[setting] ?: "none");
+        text_add_once(phrases, scene->settings.phrase[setting] ?: "none");
         g_ptr_array_remove_index(scenes, s);
     }
     if (scenes->len < before)
@@ -181,9 +181,9 @@ static void truncate_scenes(Chart *chart, GPtrArray *scenes, guint room) {
     g_autoptr(GPtrArray) phrases = g_ptr_array_new();
     for (guint s = room; s < scenes->len; s++) {
         const Settings *settings = &((Scene *)scenes->pdata[s])->settings;
-        label_remember(phrases, settings->phrase[SETTING_WORKLOAD] ?: "none");
+        text_add_once(phrases, settings->phrase[SETTING_WORKLOAD] ?: "none");
         if (settings->phrase[SETTING_MACHINE])
-            label_remember(phrases, settings->phrase[SETTING_MACHINE]);
+            text_add_once(phrases, settings->phrase[SETTING_MACHINE]);
     }
     note_left_out(chart, scenes->len - room, phrases, "with --workload, one folder at a time");
     g_ptr_array_set_size(scenes, (gint)room);

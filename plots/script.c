@@ -96,15 +96,17 @@ static void append_axes(GString *out, const Figure *figure) {
 static void append_legend(GString *out, const Layout *layout) {
     List label = list_new("legend_label"), colour = list_new("legend_colour");
     List point = list_new("legend_point"), dash = list_new("legend_dash");
+    List slot = list_new("legend_slot");
     for (guint i = 0; i < layout->legend->len; i++) {
         const LegendEntry *entry = &g_array_index(layout->legend, LegendEntry, i);
         list_add_text(&label, entry->label, G_MAXINT);
         list_add_colour(&colour, entry->rgb);
         list_add_number(&point, entry->point_type);
         list_add_number(&dash, entry->dash);
+        list_add_number(&slot, entry->slot);
     }
     g_string_append(out, "\n# Every array ends in a spare 0.\n");
-    lists_finish(out, (List *[]){&label, &colour, &point, &dash, NULL});
+    lists_finish(out, (List *[]){&label, &colour, &point, &dash, &slot, NULL});
 }
 
 static void append_pens(GString *out, const Figure *figure, const Layout *layout) {

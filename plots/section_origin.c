@@ -47,7 +47,7 @@ static void add_members(Html *html, const Results *results, const char *part) {
         json_t *object = manifest_part(results, f, part);
         for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
             if (!g_str_equal(json_object_iter_key(at), "null_reasons"))
-                label_remember(keys, json_object_iter_key(at));
+                text_add_once(keys, json_object_iter_key(at));
     }
     g_auto(GStrv) headings = html_folder_headings(results, part);
     html_table_begin(html, (const char *const *)headings);

@@ -123,8 +123,8 @@ static void find_lacks(const Summary *summary, const char *metric, GHashTable *b
             g_hash_table_insert(by_reason, (gpointer)reason, lack);
             g_ptr_array_add(reasons, (gpointer)reason);
         }
-        label_remember(lack->measures, label_metric(metric));
-        label_remember(lack->collectors, configuration->gc);
+        text_add_once(lack->measures, label_metric(metric));
+        text_add_once(lack->collectors, configuration->gc);
     }
 }
 
@@ -230,7 +230,7 @@ void section_trouble(Html *html, const Summary *summary) {
     for (guint i = 0; i < summary->configurations->len; i++) {
         g_autoptr(GPtrArray) own = configuration_flags(summary->configurations->pdata[i]);
         for (guint f = 0; f < own->len; f++)
-            label_remember(flags, own->pdata[f]);
+            text_add_once(flags, own->pdata[f]);
     }
     add_marked_table(html, summary, "flagged", flags);
     for (guint i = 0; i < summary->results->warnings->len; i++)

@@ -30,12 +30,12 @@ tick(n, scale, from, to, room) = !is_log(scale) || to < 6 * from ? \
   log_tick(n, scale, from, log10(1.0 * to / from), room)
 
 tick_item(v, scale, unit, from, to) = v < from || v > to || (scale eq 'count' && v < 1) ? '' : \
-  sprintf('"%s" %.12g, ', tick_label(v, scale, unit), v)
-tick_items(n, scale, unit, from, to, room) = n > room + 4 ? '"" NaN' : \
+  sprintf(',"%s" %.12g', tick_label(v, scale, unit), v)
+tick_items(n, scale, unit, from, to, room) = n > room + 4 ? '' : \
   tick_item(tick(n, scale, from, to, room), scale, unit, from, to) . \
   tick_items(n + 1, scale, unit, from, to, room)
 
 # The commands that set up an axis.
 axis(xy, scale, unit, from, to, room) = sprintf('unset logscale %s; set %srange [%.12g:%.12g]; ', \
   xy, xy, from, to) . (is_log(scale) ? sprintf('set logscale %s; ', xy) : '') . \
-  sprintf('set %stics (%s)', xy, tick_items(0, scale, unit, from, to, room))
+  sprintf('set %stics (%s)', xy, tick_items(0, scale, unit, from, to, room)[2:*])

@@ -2,7 +2,6 @@
 
 data = name . '.csv'
 set datafile separator comma
-set datafile columnheaders
 family = 'sans-serif'
 small = sprintf('%s,%.2f', family, 0.88 * font_size)
 bold = sprintf('%s:Bold,%.2f', family, font_size)
@@ -64,8 +63,8 @@ do for [format in 'svg png pdf'] {
     y = y + small_line
   }
   do for [i = 1 : |legend_label| - 1] {
-    at_x = inset + (i - 1) % legend_columns * (width - 2 * inset) / legend_columns
-    at_y = Y(y + ((i - 1) / legend_columns + 0.8) * line)
+    at_x = inset + legend_slot[i] % legend_columns * (width - 2 * inset) / legend_columns
+    at_y = Y(y + (legend_slot[i] / legend_columns + 0.8) * line)
     set arrow from screen X(at_x), at_y to screen X(at_x + 2.6 * font_size), at_y nohead \
       lc rgb legend_colour[i] lw 1.2 dt legend_dash[i]
     if (legend_point[i] > 0) {
@@ -98,6 +97,7 @@ do for [format in 'svg png pdf'] {
 
     x_from = range_from(x_scale, x_least[p], x_most[p])
     x_to = range_to(x_scale, x_least[p], x_most[p])
+    x_edge = 0.99999 * x_to
     eval axis('x', x_scale, x_unit, x_from, x_to, x_room)
     if (rows) {
       set yrange [rows + 0.6 : 0.4]
