@@ -133,7 +133,6 @@ static bool supervise(const char *const *argv, double timeout_s, Parent *parent,
     kill(-child, SIGKILL);
     int status = 0;
     waitpid(child, &status, 0);
-    process->elapsed_s = (double)(clock_now_ns() - start_ns) / (double)NS_PER_S;
     process->end = !ended              ? PROCESS_TIMED_OUT
                    : WIFEXITED(status) ? PROCESS_EXITED
                                        : PROCESS_SIGNALLED;

@@ -10,7 +10,6 @@ typedef struct {
     ProcessEnd end;
     int code;           /* the exit status or the signal */
     GString *out, *err; /* the tails of its standard output and error */
-    double elapsed_s;
 } Process;
 
 /* Runs argv in a process group of its own, which is killed when the child ends or the time is up.

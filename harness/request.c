@@ -4,6 +4,7 @@
 
 #include "harness/ini.h"
 #include "harness/suite.h"
+#include "harness/workers.h"
 
 #define DESCRIPTION_KEY "description"
 #define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
@@ -152,11 +153,6 @@ static bool merge(Request *request, const Flags *flags, const char *suite, const
     return true;
 }
 
-static json_t *json_text(const char *text) {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
-}
-
 static Request *build(const Flags *flags, const char *suite, const char *text,
                       const char *directory, GError **error) {
     g_autoptr(Request) request = g_new0(Request, 1);
@@ -166,10 +162,10 @@ static Request *build(const Flags *flags, const char *suite, const char *text,
     json_t *saved_flags = json_object();
     for (int id = 0; id < OPTION_TOTAL; id++)
         if (flags->text[id] && id != OPTION_OUTPUT)
-            json_object_set_new(saved_flags, run_options[id].name, json_text(flags->text[id]));
+            json_object_set_new(saved_flags, run_options[id].name, json_from_text(flags->text[id]));
     request->saved =
-        json_pack("{s:o, s:o, s:o, s:o}", "suite", json_text(suite), "suite_text", json_text(text),
-                  "flags", saved_flags, "directory", json_text(directory));
+        json_pack("{s:o, s:o, s:o, s:o}", "suite", json_from_text(suite), "suite_text", json_from_text(text),
+                  "flags", saved_flags, "directory", json_from_text(directory));
     return merge(request, flags, suite, text, error) ? g_steal_pointer(&request) : NULL;
 }
 

@@ -1,0 +1,168 @@
+#include "harness/choice.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static void choice_free(Choice *choice) {
+    g_free(choice->text);
+    g_ptr_array_unref(choice->arguments);
+    g_free(choice);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Choice, choice_free)
+
+static bool is_required(const json_t *option) {
+    return json_is_true(json_object_get(option, "required"));
+}
+
+bool offer_needs_option(const Offer *offer) {
+    const json_t *options = json_object_get(offer->description, "options");
+    for (size_t i = 0; i < json_array_size(options); i++)
+        if (is_required(json_array_get(options, i)))
+            return true;
+    return false;
+}
+
+/* A bare name that is no file here is left for the dynamic linker to search for. */
+static char *resolve_path(const char *text, const char *directory) {
+    if (strncmp(text, "~/", 2) == 0)
+        return g_build_filename(g_get_home_dir(), text + 2, NULL);
+    g_autofree char *path = g_canonicalize_filename(text, directory);
+    bool is_path = strchr(text, '/') || g_file_test(path, G_FILE_TEST_EXISTS);
+    return g_strdup(is_path ? path : text);
+}
+
+static bool parse_bounded_size(const char *text, uint64_t min, uint64_t max, uint64_t *bytes,
+                               GError **error) {
+    if (!value_parse_size(text, bytes, error))
+        return false;
+    if (*bytes >= min && *bytes <= max)
+        return true;
+    g_autofree char *least = value_format_size(min), *most = value_format_size(max);
+    return value_error(error, "\"%s\" is not from %s to %s", text, least, most);
+}
+
+/* The value as the worker takes it. */
+static char *resolve_value(const json_t *option, const char *text, const char *directory,
+                           GError **error) {
+    const char *type = member_text(option, "type");
+    if (g_str_equal(type, "path"))
+        return resolve_path(text, directory);
+    uint64_t number = 0, min = member_count(option, "min"), max = member_count(option, "max");
+    if (!json_is_integer(json_object_get(option, "max")))
+        max = VALUE_MAX;
+    bool parsed = g_str_equal(type, "size") ? parse_bounded_size(text, min, max, &number, error)
+                                            : value_parse_count(text, min, max, &number, error);
+    return parsed ? g_strdup_printf("%" PRIu64, number) : NULL;
+}
+
+static bool check_keys(const ValueSpec *spec, const json_t *options, GError **error) {
+    g_autofree const char **names = g_new0(const char *, json_array_size(options) + 1);
+    for (size_t i = 0; i < json_array_size(options); i++)
+        names[i] = member_text(json_array_get(options, i), "name");
+    for (char **key = spec->keys; *key; key++)
+        if (!g_strv_contains(names, *key))
+            return value_unknown(error, "option", *key, names);
+    return true;
+}
+
+static const char *spec_lookup(const ValueSpec *spec, const char *key) {
+    for (size_t i = 0; spec->keys[i]; i++)
+        if (g_str_equal(spec->keys[i], key))
+            return spec->values[i];
+    return NULL;
+}
+
+/* In the worker's order, so that equal choices have equal arguments. */
+static bool add_options(Choice *choice, const ValueSpec *spec, const char *key,
+                        const char *directory, GError **error) {
+    const json_t *options = json_object_get(choice->offer->description, "options");
+    if (!check_keys(spec, options, error))
+        return false;
+    for (size_t i = 0; i < json_array_size(options); i++) {
+        const json_t *option = json_array_get(options, i);
+        const char *name = member_text(option, "name"), *text = spec_lookup(spec, name);
+        if (!text && is_required(option))
+            return value_error(error, "%s is needed (write %s:%s=...)", name, spec->name, name);
+        if (!text)
+            continue;
+        g_autofree char *value = resolve_value(option, text, directory, error);
+        if (!value) {
+            g_prefix_error(error, "%s: ", name);
+            return false;
+        }
+        g_ptr_array_add(choice->arguments, g_strdup_printf("%s.%s=%s", key, name, value));
+    }
+    return true;
+}
+
+static void refuse_name(const char *name, const GPtrArray *offers, const char *key,
+                        GError **error) {
+    if (strpbrk(name, " \t;")) {
+        value_error(error, "\"%.80s\" is not one name (separate names with commas)", name);
+        return;
+    }
+    g_autofree const char **names = g_new0(const char *, offers->len + 1);
+    for (guint i = 0; i < offers->len; i++)
+        names[i] = ((const Offer *)offers->pdata[i])->name;
+    value_unknown(error, g_str_equal(key, "gc") ? "collector" : key, name, names);
+}
+
+static Choice *resolve(const char *text, const GPtrArray *offers, const char *key,
+                       const char *directory, GError **error) {
+    g_autoptr(ValueSpec) spec = value_parse_spec(text, error);
+    if (!spec)
+        return NULL;
+    const Offer *offer = offer_find(offers, spec->name);
+    if (!offer) {
+        refuse_name(spec->name, offers, key, error);
+        return NULL;
+    }
+    g_autoptr(Choice) choice = g_new(Choice, 1);
+    choice->offer = offer;
+    choice->text = g_strconcat(offer->name, spec->keys[0] ? strchr(text, ':') : "", NULL);
+    choice->arguments = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(choice->arguments, g_strdup_printf("%s=%s", key, offer->name));
+    if (add_options(choice, spec, key, directory, error))
+        return g_steal_pointer(&choice);
+    g_prefix_error(error, "%s: ", offer->name);
+    return NULL;
+}
+
+static GPtrArray *spell_out(const Setting *setting, const GPtrArray *offers) {
+    GPtrArray *texts = g_ptr_array_new();
+    for (guint i = 0; i < setting->values->len; i++) {
+        const OptionValue *value = setting_at(setting, i);
+        if (!value->word)
+            g_ptr_array_add(texts, value->text);
+        for (guint j = 0; value->word && j < offers->len; j++) {
+            const Offer *offer = offers->pdata[j];
+            if (!offer_needs_option(offer))
+                g_ptr_array_add(texts, (char *)offer->name);
+        }
+    }
+    return texts;
+}
+
+static char *identity(const Choice *choice) {
+    GString *joined = g_string_new(NULL);
+    for (guint i = 0; i < choice->arguments->len; i++)
+        g_string_append_printf(joined, "%s\n", (char *)choice->arguments->pdata[i]);
+    return g_string_free(joined, FALSE);
+}
+
+GPtrArray *choices_resolve(const Setting *setting, const GPtrArray *offers, const char *key,
+                           const char *directory, GError **error) {
+    g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func((GDestroyNotify)choice_free);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) texts = spell_out(setting, offers);
+    for (guint i = 0; i < texts->len; i++) {
+        g_autoptr(Choice) choice = resolve(texts->pdata[i], offers, key, directory, error);
+        if (!choice) {
+            setting_blame(setting, error);
+            return NULL;
+        }
+        if (g_hash_table_add(seen, identity(choice)))
+            g_ptr_array_add(choices, g_steal_pointer(&choice));
+    }
+    return g_steal_pointer(&choices);
+}

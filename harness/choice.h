@@ -1,0 +1,18 @@
+/* A collector or workload as the user chose it, checked against what the workers offer. */
+#pragma once
+
+#include "harness/options.h"
+#include "harness/workers.h"
+
+typedef struct {
+    const Offer *offer;
+    char *text;           /* as written, with the name as the worker spells it */
+    GPtrArray *arguments; /* for the worker: "gc=gen", "gc.nursery=2097152" */
+} Choice;
+
+/* A Choice for each distinct value of the setting. `key` is "gc" or "workload", and relative paths
+ * start at `directory`. `all` stands for every offer that needs no option. */
+GPtrArray *choices_resolve(const Setting *setting, const GPtrArray *offers, const char *key,
+                           const char *directory, GError **error);
+
+bool offer_needs_option(const Offer *offer);

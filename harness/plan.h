@@ -1,0 +1,28 @@
+/* Every configuration that a request stands for, each once. */
+#pragma once
+
+#include "harness/job.h"
+
+typedef enum {
+    PLAN_MEASURE,
+    PLAN_SEARCH, /* for minheap: the heap is where the search starts */
+} PlanPurpose;
+
+/* Borrows from the request, the workers and the topology. */
+typedef struct {
+    GPtrArray *jobs;  /* Job */
+    GPtrArray *notes; /* strings for the user: what was folded, skipped or oversubscribed */
+    guint trials;     /* counting one for a skipped job and STATS_MIN_VALUES for REPS_AUTO */
+    /* What the jobs point to. */
+    GPtrArray *matrices;
+    GHashTable *placements;
+    GStringChunk *strings;
+} Plan;
+
+Plan *plan_new(const Request *request, Workers *workers, const topology *machine,
+               PlanPurpose purpose, GError **error);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/* The time of the unrecorded runs that give the expected checksums. */
+double plan_reference_estimate_s(const Plan *plan);

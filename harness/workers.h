@@ -1,0 +1,56 @@
+/* Finds the workers and speaks docs/worker-protocol.md with them. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+typedef struct {
+    char *path;
+    json_t *description;
+} Worker;
+
+/* A collector or a workload, with the first worker that offers it. */
+typedef struct {
+    const char *name;
+    const Worker *worker;
+    json_t *description;
+} Offer;
+
+typedef struct {
+    GPtrArray *workers;    /* Worker */
+    GPtrArray *collectors; /* Offer */
+    GPtrArray *workloads;  /* Offer */
+    GHashTable *answers;   /* to check and size, by question */
+} Workers;
+
+/* A worker that can't describe itself is left out with a message. Fails if none is left. */
+Workers *workers_discover(GError **error);
+void workers_free(Workers *workers);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workers, workers_free)
+
+const Offer *offer_find(const GPtrArray *offers, const char *name);
+/* The worker's own description of a workload, or NULL if it lacks it. */
+json_t *worker_workload(const Worker *worker, const char *name);
+
+/* Returns the answer, which has a "status". For a worker that hangs, dies or answers nonsense it is
+ * "timeout" or "crash", and the "reason" ends with the worker's standard error. Returns NULL if the
+ * worker could not be started or the driver was interrupted. */
+json_t *worker_ask(const Worker *worker, const char *verb, const GPtrArray *arguments,
+                   double timeout_s, GError **error);
+
+/* worker_ask for `check` and `size`, asked once of each runtime. The answer is borrowed. */
+const json_t *workers_query(Workers *workers, const Worker *worker, const char *verb,
+                            const GPtrArray *arguments, GError **error);
+
+json_t *answer_new(const char *status, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool answer_is(const json_t *answer, const char *status);
+
+/* A member as text, or "" where it is no string. */
+const char *member_text(const json_t *object, const char *key);
+/* A member as a count, or 0 where it is no integer. */
+guint64 member_count(const json_t *object, const char *key);
+/* A JSON string, in which bytes that are not UTF-8 have become U+FFFD; null for NULL. */
+json_t *json_from_text(const char *text);
