@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "results/stats.h"
+
 /* For estimates only. */
 #define LAUNCH_S 0.01
 #define PRETOUCH_S_PER_BYTE (0.0007 / (1 << 20))
@@ -62,6 +64,12 @@ char *job_work_key(const Job *job) {
     return g_strjoinv("\n", (char **)arguments->pdata);
 }
 
+guint job_least_trials(const Job *job) {
+    if (job->skip_reason)
+        return 1;
+    return job->reps == REPS_AUTO ? STATS_MIN_VALUES : job->reps;
+}
+
 char *job_trial_id(const Job *job, guint rep) {
     return g_strdup_printf("%04u-%u", job->number, rep);
 }
@@ -103,7 +111,8 @@ static void put_member(json_t *record, const char *key, const json_t *object, co
 
 static void put_work(json_t *record, const Job *job) {
     const Point *point = &job->point;
-    const json_t *workload = worker_workload(point->gc->offer->worker, point->workload->offer->name);
+    const json_t *workload =
+        worker_workload(point->gc->offer->worker, point->workload->offer->name);
     put(record, "workload", json_string(point->workload->text));
     put_member(record, "workload_version", workload, "version");
     put_member(record, "workload_options", job->size, "workload_options");
@@ -111,7 +120,8 @@ static void put_work(json_t *record, const Job *job) {
     put(record, "items", point->structure ? json_integer((json_int_t)point->items) : NULL);
     put_count(record, "threads", point->threads);
     put(record, "threads_spec",
-        point->threads_word ? json_string(point->threads_word) : json_sprintf("%u", point->threads));
+        point->threads_word ? json_string(point->threads_word)
+                            : json_sprintf("%u", point->threads));
     put(record, "scaling", json_string(point->scaling));
     put(record, "count", count_of(job));
     put(record, "live_bytes", live_of(job));
@@ -206,10 +216,12 @@ double job_trial_estimate_s(const Job *job) {
            (touched ? (double)job->heap_max_bytes * PRETOUCH_S_PER_BYTE : 0);
 }
 
-double job_timeout_s(const Job *job) {
+double job_default_timeout_s(const Job *job) {
     const double year_s = 365 * 24 * 3600;
-    const OptionValue *given = section_value(job->point.section, OPTION_TIMEOUT);
-    if (given)
-        return given->seconds;
     return CLAMP(TIMEOUT_PER_ESTIMATE * job_trial_estimate_s(job), LEAST_TIMEOUT_S, year_s);
+}
+
+double job_timeout_s(const Job *job) {
+    const OptionValue *given = section_value(job->point.section, OPTION_TIMEOUT);
+    return given ? given->seconds : job_default_timeout_s(job);
 }

@@ -8,11 +8,11 @@
 
 typedef struct {
     Point point;
-    guint number; /* from 1, in the order of the plan */
-    guint reps;   /* or REPS_AUTO */
-    const json_t *size;      /* the worker's answer; NULL where it has no such workload */
+    guint number;       /* from 1, in the order of the plan */
+    guint reps;         /* or REPS_AUTO */
+    const json_t *size; /* the worker's answer; NULL where it has no such workload */
     const placement *placed;
-    const char *pin;         /* a policy, or "cpus:0,2" */
+    const char *pin; /* a policy, or "cpus:0,2" */
     unsigned cpus_available;
     const char *heap_spec; /* NULL for an unbounded collector */
     uint64_t heap_min_bytes, heap_max_bytes;
@@ -27,6 +27,8 @@ void job_add_placement(const Job *job, GPtrArray *arguments);
 /* Equal for jobs that must give the same checksum. */
 char *job_work_key(const Job *job);
 
+/* One if it is skipped; for REPS_AUTO, enough for an interval. */
+guint job_least_trials(const Job *job);
 char *job_trial_id(const Job *job, guint rep);
 /* A record with the settings of one trial. */
 json_t *job_record(const Job *job, guint rep);
@@ -38,6 +40,7 @@ char *job_identity(const Job *job);
 
 double job_work_estimate_s(const Job *job);
 double job_trial_estimate_s(const Job *job);
+double job_default_timeout_s(const Job *job);
 double job_timeout_s(const Job *job);
 
 void arguments_add(GPtrArray *arguments, const char *format, ...) G_GNUC_PRINTF(2, 3);

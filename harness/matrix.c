@@ -235,6 +235,8 @@ static bool walk_structure(const Walk *walk, Point *point, GError **error) {
 }
 
 bool matrix_walk(const Matrix *matrix, MatrixVisitor *visit, void *data, GError **error) {
+    if (matrix_size(matrix) == 0)
+        return true;
     const Setting *const *settings = matrix->section->settings;
     g_autoptr(GArray) threads = expand(matrix, settings[OPTION_THREADS]);
     g_autoptr(GArray) counts = expand(matrix, settings[OPTION_COUNT]);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "results/stats.h"
-
 #define HEAP_FLOOR_BYTES_PER_THREAD (UINT64_C(4) << 20)
 #define SEARCHED_HEAP "min"
 
@@ -76,7 +74,8 @@ static char *pin_name(const Point *point) {
         return g_strdup(point->pin->word);
     GString *name = g_string_new("cpus");
     for (guint i = 0; i < point->cpus->len; i++)
-        g_string_append_printf(name, "%c%u", i ? ',' : ':', g_array_index(point->cpus, unsigned, i));
+        g_string_append_printf(name, "%c%u", i ? ',' : ':',
+                               g_array_index(point->cpus, unsigned, i));
     return g_string_free(name, FALSE);
 }
 
@@ -93,7 +92,8 @@ static void place(Planner *planner, Job *job) {
     const Point *point = &job->point;
     Plan *plan = planner->plan;
     job->pin = keep(plan, pin_name(point));
-    const char *key = keep(plan, g_strdup_printf("%s %u %u", job->pin, point->threads, point->gc_cpus));
+    const char *key =
+        keep(plan, g_strdup_printf("%s %u %u", job->pin, point->threads, point->gc_cpus));
     placement *placed = g_hash_table_lookup(plan->placements, key);
     if (!placed) {
         placed = point->pin ? placement_by_policy(planner->machine, (pin_policy)point->pin->number,
@@ -154,10 +154,6 @@ static guint section_reps(const Section *section) {
     return reps->word ? REPS_AUTO : (guint)reps->number;
 }
 
-static guint least_trials(guint reps) {
-    return reps == REPS_AUTO ? STATS_MIN_VALUES : reps;
-}
-
 static bool add_point(const Point *point, void *data, GError **error) {
     Planner *planner = data;
     Job job = {.point = *point, .reps = section_reps(point->section)};
@@ -169,9 +165,10 @@ static bool add_point(const Point *point, void *data, GError **error) {
     g_autofree char *key = folding_key(planner, &job, on_floor);
     Job *twin = g_hash_table_lookup(planner->by_identity, key);
     if (on_floor)
-        note(planner, g_strdup_printf("on %s, heap multiples that come to less than the floor of 4M "
-                                      "a thread run once, at the floor",
-                                      point->workload->text));
+        note(planner,
+             g_strdup_printf("on %s, heap multiples that come to less than the floor of 4M "
+                             "a thread run once, at the floor",
+                             point->workload->text));
     if (twin) {
         twin->reps = more_reps(twin->reps, job.reps);
         return true;
@@ -197,7 +194,7 @@ static bool add_matrices(Planner *planner, const Request *request, GError **erro
         if (!matrix)
             return false;
         g_ptr_array_add(planner->plan->matrices, matrix);
-        trials += matrix_size(matrix) * least_trials(section_reps(section));
+        trials += matrix_size(matrix) * job_least_trials(&(Job){.reps = section_reps(section)});
         if (trials > MAX_TRIALS)
             return value_error(error,
                                "the plan has %s%.6g trials, and the limit is 100,000 (shorten a "
@@ -215,7 +212,8 @@ Plan *plan_new(const Request *request, Workers *workers, const topology *machine
     plan->matrices = g_ptr_array_new_with_free_func((GDestroyNotify)matrix_free);
     plan->placements = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)placement_free);
     plan->strings = g_string_chunk_new(1024);
-    g_autoptr(GHashTable) by_identity = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_identity =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) noted = g_hash_table_new(NULL, NULL);
     Planner planner = {plan, workers, machine, purpose, by_identity, noted};
 
@@ -226,7 +224,7 @@ Plan *plan_new(const Request *request, Workers *workers, const topology *machine
             return NULL;
     for (guint i = 0; i < plan->jobs->len; i++) {
         const Job *job = plan->jobs->pdata[i];
-        plan->trials += job->skip_reason ? 1 : least_trials(job->reps);
+        plan->trials += job_least_trials(job);
     }
     return g_steal_pointer(&plan);
 }

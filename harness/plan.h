@@ -12,7 +12,7 @@ typedef enum {
 typedef struct {
     GPtrArray *jobs;  /* Job */
     GPtrArray *notes; /* strings for the user: what was folded, skipped or oversubscribed */
-    guint trials;     /* counting one for a skipped job and STATS_MIN_VALUES for REPS_AUTO */
+    guint trials;     /* the sum of job_least_trials() */
     /* What the jobs point to. */
     GPtrArray *matrices;
     GHashTable *placements;

@@ -181,7 +181,7 @@ static void search_folder(Workers *workers, const char *folder) {
             add_worker(workers, paths->pdata[i]);
 }
 
-static void answer_free(gpointer answer) {
+void answer_free(gpointer answer) {
     json_decref(answer);
 }
 

@@ -47,6 +47,7 @@ const json_t *workers_query(Workers *workers, const Worker *worker, const char *
 
 json_t *answer_new(const char *status, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool answer_is(const json_t *answer, const char *status);
+void answer_free(gpointer answer);
 
 /* A member as text, or "" where it is no string. */
 const char *member_text(const json_t *object, const char *key);

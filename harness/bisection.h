@@ -1,0 +1,27 @@
+/* Chooses the heap sizes to try in a search for the smallest that works.
+ *
+ * Working is not monotone in the size: fragmentation and thread timing let a heap fail where a
+ * smaller one worked. So a size works only while no trial at it has failed, the answer is the
+ * smallest that works, and a size a tenth below it is tried before the search ends. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define BISECTION_PRECISION 0.02
+#define BISECTION_LEAST_BYTES 1024
+
+typedef struct {
+    uint64_t heap_bytes;
+    bool worked;
+} Probe;
+
+/* The smallest size that works among `probes`, an array of Probe; or 0. */
+uint64_t bisection_best(const GArray *probes);
+/* The largest size below that one that failed; or 0. */
+uint64_t bisection_failed_below(const GArray *probes);
+
+/* The next size to try, or 0 when the search is over. Until one works, sizes double from
+ * `start_bytes` to `limit_bytes`. */
+uint64_t bisection_next(const GArray *probes, uint64_t start_bytes, uint64_t limit_bytes);

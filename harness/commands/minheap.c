@@ -1,0 +1,12 @@
+#include "harness/campaign.h"
+#include "harness/commands/commands.h"
+#include "harness/heap_search.h"
+
+int command_minheap(int argc, char **argv) {
+    static const Method method = {
+        "Finds the smallest heap that each configuration runs in, to 2%.\n\n"
+        "The options are those of `gcstress run`. The search starts at --heap, and a heap must\n"
+        "work --reps times in a row.",
+        PLAN_SEARCH, heap_search_estimate_s, heap_search_run};
+    return campaign_main(argc, argv, &method);
+}

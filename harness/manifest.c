@@ -1,0 +1,127 @@
+#include "harness/manifest.h"
+
+#include "platforms/machine.h"
+
+/* Two builds from different sources can have the same compiler and flags. */
+static json_t *file_digest(const char *path) {
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    if (!file)
+        return json_null();
+    g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
+    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+    return json_string(digest);
+}
+
+static bool plan_uses(const Plan *plan, const Worker *worker) {
+    for (guint i = 0; i < plan->jobs->len; i++)
+        if (((const Job *)plan->jobs->pdata[i])->point.gc->offer->worker == worker)
+            return true;
+    return false;
+}
+
+static void describe_build(json_t *manifest, const Plan *plan, const Workers *workers) {
+    json_t *builds = json_object(), *digests = json_object();
+    for (guint i = 0; i < workers->workers->len; i++) {
+        const Worker *worker = workers->workers->pdata[i];
+        g_autofree char *name = g_filename_display_basename(worker->path);
+        json_object_set_new(builds, name, json_string(member_text(worker->description, "build")));
+        if (plan_uses(plan, worker))
+            json_object_set_new(digests, name, file_digest(worker->path));
+    }
+    json_object_set_new(manifest, "build",
+                        json_pack("{s:s, s:o}", "flags", GCSTRESS_CFLAGS, "workers", builds));
+    json_object_set_new(manifest, "worker_sha256", digests);
+}
+
+static json_t *describe_section(const Section *section) {
+    json_t *described = json_object();
+    for (int id = 0; id < OPTION_TOTAL; id++)
+        if (section->settings[id] && run_options[id].scope != SCOPE_RUN)
+            json_object_set_new(described, run_options[id].name,
+                                json_string(section->settings[id]->text));
+    return described;
+}
+
+static json_t *describe_plan(const char *command, const Request *request) {
+    json_t *sections = json_array();
+    for (guint i = 0; i < request->sections->len; i++)
+        json_array_append_new(sections, describe_section(request->sections->pdata[i]));
+    return json_pack("{s:s, s:O, s:s, s:o}", "command", command, "suite",
+                     json_object_get(request->saved, "suite"), "events",
+                     section_value(request_run(request), OPTION_EVENTS)->text, "sections",
+                     sections);
+}
+
+static json_t *describe_jobs(const Plan *plan) {
+    json_t *described = json_array();
+    for (guint i = 0; i < plan->jobs->len; i++) {
+        const Job *job = plan->jobs->pdata[i];
+        g_autofree char *identity = job_identity(job);
+        json_array_append_new(described, job->reps == REPS_AUTO
+                                             ? json_sprintf("%s, reps auto", identity)
+                                             : json_sprintf("%s, reps %u", identity, job->reps));
+    }
+    return described;
+}
+
+json_t *manifest_new(char **argv, const Request *request, const Plan *plan, const Workers *workers,
+                     const topology *machine) {
+    json_t *command = json_pack("[s]", "gcstress");
+    for (char **argument = argv; *argument; argument++)
+        json_array_append_new(command, json_from_text(*argument));
+    const OptionValue *label = section_value(request_run(request), OPTION_LABEL);
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *started = g_date_time_format(now, "%FT%TZ");
+
+    json_t *manifest =
+        json_pack("{s:s, s:o, s:o, s:s}", "version", GCSTRESS_VERSION, "command", command, "label",
+                  json_from_text(label ? label->text : g_get_host_name()), "started", started);
+    describe_build(manifest, plan, workers);
+    json_object_set_new(manifest, "machine", machine_describe(machine, ""));
+    json_object_set(manifest, "request", request->saved);
+    json_object_set_new(manifest, "plan", describe_plan(argv[0], request));
+    json_object_set_new(manifest, "configurations", describe_jobs(plan));
+    json_t *notes = json_array();
+    for (guint i = 0; i < plan->notes->len; i++)
+        json_array_append_new(notes, json_from_text(plan->notes->pdata[i]));
+    json_object_set_new(manifest, "notes", notes);
+    return manifest;
+}
+
+static bool differs(const json_t *before, const json_t *now, const char *key) {
+    return !json_equal(json_object_get(before, key), json_object_get(now, key));
+}
+
+static bool check_text(const json_t *before, const json_t *now, const char *key, GError **error) {
+    return !differs(before, now, key) ||
+           value_error(error, "another plan: its %s was \"%s\" and is now \"%s\"", key,
+                       member_text(before, key), member_text(now, key));
+}
+
+static bool check_jobs(const json_t *before, const json_t *now, GError **error) {
+    for (size_t i = 0; i < MAX(json_array_size(before), json_array_size(now)); i++) {
+        const char *was = json_string_value(json_array_get(before, i));
+        const char *is = json_string_value(json_array_get(now, i));
+        if (g_strcmp0(was, is) != 0)
+            return value_error(error, "another plan: configuration %zu was\n  %s\nand is now\n  %s",
+                               i + 1, was ? was : "(none)", is ? is : "(none)");
+    }
+    return true;
+}
+
+bool manifest_check_resume(const json_t *before, const json_t *now, GError **error) {
+    const json_t *old_plan = json_object_get(before, "plan"), *plan = json_object_get(now, "plan");
+    g_autofree char *change =
+        machine_difference(json_object_get(before, "machine"), json_object_get(now, "machine"));
+    if (change)
+        return value_error(error, "another machine: %s", change);
+    if (!check_text(old_plan, plan, "command", error) ||
+        !check_text(old_plan, plan, "events", error) ||
+        !check_jobs(json_object_get(before, "configurations"),
+                    json_object_get(now, "configurations"), error) ||
+        !check_text(before, now, "label", error))
+        return false;
+    if (differs(before, now, "version") || differs(before, now, "worker_sha256"))
+        return value_error(error, "another build: gcstress or its workers have changed since");
+    return true;
+}

@@ -1,0 +1,13 @@
+/* Runs a plan in rounds: each gives every unfinished configuration one more repetition, in a fresh
+ * order, so that a slow spell of the machine falls on all alike. */
+#pragma once
+
+#include "harness/launcher.h"
+#include "harness/plan.h"
+
+bool rounds_run(Launcher *launcher, const Plan *plan, const Request *request, GError **error);
+
+/* For a plan of which nothing has run: the least time it takes. */
+double rounds_estimate_s(const Plan *plan);
+/* The time after which --reps auto stops; 0 where the plan has none. */
+double rounds_budget_s(const Plan *plan, const Request *request);
