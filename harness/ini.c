@@ -73,14 +73,11 @@ static bool read_key(const char *line, IniEntry *entry, GError **error) {
     return true;
 }
 
-/* Whether the line goes on with the list above it, which ended in a comma. */
-static bool continues(const GString *list, const char *line) {
-    return list->str[list->len - 1] == ',' && g_ascii_isspace(*line);
-}
-
-static bool is_assignment(const char *line) {
+/* A collector's options come after a colon, so only an earlier = makes it a key. */
+static bool starts_entry(const char *line) {
     size_t length = strcspn(line, "=:,[");
-    return line[length] == '=' || line[length] == '[';
+    return line[length] == '=' || line[length] == '[' ||
+           (line[length] == ':' && line[length + 1] == ' ');
 }
 
 static GStrv split_lines(const char *text) {
@@ -99,15 +96,20 @@ static GStrv split_lines(const char *text) {
     return g_strsplit_set(plain->str, "\r\n", -1);
 }
 
-/* Appends to the entry's list the indented lines that continue it. Returns the last line used. */
+/* A value that is empty or ends in a comma goes on, as a list, in the indented lines below it.
+ * Returns the last line used. */
 static guint read_continuation(IniEntry *entry, GStrv lines, guint last) {
+    if (*entry->value && !g_str_has_suffix(entry->value, ","))
+        return last;
     GString *list = g_string_new(entry->value);
-    for (guint next = last + 1; lines[next] && list->len > 0; next++) {
+    for (guint next = last + 1; lines[next]; next++) {
         if (is_blank(lines[next]))
             continue;
-        if (!continues(list, lines[next]) || is_assignment(lines[next]))
+        if (!g_ascii_isspace(*lines[next]) || starts_entry(lines[next]))
             break;
         g_autofree char *more = read_value(lines[next]);
+        if (list->len > 0 && list->str[list->len - 1] != ',')
+            g_string_append_c(list, ',');
         g_string_append(list, more);
         last = next;
     }

@@ -1,0 +1,62 @@
+# Shared by the command-line tests. $GCSTRESS is the driver under test.
+# shellcheck disable=SC2154 # bats sets $output and $status
+
+bats_require_minimum_version 1.5.0
+
+# Moves to an empty folder, where `gcstress` is the driver with its real workers.
+use_real_workers() {
+    cd "$BATS_TEST_TMPDIR" || return
+    PATH="$(dirname "$GCSTRESS"):$PATH"
+    unset GCSTRESS_WORKER_PATH
+}
+
+# Moves to an empty folder, where `gcstress` has fake-worker.sh alone, which logs to ./calls.
+use_fake_worker() {
+    cd "$BATS_TEST_TMPDIR" || return
+    mkdir bin fakes
+    cp "$GCSTRESS" bin/gcstress
+    cp "$BATS_TEST_DIRNAME/fake-worker.sh" fakes/gcstress-worker-fake
+    PATH="$PWD/bin:$PATH"
+    export GCSTRESS_WORKER_PATH="$PWD/fakes" FAKE_LOG="$PWD/calls" FAKE_PID="$PWD/pid"
+}
+
+# trials DIR FILTER: applies a jq filter to the array of a folder's records.
+trials() {
+    jq --slurp --compact-output --raw-output "$2" "$1/trials.jsonl"
+}
+
+# same ACTUAL EXPECTED
+same() {
+    [[ $1 == "$2" ]] || {
+        printf 'expected: %s\nactual:   %s\n' "$2" "$1"
+        return 1
+    }
+}
+
+# says TEXT: the last `run` printed it.
+says() {
+    [[ $output == *"$1"* ]] || {
+        printf 'expected to find: %s\nin: %s\n' "$1" "$output"
+        return 1
+    }
+}
+
+# refused TEXT ARGUMENT...: gcstress calls it bad usage, says TEXT, and runs no trial.
+refused() {
+    local text=$1
+    shift
+    : >calls
+    run -2 gcstress "$@"
+    says "$text"
+    same "$(grep -c '^run' calls)" 0
+    [ ! -e runs ]
+}
+
+# eventually COMMAND...: waits until it succeeds.
+eventually() {
+    for _ in {1..3000}; do
+        if "$@"; then return; fi
+        sleep 0.02
+    done
+    return 1
+}
