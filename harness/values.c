@@ -210,7 +210,8 @@ bool value_parse_range(const char *text, uint64_t min, uint64_t max, ValueRange 
 }
 
 bool value_parse_heap(const char *text, HeapSpec *heap, GError **error) {
-    enum { LARGEST_MULTIPLE = 1000 };
+    /* 3X is a multiple, but 64X is more likely a size with a slip in its unit. */
+    enum { LARGEST_MULTIPLE = 1000, LARGEST_CAPITAL_MULTIPLE = 10 };
     *heap = (HeapSpec){0};
     g_autofree char *word = value_canonical_name(text);
     if (g_str_equal(word, "default")) {
@@ -218,7 +219,8 @@ bool value_parse_heap(const char *text, HeapSpec *heap, GError **error) {
         return true;
     }
     long double multiple = 0;
-    if (parse_quantity(text, multiple_units, &multiple)) {
+    if (parse_quantity(text, multiple_units, &multiple) &&
+        (multiple <= LARGEST_CAPITAL_MULTIPLE || !strchr(text, 'X'))) {
         heap->multiple = (double)multiple;
         if (heap->multiple <= 0 || heap->multiple > LARGEST_MULTIPLE)
             return value_error(error, "\"%s\" is not a multiple above 0 and up to %dx (try 3x)",
@@ -227,7 +229,7 @@ bool value_parse_heap(const char *text, HeapSpec *heap, GError **error) {
     }
     const char *dots = strstr(text, "..");
     g_autofree char *first = dots ? g_strndup(text, (gsize)(dots - text)) : g_strdup(text);
-    const char *examples = dots ? "8M..1G" : "64M, 8M..1G or 3x";
+    const char *examples = dots ? "8M..1G" : "64M or 3x";
     if (!parse_size(first, examples, &heap->min_bytes, error) ||
         !parse_size(dots ? dots + 2 : text, examples, &heap->max_bytes, error))
         return false;

@@ -37,7 +37,7 @@ setup() { use_fake_worker; }
 }
 
 @test "bad values name the flag and the cause" {
-    refused '--heap: "64X" is not a size (try 64M, 8M..1G or 3x)' run --heap 64X
+    refused '--heap: "64X" is not a size (try 64M or 3x)' run --heap 64X
     refused 'is a unit missing?' run --heap 64
     refused '--threads: "0" is too small' run --threads 0
     refused 'the limit is 1024' run --threads 1025
