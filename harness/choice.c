@@ -6,12 +6,17 @@
 static void choice_free(Choice *choice) {
     g_free(choice->text);
     g_ptr_array_unref(choice->arguments);
+    g_ptr_array_unref(choice->files);
     g_free(choice);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Choice, choice_free)
 
 static bool is_required(const json_t *option) {
     return json_is_true(json_object_get(option, "required"));
+}
+
+static bool is_path(const json_t *option) {
+    return g_str_equal(member_text(option, "type"), "path");
 }
 
 bool offer_needs_option(const Offer *offer) {
@@ -27,8 +32,8 @@ static char *resolve_path(const char *text, const char *directory) {
     if (strncmp(text, "~/", 2) == 0)
         return g_build_filename(g_get_home_dir(), text + 2, NULL);
     g_autofree char *path = g_canonicalize_filename(text, directory);
-    bool is_path = strchr(text, '/') || g_file_test(path, G_FILE_TEST_EXISTS);
-    return g_strdup(is_path ? path : text);
+    bool is_here = strchr(text, '/') || g_file_test(path, G_FILE_TEST_EXISTS);
+    return g_strdup(is_here ? path : text);
 }
 
 static bool parse_bounded_size(const char *text, uint64_t min, uint64_t max, uint64_t *bytes,
@@ -45,7 +50,7 @@ static bool parse_bounded_size(const char *text, uint64_t min, uint64_t max, uin
 static char *resolve_value(const json_t *option, const char *text, const char *directory,
                            GError **error) {
     const char *type = member_text(option, "type");
-    if (g_str_equal(type, "path"))
+    if (is_path(option))
         return resolve_path(text, directory);
     uint64_t number = 0, min = member_count(option, "min"), max = member_count(option, "max");
     if (!json_is_integer(json_object_get(option, "max")))
@@ -91,6 +96,8 @@ static bool add_options(Choice *choice, const ValueSpec *spec, const char *key,
             return false;
         }
         g_ptr_array_add(choice->arguments, g_strdup_printf("%s.%s=%s", key, name, value));
+        if (is_path(option))
+            g_ptr_array_add(choice->files, g_steal_pointer(&value));
     }
     return true;
 }
@@ -121,6 +128,7 @@ static Choice *resolve(const char *text, const GPtrArray *offers, const char *ke
     choice->offer = offer;
     choice->text = g_strconcat(offer->name, spec->keys[0] ? strchr(text, ':') : "", NULL);
     choice->arguments = g_ptr_array_new_with_free_func(g_free);
+    choice->files = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(choice->arguments, g_strdup_printf("%s=%s", key, offer->name));
     if (add_options(choice, spec, key, directory, error))
         return g_steal_pointer(&choice);

@@ -8,6 +8,7 @@ typedef struct {
     const Offer *offer;
     char *text;           /* as written, with the name as the worker spells it */
     GPtrArray *arguments; /* for the worker: "gc=gen", "gc.nursery=2097152" */
+    GPtrArray *files;     /* the values of its path options */
 } Choice;
 
 /* A Choice for each distinct value of the setting. `key` is "gc" or "workload", and relative paths

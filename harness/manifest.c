@@ -12,25 +12,32 @@ static json_t *file_digest(const char *path) {
     return json_string(digest);
 }
 
-static bool plan_uses(const Plan *plan, const Worker *worker) {
-    for (guint i = 0; i < plan->jobs->len; i++)
-        if (((const Job *)plan->jobs->pdata[i])->point.gc->offer->worker == worker)
-            return true;
-    return false;
+static void add_digest(json_t *digests, const char *path, const char *title) {
+    g_autofree char *name = g_utf8_make_valid(title, -1);
+    if (!json_object_get(digests, name))
+        json_object_set_new(digests, name, file_digest(path));
 }
 
-static void describe_build(json_t *manifest, const Plan *plan, const Workers *workers) {
-    json_t *builds = json_object(), *digests = json_object();
+/* Of the workers that the plan uses, and of the libraries that it names. */
+static json_t *describe_programs(const Plan *plan) {
+    json_t *digests = json_object();
+    for (guint i = 0; i < plan->jobs->len; i++) {
+        const Choice *gc = ((const Job *)plan->jobs->pdata[i])->point.gc;
+        add_digest(digests, gc->offer->worker->path, gc->offer->name);
+        for (guint j = 0; j < gc->files->len; j++)
+            add_digest(digests, gc->files->pdata[j], gc->files->pdata[j]);
+    }
+    return digests;
+}
+
+static json_t *describe_build(const Workers *workers) {
+    json_t *builds = json_object();
     for (guint i = 0; i < workers->workers->len; i++) {
         const Worker *worker = workers->workers->pdata[i];
         g_autofree char *name = g_filename_display_basename(worker->path);
         json_object_set_new(builds, name, json_string(member_text(worker->description, "build")));
-        if (plan_uses(plan, worker))
-            json_object_set_new(digests, name, file_digest(worker->path));
     }
-    json_object_set_new(manifest, "build",
-                        json_pack("{s:s, s:o}", "flags", GCSTRESS_CFLAGS, "workers", builds));
-    json_object_set_new(manifest, "worker_sha256", digests);
+    return json_pack("{s:s, s:o}", "flags", GCSTRESS_CFLAGS, "workers", builds);
 }
 
 static json_t *describe_section(const Section *section) {
@@ -76,7 +83,8 @@ json_t *manifest_new(char **argv, const Request *request, const Plan *plan, cons
     json_t *manifest =
         json_pack("{s:s, s:o, s:o, s:s}", "version", GCSTRESS_VERSION, "command", command, "label",
                   json_from_text(label ? label->text : g_get_host_name()), "started", started);
-    describe_build(manifest, plan, workers);
+    json_object_set_new(manifest, "build", describe_build(workers));
+    json_object_set_new(manifest, "sha256", describe_programs(plan));
     json_object_set_new(manifest, "machine", machine_describe(machine, ""));
     json_object_set(manifest, "request", request->saved);
     json_object_set_new(manifest, "plan", describe_plan(argv[0], request));
@@ -121,7 +129,8 @@ bool manifest_check_resume(const json_t *before, const json_t *now, GError **err
                     json_object_get(now, "configurations"), error) ||
         !check_text(before, now, "label", error))
         return false;
-    if (differs(before, now, "version") || differs(before, now, "worker_sha256"))
-        return value_error(error, "another build: gcstress or its workers have changed since");
+    if (differs(before, now, "version") || differs(before, now, "sha256"))
+        return value_error(error,
+                           "another build: gcstress, a worker or a named library has changed");
     return true;
 }

@@ -163,9 +163,9 @@ static Request *build(const Flags *flags, const char *suite, const char *text,
     for (int id = 0; id < OPTION_TOTAL; id++)
         if (flags->text[id] && id != OPTION_OUTPUT)
             json_object_set_new(saved_flags, run_options[id].name, json_from_text(flags->text[id]));
-    request->saved =
-        json_pack("{s:o, s:o, s:o, s:o}", "suite", json_from_text(suite), "suite_text", json_from_text(text),
-                  "flags", saved_flags, "directory", json_from_text(directory));
+    request->saved = json_pack("{s:o, s:o, s:o, s:o}", "suite", json_from_text(suite), "suite_text",
+                               json_from_text(text), "flags", saved_flags, "directory",
+                               json_from_text(directory));
     return merge(request, flags, suite, text, error) ? g_steal_pointer(&request) : NULL;
 }
 

@@ -95,7 +95,7 @@ json_t *worker_ask(const Worker *worker, const char *verb, const GPtrArray *argu
 const json_t *workers_query(Workers *workers, const Worker *worker, const char *verb,
                             const GPtrArray *arguments, GError **error) {
     g_autoptr(GString) question = g_string_new(member_text(worker->description, "runtime"));
-    g_string_append_printf(question, "\n%s", verb);
+    g_string_append_printf(question, "\n%s\n%s", member_text(worker->description, "build"), verb);
     for (guint i = 0; i < arguments->len; i++)
         g_string_append_printf(question, "\n%s", (char *)arguments->pdata[i]);
     json_t *answer = g_hash_table_lookup(workers->answers, question->str);

@@ -41,7 +41,7 @@ json_t *worker_workload(const Worker *worker, const char *name);
 json_t *worker_ask(const Worker *worker, const char *verb, const GPtrArray *arguments,
                    double timeout_s, GError **error);
 
-/* worker_ask for `check` and `size`, asked once of each runtime. The answer is borrowed. */
+/* worker_ask for `check` and `size`, asked once of each build. The answer is borrowed. */
 const json_t *workers_query(Workers *workers, const Worker *worker, const char *verb,
                             const GPtrArray *arguments, GError **error);
 

@@ -145,6 +145,13 @@ ALL_IDS='["0001-1","0001-2","0001-3","0002-1","0002-2","0002-3"]'
     refused 'another build' run --resume -o out
 }
 
+@test "--resume refuses a library that was rebuilt" {
+    echo 1 >x.so
+    measure --gc malloc:lib=x.so --reps 1
+    echo 2 >x.so
+    refused 'another build' run --resume -o out
+}
+
 @test "--resume starts a new folder only when it is told what to run" {
     refused 'add -o DIR' run --resume
     refused 'holds no run to resume' run --resume -o out

@@ -98,7 +98,7 @@ measure() { gcstress run --no-report --events none -o out "$@"; }
     same "$(trials a 'map(.rep) | join("")')" 111111222222333333
     same "$(trials a 'map(.id)')" "$(trials b 'map(.id)')"
     [ "$(trials a 'map(.id)')" != "$(trials c 'map(.id)')" ]
-    same "$(trials a 'map(.id[:4]) | .[0:6] == .[6:12]')" false
+    same "$(trials a 'group_by(.rep) | map(map(.id[:4])) | unique | length')" 3
     same "$(trials a 'map(.seed) | unique')" '[1]'
 }
 
