@@ -178,7 +178,7 @@ tools_dir() {
     TERM=xterm NO_COLOR=1 run -0 script -qec "$command" /dev/null
     says '1/2 trials, about '
     [[ $output != *$'\e[32m'* ]]
-    run -0 $command
+    run -0 sh -c "$command"
     [[ $output != *[$'\e\r']* ]]
 }
 

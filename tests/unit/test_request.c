@@ -42,11 +42,9 @@ static void files_as_people_save_them_mean_the_same(void **state) {
         "gc=gen,glibc\ngc-cpus=1\nverify",
         "\xEF\xBB\xBF[a]\r\ngc = gen, glibc\r\n\r\ngc-cpus = 1\r\nverify = on\r\n",
         "[a]\rgc = gen, glibc\rgc-cpus = 1\rverify = on\r",
-        "# caf\xE9\n [ A ] ; note\n\tGC : gen , glibc,  # note\n  GC_CPUS\t=\t1 ; "
-        "note\nVerify=on\n",
+        "# caf\xE9\n [ A ] ; x\n\tGC : gen , glibc, # x\n GC_CPUS\t=\t1 ; x\nVerify=on",
         "--gc = \"gen, glibc\"\ngc-cpus = '1' # note\nverify = “on”\n",
-        "gc = \"gen\", \"glibc\"\ngc-cpus\xC2\xA0=\xC2\xA0"
-        "1\nverify = on\n",
+        "gc = \"gen\", \"glibc\"\ngc-cpus\u00A0=\u00A01\nverify = on\n",
         "gc = gen,\n  # note\n  glibc\ngc-cpus = 1\ngc-cpus = 1\nverify = on\n",
         "gc =\n    gen\n    glibc\ngc-cpus = 1\nverify = on\n",
         "[a]\nverify = on\n[DEFAULT]\ngc = gen, glibc\ngc-cpus = 1\n",
