@@ -1,4 +1,5 @@
-/* What one change between mutator and collector costs, for several counter plans. A pause makes two.
+/* What one change between mutator and collector costs, for several counter plans. A pause makes
+ * two.
  *
  *   counter_switch [PLAN]...     plans as in platforms/probes/counter_plan.h */
 #include "platforms/probes/clock.h"

@@ -125,10 +125,10 @@ static bool in_order(const counter_reading *first, const counter_reading *second
 
 /* Hypervisors emulate rdpmc, so it is trusted only once it has fallen between two read()s. */
 static bool can_read_directly(counter_group *group) {
-    if (group->kind == 0 || group->tid != 0 || !group->kernel->map)
+    if (group->kind == 0 || group->tid != 0 || !group->kernel->read_pmc)
         return false;
     for (size_t member = 0; member < group->size; member++)
-        if (!(group->pages[member] = group->kernel->map(group->descriptors[member])))
+        if (!(group->pages[member] = group->kernel->map(group->descriptors[member], 1)))
             return false;
     counter_reading before, direct = {0}, after;
     return read_from_kernel(group, &before) && read_directly(group, &direct) &&
@@ -145,7 +145,7 @@ void counter_group_close(counter_group *group) {
     while (group->size > 0) {
         size_t member = --group->size;
         if (group->pages[member])
-            group->kernel->unmap(group->pages[member]);
+            group->kernel->unmap(group->pages[member], 1);
         group->kernel->close(group->descriptors[member]);
     }
 }

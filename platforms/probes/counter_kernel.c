@@ -43,16 +43,16 @@ static bool enable_group(int leader, bool on) {
     return ioctl(leader, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0) == 0;
 }
 
-#ifdef __x86_64__
-static counter_page *map_page(int descriptor) {
-    void *page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, descriptor, 0);
+static counter_page *map_pages(int descriptor, size_t pages) {
+    void *page = mmap(NULL, pages * (size_t)getpagesize(), PROT_READ, MAP_SHARED, descriptor, 0);
     return page == MAP_FAILED ? NULL : page;
 }
 
-static void unmap_page(counter_page *page) {
-    munmap(page, (size_t)getpagesize());
+static void unmap_pages(counter_page *page, size_t pages) {
+    munmap(page, pages * (size_t)getpagesize());
 }
 
+#ifdef __x86_64__
 static uint64_t read_pmc(uint32_t counter) {
     uint32_t low, high;
     __asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(counter));
@@ -126,9 +126,9 @@ const counter_kernel counter_kernel_linux = {
     .close = close,
     .enable = enable_group,
     .read = read,
+    .map = map_pages,
+    .unmap = unmap_pages,
 #ifdef __x86_64__
-    .map = map_page,
-    .unmap = unmap_page,
     .read_pmc = read_pmc,
     .read_tsc = read_tsc,
 #endif

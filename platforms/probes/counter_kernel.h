@@ -20,9 +20,10 @@ typedef struct {
     bool (*enable)(int leader, bool on);
     ssize_t (*read)(int leader, void *buffer, size_t size);
 
+    counter_page *(*map)(int descriptor, size_t pages);
+    void (*unmap)(counter_page *page, size_t pages);
+
     /* NULL where counters can't be read from user space. */
-    counter_page *(*map)(int descriptor);
-    void (*unmap)(counter_page *page);
     uint64_t (*read_pmc)(uint32_t counter);
     uint64_t (*read_tsc)(void);
 

@@ -1,18 +1,20 @@
-/* A generational collector changes phase twice in 100 us, so a change makes one system call in the
- * usual case: getrusage(), for faults and context switches. Hardware events are read with rdpmc.
- * While a thread has not been switched out its CPU time is its wall time, which the vDSO gives; the
- * real CPU clock is read only after a context switch or once a millisecond, and settles the
- * account.
- */
+/* A generational collector changes phase twice in 100 us, and a system call can cost 1 us. So in
+ * the usual case a change makes none:
+ *
+ * - Hardware events are read with rdpmc.
+ * - Faults and context switches come from getrusage(), but only if the watch has seen any.
+ * - While a thread has not been switched out, its CPU time is its wall time, which the vDSO gives.
+ *   The real CPU clock is read after a context switch and now and then, and settles the account. */
 #include "platforms/probes/counter_thread.h"
 
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Wall time includes what interrupts and the hypervisor take, which the CPU clock may not. This
- * bounds the stretch over which that can be charged to the wrong phase. */
-enum { SETTLE_EVERY_NS = 1000 * 1000 };
+/* Wall time includes what interrupts and the hypervisor take, which the CPU clock may not. A long
+ * phase may hide a long theft, so it is settled at once; short thefts are spread over both phases.
+ */
+enum { LONG_PHASE_NS = 500 * 1000, SETTLE_EVERY_NS = 5 * 1000 * 1000 };
 
 static void open_encoding(counter_thread *thread, pid_t tid, const counter_encoding *encoding,
                           counter_places *places) {
@@ -65,6 +67,8 @@ counter_thread *counter_thread_open_on(const counter_kernel *kernel, const count
         open_kind(thread, tid, kind);
     for (size_t i = 0; i < thread->group_count; i++)
         counter_group_enable(&thread->groups[i]);
+    if (tid == 0)
+        counter_watch_open(&thread->watch, kernel);
     return thread;
 }
 
@@ -77,6 +81,7 @@ void counter_thread_close(counter_thread *thread) {
         return;
     for (size_t i = 0; i < thread->group_count; i++)
         counter_group_close(&thread->groups[i]);
+    counter_watch_close(&thread->watch);
     munmap(thread, thread->mapped_bytes);
 }
 
@@ -84,21 +89,29 @@ static bool is_caller(const counter_thread *thread) {
     return thread->opened_itself && pthread_equal(thread->opener, pthread_self());
 }
 
-/* Returns whether the thread is known to have kept its CPU since the last call. */
-static bool charge_usage(counter_thread *thread, bool own) {
+typedef struct {
+    bool kept_cpu;         /* for certain */
+    uint64_t disturbances; /* faults and context switches */
+} usage_change;
+
+static usage_change charge_usage(counter_thread *thread, bool own) {
     counter_usage now;
-    if (!thread->wants_usage)
-        return false;
+    if (!own && !thread->wants_usage)
+        return (usage_change){0};
     if (!thread->kernel->usage(own ? 0 : thread->tid, &now)) {
         thread->usage_failed = true;
-        return false;
+        return (usage_change){0};
     }
-    const uint64_t *last = thread->last_usage.fields;
-    bool kept_cpu = own && now.fields[COUNTER_USAGE_SWITCHES] == last[COUNTER_USAGE_SWITCHES];
-    for (size_t field = 0; field < COUNTER_USAGE_FIELDS; field++)
-        thread->usage[thread->phase].fields[field] += now.fields[field] - last[field];
+    uint64_t added[COUNTER_USAGE_FIELDS];
+    for (size_t field = 0; field < COUNTER_USAGE_FIELDS; field++) {
+        added[field] = now.fields[field] - thread->last_usage.fields[field];
+        thread->usage[thread->phase].fields[field] += added[field];
+    }
     thread->last_usage = now;
-    return kept_cpu;
+    return (usage_change){
+        .kept_cpu = own && added[COUNTER_USAGE_SWITCHES] == 0,
+        .disturbances = added[COUNTER_USAGE_SWITCHES] + added[COUNTER_USAGE_FAULTS],
+    };
 }
 
 /* Shares out the CPU time since the last settlement: the pending stretches get their wall time, as
@@ -126,17 +139,22 @@ static void end_phase(counter_thread *thread, bool settle) {
     for (size_t i = 0; i < thread->group_count; i++)
         counter_group_charge(&thread->groups[i], thread->phase, own);
 
-    /* The clock comes first, so that the usage shows any context switch before this reading. */
-    uint64_t wall_ns = thread->kernel->now_ns();
-    bool kept_cpu = charge_usage(thread, own);
+    /* The clock comes first, so that what follows shows any context switch before this reading. */
     counter_cpu_time *time = &thread->cpu_time;
-    if (kept_cpu && wall_ns - time->settled_wall_ns < SETTLE_EVERY_NS) {
+    uint64_t wall_ns = thread->kernel->now_ns();
+    bool is_short = wall_ns - time->last_wall_ns < LONG_PHASE_NS;
+    settle |= !is_short || wall_ns - time->settled_wall_ns >= SETTLE_EVERY_NS;
+
+    bool quiet = own && counter_watch_was_quiet(&thread->watch);
+    usage_change change =
+        quiet && !settle ? (usage_change){.kept_cpu = true} : charge_usage(thread, own);
+    if (change.kept_cpu && is_short) {
         time->pending_ns[thread->phase] += wall_ns - time->last_wall_ns;
         time->last_wall_ns = wall_ns;
-        if (!settle)
-            return;
     }
-    settle_cpu_time(thread, own);
+    if (settle || !change.kept_cpu)
+        settle_cpu_time(thread, own);
+    counter_watch_adapt(&thread->watch, change.disturbances);
 }
 
 void counter_thread_start(counter_thread *thread, counter_phase phase) {

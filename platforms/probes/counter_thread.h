@@ -2,6 +2,7 @@
 #pragma once
 
 #include "platforms/probes/counter_group.h"
+#include "platforms/probes/counter_watch.h"
 
 #include <pthread.h>
 
@@ -33,6 +34,7 @@ struct counter_thread {
     counter_phase phase;
     counter_cpu_time cpu_time;
 
+    counter_watch watch;
     bool wants_usage, usage_failed;
     counter_usage last_usage, usage[COUNTER_PHASES];
 

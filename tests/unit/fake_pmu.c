@@ -9,7 +9,7 @@ enum { MAX_EVENTS = 128, TURN_NS = 1000 * 1000, PMC_WIDTH = 48, CALL_NS = 100 };
 enum { TIME_SHIFT = 10, TIME_MULT = 512 };
 
 typedef struct {
-    bool open, enabled, on_pmu;
+    bool open, enabled, on_pmu, has_ring;
     int leader;
     uint32_t pmu;
     uint64_t config, count, enabled_ns, running_ns;
@@ -96,7 +96,22 @@ void fake_pmu_run(uint64_t duration_ns, unsigned intensity) {
     update_pages();
 }
 
+static void write_records(uint64_t count) {
+    for (fake_event *event = events; event < events + event_count; event++) {
+        if (event->has_ring && event->enabled) {
+            event->page.data_head += count * sizeof(struct perf_event_header);
+            fake_pmu.records += count;
+        }
+    }
+}
+
+void fake_pmu_fault(uint64_t count) {
+    fake_pmu.usage.fields[COUNTER_USAGE_FAULTS] += count;
+    write_records(count);
+}
+
 void fake_pmu_sleep(uint64_t duration_ns) {
+    write_records(2);
     fake_pmu.wall_ns += duration_ns;
     fake_pmu.usage.fields[COUNTER_USAGE_SWITCHES]++;
     update_pages();
@@ -117,10 +132,12 @@ static int fake_open(struct perf_event_attr *attributes, pid_t tid, int leader) 
     if (leader >= 0 && (events[leader].pmu != pmu || group_size(leader) == fake_pmu.counters))
         return -EINVAL;
     g_assert(event_count < MAX_EVENTS && attributes->disabled == (leader < 0));
-    events[event_count] = (fake_event){.open = true,
-                                       .leader = leader < 0 ? event_count : leader,
-                                       .pmu = pmu,
-                                       .config = attributes->config};
+    events[event_count] =
+        (fake_event){.open = true,
+                     .leader = leader < 0 ? event_count : leader,
+                     .pmu = pmu,
+                     .config = attributes->config,
+                     .has_ring = attributes->context_switch && attributes->sample_period == 1};
     fake_pmu.open_descriptors++;
     return event_count++;
 }
@@ -134,7 +151,7 @@ static int fake_close(int descriptor) {
 
 static bool fake_enable(int leader, bool on) {
     events[leader].enabled = on;
-    fake_pmu_run(CALL_NS, 1);
+    fake_pmu_run(events[leader].has_ring ? 0 : CALL_NS, 1);
     return true;
 }
 
@@ -151,13 +168,13 @@ static ssize_t fake_read(int leader, void *buffer, size_t size) {
     return (ssize_t)bytes;
 }
 
-static counter_page *fake_map(int descriptor) {
-    fake_pmu.mapped_pages++;
+static counter_page *fake_map(int descriptor, size_t pages) {
+    fake_pmu.mapped_pages += pages;
     return &events[descriptor].page;
 }
 
-static void fake_unmap(counter_page *page) {
-    fake_pmu.mapped_pages--;
+static void fake_unmap(counter_page *page, size_t pages) {
+    fake_pmu.mapped_pages -= pages;
 }
 
 static uint64_t fake_read_pmc(uint32_t counter) {

@@ -19,6 +19,7 @@ typedef struct {
 
     uint64_t wall_ns, cpu_ns;
     counter_usage usage;
+    uint64_t records; /* written to rings */
     unsigned system_calls, open_descriptors, mapped_pages;
 } fake_pmu_state;
 
@@ -30,4 +31,5 @@ void fake_pmu_reset(void);
 void fake_pmu_run(uint64_t duration_ns, unsigned intensity);
 /* The thread leaves its CPU. */
 void fake_pmu_sleep(uint64_t duration_ns);
+void fake_pmu_fault(uint64_t count);
 uint64_t fake_pmu_rate(uint64_t config);

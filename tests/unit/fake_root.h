@@ -5,7 +5,8 @@
 int fake_root_create(void **state);
 int fake_root_remove(void **state);
 
-#define fake_root_test(test) cmocka_unit_test_setup_teardown(test, fake_root_create, fake_root_remove)
+#define fake_root_test(test)                                                                       \
+    cmocka_unit_test_setup_teardown(test, fake_root_create, fake_root_remove)
 
 void fake_root_write(const char *root, const char *path, const char *contents);
 

@@ -194,6 +194,30 @@ static void a_phase_change_makes_one_system_call_with_rdpmc(void **state) {
         assert_counts(event, 9 * (90 * US + 1), 9 * (10 * US + 7), 1);
 }
 
+static void quiet_phases_soon_make_no_system_call(void **state) {
+    fake_pmu.rdpmc = true;
+    start(FIVE_AND_SWITCHES);
+    alternate(50, 90 * US, 10 * US);
+    fake_pmu.system_calls = 0;
+    alternate(1000, 90 * US, 10 * US);
+    /* Two for each settlement, every 5 ms. */
+    assert_in_range(fake_pmu.system_calls, 38, 42);
+    assert_counts(0, 1050 * 90 * US, 1050 * 10 * US, 1);
+}
+
+static void the_watch_is_off_where_it_would_slow_faults(void **state) {
+    start("1,faults@u0");
+    fake_pmu_fault(1000);
+    assert_int_equal(fake_pmu.records, 0);
+    alternate(100, 90 * US, 10 * US);
+    for (int round = 0; round < 1000; round++) {
+        fake_pmu_fault(10);
+        alternate(1, 90 * US, 10 * US);
+    }
+    assert_in_range(fake_pmu.records, 1, 200);
+    assert_int_equal(stop_and_sum(0).phases[COUNTER_MUTATOR].value, 11000);
+}
+
 static void rdpmc_that_disagrees_with_read_is_not_used(void **state) {
     fake_pmu.rdpmc = fake_pmu.rdpmc_lies = true;
     start(FIVE_AND_SWITCHES);
@@ -213,30 +237,52 @@ static void rdpmc_and_read_take_turns_under_multiplexing(void **state) {
         assert_counts(event, 70 * MS, 13 * MS, 0.5F);
 }
 
-static void assert_cpu_time_leaves_out_sleep(const char *text) {
+/* Calm and busy spells take turns, so that the watch goes on and off. */
+static void assert_random_run_is_split_exactly(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)test_seed());
-    start(text);
-    uint64_t expected_ns[COUNTER_PHASES] = {0};
-    for (int step = 0; step < 5000; step++) {
+    start("1,faults@u0,switches@u3");
+    uint64_t cpu_ns[COUNTER_PHASES] = {0}, faults[COUNTER_PHASES] = {0},
+             switches[COUNTER_PHASES] = {0};
+    for (int step = 0; step < 20000; step++) {
+        int odds = step / 1000 % 2 ? 2 : 50;
         counter_phase phase = (counter_phase)g_rand_int_range(random, 0, COUNTER_PHASES);
-        uint64_t work_ns = (uint64_t)g_rand_int_range(random, 0, 400 * US);
+        uint64_t work_ns = (uint64_t)g_rand_int_range(random, 0, 200 * US);
         counter_thread_switch(thread, phase);
         fake_pmu_run(work_ns, 1);
-        expected_ns[phase] += work_ns;
-        if (g_rand_int_range(random, 0, 10) == 0)
-            fake_pmu_sleep((uint64_t)g_rand_int_range(random, 1, 2 * MS));
+        cpu_ns[phase] += work_ns;
+        if (g_rand_int_range(random, 0, odds) == 0) {
+            fake_pmu_sleep((uint64_t)g_rand_int_range(random, 1, MS));
+            switches[phase]++;
+        }
+        if (g_rand_int_range(random, 0, odds) == 0) {
+            fake_pmu_fault(2);
+            faults[phase] += 2;
+        }
     }
-    counter_thread_stop(thread);
-    for (counter_phase phase = COUNTER_MUTATOR; phase <= COUNTER_COLLECTOR; phase++)
-        assert_int_equal(counter_thread_cpu_ns(thread, phase), expected_ns[phase]);
+    for (counter_phase phase = COUNTER_MUTATOR; phase <= COUNTER_COLLECTOR; phase++) {
+        assert_int_equal(stop_and_sum(0).phases[phase].value, faults[phase]);
+        assert_int_equal(stop_and_sum(1).phases[phase].value, switches[phase]);
+        assert_int_equal(counter_thread_cpu_ns(thread, phase), cpu_ns[phase]);
+    }
 }
 
-static void cpu_time_leaves_out_sleep(void **state) {
- assert_cpu_time_leaves_out_sleep("1,switches@u3");
+static void usage_and_cpu_time_are_split_exactly(void **state) {
+    assert_random_run_is_split_exactly();
+    assert_true(fake_pmu.records > 0);
+}
+
+static void usage_and_cpu_time_need_no_perf(void **state) {
+    fake_pmu.open_error = EACCES;
+    assert_random_run_is_split_exactly();
 }
 
 static void cpu_time_needs_no_events(void **state) {
- assert_cpu_time_leaves_out_sleep("");
+    start("");
+    alternate(3, 90 * US, 10 * US);
+    fake_pmu_sleep(100 * US);
+    counter_thread_stop(thread);
+    assert_int_equal(counter_thread_cpu_ns(thread, COUNTER_MUTATOR), 270 * US);
+    assert_int_equal(counter_thread_cpu_ns(thread, COUNTER_COLLECTOR), 30 * US);
 }
 
 static void cpu_time_leaves_out_what_the_hypervisor_takes(void **state) {
@@ -299,11 +345,20 @@ static void json_has_the_sum_and_each_thread(void **state) {
 }
 
 static void bad_plans_are_refused(void **state) {
-    static const char *const bad[] = {
-        "cycles",         "1,",           "1,a",           "1,@u0",
-        "1,a@u4",         "1,a@u0@u1",    "9,a@u0",        "1,a@p2.0.0.0.2",
-        "1,a@p1.0.0.0.3", "1,a@p1.0.0.0", "1,a@p1.-1.0.0.2", "1,a@p1.0.10000000000000000.0.2",
-        "2,a@p1.0.0.0.2@p1.0.0.0.2",      "2,a@p0.0.0.0.2@p1.0.0.0.2"};
+    static const char *const bad[] = {"cycles",
+                                      "1,",
+                                      "1,a",
+                                      "1,@u0",
+                                      "1,a@u4",
+                                      "1,a@u0@u1",
+                                      "9,a@u0",
+                                      "1,a@p2.0.0.0.2",
+                                      "1,a@p1.0.0.0.3",
+                                      "1,a@p1.0.0.0",
+                                      "1,a@p1.-1.0.0.2",
+                                      "1,a@p1.0.10000000000000000.0.2",
+                                      "2,a@p1.0.0.0.2@p1.0.0.0.2",
+                                      "2,a@p0.0.0.0.2@p1.0.0.0.2"};
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
         assert_false(counter_plan_parse(&plan, bad[i]));
         assert_int_equal(plan.event_count, 0);
@@ -334,7 +389,11 @@ int main(void) {
         pmu_test(a_phase_change_makes_one_system_call_with_rdpmc),
         pmu_test(rdpmc_that_disagrees_with_read_is_not_used),
         pmu_test(rdpmc_and_read_take_turns_under_multiplexing),
-        pmu_test(cpu_time_leaves_out_sleep), pmu_test(cpu_time_needs_no_events),
+        pmu_test(quiet_phases_soon_make_no_system_call),
+        pmu_test(the_watch_is_off_where_it_would_slow_faults),
+        pmu_test(usage_and_cpu_time_are_split_exactly),
+        pmu_test(usage_and_cpu_time_need_no_perf),
+        pmu_test(cpu_time_needs_no_events),
         pmu_test(cpu_time_leaves_out_what_the_hypervisor_takes),
         pmu_test(only_the_last_start_to_the_stop_counts),
         pmu_test(json_has_the_sum_and_each_thread),

@@ -1,19 +1,19 @@
 /* The real kernel, with software events. Every bound here holds however busy the machine is. */
 #include "platforms/probes/clock.h"
-#include "platforms/probes/counters.h"
+#include "platforms/probes/counter_thread.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
 #include <pthread.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -111,8 +111,29 @@ static void phases_add_up_to_the_cpu_clock(void **state) {
     uint64_t used_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
     uint64_t mutator_ns = counter_thread_cpu_ns(thread, COUNTER_MUTATOR);
     assert_in_range(mutator_ns, WORK_NS, used_ns);
-    assert_in_range(counter_thread_cpu_ns(thread, COUNTER_COLLECTOR), WORK_NS, used_ns - mutator_ns);
+    assert_in_range(counter_thread_cpu_ns(thread, COUNTER_COLLECTOR), WORK_NS,
+                    used_ns - mutator_ns);
     counter_thread_close(thread);
+}
+
+static void the_watch_sees_faults_and_switches(void **state) {
+    skip_without_perf();
+    counter_watch watch;
+    counter_watch_open(&watch, &counter_kernel_linux);
+    assert_non_null(watch.ring);
+    while (!watch.on)
+        counter_watch_adapt(&watch, 0);
+    /* Enough records to go round the ring. */
+    for (int round = 0; round < 1000; round++) {
+        while (!counter_watch_was_quiet(&watch))
+            continue;
+        if (round % 50 == 0)
+            leave_cpu(1);
+        else
+            touch_new_pages(1);
+        assert_false(counter_watch_was_quiet(&watch));
+    }
+    counter_watch_close(&watch);
 }
 
 static void assert_true_in_child(bool (*check)(void)) {
@@ -219,6 +240,7 @@ int main(void) {
         cmocka_unit_test(usage_splits_page_faults),
         cmocka_unit_test(a_perf_group_splits_page_faults),
         cmocka_unit_test(phases_add_up_to_the_cpu_clock),
+        cmocka_unit_test(the_watch_sees_faults_and_switches),
         cmocka_unit_test(context_switches_need_no_privilege),
         cmocka_unit_test(the_soft_descriptor_limit_is_raised),
         cmocka_unit_test(the_hard_descriptor_limit_gives_null_and_spares_files),

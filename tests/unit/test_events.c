@@ -5,11 +5,11 @@
 #include "tests/unit/fake_root.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include <cmocka.h>
 
@@ -37,7 +37,8 @@ static char *plan_on_forced_pmu(const char *pmu, const char *list) {
 #endif
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LIBPFM_FORCE_PMU", pmu, TRUE);
     char *arguments[] = {"/proc/self/exe", (char *)list, NULL}, *answer;
-    assert_true(g_spawn_sync(NULL, arguments, environment, 0, NULL, NULL, &answer, NULL, NULL, NULL));
+    assert_true(
+        g_spawn_sync(NULL, arguments, environment, 0, NULL, NULL, &answer, NULL, NULL, NULL));
     return answer;
 }
 
@@ -93,7 +94,7 @@ static void libpfm_names_are_encoded_for_the_model(void **root) {
         uint64_t code;
     } models[] = {{"nhm", 0x10cb}, {"skl", 0x20d1}, {"icx", 0x20d1}, {"spr", 0x20d1}};
     for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
-            counter_encoding event = encode(models[i].pmu, "MEM_LOAD_RETIRED:L3_MISS");
+        counter_encoding event = encode(models[i].pmu, "MEM_LOAD_RETIRED:L3_MISS");
         assert_int_equal(event.type, PERF_TYPE_RAW);
         assert_int_equal(event.kind, 1);
         assert_int_equal(event.config & 0xffff, models[i].code);

@@ -8,12 +8,12 @@
 
 #include <errno.h>
 #include <sched.h>
-#include <sys/mman.h>
-#include <unistd.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -208,7 +208,8 @@ static void a_thread_runs_where_it_is_pinned(void **root) {
 }
 
 static void any_bytes_make_a_json_string(void **root) {
-    static const char bytes[] = "a\"\\\n\x01\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc2\xe0\xed\xf0\xf4\xf5";
+    static const char bytes[] =
+        "a\"\\\n\x01\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc2\xe0\xed\xf0\xf4\xf5";
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)test_seed());
     for (int round = 0; round < 50000; round++) {
         char text[6] = {0};

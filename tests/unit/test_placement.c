@@ -3,11 +3,11 @@
 #include "tests/seed.h"
 
 #include <sched.h>
-#include <unistd.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -178,10 +178,10 @@ static void efficiency_cores_stay_so_when_they_are_all_we_have(void **state) {
 static void every_policy_uses_each_cpu_once(void **state) {
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)test_seed());
     for (int round = 0; round < 30; round++) {
-        g_autofree char *description = g_strdup_printf(
-            "pack:%d numa:%d l3:%d core:%d pu:%d", g_rand_int_range(random, 1, 4),
-            g_rand_int_range(random, 1, 4), g_rand_int_range(random, 1, 3),
-            g_rand_int_range(random, 1, 5), g_rand_int_range(random, 1, 4));
+        g_autofree char *description =
+            g_strdup_printf("pack:%d numa:%d l3:%d core:%d pu:%d", g_rand_int_range(random, 1, 4),
+                            g_rand_int_range(random, 1, 4), g_rand_int_range(random, 1, 3),
+                            g_rand_int_range(random, 1, 5), g_rand_int_range(random, 1, 4));
         g_autoptr(topology) machine = synthetic(description);
         unsigned count = topology_cpu_count(machine);
         for (pin_policy policy = PIN_CORES; policy <= PIN_PCORES; policy++) {

@@ -1,0 +1,60 @@
+#include "platforms/probes/counter_watch.h"
+
+/* The page that holds the head, and the least that a ring can be. */
+enum { RING_PAGES = 2 };
+
+/* A record costs about as much as the system call that a quiet change saves. The two thresholds are
+ * apart so that the event is not turned on and off all the time. */
+enum { WINDOW_CHANGES = 64, ON_BELOW = WINDOW_CHANGES / 4, OFF_ABOVE = WINDOW_CHANGES };
+
+/* Unlike any real head, so that the next look reports a change. */
+#define NO_HEAD UINT64_MAX
+
+void counter_watch_open(counter_watch *watch, const counter_kernel *kernel) {
+    /* Unlike the count of context switches, their records need no permission to see the kernel. */
+    struct perf_event_attr attributes = {
+        .size = sizeof attributes,
+        .type = PERF_TYPE_SOFTWARE,
+        .config = PERF_COUNT_SW_PAGE_FAULTS,
+        .sample_period = 1,
+        .context_switch = 1,
+        .disabled = 1,
+        .exclude_kernel = 1,
+        .exclude_hv = 1,
+    };
+    *watch = (counter_watch){.kernel = kernel, .descriptor = kernel->open(&attributes, 0, -1)};
+    if (watch->descriptor < 0)
+        return;
+    /* Mapped read-only, the ring overwrites itself and never fills. */
+    watch->ring = kernel->map(watch->descriptor, RING_PAGES);
+    if (!watch->ring)
+        kernel->close(watch->descriptor);
+}
+
+void counter_watch_close(counter_watch *watch) {
+    if (!watch->ring)
+        return;
+    watch->kernel->unmap(watch->ring, RING_PAGES);
+    watch->kernel->close(watch->descriptor);
+}
+
+bool counter_watch_was_quiet(counter_watch *watch) {
+    if (!watch->on)
+        return false;
+    uint64_t before = watch->head;
+    /* No ordering is needed: the kernel writes it on this thread, and no record is read. */
+    watch->head = ((const volatile counter_page *)watch->ring)->data_head;
+    return watch->head == before;
+}
+
+void counter_watch_adapt(counter_watch *watch, uint64_t disturbances) {
+    watch->disturbances += disturbances;
+    if (++watch->changes < WINDOW_CHANGES && watch->disturbances <= OFF_ABOVE)
+        return;
+    bool on = watch->on ? watch->disturbances <= OFF_ABOVE : watch->disturbances < ON_BELOW;
+    if (watch->ring && on != watch->on) {
+        watch->on = watch->kernel->enable(watch->descriptor, on) && on;
+        watch->head = NO_HEAD;
+    }
+    watch->changes = watch->disturbances = 0;
+}
