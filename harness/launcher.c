@@ -9,6 +9,9 @@
 /* Its run of the same work gives the expected checksum. */
 #define REFERENCE_GC "glibc"
 
+/* Options that a worker takes under their own names. All are off in a reference run. */
+static const OptionId passed_on[] = {OPTION_PRETOUCH, OPTION_VERIFY, OPTION_STRESS};
+
 Launcher *launcher_new(const Workers *workers, const char *events, Store *store, const char *dir,
                        GError **error) {
     Results *earlier = results_load((const char *[]){dir, NULL}, error);
@@ -78,9 +81,9 @@ static json_t *run_reference(Launcher *launcher, const Job *job, GError **error)
     if (!reference || !worker_workload(reference->worker, job->point.workload->offer->name))
         return answer_new("skipped", "no worker offers it with this workload");
     g_autoptr(GPtrArray) arguments = shared_arguments(job);
-    static const char *const plain[] = {"gc=" REFERENCE_GC, "pretouch=0", "verify=0", "stress=0"};
-    for (size_t i = 0; i < G_N_ELEMENTS(plain); i++)
-        g_ptr_array_add(arguments, g_strdup(plain[i]));
+    arguments_add(arguments, "gc=%s", REFERENCE_GC);
+    for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++)
+        arguments_add(arguments, "%s=0", run_options[passed_on[i]].name);
     /* A short --timeout is meant for the collectors on trial. */
     double timeout_s = MAX(job_timeout_s(job), job_default_timeout_s(job));
     json_t *answer = ask_run(reference->worker, arguments, timeout_s, error);
@@ -123,7 +126,6 @@ static json_t *run_worker(Launcher *launcher, const Job *job, const char *dir, G
         arguments_add(arguments, "heap_min=%" PRIu64, job->heap_min_bytes);
         arguments_add(arguments, "heap_max=%" PRIu64, job->heap_max_bytes);
     }
-    static const OptionId passed_on[] = {OPTION_PRETOUCH, OPTION_VERIFY, OPTION_STRESS};
     for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++)
         arguments_add(arguments, "%s=%" PRIu64, run_options[passed_on[i]].name,
                       section_number(point->section, passed_on[i]));
