@@ -13,7 +13,6 @@ char *label_slug(const char *text);
 /* "a", "a and b", "a, b and c"; past `limit` items, "a, b and 3 more". */
 char *label_join(const GPtrArray *items, guint limit);
 
-
 /* Three significant digits, with the prefixes that axes use: "7.89M", "64 MiB", "312 ms". */
 char *label_quantity(double value, Unit unit);
 /* "1 trial", "2 trials". */

@@ -17,8 +17,8 @@ enum { MANY = 42, FEW = 21 };
 #define SCALING                                                                                    \
     .group = "scaling", .name = "scaling", .title = "Thread scaling", .shape = SHAPE_CURVES,       \
     .along = SETTING_THREADS, .source = SOURCE_THROUGHPUT, .metric = "wall_s",                     \
-    .x = {"Threads", SCALE_COUNT}, .y = {"Iterations a second, all threads", SCALE_LINEAR},        \
-    .reading = MEDIANS, .max_panels = MANY,                                                        \
+    .x = {"Threads", SCALE_COUNT}, .y = {"Iterations a second", SCALE_LINEAR}, .reading = MEDIANS, \
+    .max_panels = MANY,                                                                            \
     .about = "Strong scaling divides the same work among more threads; weak scaling gives each "   \
              "thread the same work. Perfect scaling is a straight line through the origin.",       \
     .needs = "It needs one piece of work at two or more thread counts, such as --threads 1,2,4."
@@ -28,8 +28,7 @@ enum { MANY = 42, FEW = 21 };
 #define LBO(cost, words)                                                                           \
     OVER_HEAPS, .group = "lbo", .name = "lbo-" cost, .title = "Lower-bound overhead: " words,      \
                 .metric = "lbo_" cost, .x = {"Heap limit (MiB)", SCALE_LOG},                       \
-                .y = {"Cost over the least cost outside pauses", SCALE_LOG},                       \
-                .reading = MEDIANS " A collector with no heap limit is a level line."
+                .y = {"LBO", SCALE_LOG}, .reading = MEDIANS " Level lines have no heap limit."
 #define COUNTERS                                                                                   \
     .group = "counters", .name = "counters", .title = "Counters", .shape = SHAPE_SPLITS,           \
     .along = SETTING_NONE, .source = SOURCE_EVENTS, .max_panels = FEW,                             \
@@ -67,7 +66,7 @@ const Plot PLOTS[] = {
      .about = "A curve that reaches further right has more pauses. Stalls are not included."},
     {PROFILES, .group = "mmu", .name = "mmu", .title = "Minimum mutator utilisation",
      .metric = "pause_total_ms", .profile = profile_mmu, .x = {"Window", SCALE_LOG, "s"},
-     .y = {"Least unpaused share of a window", SCALE_SHARE},
+     .y = {"Unpaused share", SCALE_SHARE},
      .reading = "The worst repetition at each window. Solid: MMU. Dotted: BMU.",
      .about = "MMU is the least share of any window that pauses and stalls leave to the worst "
               "thread; BMU is the least over that window and all longer ones. Collector work "
@@ -75,24 +74,25 @@ const Plot PLOTS[] = {
     {PROFILES, .group = "heap", .name = "heap", .title = "Memory over time",
      .metric = "peak_rss_bytes", .profile = profile_heap,
      .x = {"Time since warm-up", SCALE_LINEAR, "s"}, .y = {"MiB", SCALE_LINEAR},
-     .reading = "The repetition with the median wall time, thinned to its highs and lows.",
+     .reading = "The repetition with the median wall time: highs as a line, lows dotted.",
      .about = "Heap in use before and after each collection; for malloc, which has no such "
               "figure, resident memory."},
     {SCALING},
     {OVER_COUNTS, .name = "gcr", .title = "Garbage collection rate", .source = SOURCE_MEASURED,
-     .metric = "gcr", .y = {"GCR: KB × iterations / GC seconds", SCALE_LOG},
-     .about = "GCR grows with the count by definition, so compare collectors at one count. It "
+     .metric = "gcr", .y = {"GCR", SCALE_LOG},
+     .about = "GCR is KB collected × iterations / seconds of GC time. It grows with the count by "
+              "definition, so compare collectors at one count. It "
               "flatters a collector that works outside pauses or has fat objects: read it beside "
               "LBO, in the tables."},
     {OVER_COUNTS, .name = "gcr-estimated", .title = "Garbage collection rate, estimated",
-     .source = SOURCE_ESTIMATED, .metric = "gcr",
-     .y = {"Estimated GCR: KB × iterations / seconds releasing", SCALE_LOG},
+     .source = SOURCE_ESTIMATED, .metric = "gcr", .y = {"Estimated GCR", SCALE_LOG},
      .about = "malloc has no pauses to time, so its time releasing is estimated from a sample. "
               "Compare these with each other only."},
     {OVER_COUNTS, .name = "gcr-per-iteration", .title = "Garbage collection rate per iteration",
      .source = SOURCE_MEASURED, .metric = "gcr_per_iteration",
-     .y = {"KB / GC seconds / iterations", SCALE_LOG},
-     .about = "The same measurements, divided by the count where GCR multiplies by it."},
+     .y = {"GCR per iteration", SCALE_LOG},
+     .about = "KB collected / seconds of GC time / iterations: the same measurements, divided by "
+              "the count where GCR multiplies by it."},
     {OVER_HEAPS, .group = "time-space", .name = "time-space", .title = "Time against space",
      .metric = "wall_s", .x_metric = "peak_rss_bytes", .x = {"Peak RSS (MiB)", SCALE_LOG},
      .y = {"Wall time", SCALE_LOG, "s"},

@@ -11,7 +11,7 @@
 static const double NS_PER_S = 1e9;
 static const double POINTS_PER_DECADE = 10;
 static const double SHORTEST_WINDOW_NS = 1e4;
-enum { HEAP_SLICES = 60, MARKERS = 4 };
+enum { HEAP_SLICES = 60, MAX_TEETH = 12, TEETH_IN_SLICE = 2, MARKERS = 4 };
 
 static void add_point(Series *series, double x, double y, double bound) {
     Point point = {x, y, bound, NAN};
@@ -143,25 +143,31 @@ bool profile_mmu(const Configuration *configuration, Series *series, GError **er
     return true;
 }
 
-void profile_thin(GArray *points, guint slices) {
-    if (points->len <= 2 * slices + 2)
+void profile_envelope(GArray *points, guint slices) {
+    if (points->len == 0)
         return;
     Point *all = &g_array_index(points, Point, 0);
-    guint last = points->len - 1, kept = 1;
-    double start = all[0].x, span = (all[last].x - start) / slices;
-    for (guint i = 1, slice = 1; i < last; slice++) {
-        guint first = i, lowest = i, highest = i;
-        for (; i < last && (slice == slices || all[i].x < start + slice * span); i++) {
-            lowest = all[i].y < all[lowest].y ? i : lowest;
-            highest = all[i].y > all[highest].y ? i : highest;
+    double start = all[0].x, span = (all[points->len - 1].x - start) / slices;
+    guint kept = 0;
+    for (guint i = 0, slice = 1; i < points->len; slice++) {
+        Point band = {NAN, NAN, NAN, NAN};
+        for (; i < points->len && (slice == slices || all[i].x < start + slice * span); i++) {
+            band.x = all[i].y < band.y ? band.x : all[i].x;
+            band.y = fmax(band.y, all[i].y);
+            band.low = fmin(band.low, all[i].y);
         }
-        if (i > first)
-            all[kept++] = all[MIN(lowest, highest)];
-        if (lowest != highest)
-            all[kept++] = all[MAX(lowest, highest)];
+        if (!isnan(band.y))
+            all[kept++] = band;
     }
-    all[kept++] = all[last];
     g_array_set_size(points, kept);
+}
+
+/* A few collections are drawn as teeth. Many would hide the other curves, so then each slice spans
+ * several, and the teeth become a band. */
+static guint heap_slices(const Trial *trial) {
+    double collections = trial_number(trial, "collections");
+    return collections > MAX_TEETH ? (guint)fmin(collections / TEETH_IN_SLICE, HEAP_SLICES)
+                                   : HEAP_SLICES;
 }
 
 static void add_size(Series *series, const TracePoint *at, double bytes) {
@@ -189,7 +195,7 @@ bool profile_heap(const Configuration *configuration, Series *series, GError **e
     series->variant = g_strdup(resident ? "resident" : "heap in use");
     series->variant_order = resident;
     series->shown = g_strdup_printf("trial %s", trial_text(trial, "id"));
-    profile_thin(series->points, HEAP_SLICES);
+    profile_envelope(series->points, heap_slices(trial));
     place_markers(series);
     return true;
 }

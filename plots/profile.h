@@ -12,6 +12,6 @@ bool profile_latency(const Configuration *configuration, Series *series, GError 
 bool profile_mmu(const Configuration *configuration, Series *series, GError **error);
 bool profile_heap(const Configuration *configuration, Series *series, GError **error);
 
-/* Keeps the first and last points, and the lowest and highest in each of `slices` equal spans of x.
- * The points are in order of x. */
-void profile_thin(GArray *points, guint slices);
+/* Replaces the points in each of `slices` equal spans of x by their highest, with their lowest as
+ * its bound. The points are in order of x. */
+void profile_envelope(GArray *points, guint slices);

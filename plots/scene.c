@@ -56,7 +56,7 @@ static void place(const Subject *subject, Settings settings, GPtrArray *same_wor
     if (placed)
         return;
     Scene *scene = g_new(Scene, 1);
-    *scene = (Scene){settings, g_ptr_array_new()};
+    *scene = (Scene){.settings = settings, .subjects = g_ptr_array_new()};
     g_ptr_array_add(scene->subjects, (gpointer)subject);
     g_ptr_array_add(same_work, scene);
     g_ptr_array_add(scenes, scene);
@@ -191,14 +191,28 @@ static void truncate_scenes(Chart *chart, GPtrArray *scenes, guint room) {
 
 /* Subjects lie in the summary's order. */
 static int summary_order(gconstpointer left, gconstpointer right) {
-    const Subject *a = (*(Scene *const *)left)->subjects->pdata[0];
-    const Subject *b = (*(Scene *const *)right)->subjects->pdata[0];
-    return (a > b) - (a < b);
+    const Scene *a = *(Scene *const *)left, *b = *(Scene *const *)right;
+    const Subject *in_a = a->subjects->pdata[0], *in_b = b->subjects->pdata[0];
+    return a->line != b->line ? (int)a->line - (int)b->line : (in_a > in_b) - (in_a < in_b);
+}
+
+/* Brings together the scenes that differ only in structure, to be one line of the grid. */
+static void arrange(GPtrArray *scenes) {
+    g_ptr_array_sort(scenes, summary_order);
+    g_autoptr(GHashTable) lines = index_new(NULL);
+    for (guint s = 0; s < scenes->len; s++) {
+        Scene *scene = scenes->pdata[s];
+        GBytes *key = settings_key(scene->settings, SETTING_STRUCTURE);
+        const Scene *previous = g_hash_table_lookup(lines, key);
+        scene->line = previous ? previous->line : s;
+        g_hash_table_insert(lines, key, scene);
+    }
+    g_ptr_array_sort(scenes, summary_order);
 }
 
 GPtrArray *scenes_choose(Chart *chart) {
     GPtrArray *scenes = gather(chart);
-    g_ptr_array_sort(scenes, summary_order);
+    arrange(scenes);
     drop_empty(chart, scenes);
     bool named = chart->atlas->request->plots != NULL;
     guint room = chart->plot->max_panels * (named ? ROOM_WHEN_NAMED : 1);

@@ -8,6 +8,7 @@
 typedef struct {
     Settings settings;   /* those that it holds fixed */
     GPtrArray *subjects; /* Subject */
+    guint line;          /* orders the scenes */
 } Scene;
 
 /* The scenes that have something to draw, as many as the plot has room for. Notes the rest. */

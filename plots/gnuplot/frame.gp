@@ -3,9 +3,8 @@
 data = name . '.csv'
 set datafile separator comma
 family = 'sans-serif'
+normal = sprintf('%s,%.2f', family, font_size)
 small = sprintf('%s,%.2f', family, 0.88 * font_size)
-bold = sprintf('%s:Bold,%.2f', family, font_size)
-heading = sprintf('%s:Bold,%.2f', family, 1.12 * font_size)
 ink = 0x222222; faint = 0x666666; rule = 0xe4e4e4
 line = 1.4 * font_size; small_line = 1.2 * font_size; inset = 0.5 * font_size
 
@@ -27,23 +26,25 @@ Y(y) = 1 - y / height
 do for [format in 'svg png pdf'] {
   # Each terminal has its own idea of a point; these factors make them agree.
   if (format eq 'svg') {
-    k = svg_pixels_per_point; marker = 0.066 * font_size * k
-    set terminal svg size width * k, height * k noenhanced font family . ',' . sprintf('%g', font_size) \
-      fontscale k linewidth k dashlength 0.8 background 'white' rounded
+    k = svg_pixels_per_point; marker = 0.092 * font_size * k; weight = ' Bold'
+    set terminal svg size floor(width * k + 0.5), floor(height * k + 0.5) noenhanced font normal \
+      fontscale k linewidth k dashlength k background 'white' rounded
   }
   if (format eq 'png') {
-    k = png_pixels_per_point; marker = 0.085 * font_size * k
+    k = png_pixels_per_point; marker = 0.078 * font_size * k; weight = ':Bold'
     set terminal pngcairo size floor(width * k + 0.5), floor(height * k + 0.5) noenhanced \
-      font family . ',' . sprintf('%g', font_size) fontscale 0.75 * k linewidth k rounded
+      font normal fontscale 0.75 * k linewidth k dashlength 0.6 * k rounded
   }
   if (format eq 'pdf') {
-    marker = 0.066 * font_size
+    marker = 0.078 * font_size; weight = ':Bold'
     set terminal pdfcairo size width / 72, height / 72 noenhanced \
-      font family . ',' . sprintf('%g', font_size) fontscale 0.75 linewidth 1 rounded
+      font normal fontscale 0.75 linewidth 2 dashlength 0.6 rounded
   }
+  bold = sprintf('%s%s,%.2f', family, weight, font_size)
+  heading = sprintf('%s%s,%.2f', family, weight, 1.12 * font_size)
   set output name . '.' . format
-  set dashtype 2 (6, 5); set dashtype 3 (1, 4); set dashtype 4 (9, 4, 1, 4)
-  set dashtype 5 (14, 5); set dashtype 6 (6, 4, 1, 4, 1, 4)
+  set dashtype 2 (4, 4); set dashtype 3 (1, 3); set dashtype 4 (7, 3, 1, 3)
+  set dashtype 5 (11, 4); set dashtype 6 (4, 3, 1, 3, 1, 3)
   set multiplot
   unset key
   set border (rows ? 1 : 3) back lc rgb faint lw 0.6
@@ -51,7 +52,8 @@ do for [format in 'svg png pdf'] {
   set xtics offset 0, 0.35
   set ytics offset 0.5, 0
   set grid xtics ytics back lt 1 lc rgb rule lw 0.5
-  set errorbars 0.05 * font_size
+  set errorbars 0.06 * font_size
+  set pointintervalbox 0
 
   y = inset
   do for [i = 1 : |title_line| - 1] {
