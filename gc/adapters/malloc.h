@@ -1,0 +1,29 @@
+/* The adapter for malloc and its replacements. */
+#pragma once
+
+#include "gc/mutator.h"
+
+extern const gc_collector gc_glibc, gc_jemalloc, gc_mimalloc, gc_tcmalloc, gc_any_malloc;
+
+#define GC_TALLY_MAX_BYTES ((size_t)2048)
+
+/* Asking the allocator for every object's physical size would slow it. So small objects are only
+ * counted by size, and each size is asked about once, when totals are wanted. */
+typedef struct gc_tally {
+    uint64_t large_bytes;
+    uint64_t counts[GC_TALLY_MAX_BYTES / GC_WORD_BYTES + 1];
+} gc_tally;
+
+typedef struct gc_malloc_mutator {
+    gc_mutator base;
+    gc_tally allocated, released;
+} gc_malloc_mutator;
+
+size_t gc_malloc_physical_size(void *block, size_t size);
+
+GC_INLINE void gc_tally_add(gc_tally *tally, void *block, size_t size) {
+    if (GC_UNLIKELY(size > GC_TALLY_MAX_BYTES))
+        tally->large_bytes += gc_malloc_physical_size(block, size);
+    else
+        tally->counts[size / GC_WORD_BYTES]++;
+}

@@ -1,0 +1,82 @@
+#include "gc/adapters/preload.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* LD_PRELOAD has no way to quote a space or a colon, so such a file is named by a descriptor. */
+#define LIBRARY_FD 99
+#define LIBRARY_FD_PATH "/proc/self/fd/99"
+
+const char gc_preload_not_found[] = "the library is missing, or is not a shared library for this "
+                                    "machine";
+
+static struct link_map *library_defining(void *symbol) {
+    Dl_info info;
+    void *map = NULL;
+    return symbol && dladdr1(symbol, &info, &map, RTLD_DL_LINKMAP) ? map : NULL;
+}
+
+static struct link_map *library_serving_malloc(void) {
+    return library_defining(dlsym(RTLD_DEFAULT, "malloc"));
+}
+
+void *gc_malloc_symbol(const char *name) {
+    void *symbol = dlsym(RTLD_DEFAULT, name);
+    return library_defining(symbol) == library_serving_malloc() ? symbol : NULL;
+}
+
+static struct link_map *library_loaded_as(const char *name) {
+    void *handle = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+    struct link_map *map = NULL;
+    return handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map : NULL;
+}
+
+static const char *name_for_loader(const char *file) {
+    if (!strpbrk(file, " :"))
+        return file;
+    int fd = open(file, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        dup2(fd, LIBRARY_FD);
+        close(fd);
+    }
+    return LIBRARY_FD_PATH;
+}
+
+static gc_library run_again(const char *name, char **argv) {
+    setenv("LD_PRELOAD", name, 1);
+    execv("/proc/self/exe", argv);
+    return (gc_library){.unavailable = "the worker could not start itself again with the library"};
+}
+
+static gc_library prove(const char *name) {
+    static char path[PATH_MAX];
+    struct link_map *server = library_serving_malloc();
+    if (library_loaded_as(name) != server || !gc_malloc_symbol("free"))
+        return (gc_library){.unavailable = "the library loads, but malloc and free are not its own"};
+    return (gc_library){.path = realpath(server->l_name, path)};
+}
+
+gc_library gc_preload(const char *const *files, char **argv) {
+    /* A sanitizer must keep malloc. It stands in for the C library, and no other can be had. */
+    if (dlsym(RTLD_DEFAULT, "__sanitizer_get_current_allocated_bytes"))
+        return strcmp(files[0], GC_LIBC_FILE) == 0
+                   ? (gc_library){.path = "the sanitizer's allocator"}
+                   : (gc_library){.unavailable = "a sanitizer build can't replace malloc"};
+
+    const char *current = getenv("LD_PRELOAD");
+    const char *const *next = files;
+    for (const char *const *file = files; current && *file; file++) {
+        if (strcmp(current, name_for_loader(*file)) != 0)
+            continue;
+        if (library_loaded_as(current))
+            return prove(current);
+        next = file + 1;
+    }
+    return *next ? run_again(name_for_loader(*next), argv)
+                 : (gc_library){.unavailable = gc_preload_not_found};
+}

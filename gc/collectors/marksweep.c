@@ -1,0 +1,66 @@
+/* Mark-sweep over size classes. When no cell of the wanted class and no free block is left, the
+ * world stops and all threads mark. Mutators sweep afterwards, a block at a time, as they allocate.
+ *
+ * Invariant: objects never move. There is no barrier. */
+#include "gc/mechanisms/cell_space.h"
+#include "gc/mechanisms/tracer.h"
+
+typedef struct marksweep_heap {
+    gc_heap base;
+    gc_cell_space space;
+} marksweep_heap;
+
+static gc_cell_space *space_of(gc_heap *heap) {
+    return &((marksweep_heap *)heap)->space;
+}
+
+static void init(gc_heap *heap) {
+    gc_cell_space_init(space_of(heap), heap, heap->config.max_bytes);
+}
+
+static void resize(gc_heap *heap, size_t bytes) {
+    gc_cell_space_resize(space_of(heap), heap, bytes);
+}
+
+static gc_object *allocate(gc_mutator *self, size_t size) {
+    return gc_cell_space_allocate(space_of(self->heap), self, size);
+}
+
+GC_INLINE void mark(gc_mutator *self, void *space, gc_ref *slot, bool shared) {
+    gc_object *object = slot->object;
+    if (object && gc_cell_space_mark(space, object, shared))
+        gc_trace_push(self, object->slots, gc_header_slots(object->header));
+}
+
+static void mark_task(gc_mutator *self, void *space, bool shared) {
+    gc_trace(self, mark, space, NULL, shared);
+}
+
+static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
+    (void)effort;
+    gc_cell_space *space = space_of(self->heap);
+    gc_cell_space_begin_marking(space, self->heap);
+    gc_world_run(self, mark_task, space, GC_TASK_LONG);
+    gc_cell_space_end_marking(space, self->heap);
+    return GC_CYCLE_FULL;
+}
+
+static gc_usage usage(const gc_heap *heap) {
+    const gc_cell_space *space = &((const marksweep_heap *)heap)->space;
+    return (gc_usage){.used_bytes = space->live_bytes,
+                      .usable_bytes = space->blocks.count * GC_BLOCK_BYTES};
+}
+
+const gc_collector gc_marksweep = {
+    .name = "marksweep",
+    .help = "Parallel marking over size classes, with lazy sweeping",
+    .reclamation = GC_TRACING,
+    .heap_struct_bytes = sizeof(marksweep_heap),
+    .mutator_struct_bytes = sizeof(gc_cell_mutator),
+    .init = init,
+    .resize = resize,
+    .allocate = allocate,
+    .collect = collect,
+    .usage = usage,
+    .buffered_bytes = gc_cell_buffered_bytes,
+};

@@ -1,0 +1,20 @@
+/* Every call that gc/ makes to the operating system. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Zeroed memory that costs nothing until it is touched, or null. */
+void *gc_os_map(size_t bytes);
+void gc_os_unmap(void *memory, size_t bytes);
+size_t gc_os_page_bytes(void);
+uint64_t gc_os_now_ns(void);
+
+/* Returns at once if the word no longer holds `seen`, and may return for no reason. */
+void gc_os_sleep(_Atomic uint32_t *word, uint32_t seen);
+void gc_os_wake(_Atomic uint32_t *word, unsigned threads);
+
+/* One turn of a busy wait. After many turns it lets other threads run, since the one that is
+ * waited for may need this CPU. */
+void gc_os_spin(unsigned *turns);

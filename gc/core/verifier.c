@@ -1,0 +1,81 @@
+/* The verifier shares no tracing or marking code with the collectors, and asks them nothing. What
+ * they free is poisoned, so a reference that they missed leads to a header that can't be one. */
+#include "gc/core/verifier.h"
+
+#include "gc/core/os.h"
+
+typedef struct walk {
+    gc_heap *heap;
+    uint8_t *seen; /* one bit for each word of the heap */
+    gc_buffer pending;
+    gc_fingerprint print;
+} walk;
+
+static void mix(walk *w, uint64_t value) {
+    w->print.hash = (w->print.hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    w->print.hash ^= w->print.hash >> 32;
+}
+
+static const uint64_t *raw_words(const gc_object *object) {
+    return (const uint64_t *)(object->slots + gc_header_slots(object->header));
+}
+
+static size_t checked_offset(const walk *w, const gc_object *object) {
+    size_t offset = (uintptr_t)object - (uintptr_t)w->heap->memory;
+    if (offset >= w->heap->carved_bytes || offset % GC_WORD_BYTES != 0)
+        gc_fail(w->heap, GC_HEAP_CORRUPT, "the verifier found a reference outside the heap");
+    if ((object->header & GC_HEADER_FORWARDED) ||
+        gc_header_size(object->header) > w->heap->carved_bytes - offset)
+        gc_fail(w->heap, GC_HEAP_CORRUPT, "the verifier found a reference to freed memory");
+    return offset;
+}
+
+static void visit_edge(walk *w, const gc_object *target) {
+    if (!target) {
+        mix(w, 0);
+        return;
+    }
+    size_t word = checked_offset(w, target) / GC_WORD_BYTES;
+    mix(w, target->header | GC_HEADER_FLAGS);
+    uint8_t bit = (uint8_t)(1U << word % 8);
+    if (w->seen[word / 8] & bit) {
+        /* Enough to tell most wrong targets apart, without a table of identities. */
+        mix(w, gc_header_bytes(target->header) ? raw_words(target)[0] : 1);
+        return;
+    }
+    w->seen[word / 8] |= bit;
+    *(const gc_object **)gc_buffer_push(w->heap, &w->pending, sizeof(gc_ref)) = target;
+}
+
+static void visit_object(walk *w, const gc_object *object) {
+    w->print.objects++;
+    size_t words = gc_round_up(gc_header_bytes(object->header), GC_WORD_BYTES) / GC_WORD_BYTES;
+    for (size_t i = 0; i < words; i++)
+        mix(w, raw_words(object)[i]);
+    for (size_t i = 0; i < gc_header_slots(object->header); i++)
+        visit_edge(w, object->slots[i].object);
+}
+
+gc_fingerprint gc_verify_trace(gc_heap *heap) {
+    size_t seen_bytes = heap->carved_bytes / GC_WORD_BYTES / 8;
+    walk w = {.heap = heap, .seen = gc_os_map(seen_bytes)};
+    if (!w.seen)
+        gc_fail(heap, GC_OUT_OF_MEMORY, "the system refused memory for the verifier");
+    for (unsigned i = 0; i < heap->config.threads; i++) {
+        const gc_mutator *mutator = gc_mutator_at(heap, i);
+        for (size_t root = 0; root < mutator->root_count; root++)
+            visit_edge(&w, mutator->roots[root].object);
+    }
+    while (w.pending.used_bytes > 0)
+        visit_object(&w, *(const gc_object **)gc_buffer_pop(&w.pending, sizeof(gc_ref)));
+    gc_buffer_free(&w.pending);
+    gc_os_unmap(w.seen, seen_bytes);
+    return w.print;
+}
+
+void gc_verify_unchanged(gc_heap *heap, gc_fingerprint before) {
+    gc_fingerprint after = gc_verify_trace(heap);
+    if (after.objects != before.objects || after.hash != before.hash)
+        gc_fail(heap, GC_HEAP_CORRUPT, "the verifier found that a collection changed live objects");
+    heap->verifications++;
+}

@@ -1,0 +1,97 @@
+/* Creating a heap, joining threads to it, and hearing what its collector does. */
+#pragma once
+
+#include "gc/object.h"
+#include "gc/option.h"
+
+#include <pthread.h>
+
+typedef struct gc_heap gc_heap;
+typedef struct gc_mutator gc_mutator;
+typedef struct gc_collector gc_collector;
+
+typedef enum {
+    GC_CYCLE_MINOR,   /* the young generation alone */
+    GC_CYCLE_MAJOR,   /* both generations, leaving old objects in place */
+    GC_CYCLE_COMPACT, /* both generations, sliding old objects together */
+    GC_CYCLE_FULL,    /* all of a heap that has no generations */
+} gc_cycle_kind;
+
+/* Physical bytes. `committed` and `max` include reserves and side tables. */
+typedef struct gc_sizes {
+    uint64_t before_bytes, after_bytes, committed_bytes, max_bytes;
+} gc_sizes;
+
+typedef struct gc_pause {
+    uint64_t start_ns, end_ns; /* CLOCK_MONOTONIC, from the stop request to the restart */
+    gc_cycle_kind kind;        /* of the last, and most thorough, cycle in the pause */
+    uint32_t cycles;
+    gc_sizes heap;
+    gc_sizes young; /* all zero without generations */
+} gc_pause;
+
+typedef enum { GC_OUT_OF_MEMORY, GC_HEAP_CORRUPT } gc_failure;
+
+/* Any function may be null. None may use the heap. */
+typedef struct gc_listener {
+    /* The calling mutator is about to collect or to wait for a collection, or is done with it. */
+    void (*enter_pause)(void);
+    void (*leave_pause)(void);
+    /* Called once a pause, in order, and never by two threads at once. */
+    void (*paused)(const gc_pause *pause);
+    /* Must not return: the heap can't be used again. Left null, the process aborts. */
+    void (*fail)(gc_failure failure, const char *why);
+    /* Runs first on each thread that the collector starts, to pin it. */
+    void (*helper_started)(unsigned index);
+} gc_listener;
+
+typedef struct gc_config {
+    const gc_collector *collector;
+    gc_setting options[GC_MAX_OPTIONS];
+    size_t min_bytes, max_bytes; /* the heap starts at one and may grow to the other */
+    unsigned threads;            /* the most mutators attached at one time */
+    unsigned cpus;               /* how many CPUs those share */
+    unsigned spare_cpus;         /* further CPUs, for the collector alone */
+    size_t cache_bytes;          /* one core's L2, or 0 if unknown */
+    bool verify;                 /* check every collection, and poison what it frees */
+    size_t stress_bytes;         /* if not 0, a thread collects after allocating this much */
+    gc_listener listener;
+} gc_config;
+
+typedef struct gc_statistic {
+    const char *name;
+    uint64_t value;
+    bool cumulative; /* a running total, not a level */
+} gc_statistic;
+
+#define GC_MAX_STATISTICS 8
+
+typedef struct gc_totals {
+    uint64_t allocated_bytes; /* physical */
+    uint64_t released_bytes;  /* physical; what collections free is told to the listener */
+    uint64_t lazy_sweep_ns;
+    uint64_t verifications;
+    gc_statistic statistics[GC_MAX_STATISTICS]; /* the collector's own; a null name ends them */
+} gc_totals;
+
+gc_heap *gc_heap_create(const gc_config *config);
+/* Every mutator must have detached. */
+void gc_heap_destroy(gc_heap *heap);
+/* The configuration, with automatic options filled in. */
+const gc_config *gc_heap_config(const gc_heap *heap);
+/* Every mutator but the caller must be blocked or detached. */
+gc_totals gc_heap_totals(gc_heap *heap);
+const char *gc_cycle_name(gc_cycle_kind kind);
+
+/* An attached thread must allocate, poll or block often: collections wait for it. */
+gc_mutator *gc_attach(gc_heap *heap);
+void gc_detach(gc_mutator *mutator);
+/* Between these two the thread may wait for anything, and must leave the heap alone. */
+void gc_block(gc_mutator *mutator);
+void gc_unblock(gc_mutator *mutator);
+
+/* Touches this mutator's share of the initial heap, which puts that share on its NUMA node.
+ * No mutator may have allocated yet. */
+void gc_pretouch(gc_mutator *mutator);
+/* Collects the whole heap now. */
+void gc_collect(gc_mutator *mutator);

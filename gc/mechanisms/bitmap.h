@@ -1,0 +1,49 @@
+/* Side mark bits: one for each word of a space. */
+#pragma once
+
+#include "gc/object.h"
+
+#define GC_BITS_PER_WORD ((size_t)64)
+/* The bytes of a space that one word of its bitmap covers. */
+#define GC_BITMAP_SPAN_BYTES (GC_BITS_PER_WORD * GC_WORD_BYTES)
+
+GC_INLINE bool gc_bitmap_test(const uint64_t *bitmap, size_t bit) {
+    return bitmap[bit / GC_BITS_PER_WORD] >> bit % GC_BITS_PER_WORD & 1;
+}
+
+/* Sets the bits of `mask`, and tells whether all were clear. Relaxed: marking threads only agree
+ * on who scans an object, and the end of the task publishes the bits. */
+GC_INLINE bool gc_bitmap_claim(uint64_t *word, uint64_t mask, bool shared) {
+    uint64_t old = __atomic_load_n(word, __ATOMIC_RELAXED);
+    if (old & mask)
+        return false;
+    if (shared)
+        return !(__atomic_fetch_or(word, mask, __ATOMIC_RELAXED) & mask);
+    *word = old | mask;
+    return true;
+}
+
+/* True for the first to mark it. */
+GC_INLINE bool gc_bitmap_mark(uint64_t *bitmap, size_t bit, bool shared) {
+    return gc_bitmap_claim(&bitmap[bit / GC_BITS_PER_WORD], UINT64_C(1) << bit % GC_BITS_PER_WORD,
+                           shared);
+}
+
+/* The first set bit in [from, end), or `end`. */
+GC_INLINE size_t gc_bitmap_next(const uint64_t *bitmap, size_t from, size_t end) {
+    while (from < end) {
+        uint64_t rest = bitmap[from / GC_BITS_PER_WORD] >> from % GC_BITS_PER_WORD;
+        if (rest)
+            return gc_min(from + (size_t)__builtin_ctzll(rest), end);
+        from = gc_round_up(from + 1, GC_BITS_PER_WORD);
+    }
+    return end;
+}
+
+/* Without a target flag, which would rule out older CPUs, the builtin is a library call. */
+GC_INLINE size_t gc_bit_count(uint64_t bits) {
+    bits -= bits >> 1 & UINT64_C(0x5555555555555555);
+    bits = (bits & UINT64_C(0x3333333333333333)) + (bits >> 2 & UINT64_C(0x3333333333333333));
+    bits = (bits + (bits >> 4)) & UINT64_C(0x0f0f0f0f0f0f0f0f);
+    return bits * UINT64_C(0x0101010101010101) >> 56;
+}

@@ -1,0 +1,108 @@
+/* A taker first subtracts what it needs from `free_count`, so one that wants a single block is sure
+ * to find it, without a lock. */
+#include "gc/mechanisms/block_space.h"
+
+#include <string.h>
+
+void gc_block_space_init(gc_block_space *space, gc_heap *heap, size_t max_count) {
+    space->base = gc_heap_carve(heap, max_count * GC_BLOCK_BYTES);
+    space->states = gc_heap_carve(heap, max_count * sizeof *space->states);
+    space->links = gc_heap_carve(heap, max_count * sizeof *space->links);
+    pthread_mutex_init(&space->run_lock, NULL);
+}
+
+void gc_block_space_grow(gc_block_space *space, size_t count) {
+    space->free_count += count - space->count;
+    space->run_rover = space->count = count;
+}
+
+size_t gc_block_home(const gc_block_space *space, const gc_mutator *mutator) {
+    return space->count * mutator->index / mutator->heap->config.threads;
+}
+
+static bool reserve(gc_block_space *space, size_t count, size_t keep_free) {
+    size_t free_count = atomic_load(&space->free_count);
+    do {
+        if (free_count < count + keep_free)
+            return false;
+    } while (!atomic_compare_exchange_weak(&space->free_count, &free_count, free_count - count));
+    return true;
+}
+
+size_t gc_block_take(gc_block_space *space, size_t *rover, uint8_t state) {
+    if (!reserve(space, 1, 0))
+        return GC_NO_BLOCK;
+    for (size_t block = *rover;; block++) {
+        if (block >= space->count)
+            block = 0;
+        if (gc_block_change_state(space, block, GC_BLOCK_FREE, state)) {
+            *rover = block + 1;
+            return block;
+        }
+    }
+}
+
+/* Fails if another thread takes one of the blocks meanwhile. */
+static bool claim_run(gc_block_space *space, size_t first, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (!gc_block_change_state(space, first + i, GC_BLOCK_FREE, GC_BLOCK_RUN_TAIL)) {
+            while (i-- > 0)
+                gc_block_change_state(space, first + i, GC_BLOCK_RUN_TAIL, GC_BLOCK_FREE);
+            return false;
+        }
+    }
+    return true;
+}
+
+static size_t claim_run_below(gc_block_space *space, size_t end, size_t count) {
+    size_t length = 0;
+    for (size_t block = end; block-- > 0;) {
+        length = gc_block_state(space, block) == GC_BLOCK_FREE ? length + 1 : 0;
+        if (length == count) {
+            if (claim_run(space, block, count))
+                return block;
+            length = 0;
+        }
+    }
+    return GC_NO_BLOCK;
+}
+
+size_t gc_block_take_run(gc_block_space *space, size_t bytes, size_t keep_free,
+                         uint8_t head_state) {
+    size_t count = gc_blocks_for(bytes);
+    if (!reserve(space, count, keep_free))
+        return GC_NO_BLOCK;
+    pthread_mutex_lock(&space->run_lock);
+    size_t first = claim_run_below(space, space->run_rover, count);
+    if (first == GC_NO_BLOCK)
+        first = claim_run_below(space, space->count, count);
+    if (first != GC_NO_BLOCK)
+        space->run_rover = first;
+    pthread_mutex_unlock(&space->run_lock);
+    if (first == GC_NO_BLOCK)
+        atomic_fetch_add(&space->free_count, count);
+    else
+        gc_block_change_state(space, first, GC_BLOCK_RUN_TAIL, head_state);
+    return first;
+}
+
+void gc_block_free(gc_block_space *space, size_t first, size_t count) {
+    memset(space->states + first, GC_BLOCK_FREE, count);
+    space->free_count += count;
+    space->run_rover = gc_max(space->run_rover, first + count);
+}
+
+/* Links hold a block's number plus one. Nothing is pushed while others pop, so there is no ABA. */
+void gc_block_list_push(gc_block_space *space, gc_block_list *list, size_t block) {
+    space->links[block] = atomic_load_explicit(&list->head, memory_order_relaxed);
+    atomic_store_explicit(&list->head, (uint32_t)block + 1, memory_order_relaxed);
+}
+
+size_t gc_block_list_pop(gc_block_space *space, gc_block_list *list) {
+    uint32_t head = atomic_load(&list->head);
+    do {
+        if (head == 0)
+            return GC_NO_BLOCK;
+    } while (!atomic_compare_exchange_weak(&list->head, &head, space->links[head - 1]));
+    return head - 1;
+}

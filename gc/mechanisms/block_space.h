@@ -1,0 +1,71 @@
+/* A space of equal blocks, taken singly for small objects and in runs for large ones.
+ *
+ * Single blocks come upwards from each thread's own share of the space, which is the share that it
+ * touched first; runs come downwards from the top, so that the two seldom mix. */
+#pragma once
+
+#include "gc/collector.h"
+
+#define GC_BLOCK_BYTES (32 * GC_KIB)
+#define GC_BLOCK_TABLE_BYTES (sizeof(uint8_t) + sizeof(uint32_t))
+#define GC_BLOCK_SPACE_REGIONS 3
+#define GC_NO_BLOCK SIZE_MAX
+
+/* The states of a block that this space knows. Its owner numbers further ones from the last. */
+enum { GC_BLOCK_FREE, GC_BLOCK_RUN_TAIL, GC_BLOCK_OWNER_STATES };
+
+typedef struct gc_block_space {
+    char *base;
+    size_t count;
+    uint8_t *states;
+    uint32_t *links;
+    _Alignas(GC_CACHE_LINE_BYTES) _Atomic size_t free_count;
+    pthread_mutex_t run_lock;
+    size_t run_rover;
+} gc_block_space;
+
+/* Blocks that have room for more: filled in a pause, and emptied by any thread. Zeroed, it is
+ * empty. */
+typedef struct gc_block_list {
+    _Atomic uint32_t head;
+} gc_block_list;
+
+void gc_block_space_init(gc_block_space *space, gc_heap *heap, size_t max_count);
+void gc_block_space_grow(gc_block_space *space, size_t count);
+
+/* Where a mutator should start to look for blocks after a full collection. */
+size_t gc_block_home(const gc_block_space *space, const gc_mutator *mutator);
+/* The next free block from `*rover` on, or GC_NO_BLOCK. */
+size_t gc_block_take(gc_block_space *space, size_t *rover, uint8_t state);
+/* The first block of a run that holds `bytes`, if that leaves `keep_free` blocks; else GC_NO_BLOCK.
+ */
+size_t gc_block_take_run(gc_block_space *space, size_t bytes, size_t keep_free, uint8_t head_state);
+/* In a pause. */
+void gc_block_free(gc_block_space *space, size_t first, size_t count);
+
+void gc_block_list_push(gc_block_space *space, gc_block_list *list, size_t block);
+size_t gc_block_list_pop(gc_block_space *space, gc_block_list *list);
+
+/* Relaxed: a state only says who owns a block. What is in it was published by a pause. */
+GC_INLINE uint8_t gc_block_state(const gc_block_space *space, size_t block) {
+    return __atomic_load_n(&space->states[block], __ATOMIC_RELAXED);
+}
+
+GC_INLINE bool gc_block_change_state(gc_block_space *space, size_t block, uint8_t from,
+                                     uint8_t to) {
+    return gc_block_state(space, block) == from &&
+           __atomic_compare_exchange_n(&space->states[block], &from, to, false, __ATOMIC_RELAXED,
+                                       __ATOMIC_RELAXED);
+}
+
+GC_INLINE char *gc_block_start(const gc_block_space *space, size_t block) {
+    return space->base + block * GC_BLOCK_BYTES;
+}
+
+GC_INLINE size_t gc_block_offset(const gc_block_space *space, const void *address) {
+    return (size_t)((const char *)address - space->base);
+}
+
+GC_INLINE size_t gc_blocks_for(size_t bytes) {
+    return gc_round_up(bytes, GC_BLOCK_BYTES) / GC_BLOCK_BYTES;
+}

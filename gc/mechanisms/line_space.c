@@ -1,0 +1,167 @@
+#include "gc/mechanisms/line_space.h"
+
+#include "gc/mechanisms/tracer.h"
+
+#include <assert.h>
+#include <string.h>
+
+#define BLOCK_LINES (GC_BLOCK_BYTES / GC_LINE_BYTES)
+#define BLOCK_MARK_BYTES (GC_BLOCK_BYTES / GC_BITMAP_SPAN_BYTES * sizeof(uint64_t))
+
+static size_t blocks_in(const gc_heap *heap, size_t bytes) {
+    size_t unit_bytes = GC_BLOCK_BYTES + GC_BLOCK_TABLE_BYTES + BLOCK_LINES +
+                        GC_BLOCK_BYTES / GC_COMPACTOR_UNIT_BYTES * GC_COMPACTOR_TABLE_BYTES_PER_UNIT;
+    return gc_heap_units(heap, bytes, unit_bytes,
+                         GC_BLOCK_SPACE_REGIONS + GC_COMPACTOR_REGIONS + 1);
+}
+
+void gc_line_space_init(gc_line_space *space, gc_heap *heap, size_t max_bytes) {
+    size_t count = blocks_in(heap, max_bytes);
+    gc_block_space_init(&space->blocks, heap, count);
+    gc_compactor_init(&space->compactor, heap, space->blocks.base, count * GC_BLOCK_BYTES);
+    space->line_marks = gc_heap_carve(heap, count * BLOCK_LINES);
+}
+
+void gc_line_space_resize(gc_line_space *space, gc_heap *heap, size_t bytes) {
+    gc_block_space_grow(&space->blocks, blocks_in(heap, bytes));
+}
+
+size_t gc_line_space_worst_blocks(size_t bytes, unsigned allocators) {
+    /* A block is left only for an object that doesn't fit, and each allocator has three open. */
+    return bytes / (GC_BLOCK_BYTES - GC_MAX_MEDIUM_BYTES) + 1 + 3 * (size_t)allocators;
+}
+
+void gc_line_allocator_reset(gc_line_allocator *allocator, const gc_line_space *space,
+                             const gc_mutator *owner) {
+    *allocator = (gc_line_allocator){.block_rover = gc_block_home(&space->blocks, owner)};
+}
+
+static void open_free_block(gc_line_space *space, gc_line_allocator *allocator, gc_hole *hole,
+                            uint8_t state) {
+    size_t block = gc_block_take(&space->blocks, &allocator->block_rover, state);
+    assert(block != GC_NO_BLOCK);
+    char *start = gc_block_start(&space->blocks, block);
+    *hole = (gc_hole){start, start + GC_BLOCK_BYTES, 0};
+}
+
+/* Looks from `line` to the end of its block. */
+static bool open_hole(const gc_line_space *space, gc_hole *hole, size_t line) {
+    size_t end = gc_round_up(line + 1, BLOCK_LINES);
+    while (line < end && space->line_marks[line])
+        line++;
+    if (line == end)
+        return false;
+    hole->cursor = space->blocks.base + line * GC_LINE_BYTES;
+    while (line < end && !space->line_marks[line])
+        line++;
+    hole->limit = space->blocks.base + line * GC_LINE_BYTES;
+    hole->next_line = line < end ? line : 0;
+    return true;
+}
+
+gc_hole *gc_line_space_find_hole(gc_line_space *space, gc_line_allocator *allocator, gc_hole *tried,
+                                 size_t size) {
+    if (size > GC_LINE_BYTES) {
+        gc_hole *overflow = &allocator->overflow;
+        if ((uintptr_t)overflow->cursor + size > (uintptr_t)overflow->limit)
+            open_free_block(space, allocator, overflow, GC_BLOCK_MIXED);
+        return overflow;
+    }
+    if (tried->next_line && open_hole(space, tried, tried->next_line))
+        return tried;
+    bool leaves = tried == &allocator->leaves;
+    size_t block =
+        gc_block_list_pop(&space->blocks, leaves ? &space->leaf_holes : &space->mixed_holes);
+    if (block == GC_NO_BLOCK)
+        open_free_block(space, allocator, tried, leaves ? GC_BLOCK_LEAVES : GC_BLOCK_MIXED);
+    else
+        open_hole(space, tried, block * BLOCK_LINES);
+    return tried;
+}
+
+/* Relaxed: every marking thread writes the same value, and the end of the task publishes it. */
+GC_INLINE void mark_line(gc_line_space *space, size_t line) {
+    __atomic_store_n(&space->line_marks[line], 1, __ATOMIC_RELAXED);
+}
+
+GC_INLINE void mark(gc_mutator *self, void *data, gc_ref *slot, bool shared) {
+    gc_line_space *space = data;
+    gc_object *object = slot->object;
+    if (!object)
+        return;
+    size_t offset = gc_block_offset(&space->blocks, object);
+    if (space->blocks.states[offset / GC_BLOCK_BYTES] == GC_BLOCK_LEAVES) {
+        /* Unread, its size is unknown: take it to be the largest that its block allows. */
+        size_t last = gc_min(offset + GC_MAX_LEAF_BYTES - 1, offset | (GC_BLOCK_BYTES - 1));
+        mark_line(space, offset / GC_LINE_BYTES);
+        mark_line(space, last / GC_LINE_BYTES);
+    } else if (gc_bitmap_mark(space->compactor.marks, offset / GC_WORD_BYTES, shared)) {
+        uint64_t header = object->header;
+        size_t last_line = (offset + gc_header_size(header) - 1) / GC_LINE_BYTES;
+        for (size_t line = offset / GC_LINE_BYTES; line <= last_line; line++)
+            mark_line(space, line);
+        gc_trace_push(self, object->slots, gc_header_slots(header));
+    }
+}
+
+static void mark_task(gc_mutator *self, void *data, bool shared) {
+    gc_trace(self, mark, data, NULL, shared);
+}
+
+static size_t count_marked_lines(const uint8_t *marks) {
+    uint64_t sums = 0; /* eight byte-wide counts, of at most 16 each */
+    for (size_t line = 0; line < BLOCK_LINES; line += sizeof sums) {
+        uint64_t eight;
+        memcpy(&eight, marks + line, sizeof eight);
+        sums += eight;
+    }
+    return sums * UINT64_C(0x0101010101010101) >> 56;
+}
+
+static size_t sweep_block(gc_line_space *space, const gc_heap *heap, size_t block) {
+    const uint8_t *marks = space->line_marks + block * BLOCK_LINES;
+    size_t marked = count_marked_lines(marks);
+    bool leaves = gc_block_state(&space->blocks, block) == GC_BLOCK_LEAVES;
+    if (marked == 0)
+        gc_block_free(&space->blocks, block, 1);
+    else if (marked < BLOCK_LINES)
+        gc_block_list_push(&space->blocks, leaves ? &space->leaf_holes : &space->mixed_holes,
+                           block);
+    for (size_t line = 0; heap->config.verify && line < BLOCK_LINES; line++)
+        if (!marks[line])
+            gc_poison(heap, gc_block_start(&space->blocks, block) + line * GC_LINE_BYTES,
+                      GC_LINE_BYTES);
+    return marked;
+}
+
+static void forget_holes(gc_line_space *space) {
+    space->leaf_holes.head = 0;
+    space->mixed_holes.head = 0;
+}
+
+size_t gc_line_space_mark_sweep(gc_line_space *space, gc_mutator *self) {
+    size_t count = space->blocks.count;
+    forget_holes(space);
+    memset(space->line_marks, 0, count * BLOCK_LINES);
+    memset(space->compactor.marks, 0, count * BLOCK_MARK_BYTES);
+    gc_world_run(self, mark_task, space, GC_TASK_LONG);
+    size_t lines = 0;
+    for (size_t block = count; block-- > 0;)
+        if (gc_block_state(&space->blocks, block) != GC_BLOCK_FREE)
+            lines += sweep_block(space, self->heap, block);
+    return lines * GC_LINE_BYTES;
+}
+
+size_t gc_line_space_compact(gc_line_space *space, gc_mutator *self) {
+    gc_block_space *blocks = &space->blocks;
+    size_t end = blocks->count;
+    while (end > 0 && gc_block_state(blocks, end - 1) == GC_BLOCK_FREE)
+        end--;
+    size_t live_bytes = gc_compact(&space->compactor, self, end * GC_BLOCK_BYTES);
+    size_t filled = gc_blocks_for(live_bytes);
+    forget_holes(space);
+    memset(blocks->states, GC_BLOCK_MIXED, filled);
+    blocks->free_count = 0;
+    gc_block_free(blocks, filled, blocks->count - filled);
+    return live_bytes;
+}

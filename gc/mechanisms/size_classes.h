@@ -1,0 +1,47 @@
+/* Size classes: every multiple of 8 bytes up to 128, then four for each doubling, so that a cell
+ * wastes under a fifth of itself. For a constant size, all of this folds away. */
+#pragma once
+
+#include "gc/mutator.h"
+
+#define GC_EXACT_CELL_BYTES ((size_t)128)
+#define GC_MAX_CELL_BYTES ((size_t)16384)
+enum { GC_EXACT_CLASSES = 16, GC_CLASS_COUNT = GC_EXACT_CLASSES + 7 * 4 };
+
+/* Free cells that lie side by side. The fast path stops at `limit`, which is `end` unless --stress
+ * wants to see every allocation. */
+typedef struct gc_cell_run {
+    char *cursor, *limit, *end;
+    char *next_run;
+} gc_cell_run;
+
+typedef struct gc_cell_mutator {
+    gc_mutator base;
+    gc_cell_run runs[GC_CLASS_COUNT];
+    size_t block_rover;
+} gc_cell_mutator;
+
+/* The log of the step between classes around `size`, which is above the exact ones. */
+GC_INLINE size_t gc_class_step_shift(size_t size) {
+    return (size_t)(63 - __builtin_clzll(size - 1)) - 2;
+}
+
+GC_INLINE size_t gc_size_class(size_t size) {
+    if (size <= GC_EXACT_CELL_BYTES)
+        return size / GC_WORD_BYTES - 1;
+    size_t shift = gc_class_step_shift(size);
+    return GC_EXACT_CLASSES + (shift - 5) * 4 + ((size - 1) >> shift) - 4;
+}
+
+GC_INLINE size_t gc_cell_size(size_t size) {
+    if (size <= GC_EXACT_CELL_BYTES)
+        return size;
+    return gc_round_up(size, (size_t)1 << gc_class_step_shift(size));
+}
+
+GC_INLINE size_t gc_class_cell_size(size_t size_class) {
+    if (size_class < GC_EXACT_CLASSES)
+        return (size_class + 1) * GC_WORD_BYTES;
+    size_t step = size_class - GC_EXACT_CLASSES;
+    return (5 + step % 4) << (5 + step / 4);
+}

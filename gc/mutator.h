@@ -1,0 +1,52 @@
+/* The per-thread state that inline fast paths use, and the slow paths that they fall back on. */
+#pragma once
+
+#include "gc/heap.h"
+#include "gc/mechanisms/buffer.h"
+
+#include <stdatomic.h>
+
+#define GC_CACHE_LINE_BYTES 64
+#define GC_MAX_ROOTS 1024
+
+/* A collector's own per-thread state embeds this as its first member. */
+struct gc_mutator {
+    /* Bump allocation. `limit` is also the safepoint poll: a stop request sets it to 0. */
+    char *cursor;
+    _Atomic uintptr_t limit;
+    char *buffer_end;
+    uint64_t granted_bytes; /* handed to this thread, and not given back: used or still buffered */
+
+    gc_heap *heap;
+    unsigned index;
+    bool attached;
+    bool wants_collection;
+    uint64_t stress_mark_bytes;
+    uint64_t lazy_sweep_ns;
+
+    /* For taking part in collections. */
+    gc_buffer work;
+    uint32_t last_task;
+    _Atomic uint32_t claimed_in_task;
+    pthread_t helper_thread;
+
+    size_t root_count;
+    gc_ref roots[GC_MAX_ROOTS];
+};
+
+gc_object *gc_allocate_slow(gc_mutator *mutator, size_t size);
+void gc_poll_slow(gc_mutator *mutator);
+_Noreturn void gc_fail(const gc_heap *heap, gc_failure failure, const char *why);
+
+GC_INLINE uintptr_t gc_limit(gc_mutator *mutator) {
+    /* Relaxed: a stale limit only delays the stop; the slow path does the synchronising. */
+    return atomic_load_explicit(&mutator->limit, memory_order_relaxed);
+}
+
+GC_INLINE gc_object *gc_bump(gc_mutator *mutator, size_t size) {
+    char *start = mutator->cursor;
+    if (GC_UNLIKELY((uintptr_t)start + size > gc_limit(mutator)))
+        return gc_allocate_slow(mutator, size);
+    mutator->cursor = start + size;
+    return (gc_object *)start;
+}

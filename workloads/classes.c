@@ -1,0 +1,106 @@
+/* One class of structure alone: big or small, with a short or a long life. An iteration makes one.
+ * Beside short-lived ones, --live is ballast that never dies. */
+#include "workloads/lifetimes.h"
+
+#define DEFAULT_LIVE_BYTES (UINT64_C(32) << 20)
+
+typedef struct structure_class {
+    bool big, long_lived;
+} structure_class;
+
+typedef struct state {
+    gc_handle newest;
+    ring kept; /* of length 0 without --live */
+} state;
+_Static_assert(sizeof(state) <= RUNNER_STATE_BYTES, "fits a runner");
+
+static const structure_class *class_of(const work *w) {
+    return w->workload->variant;
+}
+
+static uint64_t items_of(const work *w) {
+    return class_of(w)->big ? w->items : 1;
+}
+
+static size_t kept_count(const work *w) {
+    uint64_t entry_bytes = structures[w->structure]->size(items_of(w)).kept_bytes;
+    return w->live_bytes ? ring_length_for(work_live_share(w), entry_bytes) : 0;
+}
+
+static work_size size(const work *w) {
+    structure_size one = structures[w->structure]->size(items_of(w));
+    size_t kept = kept_count(w);
+    return (work_size){
+        .peak_live_bytes = (kept + 1) * one.kept_bytes + ring_bytes(kept),
+        .setup_bytes = kept * one.bytes + ring_bytes(kept),
+        .setup_objects = kept * one.objects,
+        .iteration_bytes = one.bytes,
+        .iteration_objects = one.objects,
+        .iteration_releases = 1,
+        .iteration_ns = one.nominal_ns,
+    };
+}
+
+GC_INLINE void make(runner *self, const structure *kind, uint64_t items, bool long_lived,
+                    uint64_t count) {
+    state *s = (state *)self->state;
+    for (uint64_t i = 0; i < count; i++) {
+        renew(self, kind, s->newest, items);
+        kind->fill(self, s->newest, items);
+        if (long_lived)
+            keep(self, kind, &s->kept, s->newest);
+        gc_poll(self->mutator);
+    }
+}
+
+GC_INLINE void iterate_over(runner *self, const structure *kind, uint64_t iterations) {
+    bool long_lived = class_of(self->work)->long_lived && self->work->live_bytes > 0;
+    if (class_of(self->work)->big)
+        make(self, kind, self->work->items, long_lived, iterations);
+    else
+        make(self, kind, 1, long_lived, iterations);
+}
+
+static __attribute__((flatten)) void iterate(runner *self, uint64_t iterations) {
+    for_structure(self, iterations, iterate_over);
+}
+
+static void begin(runner *self) {
+    state *s = (state *)self->state;
+    s->newest = gc_push(self->mutator, GC_NULL);
+    size_t kept = kept_count(self->work);
+    if (kept > 0)
+        s->kept = ring_create(self, kept);
+    make(self, structures[self->work->structure], items_of(self->work), true, kept);
+}
+
+static void finish(runner *self) {
+    state *s = (state *)self->state;
+    digest_variable(self, s->newest);
+    ring_each(self, &s->kept, structures[self->work->structure]->digest);
+}
+
+#define CLASS_WORKLOAD(...)                                                                        \
+    {                                                                                              \
+        .version = 1, .has_structures = true, .size = size, .begin = begin, .iterate = iterate,    \
+        .finish = finish, __VA_ARGS__                                                              \
+    }
+
+static const structure_class bosl = {true, false}, boll = {true, true}, sosl = {false, false},
+                             soll = {false, true};
+
+/* Counts are for treemap, list and array. */
+const workload workload_bosl =
+    CLASS_WORKLOAD(.name = "bosl", .help = "Big structures with short lives", .variant = &bosl,
+                   .default_counts = {100000, 700000, 800000});
+const workload workload_boll =
+    CLASS_WORKLOAD(.name = "boll", .help = "Big structures with long lives", .variant = &boll,
+                   .default_counts = {60000, 300000, 400000},
+                   .default_live_bytes = DEFAULT_LIVE_BYTES);
+const workload workload_sosl =
+    CLASS_WORKLOAD(.name = "sosl", .help = "Small structures with short lives", .variant = &sosl,
+                   .default_counts = {6000000, 10000000, 15000000});
+const workload workload_soll =
+    CLASS_WORKLOAD(.name = "soll", .help = "Small structures with long lives", .variant = &soll,
+                   .default_counts = {2000000, 3000000, 5000000},
+                   .default_live_bytes = DEFAULT_LIVE_BYTES);

@@ -1,0 +1,115 @@
+/* Table 1 of Iqbal, Khan and Memon, "A Comparative Study of Garbage Collection Techniques in Java
+ * Virtual Machines" (2012). Big and small objects (BO, SO) have long and short lives (LL, SL). */
+#include "workloads/lifetimes.h"
+
+enum { INNER_ROUNDS = 10 };
+enum { OPTION_SOLL_ITEMS };
+
+static const gc_option options[] = {
+    [OPTION_SOLL_ITEMS] = {.name = "soll-items",
+                           .type = GC_OPTION_COUNT,
+                           .help = "Items in each SOLL, which the paper's table leaves empty",
+                           .max = WORK_MAX_ITEMS},
+    {0},
+};
+
+typedef struct state {
+    gc_handle boll, soll, bosl, sosl;
+    ring kept; /* of length 0 without --live */
+} state;
+_Static_assert(sizeof(state) <= RUNNER_STATE_BYTES, "fits a runner");
+
+static size_t kept_pairs(const work *w) {
+    const structure *kind = structures[w->structure];
+    uint64_t pair_bytes = kind->size(w->items).kept_bytes +
+                          kind->size(w->options[OPTION_SOLL_ITEMS].number).kept_bytes;
+    return w->live_bytes ? ring_length_for(work_live_share(w), pair_bytes + sizeof(gc_ref)) : 0;
+}
+
+static work_size size(const work *w) {
+    const structure *kind = structures[w->structure];
+    structure_size big = kind->size(w->items), small = kind->size(1);
+    structure_size soll = kind->size(w->options[OPTION_SOLL_ITEMS].number);
+    size_t pairs = kept_pairs(w);
+    return (work_size){
+        .peak_live_bytes = (pairs + 1) * (big.kept_bytes + soll.kept_bytes) + big.kept_bytes +
+                           small.kept_bytes + ring_bytes(2 * pairs),
+        .setup_bytes = pairs * (big.bytes + soll.bytes) + ring_bytes(2 * pairs),
+        .setup_objects = pairs * (big.objects + soll.objects),
+        .iteration_bytes = big.bytes + soll.bytes + INNER_ROUNDS * (big.bytes + small.bytes),
+        .iteration_objects =
+            big.objects + soll.objects + INNER_ROUNDS * (big.objects + small.objects),
+        .iteration_releases = 2 + 2 * INNER_ROUNDS,
+        .iteration_ns =
+            big.nominal_ns + soll.nominal_ns + INNER_ROUNDS * (big.nominal_ns + small.nominal_ns),
+    };
+}
+
+GC_INLINE void make_long_lived(runner *self, const structure *kind) {
+    state *s = (state *)self->state;
+    uint64_t items = self->work->items;
+    uint64_t soll_items = self->work->options[OPTION_SOLL_ITEMS].number;
+    renew(self, kind, s->boll, items);
+    renew(self, kind, s->soll, soll_items);
+    kind->fill(self, s->boll, items);
+    kind->fill(self, s->soll, soll_items);
+    if (s->kept.length > 0) {
+        keep(self, kind, &s->kept, s->boll);
+        keep(self, kind, &s->kept, s->soll);
+    }
+}
+
+GC_INLINE void iterate_over(runner *self, const structure *kind, uint64_t iterations) {
+    state *s = (state *)self->state;
+    uint64_t items = self->work->items;
+    for (uint64_t i = 0; i < iterations; i++) {
+        make_long_lived(self, kind);
+        for (int round = 0; round < INNER_ROUNDS; round++) {
+            renew(self, kind, s->sosl, 1);
+            renew(self, kind, s->bosl, items);
+            kind->fill(self, s->sosl, 1);
+            kind->fill(self, s->bosl, items);
+            gc_poll(self->mutator);
+        }
+    }
+}
+
+static __attribute__((flatten)) void iterate(runner *self, uint64_t iterations) {
+    for_structure(self, iterations, iterate_over);
+}
+
+static void begin(runner *self) {
+    state *s = (state *)self->state;
+    s->boll = gc_push(self->mutator, GC_NULL);
+    s->soll = gc_push(self->mutator, GC_NULL);
+    s->bosl = gc_push(self->mutator, GC_NULL);
+    s->sosl = gc_push(self->mutator, GC_NULL);
+    size_t pairs = kept_pairs(self->work);
+    if (pairs > 0)
+        s->kept = ring_create(self, 2 * pairs);
+    for (size_t i = 0; i < pairs; i++)
+        make_long_lived(self, structures[self->work->structure]);
+}
+
+static void finish(runner *self) {
+    state *s = (state *)self->state;
+    digest_variable(self, s->boll);
+    digest_variable(self, s->soll);
+    digest_variable(self, s->bosl);
+    digest_variable(self, s->sosl);
+    ring_each(self, &s->kept, structures[self->work->structure]->digest);
+}
+
+const workload workload_paper = {
+    .name = "paper",
+    .version = 1,
+    .help = "The comparison paper's mix of big and small, long- and short-lived structures",
+    .options = options,
+    .has_structures = true,
+    .default_counts =
+        {[STRUCTURE_TREEMAP] = 10000, [STRUCTURE_LIST] = 60000, [STRUCTURE_ARRAY] = 70000},
+    .size = size,
+    .begin = begin,
+    .iterate = iterate,
+    .finish = finish,
+};

@@ -1,0 +1,58 @@
+#include "workloads/release.h"
+
+#include "workloads/random.h"
+
+#include <time.h>
+
+enum {
+    WORK_NS_PER_SAMPLE = 20000, /* a sample's clock readings cost about 0.5% of this */
+    LEAST_SAMPLES = 10,
+};
+
+static int64_t now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* Gaps are random, so that samples don't keep falling on one kind of structure. */
+static void schedule(release_sample *sample) {
+    sample->countdown = 1 + random_below(&sample->random, 2 * sample->mean_gap - 1);
+    sample->due += sample->countdown;
+}
+
+void release_sample_restart(runner *self) {
+    work_size size = self->work->workload->size(self->work);
+    self->releases = (release_sample){
+        .mean_gap = gc_max(1, WORK_NS_PER_SAMPLE * size.iteration_releases / size.iteration_ns),
+        .random = random_stream(~self->work->seed, self->index)};
+    schedule(&self->releases);
+}
+
+int64_t release_and_time(runner *self, gc_ref dead, structure_releaser *releaser) {
+    int64_t first = now_ns();
+    int64_t second = now_ns();
+    int64_t start = now_ns();
+    releaser(self, dead);
+    int64_t end = now_ns();
+    /* The clock's own cost, measured twice in case a cache miss or an interrupt spoils one. */
+    int64_t clock_ns = second - first < start - second ? second - first : start - second;
+    return end - start - clock_ns;
+}
+
+void release_as_sample(runner *self, gc_ref dead, structure_releaser *releaser) {
+    release_sample *sample = &self->releases;
+    sample->timed_ns += release_and_time(self, dead, releaser);
+    sample->timed++;
+    schedule(sample);
+}
+
+bool release_estimate_ns(const runner *self, double *ns) {
+    const release_sample *sample = &self->releases;
+    uint64_t releases = sample->due - sample->countdown;
+    if (sample->timed_ns <= 0 || (sample->timed < LEAST_SAMPLES && sample->timed < releases))
+        return false;
+    *ns = (double)sample->timed_ns * (double)releases / (double)sample->timed +
+          (double)sample->exact_ns;
+    return true;
+}

@@ -1,0 +1,31 @@
+/* Announcing that a structure has died, and estimating how long malloc takes to free it. */
+#pragma once
+
+#include "workloads/workload.h"
+
+typedef void structure_releaser(runner *self, gc_ref dead);
+
+int64_t release_and_time(runner *self, gc_ref dead, structure_releaser *releaser);
+void release_as_sample(runner *self, gc_ref dead, structure_releaser *releaser);
+void release_sample_restart(runner *self);
+/* The time spent releasing since the restart. False if too few releases were timed to tell. */
+bool release_estimate_ns(const runner *self, double *ns);
+
+/* Under a tracing collector, this is nothing at all. */
+GC_INLINE void release(runner *self, gc_ref dead, structure_releaser *releaser) {
+    if (!GC_NEEDS_RELEASE)
+        return;
+    if (GC_UNLIKELY(--self->releases.countdown == 0))
+        release_as_sample(self, dead, releaser);
+    else
+        releaser(self, dead);
+}
+
+GC_INLINE void release_always_timed(runner *self, gc_ref dead, structure_releaser *releaser) {
+    if (GC_NEEDS_RELEASE)
+        self->releases.exact_ns += release_and_time(self, dead, releaser);
+}
+
+static inline void release_object(runner *self, gc_ref object) {
+    gc_release(self->mutator, object);
+}

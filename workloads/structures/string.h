@@ -1,0 +1,36 @@
+/* A string is one pointer-free object. */
+#pragma once
+
+#include "workloads/sites.h"
+#include "workloads/text.h"
+#include "workloads/workload.h"
+
+#define STRING_SIZE gc_shape_size(0, TEXT_BYTES)
+
+/* Callers pass a local copy of the generator, which can then stay in a register, and do the
+ * counting for a whole structure at once. */
+GC_INLINE gc_ref string_create(gc_mutator *mutator, uint64_t *random) {
+    gc_ref string = gc_alloc(mutator, SITE_STRING, 0, TEXT_BYTES);
+    text t = text_from(random_next(random));
+    gc_store_word(string, 0, t.words[0]);
+    gc_store_word(string, 1, t.words[1]);
+    gc_store_word(string, 2, t.words[2]);
+    return string;
+}
+
+GC_INLINE text string_text(gc_ref string) {
+    return (text){{gc_load_word(string, 0), gc_load_word(string, 1), gc_load_word(string, 2)}};
+}
+
+GC_INLINE void runner_note(runner *self, uint64_t value) {
+    self->checksum = checksum_add(self->checksum, value);
+}
+
+GC_INLINE void runner_note_string(runner *self, gc_ref string) {
+    runner_note(self, text_hash(string_text(string)));
+}
+
+GC_INLINE void runner_count_strings(runner *self, uint64_t strings) {
+    self->strings += strings;
+    self->objects += strings;
+}

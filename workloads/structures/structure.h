@@ -1,0 +1,32 @@
+/* What the three structures have in common. Each is a constant table of inline functions, so code
+ * that is written once against a table compiles to direct code for each. */
+#pragma once
+
+#include "workloads/release.h"
+#include "workloads/structures/string.h"
+
+typedef struct structure_size {
+    uint64_t kept_bytes;      /* once it is filled */
+    uint64_t bytes, objects;  /* allocated on the way there */
+    uint64_t nominal_ns;
+} structure_size;
+
+typedef struct structure {
+    structure_size (*size)(uint64_t items);
+    /* Empty, and due to get this many items. */
+    gc_ref (*create)(runner *self, uint64_t items);
+    void (*fill)(runner *self, gc_handle into, uint64_t items);
+    /* Adds its size and one of its strings to the checksum. */
+    void (*sample)(runner *self, gc_ref structure);
+    /* Adds its size and all of its strings. */
+    void (*digest)(runner *self, gc_ref structure);
+    structure_releaser *release;
+} structure;
+
+/* Its death: the caller has dropped, or is about to drop, the last reference. It may be null. */
+GC_INLINE void structure_retire(runner *self, const structure *kind, gc_ref dead) {
+    if (gc_is_null(dead))
+        return;
+    kind->sample(self, dead);
+    release(self, dead, kind->release);
+}
