@@ -7,6 +7,9 @@
 enum {
     WORK_NS_PER_SAMPLE = 20000, /* a sample's clock readings cost about 0.5% of this */
     LEAST_SAMPLES = 10,
+    /* A sample this long was interrupted, or met something rare. Scaled up, it would swamp the
+     * estimate, so it stands only for itself. */
+    OUTLIER_NS = 250000,
 };
 
 static int64_t now_ns(void) {
@@ -42,17 +45,23 @@ int64_t release_and_time(runner *self, gc_ref dead, structure_releaser *releaser
 
 void release_as_sample(runner *self, gc_ref dead, structure_releaser *releaser) {
     release_sample *sample = &self->releases;
-    sample->timed_ns += release_and_time(self, dead, releaser);
-    sample->timed++;
+    int64_t ns = release_and_time(self, dead, releaser);
+    if (ns > OUTLIER_NS && sample->mean_gap > 1) {
+        sample->exact_ns += ns;
+        sample->due--;
+    } else {
+        sample->timed_ns += ns;
+        sample->timed++;
+    }
     schedule(sample);
 }
 
-bool release_estimate_ns(const runner *self, double *ns) {
+bool release_estimate_ns(const runner *self, uint64_t *ns) {
     const release_sample *sample = &self->releases;
     uint64_t releases = sample->due - sample->countdown;
     if (sample->timed_ns <= 0 || (sample->timed < LEAST_SAMPLES && sample->timed < releases))
         return false;
-    *ns = (double)sample->timed_ns * (double)releases / (double)sample->timed +
-          (double)sample->exact_ns;
+    double mean_ns = (double)sample->timed_ns / (double)sample->timed;
+    *ns = (uint64_t)(mean_ns * (double)releases + (double)sample->exact_ns);
     return true;
 }

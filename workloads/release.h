@@ -9,7 +9,7 @@ int64_t release_and_time(runner *self, gc_ref dead, structure_releaser *releaser
 void release_as_sample(runner *self, gc_ref dead, structure_releaser *releaser);
 void release_sample_restart(runner *self);
 /* The time spent releasing since the restart. False if too few releases were timed to tell. */
-bool release_estimate_ns(const runner *self, double *ns);
+bool release_estimate_ns(const runner *self, uint64_t *ns);
 
 /* Under a tracing collector, this is nothing at all. */
 GC_INLINE void release(runner *self, gc_ref dead, structure_releaser *releaser) {

@@ -36,7 +36,7 @@ typedef struct release_sample {
     uint64_t due;   /* releases up to and including the next to be timed */
     uint64_t timed; /* releases */
     int64_t timed_ns;
-    int64_t exact_ns; /* of releases outside the sample, which are all timed */
+    int64_t exact_ns; /* of releases that stand only for themselves */
 } release_sample;
 
 #define RUNNER_STATE_BYTES 512

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gc/families/traced.h"
+#include "gc/mechanisms/line_space.h"
 #include "gc/mechanisms/remembered_set.h"
 
 extern const gc_collector gc_gen;
@@ -9,6 +10,8 @@ extern const gc_collector gc_gen;
 
 GC_INLINE gc_object *gc_family_allocate(gc_mutator *mutator, size_t size, bool pointer_free) {
     (void)pointer_free;
+    if (GC_UNLIKELY(size > GC_MAX_MEDIUM_BYTES))
+        return gc_allocate_slow(mutator, size);
     return gc_bump(mutator, size);
 }
 

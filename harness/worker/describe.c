@@ -1,0 +1,119 @@
+#include "harness/worker/describe.h"
+
+#include "gc/collector.h"
+#include "harness/worker/json.h"
+#include "harness/worker/request.h"
+
+#include <inttypes.h>
+
+#ifdef __clang__
+#define COMPILER "clang " __clang_version__
+#else
+#define COMPILER "gcc " __VERSION__
+#endif
+
+/* Keeps every size that is derived from it inside 63 bits. */
+#define MAX_LIVE_BYTES (UINT64_C(1) << 39)
+/* Workloads state their time under the fastest collector. */
+#define TYPICAL_OVER_FASTEST 2.5
+
+static void describe_options(const gc_option *options) {
+    static const char *const types[] = {
+        [GC_OPTION_SIZE] = "size", [GC_OPTION_COUNT] = "count", [GC_OPTION_PATH] = "path"};
+    json_open("options", '[');
+    for (const gc_option *option = options; option && option->name; option++) {
+        json_open(NULL, '{');
+        json_text("name", option->name);
+        json_text("type", types[option->type]);
+        json_text("help", option->help);
+        json_bool("required", option->required);
+        if (option->automatic || option->type == GC_OPTION_PATH)
+            json_text("default", NULL);
+        else
+            fprintf(json_raw("default"), "\"%" PRIu64 "\"", option->preset);
+        if (option->type != GC_OPTION_PATH) {
+            json_count("min", option->min);
+            json_count("max", option->max);
+        }
+        json_close('}');
+    }
+    json_close(']');
+}
+
+static void describe_collector(const gc_collector *collector) {
+    static const char *const kinds[] = {
+        [GC_TRACING] = "tracing", [GC_MANUAL] = "malloc", [GC_NEVER_RECLAIMS] = "none"};
+    json_open(NULL, '{');
+    json_text("name", collector->name);
+    json_text("kind", kinds[collector->reclamation]);
+    json_bool("bounded", collector->reclamation == GC_TRACING);
+    json_text("help", collector->help);
+    describe_options(collector->options);
+    json_close('}');
+}
+
+static void describe_workload(const workload *described) {
+    json_open(NULL, '{');
+    json_text("name", described->name);
+    json_count("version", described->version);
+    json_text("help", described->help);
+    json_open("structures", '[');
+    for (size_t i = 0; described->has_structures && i < STRUCTURE_KINDS; i++)
+        json_text(NULL, structure_names[i]);
+    json_close(']');
+    describe_options(described->options);
+    json_close('}');
+}
+
+void answer_describe(void) {
+    answer_begin();
+    json_count("protocol", 1);
+    json_text("runtime", "c");
+    json_text("build", COMPILER " " GCSTRESS_CFLAGS);
+    json_open("collectors", '[');
+    for (const gc_collector *const *each = collectors; *each; each++)
+        describe_collector(*each);
+    json_close(']');
+    json_open("workloads", '[');
+    for (const workload *const *each = workloads; *each; each++)
+        describe_workload(*each);
+    json_close(']');
+    answer_end();
+}
+
+work_totals total_work(const work *w) {
+    if (w->items > WORK_MAX_ITEMS)
+        answer_status("skipped", "a structure holds at most %" PRIu64 " items", WORK_MAX_ITEMS);
+    if (work_live_share(w) > MAX_LIVE_BYTES)
+        answer_status("skipped", "a thread's live set is at most 512G");
+    work_size size = w->workload->size(w);
+    double threads = w->threads;
+    double iterations = ((double)w->count + (double)w->warmup) * (w->weak ? threads : 1);
+    double objects = threads * (double)size.setup_objects + iterations * (double)size.iteration_objects;
+    return (work_totals){
+        .peak_live_bytes = threads * (double)size.peak_live_bytes,
+        .bytes = threads * (double)size.setup_bytes + iterations * (double)size.iteration_bytes,
+        .objects = objects,
+        .seconds = objects / (double)size.iteration_objects * (double)size.iteration_ns / 1e9 *
+                   TYPICAL_OVER_FASTEST,
+    };
+}
+
+static void json_rounded(const char *key, double count) {
+    json_count(key, count < (double)(INT64_MAX / 2) ? (uint64_t)count : INT64_MAX / 2);
+}
+
+void answer_size(const work *w) {
+    work_totals totals = total_work(w);
+    answer_begin();
+    json_text("status", "ok");
+    json_count("count", w->count);
+    json_count("live_bytes", w->live_bytes);
+    json_count("warmup", w->warmup);
+    json_settings("workload_options", w->workload->options, w->options);
+    json_rounded("peak_live_bytes", totals.peak_live_bytes);
+    json_rounded("total_bytes", totals.bytes);
+    json_rounded("total_objects", totals.objects);
+    json_real("nominal_s", totals.seconds);
+    answer_end();
+}

@@ -1,0 +1,72 @@
+/* A worker: one family of collectors, with the workloads compiled for its fast paths. */
+#include "harness/worker/describe.h"
+#include "harness/worker/json.h"
+#include "harness/worker/trial.h"
+#include "platforms/probes/readings.h"
+
+#include <signal.h>
+
+#define MIB 1048576.0
+/* Buffers that threads leave part full, and workloads whose sizes are random. */
+#define NOGC_HEADROOM 1.02
+#define NOGC_BYTES_PER_THREAD MIB
+
+static gc_library load_library(const request *asked, char **argv) {
+    const gc_collector *collector = asked->gc.collector;
+    gc_library library = collector->load ? collector->load(&asked->gc, argv) : (gc_library){0};
+    if (library.unavailable)
+        answer_status("skipped", "%s", library.unavailable);
+    return library;
+}
+
+/* A trial that would bring on swapping or the kernel's OOM killer measures nothing. */
+static void fit_to_memory(request *asked) {
+    work_totals totals = total_work(&asked->work);
+    gc_config *config = &asked->gc;
+    gc_reclamation reclamation = config->collector->reclamation;
+    double needed_bytes = totals.peak_live_bytes;
+    if (reclamation == GC_TRACING)
+        needed_bytes = (double)config->min_bytes;
+    else if (reclamation == GC_NEVER_RECLAIMS)
+        needed_bytes = totals.bytes * NOGC_HEADROOM + config->threads * NOGC_BYTES_PER_THREAD;
+
+    uint64_t available_bytes = UINT64_C(1) << 46;
+    reading_available_bytes(&available_bytes);
+    if (needed_bytes > (double)available_bytes)
+        answer_status("skipped", "it needs %.0fM of memory, and %.0fM is available",
+                      needed_bytes / MIB, (double)available_bytes / MIB);
+    if (reclamation == GC_NEVER_RECLAIMS) {
+        config->min_bytes = (size_t)needed_bytes;
+        config->max_bytes = gc_min(2 * config->min_bytes + 256 * GC_MIB, available_bytes);
+    }
+}
+
+int main(int argc, char **argv) {
+    static char output_buffer[BUFSIZ];
+    static request asked;
+    setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
+    signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is an error to report */
+    const char *verb = argc > 1 ? argv[1] : "";
+    request_parse(&asked, argv + (argc > 1 ? 2 : argc));
+
+    if (strcmp(verb, "describe") == 0)
+        answer_describe();
+    if (strcmp(verb, "size") == 0 && asked.work.workload)
+        answer_size(&asked.work);
+    if (strcmp(verb, "check") == 0 && asked.gc.collector) {
+        load_library(&asked, argv);
+        answer_begin();
+        json_text("status", "ok");
+        answer_end();
+    }
+    if (strcmp(verb, "run") == 0 && asked.gc.collector && asked.work.workload) {
+        gc_library library = load_library(&asked, argv);
+        fit_to_memory(&asked);
+        const trial *done = trial_run(&asked, library);
+        if (asked.dir)
+            trial_write_files(done);
+        trial_answer(done);
+    }
+    fputs("This is a worker, which gcstress starts. Try: gcstress run\n", stderr);
+    return 2;
+}

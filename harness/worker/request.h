@@ -1,0 +1,27 @@
+/* What the driver asks of a worker: see docs/worker-protocol.md. */
+#pragma once
+
+#include "platforms/probes/counter_plan.h"
+#include "workloads/workload.h"
+
+enum { MAX_THREADS = 1024 };
+
+typedef struct cpu_list {
+    size_t count;
+    unsigned cpus[MAX_THREADS];
+} cpu_list;
+
+typedef struct request {
+    gc_config gc; /* the collector is null if none was named */
+    work work;    /* and so is the workload */
+    const char *dir;
+    bool pretouch;
+    cpu_list cpus, spare_cpus; /* empty when nothing is pinned */
+    counter_plan events;
+} request;
+
+/* Ends in null. */
+extern const gc_collector *const collectors[];
+
+/* Reads KEY=VALUE words, and fills in defaults. Exits with status 2 on a word that it can't use. */
+void request_parse(request *into, char **words);

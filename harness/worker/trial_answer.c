@@ -1,0 +1,149 @@
+/* A finished trial's totals, as the answer to `run`. */
+#include "harness/worker/json.h"
+#include "harness/worker/trial.h"
+
+#include <inttypes.h>
+
+static struct {
+    const char *field, *reason;
+} nulls[16];
+static size_t null_count;
+
+static void json_null(const char *field, const char *reason) {
+    json_text(field, NULL);
+    nulls[null_count].field = field;
+    nulls[null_count++].reason = reason;
+}
+
+static void json_seconds(const char *field, reading ns, const char *reason) {
+    if (ns.known)
+        json_real(field, (double)ns.value / 1e9);
+    else
+        json_null(field, reason);
+}
+
+static reading known(uint64_t value) {
+    return (reading){true, value};
+}
+
+static void add(reading *sum, reading part) {
+    *sum = (reading){sum->known && part.known, sum->value + part.value};
+}
+
+static uint64_t cpu_ns(const trial *t, counter_phase phase) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < t->counted_threads; i++)
+        sum += counter_thread_cpu_ns(t->counters[i], phase);
+    return sum;
+}
+
+static void answer_work(const trial *t) {
+    uint64_t iterations = 0, strings = 0, objects = 0, latency_max_ns = 0;
+    reading run_delay_ns = known(0);
+    for (const mutator_record *m = t->mutators; m < t->mutators + t->config->threads; m++) {
+        iterations += m->iterations;
+        strings += m->strings;
+        objects += m->objects;
+        latency_max_ns = gc_max(latency_max_ns, m->latency.max_ns);
+        add(&run_delay_ns, m->run_delay_ns);
+    }
+    fprintf(json_raw("checksum"), "\"%016" PRIx64 "\"", t->checksum);
+    json_count("iterations", iterations);
+    json_count("strings", strings);
+    json_count("objects", objects);
+    json_count("allocated_bytes", t->after.allocated_bytes - t->before.allocated_bytes);
+    json_real("wall_s", (double)(t->end_ns - t->start_ns) / 1e9);
+    json_real("cpu_s", (double)(cpu_ns(t, COUNTER_MUTATOR) + cpu_ns(t, COUNTER_COLLECTOR)) / 1e9);
+    json_count("latency_batch", t->batch);
+    json_real("latency_max_us", (double)latency_max_ns / 1e3);
+    json_seconds("run_delay_s", run_delay_ns, "the kernel keeps no scheduler statistics");
+    json_seconds("steal_s", t->steal_ns, "/proc/stat could not be read");
+    if (t->peak_rss_bytes.known)
+        json_count("peak_rss_bytes", t->peak_rss_bytes.value);
+    else
+        json_null("peak_rss_bytes", "/proc/self/status could not be read");
+}
+
+/* Threads release side by side, so their mean is what compares with the length of pauses. */
+static void answer_releases(const trial *t) {
+    const char *too_few = "too few releases were timed";
+    reading sum_ns = known(0);
+    for (unsigned i = 0; i < t->config->threads; i++)
+        add(&sum_ns, t->mutators[i].release_ns);
+    json_bool("pauses_observed", false);
+    json_count("collected_bytes", t->after.released_bytes - t->before.released_bytes);
+    json_null("collections", "malloc has no collections");
+    json_bool("gc_time_estimated", true);
+    json_seconds("gc_time_s", (reading){sum_ns.known, sum_ns.value / t->config->threads}, too_few);
+    json_seconds("gc_work_s", sum_ns, too_few);
+    json_real("stw_cpu_s", 0);
+}
+
+static void answer_collections(const trial *t) {
+    uint64_t cycles = 0, collected_bytes = 0, paused_ns = 0;
+    for (const gc_pause *pause = t->pauses; pause < t->pauses + t->pause_count; pause++) {
+        cycles += pause->cycles;
+        collected_bytes += pause->heap.before_bytes - pause->heap.after_bytes;
+        paused_ns += pause->end_ns - pause->start_ns;
+    }
+    uint64_t work_ns = paused_ns + t->after.lazy_sweep_ns - t->before.lazy_sweep_ns;
+    json_bool("pauses_observed", true);
+    json_count("collected_bytes", collected_bytes);
+    json_count("collections", cycles);
+    json_seconds("gc_work_s", (reading){!t->config->collector->outside, work_ns},
+                 "the library does not time its lazy sweeping");
+    json_real("stw_cpu_s", (double)cpu_ns(t, COUNTER_COLLECTOR) / 1e9);
+}
+
+static void answer_collector(const trial *t) {
+    const gc_collector *collector = t->config->collector;
+    json_settings("gc_options", collector->options, t->config->options);
+    json_open("gc_stats", '{');
+    for (size_t i = 0; i < GC_MAX_STATISTICS && t->after.statistics[i].name; i++) {
+        gc_statistic last = t->after.statistics[i];
+        json_count(last.name, last.value - (last.cumulative ? t->before.statistics[i].value : 0));
+    }
+    json_close('}');
+    if (collector->outside) {
+        json_null("verifications", "only built-in collectors can be verified");
+        json_open("library", '{');
+        json_text("path", t->library.path);
+        json_text("version", t->library.version);
+        json_close('}');
+    } else {
+        json_count("verifications", t->after.verifications - t->before.verifications);
+        json_null("library", "the collector is built in");
+    }
+}
+
+static void answer_cpus(const trial *t) {
+    json_open("cpus", '[');
+    for (unsigned i = 0; i < t->config->threads; i++) {
+        json_open(NULL, '[');
+        for (unsigned cpu = 0; cpu < BINDING_MAX_CPUS; cpu++)
+            if (t->mutators[i].cpus_seen[cpu / 64] >> cpu % 64 & 1)
+                json_count(NULL, cpu);
+        json_close(']');
+    }
+    json_close(']');
+}
+
+void trial_answer(const trial *done) {
+    bool manual = done->config->collector->reclamation == GC_MANUAL;
+    answer_begin();
+    json_text("status", "ok");
+    answer_work(done);
+    if (manual)
+        answer_releases(done);
+    else
+        answer_collections(done);
+    answer_collector(done);
+    answer_cpus(done);
+    counters_write_json(json_raw(NULL), &done->request->events, done->counters,
+                        done->counted_threads, !manual);
+    json_open("null_reasons", '{');
+    for (size_t i = 0; i < null_count; i++)
+        json_text(nulls[i].field, nulls[i].reason);
+    json_close('}');
+    answer_end();
+}

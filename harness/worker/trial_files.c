@@ -1,0 +1,91 @@
+/* A trial's raw events, as the files of its folder. */
+#include "harness/worker/json.h"
+#include "harness/worker/trial.h"
+
+#include <inttypes.h>
+#include <limits.h>
+
+/* The first and last samples are taken just outside the interval, while nothing changes. */
+static uint64_t since_start(const trial *t, uint64_t time_ns) {
+    return gc_min(gc_max(time_ns, t->start_ns), t->end_ns) - t->start_ns;
+}
+
+static void write_pauses(const trial *t, FILE *out) {
+    fputs("start_ns,end_ns,kind,thread,before_bytes,after_bytes\n", out);
+    for (const gc_pause *pause = t->pauses; pause < t->pauses + t->pause_count; pause++)
+        fprintf(out, "%" PRIu64 ",%" PRIu64 ",%s,,%" PRIu64 ",%" PRIu64 "\n",
+                since_start(t, pause->start_ns), since_start(t, pause->end_ns),
+                gc_cycle_name(pause->kind), pause->heap.before_bytes, pause->heap.after_bytes);
+}
+
+static void write_latency(const trial *t, FILE *out) {
+    fputs("low_ns,high_ns,count\n", out);
+    size_t last = 0;
+    for (unsigned i = 0; i < t->request->work.threads; i++)
+        last = gc_max(last, histogram_bucket(t->mutators[i].latency.max_ns));
+    for (size_t bucket = 0; bucket <= last; bucket++) {
+        uint64_t count = 0;
+        for (unsigned i = 0; i < t->request->work.threads; i++)
+            count += t->mutators[i].latency.counts[bucket];
+        if (count > 0)
+            fprintf(out, "%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", histogram_low_ns(bucket),
+                    histogram_low_ns(bucket + 1) - 1, count);
+    }
+}
+
+static void write_sizes(gc_sizes sizes, FILE *out) {
+    fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, sizes.before_bytes,
+            sizes.after_bytes, sizes.committed_bytes, sizes.max_bytes);
+}
+
+static void write_collection(const trial *t, const gc_pause *pause, FILE *out) {
+    fprintf(out, "%" PRIu64 ",%s,", since_start(t, pause->end_ns), gc_cycle_name(pause->kind));
+    gc_sizes whole = pause->heap, young = pause->young;
+    write_sizes(whole, out);
+    if (young.max_bytes == 0) {
+        fputs(",,,,,,,,\n", out);
+        return;
+    }
+    write_sizes(young, out);
+    write_sizes((gc_sizes){whole.before_bytes - young.before_bytes,
+                           whole.after_bytes - young.after_bytes,
+                           whole.committed_bytes - young.committed_bytes,
+                           whole.max_bytes - young.max_bytes},
+                out);
+    fputc('\n', out);
+}
+
+static void write_trace(const trial *t, FILE *out) {
+    fputs("time_ns,event,rss_bytes", out);
+    static const char *const parts[] = {"heap", "young", "old"};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        fprintf(out, ",%s_before_bytes,%s_used_bytes,%s_committed_bytes,%s_max_bytes", parts[i],
+                parts[i], parts[i], parts[i]);
+    fputc('\n', out);
+    for (size_t p = 0, s = 0; p < t->pause_count || s < t->sample_count;) {
+        if (s == t->sample_count ||
+            (p < t->pause_count && t->pauses[p].end_ns <= t->samples[s].time_ns)) {
+            write_collection(t, &t->pauses[p++], out);
+        } else {
+            fprintf(out, "%" PRIu64 ",sample,%" PRIu64 ",,,,,,,,,,,,\n",
+                    since_start(t, t->samples[s].time_ns), t->samples[s].bytes);
+            s++;
+        }
+    }
+}
+
+static void write_file(const trial *t, const char *name, void (*write)(const trial *, FILE *)) {
+    char path[PATH_MAX + NAME_MAX];
+    snprintf(path, sizeof path, "%s/%s", t->request->dir, name);
+    FILE *out = fopen(path, "we");
+    if (out)
+        write(t, out);
+    if (!out || ferror(out) || fclose(out) != 0)
+        answer_status("error", "%s: %m", path);
+}
+
+void trial_write_files(const trial *done) {
+    write_file(done, "pauses.csv", write_pauses);
+    write_file(done, "latency.csv", write_latency);
+    write_file(done, "trace.csv", write_trace);
+}

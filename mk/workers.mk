@@ -1,0 +1,49 @@
+# The workers: gc/ is compiled once, and the workloads once for each family of fast paths.
+
+HAVE_BOEHM := $(shell pkg-config --exists bdw-gc && echo yes)
+FAMILIES := bump sizeclass generational malloc $(if $(HAVE_BOEHM),boehm)
+FAMILY_LIBS_boehm := -lgc
+
+GC_SOURCES := $(filter-out $(if $(HAVE_BOEHM),,gc/adapters/boehm.c),$(wildcard gc/*/*.c))
+WORKLOAD_SOURCES := $(wildcard workloads/*.c workloads/structures/*.c)
+WORKER_SOURCES := $(wildcard harness/worker/*.c)
+
+# Every contender gets the same flags. Without the first two, the compiler may drop a malloc
+# together with its free. The third spares each call into a library a jump.
+WORKLOAD_CFLAGS := -fno-builtin-malloc -fno-builtin-free -fno-plt
+
+family_objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
+
+.PHONY: workers
+all: workers
+workers: $(FAMILIES:%=$(BUILD)/workers/gcstress-worker-%)
+
+$(BUILD)/obj/gc/%.o $(BUILD)/obj/platforms/probes/%.o: DRIVER_CFLAGS :=
+
+$(BUILD)/gc.a: $(call objects,$(GC_SOURCES))
+$(BUILD)/probes.a: $(call objects,$(wildcard platforms/probes/*.c))
+$(BUILD)/gc.a $(BUILD)/probes.a:
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+define family_rules
+$(BUILD)/$(1)/%.o: %.c
+	@mkdir -p $$(@D)
+	$$(COMPILE) $$(WARNINGS) $$(WORKLOAD_CFLAGS) -DGC_FAMILY='"gc/families/$(1).h"' -c $$< -o $$@
+
+$(BUILD)/workers/gcstress-worker-$(1): \
+		$(call family_objects,$(1),$(WORKER_SOURCES) $(WORKLOAD_SOURCES)) \
+		$(BUILD)/gc.a $(BUILD)/probes.a
+	@mkdir -p $$(@D)
+	$$(LINK) $$^ $$(FAMILY_LIBS_$(1)) -ldl -o $$@
+endef
+$(foreach family,$(FAMILIES),$(eval $(call family_rules,$(family))))
+
+NO_BOEHM_WORKER := $(BUILD)/workers/gcstress-worker-no-boehm
+workers:
+ifdef HAVE_BOEHM
+	@rm -f $(NO_BOEHM_WORKER)
+else
+	@rm -f $(BUILD)/workers/gcstress-worker-boehm
+	@cp harness/worker/no-boehm.sh $(NO_BOEHM_WORKER)
+endif
