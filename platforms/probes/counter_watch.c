@@ -10,6 +10,11 @@ enum { WINDOW_CHANGES = 64, ON_BELOW = WINDOW_CHANGES / 4, OFF_ABOVE = WINDOW_CH
 /* Unlike any real head, so that the next look reports a change. */
 #define NO_HEAD UINT64_MAX
 
+/* No ordering is needed: the kernel writes it on this thread, and no record is read. */
+static uint64_t read_head(const counter_watch *watch) {
+    return ((const volatile counter_page *)watch->ring)->data_head;
+}
+
 void counter_watch_open(counter_watch *watch, const counter_kernel *kernel) {
     /* Unlike the count of context switches, their records need no permission to see the kernel. */
     struct perf_event_attr attributes = {
@@ -27,7 +32,9 @@ void counter_watch_open(counter_watch *watch, const counter_kernel *kernel) {
         return;
     /* Mapped read-only, the ring overwrites itself and never fills. */
     watch->ring = kernel->map(watch->descriptor, RING_PAGES);
-    if (!watch->ring)
+    if (watch->ring)
+        watch->head = read_head(watch); /* takes the first touch now, and not in the counts */
+    else
         kernel->close(watch->descriptor);
 }
 
@@ -42,8 +49,7 @@ bool counter_watch_was_quiet(counter_watch *watch) {
     if (!watch->on)
         return false;
     uint64_t before = watch->head;
-    /* No ordering is needed: the kernel writes it on this thread, and no record is read. */
-    watch->head = ((const volatile counter_page *)watch->ring)->data_head;
+    watch->head = read_head(watch);
     return watch->head == before;
 }
 

@@ -24,7 +24,8 @@ void counter_thread_close(counter_thread *thread);
 
 /* Starts from zero, in the given phase. */
 void counter_thread_start(counter_thread *thread, counter_phase phase);
-/* Does nothing before the start, after the stop, or in that phase already. */
+/* Usually makes no system call. Does nothing before the start, after the stop, or in that phase
+ * already. */
 void counter_thread_switch(counter_thread *thread, counter_phase phase);
 void counter_thread_stop(counter_thread *thread);
 
