@@ -40,7 +40,7 @@ Finding *findings_add(GPtrArray *findings, const char *topic) {
 }
 
 char *findings_ratio(Estimate ratio) {
-    if (isnan(ratio.low) || isnan(ratio.high))
+    if (!(ratio.low < ratio.high))
         return g_strdup_printf("%.2f×", ratio.value);
     return g_strdup_printf("%.2f× (%.2f–%.2f)", ratio.value, ratio.low, ratio.high);
 }

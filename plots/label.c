@@ -78,7 +78,10 @@ char *label_quantity(double value, Unit unit) {
         return in_units(value, 1024, (const char *const[]){" B", " KiB", " MiB", " GiB", NULL});
     if (value >= 1000 && (unit == UNIT_NUMBER || unit == UNIT_COUNT))
         return in_units(value, 1000, (const char *const[]){"", "k", "M", "G", "T", "P", "E", NULL});
-    return text_quantity(value, unit);
+    g_autofree char *plain = text_quantity(value, unit);
+    GString *text = g_string_new(plain);
+    g_string_replace(text, " us", " µs", 1);
+    return g_string_free(text, FALSE);
 }
 
 char *label_count(guint count, const char *noun) {

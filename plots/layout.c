@@ -43,7 +43,8 @@ static void add_variants_to_legend(Layout *layout, const Figure *figure, guint w
     for (guint i = 0; i < variants->len; i++) {
         if (!variants->pdata[i])
             continue;
-        LegendEntry entry = {label_shorten(variants->pdata[i], width), GREY, -1, 0, i + 1};
+        /* In SVG, gnuplot keeps the dashes of one line for the next unless the colour changes. */
+        LegendEntry entry = {label_shorten(variants->pdata[i], width), GREY + i % 2, -1, 0, i + 1};
         g_array_append_val(layout->legend, entry);
     }
 }

@@ -1,6 +1,7 @@
 #include "plots/request.h"
 
 #include "plots/plot.h"
+#include "results/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -52,8 +53,9 @@ static bool bad_size(GError **error, const char *text, const char *why) {
 
 static bool parse_size(const char *text, FigureSize *size, GError **error) {
 #define LENGTH "\\s*([0-9]+\\.?[0-9]*|\\.[0-9]+)\\s*(in|cm|mm|pt|px|)\\s*"
+    g_autofree char *printable = text_printable(text);
     g_auto(GStrv) parts =
-        g_regex_split_simple("^" LENGTH "(?:[x×]" LENGTH ")?$", text, G_REGEX_CASELESS, 0);
+        g_regex_split_simple("^" LENGTH "(?:[x×]" LENGTH ")?$", printable, G_REGEX_CASELESS, 0);
     guint count = g_strv_length(parts);
     if (count < 3)
         return bad_size(error, text, "is not a size");

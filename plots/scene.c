@@ -196,13 +196,16 @@ static int summary_order(gconstpointer left, gconstpointer right) {
     return a->line != b->line ? (int)a->line - (int)b->line : (in_a > in_b) - (in_a < in_b);
 }
 
-/* Brings together the scenes that differ only in structure, to be one line of the grid. */
+/* Brings together the scenes that differ only in structure and count, to be one line of the grid.
+ */
 static void arrange(GPtrArray *scenes) {
     g_ptr_array_sort(scenes, summary_order);
     g_autoptr(GHashTable) lines = index_new(NULL);
     for (guint s = 0; s < scenes->len; s++) {
         Scene *scene = scenes->pdata[s];
-        GBytes *key = settings_key(scene->settings, SETTING_STRUCTURE);
+        Settings settings = scene->settings;
+        settings.phrase[SETTING_ITERATIONS] = NULL;
+        GBytes *key = settings_key(settings, SETTING_STRUCTURE);
         const Scene *previous = g_hash_table_lookup(lines, key);
         scene->line = previous ? previous->line : s;
         g_hash_table_insert(lines, key, scene);

@@ -6,8 +6,8 @@
 
 enum { MAX_LEADERS_SHOWN = 4 };
 
-static const char *const RANKED[] = {"wall_s",          "cpu_s",   "peak_rss_bytes",
-                                     "latency_p999_us", "lbo_cpu", "min_heap_bytes"};
+static const char *const RANKED[] = {"wall_s", "cpu_s", "peak_rss_bytes", "latency_p999_us",
+                                     "min_heap_bytes"};
 
 static void add_cards(Html *html, const GPtrArray *findings) {
     html_add(html, "<div class=\"findings\">");
@@ -47,7 +47,8 @@ static void add_ranking_caption(Html *html, const Summary *summary, const Overal
              summary->baseline ? summary->baseline : "the best in each column", cases);
     if (first->left_out)
         html_add(html, ", leaving out %u that some did not", first->left_out);
-    html_add(html, ". A case is one piece of work with one heap size.</p>");
+    html_add(html, ". A case is one piece of work with one heap size. A fixed heap that is touched "
+                   "in advance counts in full towards peak RSS.</p>");
 }
 
 static void add_ranking(Html *html, const Summary *summary, const char *machine) {

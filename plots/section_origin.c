@@ -104,6 +104,10 @@ void section_reproduce(Html *html, const Results *results, const char *const *co
         }
         html_add(html, "<p>To measure %s again, into a new folder:</p>", folder->name);
         add_run_command(html, argv);
+        const json_t *notes = json_object_get(folder->manifest, "notes");
+        for (size_t i = 0; i < json_array_size(notes); i++)
+            html_add(html, "<p class=\"aside\">Noted by the run: %s</p>",
+                     json_string_value(json_array_get(notes, i)) ?: "");
     }
     if (command) {
         html_add(html, "<p>This report was made with:</p>");

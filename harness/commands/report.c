@@ -7,16 +7,9 @@
 #include <stdio.h>
 
 static const char SUMMARY[] =
-    "Write report.html and plots/ for result folders. The matrix options select trials.";
-
-static GArray *all_entries(const GOptionEntry *own, Selection *selection) {
-    GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
-    for (; own->long_name; own++)
-        g_array_append_vals(entries, own, 1);
-    for (const GOptionEntry *entry = selection_entries(selection); entry->long_name; entry++)
-        g_array_append_vals(entries, entry, 1);
-    return entries;
-}
+    "Write report.html and plots/ for result folders. The matrix options select trials.\n\n"
+    "  gcstress report runs/first\n"
+    "  gcstress report runs/first --plots mmu --workload boll --size 3.3inx2.5in -o figures";
 
 static char *plots_help(void) {
     g_autofree const char **groups = plot_groups(false);
@@ -29,16 +22,15 @@ int command_report(int argc, char **argv) {
     const GOptionEntry own[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
          "Where to write (default: the folder, if there is only one)", "DIR"},
-        {"plots", 0, 0, G_OPTION_ARG_STRING, &plots, help, "LIST"},
-        {"size", 0, 0, G_OPTION_ARG_STRING, &size,
+        {"plots", 0, 0, G_OPTION_ARG_FILENAME, &plots, help, "LIST"},
+        {"size", 0, 0, G_OPTION_ARG_FILENAME, &size,
          "Size of a figure, in pixels or in, cm, mm or pt: 3.3inx2.5in, or a width alone", "WxH"},
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(Selection) selection = selection_new();
-    g_autoptr(GArray) entries = all_entries(own, selection);
+    g_autofree GOptionEntry *entries = selection_entries_after(selection, own);
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) dirs = command_parse(argc, argv, "DIR...", SUMMARY,
-                                       &g_array_index(entries, GOptionEntry, 0), &error);
+    g_auto(GStrv) dirs = command_parse(argc, argv, "DIR...", SUMMARY, entries, &error);
     g_autoptr(ReportRequest) request =
         dirs ? report_request_parse(plots, size, false, &error) : NULL;
     if (!request)

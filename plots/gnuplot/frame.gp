@@ -38,7 +38,7 @@ do for [format in 'svg png pdf'] {
   if (format eq 'pdf') {
     marker = 0.078 * font_size; weight = ':Bold'
     set terminal pdfcairo size width / 72, height / 72 noenhanced \
-      font normal fontscale 0.75 linewidth 2 dashlength 0.6 rounded
+      font normal fontscale 0.75 linewidth 1.8 dashlength 2 rounded
   }
   bold = sprintf('%s%s,%.2f', family, weight, font_size)
   heading = sprintf('%s%s,%.2f', family, weight, 1.12 * font_size)
