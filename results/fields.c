@@ -165,3 +165,14 @@ const Field *metric_find(const char *metric) {
         return &COUNTER;
     return NULL;
 }
+
+const char **metric_names(void) {
+    const char **names = g_new0(const char *, FIELD_COUNT + G_N_ELEMENTS(OVERHEADS) + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < FIELD_COUNT; i++)
+        if (FIELDS[i].role == ROLE_MEASURE)
+            names[count++] = FIELDS[i].name;
+    for (size_t i = 0; i < G_N_ELEMENTS(OVERHEADS); i++)
+        names[count++] = OVERHEADS[i].name;
+    return names;
+}

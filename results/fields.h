@@ -53,3 +53,6 @@ gboolean field_is_number(const Field *field);
 /* A metric is the name of a measure, or `per_object.EVENT`, or `counters.EVENT.PART` where PART is
  * mutator, collector or total. Returns the field that describes it, or NULL. */
 const Field *metric_find(const char *metric);
+
+/* The metrics with fixed names, ending with NULL. Free the array alone. */
+const char **metric_names(void);

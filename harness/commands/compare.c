@@ -1,0 +1,139 @@
+#include "harness/commands/commands.h"
+#include "harness/selection.h"
+#include "harness/values.h"
+#include "plots/report.h"
+#include "results/layout.h"
+#include "results/output.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const char SUMMARY[] =
+    "Compares each result folder with the first, configuration by configuration.\n\n"
+    "  gcstress compare core xeon -o core-vs-xeon\n"
+    "  gcstress compare before after --metric pause_max_ms --fail-above 5";
+
+typedef struct {
+    char *metric, *fail_above, *format, *output, *plots, *size;
+} Flags;
+
+static void flags_clear(Flags *flags) {
+    g_free(flags->metric);
+    g_free(flags->fail_above);
+    g_free(flags->format);
+    g_free(flags->output);
+    g_free(flags->plots);
+    g_free(flags->size);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+
+typedef struct {
+    const char *metric;
+    double percent; /* NAN without a gate */
+    guint format;
+} Wishes;
+
+static bool parse_metric(const char *text, const char **metric, GError **error) {
+    *metric = text;
+    if (!metric_find(text)) {
+        g_autofree const char **names = metric_names();
+        guint index = 0;
+        if (!value_parse_choice(text, "metric", names, &index, error))
+            return false;
+        *metric = names[index];
+    }
+    return metric_find(*metric)->better != BETTER_NEITHER ||
+           value_error(error, "--metric: %s is neither a cost nor a gain; `summary` shows it",
+                       *metric);
+}
+
+static bool parse_percent(const char *text, double *percent, GError **error) {
+    *percent = g_ascii_strtod(text, NULL);
+    return g_regex_match_simple("^\\s*\\+?([0-9]+\\.?[0-9]*|\\.[0-9]+)\\s*%?\\s*$", text, 0, 0) ||
+           value_error(error, "--fail-above: \"%s\" is not a percentage from 0 up (try 5 or 2.5%%)",
+                       text);
+}
+
+static bool check_output(const Flags *flags, GError **error) {
+    if (!flags->output && !flags->plots && !flags->size)
+        return true;
+    if (!flags->output || !*flags->output)
+        return value_error(error, "say where the report goes, with -o DIR");
+    g_autofree char *manifest = g_build_filename(flags->output, MANIFEST_FILE, NULL);
+    return !g_file_test(manifest, G_FILE_TEST_EXISTS) ||
+           value_error(error, "-o: %s is a result folder, with a report of its own; name another",
+                       flags->output);
+}
+
+static bool parse_flags(const Flags *flags, GStrv paths, Wishes *wishes, GError **error) {
+    *wishes = (Wishes){"wall_s", NAN, FORMAT_TABLE};
+    if (g_strv_length(paths) < 2)
+        return value_error(error, "name at least two result folders; the first is the reference");
+    return (!flags->metric || parse_metric(flags->metric, &wishes->metric, error)) &&
+           (!flags->fail_above || parse_percent(flags->fail_above, &wishes->percent, error)) &&
+           (!flags->format ||
+            value_parse_choice(flags->format, "format", FORMAT_NAMES, &wishes->format, error)) &&
+           check_output(flags, error);
+}
+
+/* The gate comes first, since it marks the regressions, and its verdict is said last. */
+static int print_and_judge(Comparison *comparison, const Wishes *wishes) {
+    g_autoptr(GError) doubt = NULL;
+    bool gated = !isnan(wishes->percent);
+    guint regressions = gated ? comparison_gate(comparison, wishes->percent, &doubt) : 0;
+    g_autofree char *text = comparison_render(comparison, wishes->format);
+    fputs(text, stdout);
+    fflush(stdout);
+    if (doubt)
+        return command_fail(doubt);
+    if (gated)
+        command_message("%u of %u matching configurations regressed by over %g%% in %s; "
+                        "%u unmatched",
+                        regressions, comparison->matches->len, wishes->percent, wishes->metric,
+                        comparison->unmatched->len);
+    return regressions ? STATUS_REGRESSION : STATUS_OK;
+}
+
+int command_compare(int argc, char **argv) {
+    g_auto(Flags) flags = {0};
+    const GOptionEntry own[] = {
+        {"metric", 0, 0, G_OPTION_ARG_FILENAME, &flags.metric,
+         "wall_s (the default), another measure, lbo_wall, or per_object.EVENT", "M"},
+        {"fail-above", 0, 0, G_OPTION_ARG_FILENAME, &flags.fail_above,
+         "Exit with 3 if something broke, or is this much worse beyond the noise", "PERCENT"},
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &flags.format,
+         "table (the default), csv, json or markdown", "FORMAT"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output,
+         "Write report.html and plots/ in this folder", "DIR"},
+        {"plots", 0, 0, G_OPTION_ARG_STRING, &flags.plots, "With -o, draw only these", "LIST"},
+        {"size", 0, 0, G_OPTION_ARG_STRING, &flags.size,
+         "With -o, the size of a figure, as for `report`", "WxH"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(Selection) selection = selection_new();
+    g_autofree GOptionEntry *entries = selection_entries_after(selection, own);
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) paths = command_parse(argc, argv, "DIR DIR...", SUMMARY, entries, &error);
+    Wishes wishes;
+    if (!paths || !parse_flags(&flags, paths, &wishes, &error))
+        return command_fail(error);
+    g_autoptr(ReportRequest) request = report_request_parse(flags.plots, flags.size, true, &error);
+    g_autoptr(Results) results =
+        request ? selection_load(selection, (const char *const *)paths, &error) : NULL;
+    if (!results)
+        return command_fail(error);
+
+    g_autoptr(Comparison) comparison =
+        comparison_new(results, wishes.metric, selection_baseline(selection));
+    int status = print_and_judge(comparison, &wishes);
+    if (!flags.output)
+        return status;
+    g_autofree char *page = report_write_comparison(comparison, request, (const char *const *)argv,
+                                                    flags.output, &error);
+    if (!page) {
+        command_message("%s", error->message);
+        return status == STATUS_OK ? STATUS_FAILED : status;
+    }
+    command_message("report: %s", page);
+    return status;
+}
