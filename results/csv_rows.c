@@ -54,7 +54,7 @@ static gboolean store_cell(const Column *column, const char *text, gpointer row)
     if (column->type == CELL_NAME) {
         g_autofree char *name = g_ascii_strdown(text, -1);
         *(const char **)place = g_intern_string(g_strstrip(name));
-        return TRUE;
+        return *name != '\0';
     }
     gint64 value = -1;
     if (*text ? !parse_whole(text, &value) : column->type == CELL_INTEGER)
@@ -78,8 +78,9 @@ static char *add_row(Reader *reader) {
     for (size_t c = 0; c < format->column_count; c++) {
         const char *text = cell_at(reader, reader->positions[c]);
         if (!store_cell(&format->columns[c], text, row))
-            return g_strdup_printf("%s: \"%.40s\" is not a whole number in plain digits",
-                                   format->columns[c].name, text);
+            return g_strdup_printf(
+                "%s: \"%.40s\" is not %s", format->columns[c].name, text,
+                format->columns[c].type == CELL_NAME ? "a name" : "a whole number in plain digits");
     }
     return format->finish ? g_strdup(format->finish(row)) : NULL;
 }

@@ -7,7 +7,7 @@ typedef enum {
     CELL_INTEGER, /* gint64; must not be empty */
     CELL_INDEX,   /* gint32 from 0 up; -1 where empty */
     CELL_SIZE,    /* a whole number as a double; NAN where empty */
-    CELL_NAME,    /* an interned string in lower case */
+    CELL_NAME,    /* an interned string in lower case; must not be empty */
 } CellType;
 
 typedef struct {

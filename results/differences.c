@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-static const char *const MANIFEST_PARTS[] = {"version", "build", "machine", "plan"};
+static const char *const MANIFEST_PARTS[] = {"version", "build", "worker_sha256", "machine",
+                                             "plan"};
 
 static void difference_free(Difference *difference) {
     g_ptr_array_unref(difference->values);

@@ -23,8 +23,6 @@ typedef struct {
 typedef struct {
     Span *spans;
     guint count;
-    guint *reach;  /* for each span, how many start at least a window before its end */
-    double *least; /* scratch for Dinkelbach's iteration */
 } Timeline;
 
 static double paused_through(const Span *span) {
@@ -54,66 +52,68 @@ static void fill_timeline(Timeline *timeline, const GPtrArray *shared, const GPt
     }
 }
 
-/* The paused time before a moment by which `started` spans have started. */
-static double paused_before(const Timeline *timeline, guint started, double moment_ns) {
-    if (started == 0)
+/* The paused time before a moment. `started` counts the spans that start by then, and carries over
+ * from an earlier moment. */
+static double paused_before(const Timeline *timeline, guint *started, double moment_ns) {
+    while (*started < timeline->count && timeline->spans[*started].start_ns <= moment_ns)
+        (*started)++;
+    if (*started == 0)
         return 0;
-    const Span *span = &timeline->spans[started - 1];
+    const Span *span = &timeline->spans[*started - 1];
     return span->before_ns + MIN(moment_ns, span->end_ns) - span->start_ns;
 }
 
-/* The highest paused share of a window of this length. Fills in `reach`. */
-static double worst_window(Timeline *timeline, double window_ns) {
+/* The highest paused share of a window of this length. */
+static double worst_window(const Timeline *timeline, double window_ns) {
     const Span *spans = timeline->spans;
     guint started = 0;
-    while (started < timeline->count && spans[started].start_ns <= window_ns)
-        started++;
-    double most_ns = paused_before(timeline, started, window_ns);
-
+    double most_ns = paused_before(timeline, &started, window_ns);
     started = 0;
-    for (guint last = 0; last < timeline->count; last++) {
-        double from_ns = spans[last].end_ns - window_ns;
-        while (started <= last && spans[started].start_ns <= from_ns)
-            started++;
-        timeline->reach[last] = started;
-        double paused_ns = paused_through(&spans[last]) - paused_before(timeline, started, from_ns);
-        most_ns = MAX(most_ns, paused_ns);
+    for (guint last = 0; last < timeline->count;) {
+        double outside_ns = paused_before(timeline, &started, spans[last].end_ns - window_ns);
+        most_ns = MAX(most_ns, paused_through(&spans[last]) - outside_ns);
+        /* Later windows leave out at least as much, so most of them need no look. */
+        while (last < timeline->count && paused_through(&spans[last]) - outside_ns <= most_ns)
+            last++;
     }
     return most_ns / window_ns;
 }
 
-/* One step of Dinkelbach's iteration. Returns `share` itself where there is no higher one. */
-static double raise_share(Timeline *timeline, double share) {
-    const Span *spans = timeline->spans;
-    double least = INFINITY, best_gain = 0;
-    guint best_last = 0;
-    for (guint last = 0; last < timeline->count; last++) {
-        least = MIN(least, spans[last].before_ns - share * spans[last].start_ns);
-        timeline->least[last] = least;
-        if (timeline->reach[last] == 0)
-            continue;
-        double gain = paused_through(&spans[last]) - share * spans[last].end_ns -
-                      timeline->least[timeline->reach[last] - 1];
-        if (gain > best_gain) {
-            best_gain = gain;
-            best_last = last;
+/* One step of Dinkelbach's iteration, over windows from the start of one span to the end of
+ * another. Returns `share` itself where none has a higher one. A window that does not beat this
+ * share can't beat a higher one, so `first` and `end` close in on those that do. */
+static double raise_share(const Span *spans, guint *first, guint *end, double window_ns,
+                          double share) {
+    double least = INFINITY, raised = share;
+    gboolean beaten = FALSE;
+    guint started = *first, cheapest = *first, stop = *end;
+    for (guint last = started; last < stop; last++) {
+        for (; started <= last && spans[started].start_ns <= spans[last].end_ns - window_ns;
+             started++) {
+            double cost = spans[started].before_ns - share * spans[started].start_ns;
+            cheapest = cost < least ? started : cheapest;
+            least = MIN(least, cost);
         }
+        double gain = paused_through(&spans[last]) - share * spans[last].end_ns - least;
+        if (gain <= 0)
+            continue;
+        *first = beaten ? *first : cheapest;
+        *end = last + 1;
+        beaten = TRUE;
+        raised = MAX(raised, (paused_through(&spans[last]) - spans[cheapest].before_ns) /
+                                 (spans[last].end_ns - spans[cheapest].start_ns));
     }
-    if (best_gain == 0)
-        return share;
-    guint first = timeline->reach[best_last] - 1;
-    while (first > 0 && timeline->least[first - 1] == timeline->least[first])
-        first--;
-    return MAX(share, (paused_through(&spans[best_last]) - spans[first].before_ns) /
-                          (spans[best_last].end_ns - spans[first].start_ns));
+    return raised;
 }
 
-static void lower_point(Timeline *timeline, Utilization *point, gboolean with_bmu) {
-    double share = worst_window(timeline, (double)point->window_ns);
+static void lower_point(const Timeline *timeline, Utilization *point, gboolean with_bmu) {
+    double window_ns = (double)point->window_ns;
+    double share = worst_window(timeline, window_ns);
     point->mmu = MIN(point->mmu, 1 - share);
+    guint first = 0, end = timeline->count;
     for (double previous = -1; with_bmu && share > previous && share < 1;) {
         previous = share;
-        share = raise_share(timeline, share);
+        share = raise_share(timeline->spans, &first, &end, window_ns, share);
     }
     point->bmu = MIN(point->bmu, 1 - share);
 }
@@ -145,9 +145,7 @@ static void evaluate(const GArray *pauses, gint64 run_ns, Utilization *points, s
     g_autoptr(GPtrArray) shared = g_ptr_array_new();
     g_autoptr(GHashTable) threads = split_by_thread(pauses, shared);
     g_autofree Span *spans = g_new(Span, pauses->len);
-    g_autofree guint *reach = g_new(guint, pauses->len);
-    g_autofree double *least = g_new(double, pauses->len);
-    Timeline timeline = {spans, 0, reach, least};
+    Timeline timeline = {spans, 0};
 
     GHashTableIter each;
     g_hash_table_iter_init(&each, threads);
