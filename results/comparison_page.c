@@ -24,14 +24,12 @@ static char *value_text(const Comparison *comparison, Legend *legend,
         legend_note(legend, "%s in %s: %s", configuration->gc, configuration->machine, failure);
         return g_strdup(STATUS_NAMES[status]);
     }
-    if (isnan(configuration_estimate(configuration, comparison->metric).value))
-        legend_note(legend, "n/a: %s",
-                    configuration_null_reason(configuration, comparison->metric));
-    else if (isnan(value.value))
-        legend_note(legend, "n/a: %s has no value to divide by", baseline);
     legend_repetitions(legend, configuration);
-    return text_quantity(value.value,
-                         baseline ? UNIT_NUMBER : metric_find(comparison->metric)->unit);
+    if (!baseline || isnan(configuration_estimate(configuration, comparison->metric).value))
+        return legend_value(legend, configuration, comparison->metric);
+    if (isnan(value.value))
+        legend_note(legend, "n/a: %s has no value to divide by", baseline);
+    return text_quantity(value.value, UNIT_NUMBER);
 }
 
 static void put_matches(Page *page, const Comparison *comparison, guint index, Legend *legend) {

@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-static const char *const MANIFEST_PARTS[] = {"version", "build", "worker_sha256", "machine",
-                                             "plan"};
+static const char *const MANIFEST_PARTS[] = {"version", "build", "sha256", "machine", "plan"};
 
 static void difference_free(Difference *difference) {
     g_ptr_array_unref(difference->values);

@@ -39,6 +39,7 @@ const Field FIELDS[] = {
     WORK("pin", UNIT_TEXT, KEY_REQUEST, "pin", "How threads were placed on CPUs"),
     WORK("gc_cpus", UNIT_COUNT, KEY_REQUEST, "GC CPUs", "Spare CPUs for the collector"),
     WORK("rate", UNIT_NUMBER, KEY_REQUEST, "rate", "Iterations a second; null for full speed"),
+    WORK("source", UNIT_TEXT, KEY_LOCAL, "source", "The name of the log that was imported"),
 
     CONTENDER("gc", UNIT_TEXT, KEY_REQUEST, "collector", "As written, with its options"),
     CONTENDER("gc_options", UNIT_JSON, KEY_NONE, "collector options", "With defaults filled in"),

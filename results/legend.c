@@ -2,6 +2,7 @@
 
 #include "results/text.h"
 
+#include <math.h>
 #include <string.h>
 
 #define LONGEST_NAME 16
@@ -75,6 +76,25 @@ void legend_repetitions(Legend *legend, const Configuration *configuration) {
     else if (count > 0 && count < STATS_DISTRIBUTION_FREE_VALUES)
         legend_note(legend, "With under %d repetitions, intervals assume roughly lognormal noise.",
                     STATS_DISTRIBUTION_FREE_VALUES);
+}
+
+char *legend_value(Legend *legend, const Configuration *configuration, const char *metric) {
+    const Field *field = metric_find(metric);
+    double value = configuration_estimate(configuration, metric).value;
+    g_autofree char *text = text_quantity(value, field->unit);
+    if (isnan(value)) {
+        legend_note(legend, "n/a for %s: %s", field->title,
+                    configuration_null_reason(configuration, metric));
+    } else if (field->rests_on_gc_time && trial_is(configuration->settings, "gc_time_estimated")) {
+        legend_note(legend, "~: estimated from a sample; compare it only with other estimates");
+        return g_strconcat("~", text, NULL);
+    } else if (g_str_has_prefix(metric, "latency_") &&
+               trial_number(configuration->settings, "latency_batch") > 1) {
+        legend_note(legend,
+                    "*: the time of a batch of short iterations (latency_batch), not of one");
+        return g_strconcat("*", text, NULL);
+    }
+    return g_steal_pointer(&text);
 }
 
 char *legend_failure(const Configuration *configuration) {

@@ -22,6 +22,9 @@ char *legend_flags(Legend *legend, const Configuration *first, const Configurati
 /* Notes what the interval of this configuration's medians assumes, or why it has none. */
 void legend_repetitions(Legend *legend, const Configuration *configuration);
 
+/* A median with its unit and marks, or "n/a"; notes what a reader must know about it. */
+char *legend_value(Legend *legend, const Configuration *configuration, const char *metric);
+
 /* "oom in 2 of 5: REASON" */
 char *legend_failure(const Configuration *configuration);
 

@@ -26,7 +26,7 @@ static const Standing *reference_of(const GArray *standings, const Standing *sta
 
 static void place(Standing *standing, const GArray *standings, const Field *metric) {
     Order beaten = metric->better == BETTER_HIGHER ? ORDER_LOWER : ORDER_HIGHER;
-    guint ahead = 0;
+    guint ahead = 0, ties = 0;
     gboolean known = TRUE;
     for (guint i = 0; i < standings->len; i++) {
         const Standing *other = &g_array_index(standings, Standing, i);
@@ -34,10 +34,12 @@ static void place(Standing *standing, const GArray *standings, const Field *metr
             continue;
         Order order = stats_order(standing->estimate, other->estimate);
         ahead += order == beaten;
-        standing->tied |= order == ORDER_TIE;
+        ties += order == ORDER_TIE;
         known &= order != ORDER_UNKNOWN;
     }
     standing->rank = known ? ahead + 1 : 0;
+    standing->last_rank = known ? ahead + 1 + ties : 0;
+    standing->tied = ties > 0;
 }
 
 static void rank(GArray *standings, const Field *metric, const char *baseline) {
@@ -116,7 +118,8 @@ Overall *summary_overall(const Summary *summary, const char *machine, const char
     g_autoptr(GPtrArray) contenders = g_ptr_array_new();
     for (guint c = 0; c < summary->contests->len; c++) {
         const Contest *contest = summary->contests->pdata[c];
-        if (strcmp(contest->machine, machine) != 0)
+        /* Nothing says that two logs did the same work. */
+        if (strcmp(contest->machine, machine) != 0 || !trial_text(contest->settings, "workload"))
             continue;
         GArray *standings = entrants(contest, metric);
         g_ptr_array_add(all, standings);

@@ -21,7 +21,8 @@ static void append_threads(GString *title, const Trial *settings, gboolean as_re
 static char *work_title(const Summary *summary, const Trial *settings, gboolean as_requested) {
     const char *workload = trial_text(settings, "workload");
     const char *structure = trial_text(settings, "structure");
-    GString *title = g_string_new(workload ? workload : "unknown work");
+    const char *source = trial_text(settings, "source");
+    GString *title = g_string_new(workload ? workload : source ? source : "unknown work");
     if (structure)
         g_string_append_printf(title, " %s", structure);
     append_threads(title, settings, as_requested);
@@ -65,8 +66,8 @@ static gboolean tells_apart(const Summary *summary, const Field *field) {
 }
 
 static void find_varying(Summary *summary) {
-    static const char *const IN_EVERY_TITLE[] = {"workload", "structure", "threads", "threads_spec",
-                                                 NULL};
+    static const char *const IN_EVERY_TITLE[] = {"workload",     "structure", "threads",
+                                                 "threads_spec", "source",    NULL};
     for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++)
         if (field->role == ROLE_WORK && field->key != KEY_NONE &&
             !g_strv_contains(IN_EVERY_TITLE, field->name) && tells_apart(summary, field))
@@ -77,6 +78,22 @@ static void contest_free(Contest *contest) {
     g_ptr_array_unref(contest->members);
     g_free(contest->title);
     g_free(contest);
+}
+
+/* "64M", or where the request is no size and came to the same for all, "3x (96.0M)". */
+static char *heap_title(const Contest *contest) {
+    double bytes = NAN;
+    gboolean alike =
+        !g_ascii_isdigit(*contest->heap_spec) || g_str_has_suffix(contest->heap_spec, "x");
+    for (guint i = 0; i < contest->members->len; i++) {
+        const Configuration *member = contest->members->pdata[i];
+        double own = trial_number(member->settings, "heap_bytes");
+        alike &= isnan(bytes) || isnan(own) || own == bytes;
+        bytes = fmax(bytes, own);
+    }
+    g_autofree char *size = text_quantity(bytes, UNIT_BYTES);
+    return alike && !isnan(bytes) ? g_strdup_printf("%s (%s)", contest->heap_spec, size)
+                                  : g_strdup(contest->heap_spec);
 }
 
 static void add_contest(Summary *summary, const GPtrArray *same_work, const char *heap_spec) {
@@ -92,7 +109,8 @@ static void add_contest(Summary *summary, const GPtrArray *same_work, const char
     contest->machine = first->machine;
     contest->settings = first->settings;
     g_autofree char *work = summary_work_title(summary, first->settings);
-    contest->title = heap_spec ? g_strdup_printf("%s, heap %s", work, heap_spec) : g_strdup(work);
+    g_autofree char *heap = heap_spec ? heap_title(contest) : NULL;
+    contest->title = heap ? g_strdup_printf("%s, heap %s", work, heap) : g_strdup(work);
     g_ptr_array_add(summary->contests, contest);
 }
 

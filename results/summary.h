@@ -17,10 +17,11 @@ typedef struct {
     const Configuration *configuration; /* NULL in an overall ranking */
     const char *gc;
     Estimate estimate;
-    Estimate ratio; /* to the baseline, or without one to the best; exactly 1 for that one */
-    guint rank;     /* 1 + how many are better beyond the noise; 0 where that can't be told */
-    gboolean tied;  /* with at least one other */
-    gboolean apart; /* the value is an estimate, ranked among the other estimates only */
+    Estimate ratio;  /* to the baseline, or without one to the best; exactly 1 for that one */
+    guint rank;      /* 1 + how many are better beyond the noise; 0 where that can't be told */
+    guint last_rank; /* rank + how many it ties with: the worst place that the noise allows */
+    gboolean tied;   /* with at least one other */
+    gboolean apart;  /* the value is an estimate, ranked among the other estimates only */
 } Standing;
 
 typedef struct {
@@ -47,7 +48,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 GArray *contest_rank(const Contest *contest, const char *metric, const char *baseline);
 
 /* Ranks collectors by the geometric mean of a metric. A collector that has the metric nowhere on
- * the machine is no contender. */
+ * the machine is no contender, and imported logs take no part. */
 Overall *summary_overall(const Summary *summary, const char *machine, const char *metric);
 void overall_free(Overall *overall);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Overall, overall_free)

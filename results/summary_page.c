@@ -22,7 +22,8 @@ typedef struct {
 static char *rank_text(const Standing *standing) {
     if (!standing || !standing->rank)
         return g_strdup("-");
-    return g_strdup_printf("%s%u", standing->tied ? "=" : "", standing->rank);
+    return standing->tied ? g_strdup_printf("%u-%u", standing->rank, standing->last_rank)
+                          : g_strdup_printf("%u", standing->rank);
 }
 
 static char *spread_text(Estimate estimate) {
@@ -34,21 +35,6 @@ static char *spread_text(Estimate estimate) {
     return g_strdup_printf("-%.0f/+%.0f%%", ceil(below), ceil(above));
 }
 
-static char *metric_text(const View *view, const Configuration *configuration, const char *metric) {
-    const Field *field = metric_find(metric);
-    double value = configuration_estimate(configuration, metric).value;
-    g_autofree char *text = text_quantity(value, field->unit);
-    gboolean estimated =
-        field->rests_on_gc_time && trial_is(configuration->settings, "gc_time_estimated");
-    if (isnan(value))
-        legend_note(view->legend, "n/a for %s: %s", field->title,
-                    configuration_null_reason(configuration, metric));
-    else if (estimated)
-        legend_note(view->legend,
-                    "~: estimated from a sample; compare it only with other estimates");
-    return g_strconcat(estimated && !isnan(value) ? "~" : "", text, NULL);
-}
-
 /* `standing` is NULL for a configuration that is not ranked. */
 static void add_row(const View *view, Grid *grid, const Configuration *configuration,
                     const Standing *standing) {
@@ -58,11 +44,11 @@ static void add_row(const View *view, Grid *grid, const Configuration *configura
         grid_remark(grid, legend_failure(configuration));
         return;
     }
-    grid_cell(grid, metric_text(view, configuration, "wall_s"));
+    grid_cell(grid, legend_value(view->legend, configuration, "wall_s"));
     grid_cell(grid, spread_text(configuration_estimate(configuration, "wall_s")));
     grid_cell(grid, text_ratio((Estimate){standing ? standing->ratio.value : NAN, NAN, NAN}));
     for (size_t i = 0; i < G_N_ELEMENTS(AFTER_RATIO); i++)
-        grid_cell(grid, metric_text(view, configuration, AFTER_RATIO[i]));
+        grid_cell(grid, legend_value(view->legend, configuration, AFTER_RATIO[i]));
     grid_cell(grid, legend_flags(view->legend, configuration, NULL));
     legend_repetitions(view->legend, configuration);
 }
@@ -125,7 +111,7 @@ static void add_heap_search(const View *view, Grid *grid, const Contest *contest
         grid_cell(grid, legend_collector(view->legend, standing->gc));
         grid_cell(grid, text_quantity(standing->estimate.value, UNIT_BYTES));
         grid_cell(grid, text_ratio((Estimate){standing->ratio.value, NAN, NAN}));
-        grid_cell(grid, metric_text(view, standing->configuration, "peak_rss_bytes"));
+        grid_cell(grid, legend_value(view->legend, standing->configuration, "peak_rss_bytes"));
     }
     for (guint i = 0; i < contest->members->len; i++) {
         const Configuration *member = contest->members->pdata[i];
@@ -186,12 +172,11 @@ static gboolean put_machine(const View *view) {
             add_heap_search(view, heaps, contest);
             continue;
         }
-        legend_note(
-            view->legend,
-            "Values are medians; ratio is wall time over %s%s. Ranks go by wall time, and = "
-            "marks a tie: a difference within the noise.",
-            summary->baseline ? "that of " : "the best",
-            summary->baseline ? summary->baseline : "");
+        legend_note(view->legend,
+                    "Values are medians; ratio is wall time over %s%s. Ranks go by wall time. A "
+                    "range, such as 1-2, is a tie: the noise allows any of those places.",
+                    summary->baseline ? "that of " : "the best",
+                    summary->baseline ? summary->baseline : "");
         add_contest(view, times, contest);
         timed = TRUE;
     }

@@ -80,6 +80,8 @@ static json_t *placing(const Standing *by_time, const Standing *by_gcr) {
     json_t *object = json_object();
     gboolean ranked = by_time && by_time->rank;
     json_object_set_new(object, "rank", ranked ? json_integer(by_time->rank) : json_null());
+    json_object_set_new(object, "last_rank",
+                        ranked ? json_integer(by_time->last_rank) : json_null());
     json_object_set_new(object, "tied", ranked ? json_boolean(by_time->tied) : json_null());
     rows_set_estimate(object, "ratio", by_time ? by_time->ratio : estimate_unknown());
     json_object_set_new(object, "gcr_rank",

@@ -67,18 +67,21 @@ char *text_setting(const json_t *value, Unit unit) {
     return g_strchomp(g_strdup_printf("%.16g%c", amount, *suffix));
 }
 
-static char *factor(double value) {
+static char *factor(double value, int decimals) {
     if (isinf(value))
         return g_strdup("inf");
-    return value >= 0.1 && value < 10 ? g_strdup_printf("%.2f", value)
+    return value >= 0.1 && value < 10 ? g_strdup_printf("%.*f", decimals, value)
                                       : text_quantity(value, UNIT_NUMBER);
 }
 
 char *text_ratio(Estimate ratio) {
-    g_autofree char *value = factor(ratio.value);
+    /* The verdict rests on which side of 1 a bound is, so such a bound gets more digits. */
+    double margin = fmin(fabs(ratio.low - 1), fabs(ratio.high - 1));
+    int decimals = !(margin > 0 && margin < 0.005) ? 2 : margin < 0.0005 ? 4 : 3;
+    g_autofree char *value = factor(ratio.value, decimals);
     if (isnan(ratio.low) || isnan(ratio.high))
         return g_steal_pointer(&value);
-    g_autofree char *low = factor(ratio.low), *high = factor(ratio.high);
+    g_autofree char *low = factor(ratio.low, decimals), *high = factor(ratio.high, decimals);
     return g_strdup_printf("%s [%s, %s]", value, low, high);
 }
 
