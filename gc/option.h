@@ -6,7 +6,7 @@
 
 #define GC_MAX_OPTIONS 8
 
-typedef enum { GC_OPTION_SIZE, GC_OPTION_COUNT, GC_OPTION_PATH } gc_option_type;
+typedef enum { GC_OPTION_SIZE, GC_OPTION_COUNT, GC_OPTION_CHOICE, GC_OPTION_PATH } gc_option_type;
 
 /* Tables of these end at a null name. */
 typedef struct gc_option {
@@ -14,6 +14,7 @@ typedef struct gc_option {
     gc_option_type type;
     const char *help;
     uint64_t min, max;
+    const char *const *choices; /* ends in null; the value is an index into it */
     uint64_t preset;
     bool automatic; /* no preset: 0 asks the owner to choose, and to write its choice back */
     bool required;

@@ -46,12 +46,25 @@ static bool parse_bounded_size(const char *text, uint64_t min, uint64_t max, uin
     return value_error(error, "\"%s\" is not from %s to %s", text, least, most);
 }
 
+static char *resolve_word(const json_t *choices, const char *text, GError **error) {
+    g_autofree const char **names = g_new0(const char *, json_array_size(choices) + 1);
+    for (size_t i = 0; i < json_array_size(choices); i++)
+        names[i] = json_string_value(json_array_get(choices, i));
+    g_autofree char *word = value_canonical_name(text);
+    if (g_strv_contains(names, word))
+        return g_steal_pointer(&word);
+    value_unknown(error, "value", text, names);
+    return NULL;
+}
+
 /* The value as the worker takes it. */
 static char *resolve_value(const json_t *option, const char *text, const char *directory,
                            GError **error) {
     const char *type = member_text(option, "type");
     if (is_path(option))
         return resolve_path(text, directory);
+    if (g_str_equal(type, "choice"))
+        return resolve_word(json_object_get(option, "choices"), text, error);
     uint64_t number = 0, min = member_count(option, "min"), max = member_count(option, "max");
     if (!json_is_integer(json_object_get(option, "max")))
         max = VALUE_MAX;

@@ -4,6 +4,10 @@
 
 #define DEFAULT_LIVE_BYTES (UINT64_C(32) << 20)
 
+enum { OPTION_DEATHS };
+
+static const gc_option long_lived_options[] = {[OPTION_DEATHS] = DEATHS_OPTION, {0}};
+
 typedef struct structure_class {
     bool big, long_lived;
 } structure_class;
@@ -42,11 +46,13 @@ static work_size size(const work *w) {
 }
 
 GC_INLINE void make(runner *self, const structure *kind, uint64_t items, bool long_lived,
-                    uint64_t count) {
+                    uint64_t deaths, uint64_t count) {
     state *s = (state *)self->state;
     for (uint64_t i = 0; i < count; i++) {
         renew(self, kind, s->newest, items);
         kind->fill(self, s->newest, items);
+        if (long_lived && deaths == DEATHS_RANDOM)
+            ring_aim_at_random(self, &s->kept, 1);
         if (long_lived)
             keep(self, kind, &s->kept, s->newest);
         gc_poll(self->mutator);
@@ -55,10 +61,11 @@ GC_INLINE void make(runner *self, const structure *kind, uint64_t items, bool lo
 
 GC_INLINE void iterate_over(runner *self, const structure *kind, uint64_t iterations) {
     bool long_lived = class_of(self->work)->long_lived && self->work->live_bytes > 0;
+    uint64_t deaths = self->work->options[OPTION_DEATHS].number;
     if (class_of(self->work)->big)
-        make(self, kind, self->work->items, long_lived, iterations);
+        make(self, kind, self->work->items, long_lived, deaths, iterations);
     else
-        make(self, kind, 1, long_lived, iterations);
+        make(self, kind, 1, long_lived, deaths, iterations);
 }
 
 static __attribute__((flatten)) void iterate(runner *self, uint64_t iterations) {
@@ -71,7 +78,7 @@ static void begin(runner *self) {
     size_t kept = kept_count(self->work);
     if (kept > 0)
         s->kept = ring_create(self, kept);
-    make(self, structures[self->work->structure], items_of(self->work), true, kept);
+    make(self, structures[self->work->structure], items_of(self->work), true, DEATHS_OLDEST, kept);
 }
 
 static void finish(runner *self) {
@@ -95,12 +102,12 @@ const workload workload_bosl =
                    .default_counts = {100000, 700000, 800000});
 const workload workload_boll =
     CLASS_WORKLOAD(.name = "boll", .help = "Big structures with long lives", .variant = &boll,
-                   .default_counts = {60000, 300000, 400000},
+                   .options = long_lived_options, .default_counts = {60000, 300000, 400000},
                    .default_live_bytes = DEFAULT_LIVE_BYTES);
 const workload workload_sosl =
     CLASS_WORKLOAD(.name = "sosl", .help = "Small structures with short lives", .variant = &sosl,
                    .default_counts = {6000000, 10000000, 15000000});
 const workload workload_soll =
     CLASS_WORKLOAD(.name = "soll", .help = "Small structures with long lives", .variant = &soll,
-                   .default_counts = {2000000, 3000000, 5000000},
+                   .options = long_lived_options, .default_counts = {2000000, 3000000, 5000000},
                    .default_live_bytes = DEFAULT_LIVE_BYTES);

@@ -11,6 +11,14 @@ static const structure *const structures[] = {
     [STRUCTURE_ARRAY] = &array_structure,
 };
 
+enum { DEATHS_OLDEST, DEATHS_RANDOM };
+static const char *const death_orders[] = {"oldest", "random", NULL};
+#define DEATHS_OPTION                                                                              \
+    {                                                                                              \
+        .name = "deaths", .type = GC_OPTION_CHOICE, .choices = death_orders,                       \
+        .help = "Which long-lived structure in --live dies to make room for a new one"             \
+    }
+
 /* Ends the life of what a variable holds, and puts a new, empty structure there. */
 GC_INLINE void renew(runner *self, const structure *kind, gc_handle variable, uint64_t items) {
     structure_retire(self, kind, gc_get(variable));
@@ -18,7 +26,7 @@ GC_INLINE void renew(runner *self, const structure *kind, gc_handle variable, ui
     gc_set(variable, kind->create(self, items));
 }
 
-/* Moves what a variable holds into the ring, where the oldest dies. */
+/* Moves what a variable holds into the ring, where the entry at the cursor dies. */
 GC_INLINE void keep(runner *self, const structure *kind, ring *kept, gc_handle variable) {
     structure_retire(self, kind, ring_replace(self, kept, gc_get(variable)));
     gc_set(variable, GC_NULL);

@@ -3,13 +3,14 @@
 #include "workloads/lifetimes.h"
 
 enum { INNER_ROUNDS = 10 };
-enum { OPTION_SOLL_ITEMS };
+enum { OPTION_SOLL_ITEMS, OPTION_DEATHS };
 
 static const gc_option options[] = {
     [OPTION_SOLL_ITEMS] = {.name = "soll-items",
                            .type = GC_OPTION_COUNT,
                            .help = "Items in each SOLL, which the paper's table leaves empty",
                            .max = WORK_MAX_ITEMS},
+    [OPTION_DEATHS] = DEATHS_OPTION,
     {0},
 };
 
@@ -45,7 +46,7 @@ static work_size size(const work *w) {
     };
 }
 
-GC_INLINE void make_long_lived(runner *self, const structure *kind) {
+GC_INLINE void make_long_lived(runner *self, const structure *kind, uint64_t deaths) {
     state *s = (state *)self->state;
     uint64_t items = self->work->items;
     uint64_t soll_items = self->work->options[OPTION_SOLL_ITEMS].number;
@@ -54,6 +55,8 @@ GC_INLINE void make_long_lived(runner *self, const structure *kind) {
     kind->fill(self, s->boll, items);
     kind->fill(self, s->soll, soll_items);
     if (s->kept.length > 0) {
+        if (deaths == DEATHS_RANDOM)
+            ring_aim_at_random(self, &s->kept, 2);
         keep(self, kind, &s->kept, s->boll);
         keep(self, kind, &s->kept, s->soll);
     }
@@ -63,7 +66,7 @@ GC_INLINE void iterate_over(runner *self, const structure *kind, uint64_t iterat
     state *s = (state *)self->state;
     uint64_t items = self->work->items;
     for (uint64_t i = 0; i < iterations; i++) {
-        make_long_lived(self, kind);
+        make_long_lived(self, kind, self->work->options[OPTION_DEATHS].number);
         for (int round = 0; round < INNER_ROUNDS; round++) {
             renew(self, kind, s->sosl, 1);
             renew(self, kind, s->bosl, items);
@@ -88,7 +91,7 @@ static void begin(runner *self) {
     if (pairs > 0)
         s->kept = ring_create(self, 2 * pairs);
     for (size_t i = 0; i < pairs; i++)
-        make_long_lived(self, structures[self->work->structure]);
+        make_long_lived(self, structures[self->work->structure], DEATHS_OLDEST);
 }
 
 static void finish(runner *self) {

@@ -2,6 +2,7 @@
  * it would be scanned by every minor collection; as one array, it would be a large object. */
 #pragma once
 
+#include "workloads/random.h"
 #include "workloads/workload.h"
 
 #define RING_CHUNK_SLOTS ((size_t)256)
@@ -30,12 +31,17 @@ GC_INLINE size_t ring_after(const ring *r, size_t index) {
     return index + 1 == r->length ? 0 : index + 1;
 }
 
-/* Puts a value in the place of the oldest, and returns that. */
+/* Moves the cursor to a random group of entries. The length is a multiple of `group`. */
+GC_INLINE void ring_aim_at_random(runner *self, ring *r, size_t group) {
+    r->cursor = group * random_below(&self->random, r->length / group);
+}
+
+/* Puts a value at the cursor, which moves on, and returns what was there. */
 GC_INLINE gc_ref ring_replace(runner *self, ring *r, gc_ref value) {
-    gc_ref oldest = ring_get(r, r->cursor);
+    gc_ref replaced = ring_get(r, r->cursor);
     ring_set(self, r, r->cursor, value);
     r->cursor = ring_after(r, r->cursor);
-    return oldest;
+    return replaced;
 }
 
 typedef void ring_visitor(runner *self, gc_ref entry);

@@ -10,8 +10,16 @@ extern const workload workload_paper, workload_bosl, workload_boll, workload_sos
     workload_gcbench, workload_handoff, workload_mutate, workload_fragment, workload_large;
 
 const workload *const workloads[] = {
-    &workload_paper,   &workload_bosl,   &workload_boll,     &workload_sosl,  &workload_soll,
-    &workload_gcbench, &workload_handoff, &workload_mutate, &workload_fragment, &workload_large,
+    &workload_paper,
+    &workload_bosl,
+    &workload_boll,
+    &workload_sosl,
+    &workload_soll,
+    &workload_gcbench,
+    &workload_handoff,
+    &workload_mutate,
+    &workload_fragment,
+    &workload_large,
     NULL,
 };
 
@@ -19,6 +27,7 @@ const char *const structure_names[] = {
     [STRUCTURE_TREEMAP] = "treemap",
     [STRUCTURE_LIST] = "list",
     [STRUCTURE_ARRAY] = "array",
+    NULL,
 };
 
 uint64_t work_share(const work *w, uint64_t amount, unsigned index) {

@@ -4,7 +4,7 @@
 #include "gc/gc.h"
 
 typedef enum { STRUCTURE_TREEMAP, STRUCTURE_LIST, STRUCTURE_ARRAY, STRUCTURE_KINDS } structure_kind;
-extern const char *const structure_names[STRUCTURE_KINDS];
+extern const char *const structure_names[STRUCTURE_KINDS + 1]; /* ends in null */
 
 /* A list's array may be half as long again, and must still be one object. */
 #define WORK_MAX_ITEMS UINT64_C(100000000)
@@ -50,7 +50,8 @@ typedef struct runner {
     release_sample releases;
     const work *work;
     unsigned index;
-    _Alignas(2 * GC_CACHE_LINE_BYTES) char state[RUNNER_STATE_BYTES]; /* the workload's own; zeroed */
+    _Alignas(2 *
+             GC_CACHE_LINE_BYTES) char state[RUNNER_STATE_BYTES]; /* the workload's own; zeroed */
 } runner;
 
 /* All threads finish one step before any starts the next. */

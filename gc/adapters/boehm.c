@@ -29,7 +29,8 @@ static __thread bool requesting; /* by gc_collect or --stress, rather than for l
 static gc_library load(const gc_config *config, char **argv) {
     (void)config, (void)argv;
     if (dlsym(RTLD_DEFAULT, "__tsan_init"))
-        return (gc_library){.unavailable = "ThreadSanitizer holds back the signals that Boehm needs"};
+        return (gc_library){.unavailable =
+                                "ThreadSanitizer holds back the signals that Boehm needs"};
     static char path[PATH_MAX], version[16];
     unsigned number = GC_get_version();
     snprintf(version, sizeof version, "%u.%u.%u", number >> 16, number >> 8 & 0xff, number & 0xff);
@@ -71,7 +72,8 @@ static void on_event(GC_EventType event) {
     if (event == GC_EVENT_PRE_STOP_WORLD) {
         if (listener->enter_pause)
             listener->enter_pause();
-        the_heap->pause = (gc_pause){.start_ns = gc_os_now_ns(), .kind = GC_CYCLE_FULL, .cycles = 1};
+        the_heap->pause =
+            (gc_pause){.start_ns = gc_os_now_ns(), .kind = GC_CYCLE_FULL, .cycles = 1};
     } else if (event == GC_EVENT_POST_START_WORLD) {
         the_heap->pause.end_ns = gc_os_now_ns();
         if (listener->leave_pause)

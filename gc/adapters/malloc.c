@@ -89,12 +89,14 @@ static const gc_option any_options[] = {
         __VA_ARGS__                                                                                \
     }
 
-const gc_collector gc_glibc =
-    MALLOC_COLLECTOR(.name = "glibc", .help = "The C library's malloc", .variant = &gc_glibc_library);
-const gc_collector gc_jemalloc = MALLOC_COLLECTOR(.name = "jemalloc", .help = "jemalloc, as installed",
-                                                  .variant = &gc_jemalloc_library);
-const gc_collector gc_mimalloc = MALLOC_COLLECTOR(.name = "mimalloc", .help = "mimalloc, as installed",
-                                                  .variant = &gc_mimalloc_library);
+const gc_collector gc_glibc = MALLOC_COLLECTOR(.name = "glibc", .help = "The C library's malloc",
+                                               .variant = &gc_glibc_library);
+const gc_collector gc_jemalloc =
+    MALLOC_COLLECTOR(.name = "jemalloc", .help = "jemalloc, as installed",
+                     .variant = &gc_jemalloc_library);
+const gc_collector gc_mimalloc =
+    MALLOC_COLLECTOR(.name = "mimalloc", .help = "mimalloc, as installed",
+                     .variant = &gc_mimalloc_library);
 const gc_collector gc_tcmalloc =
     MALLOC_COLLECTOR(.name = "tcmalloc", .help = "gperftools' minimal tcmalloc, as installed",
                      .variant = &gc_tcmalloc_library);

@@ -179,9 +179,9 @@ static size_t room_above(const gen_heap *heap, size_t used_bytes) {
 
 /* Whether the blocks ran out long before the holes that the last major collection found. */
 static bool holes_went_unused(const gen_heap *heap) {
-    return !has_reserve(heap) && heap->old_bytes - heap->old_after_major_bytes <
-                                     room_above(heap, heap->old_after_major_bytes) /
-                                         LEAST_USED_FRACTION;
+    return !has_reserve(heap) &&
+           heap->old_bytes - heap->old_after_major_bytes <
+               room_above(heap, heap->old_after_major_bytes) / LEAST_USED_FRACTION;
 }
 
 static bool mark_sweep_found_room(gen_heap *heap, gc_mutator *self) {
@@ -196,7 +196,8 @@ static gc_cycle_kind collect_old(gen_heap *heap, gc_mutator *self, gc_effort eff
     gc_cycle_kind kind = GC_CYCLE_MAJOR;
     if (effort == GC_EFFORT_UTMOST || holes_went_unused(heap) ||
         !mark_sweep_found_room(heap, self)) {
-        heap->old_after_compaction_bytes = heap->old_bytes = gc_line_space_compact(&heap->old, self);
+        heap->old_after_compaction_bytes = heap->old_bytes =
+            gc_line_space_compact(&heap->old, self);
         kind = GC_CYCLE_COMPACT;
     }
     heap->old_after_major_bytes = heap->old_bytes;

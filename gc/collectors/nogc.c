@@ -9,8 +9,8 @@ typedef struct nogc_heap {
 
 static void init(gc_heap *heap) {
     gc_bump_space *space = &((nogc_heap *)heap)->space;
-    space->size_bytes = gc_heap_units(heap, heap->config.max_bytes, heap->page_bytes, 0) *
-                        heap->page_bytes;
+    space->size_bytes =
+        gc_heap_units(heap, heap->config.max_bytes, heap->page_bytes, 0) * heap->page_bytes;
     space->base = gc_heap_carve(heap, space->size_bytes);
 }
 

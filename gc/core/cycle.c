@@ -1,4 +1,5 @@
-/* When to collect, when to grow, and when to give up: the slow paths of every built-in collector. */
+/* When to collect, when to grow, and when to give up: the slow paths of every built-in collector.
+ */
 #include "gc/collector.h"
 #include "gc/core/os.h"
 #include "gc/core/verifier.h"
@@ -150,7 +151,8 @@ static void reach_safepoint(gc_mutator *self) {
     if (self->wants_collection)
         collect(self, FOR_ROOM);
     size_t stress_bytes = self->heap->config.stress_bytes;
-    if (stress_bytes && gc_mutator_allocated_bytes(self) - self->stress_mark_bytes >= stress_bytes) {
+    if (stress_bytes &&
+        gc_mutator_allocated_bytes(self) - self->stress_mark_bytes >= stress_bytes) {
         self->stress_mark_bytes = gc_mutator_allocated_bytes(self);
         collect(self, FOR_STRESS);
     }

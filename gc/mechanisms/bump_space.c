@@ -28,8 +28,8 @@ gc_object *gc_bump_space_allocate(gc_bump_space *space, gc_mutator *self, size_t
     if (object)
         return object;
     size_t bytes = space->size_bytes / self->heap->config.threads / BUFFERS_PER_THREAD;
-    bytes = gc_round_up(gc_min(gc_max(bytes, MIN_BUFFER_BYTES), MAX_BUFFER_BYTES),
-                        GC_CACHE_LINE_BYTES);
+    bytes =
+        gc_round_up(gc_min(gc_max(bytes, MIN_BUFFER_BYTES), MAX_BUFFER_BYTES), GC_CACHE_LINE_BYTES);
     size_t left_bytes = (uintptr_t)self->buffer_end - (uintptr_t)self->cursor;
     bool beside = size > bytes || left_bytes > bytes / WASTE_FRACTION;
     if (beside)

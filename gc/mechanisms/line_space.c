@@ -9,8 +9,9 @@
 #define BLOCK_MARK_BYTES (GC_BLOCK_BYTES / GC_BITMAP_SPAN_BYTES * sizeof(uint64_t))
 
 static size_t blocks_in(const gc_heap *heap, size_t bytes) {
-    size_t unit_bytes = GC_BLOCK_BYTES + GC_BLOCK_TABLE_BYTES + BLOCK_LINES +
-                        GC_BLOCK_BYTES / GC_COMPACTOR_UNIT_BYTES * GC_COMPACTOR_TABLE_BYTES_PER_UNIT;
+    size_t unit_bytes =
+        GC_BLOCK_BYTES + GC_BLOCK_TABLE_BYTES + BLOCK_LINES +
+        GC_BLOCK_BYTES / GC_COMPACTOR_UNIT_BYTES * GC_COMPACTOR_TABLE_BYTES_PER_UNIT;
     return gc_heap_units(heap, bytes, unit_bytes,
                          GC_BLOCK_SPACE_REGIONS + GC_COMPACTOR_REGIONS + 1);
 }

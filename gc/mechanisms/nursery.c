@@ -42,7 +42,8 @@ static bool borrow(gc_nursery *nursery, gc_mutator *self, size_t size) {
 
 gc_object *gc_nursery_allocate(gc_nursery *nursery, gc_mutator *self, size_t size) {
     gc_object *object = gc_take_from_buffer(self, size);
-    if (!object && (refill(&nursery->slices[self->index], self, size) || borrow(nursery, self, size)))
+    if (!object &&
+        (refill(&nursery->slices[self->index], self, size) || borrow(nursery, self, size)))
         object = gc_take_from_buffer(self, size);
     return object;
 }

@@ -39,7 +39,8 @@ GC_INLINE void gc_trace_drain(gc_mutator *self, gc_visitor *visit, void *data, b
 /* Pushes the roots that a mutator has beyond its handles. */
 typedef void gc_root_source(gc_mutator *self, gc_mutator *owner);
 
-GC_INLINE void gc_trace_as(gc_mutator *self, gc_visitor *visit, void *data, gc_root_source *more, bool shared) {
+GC_INLINE void gc_trace_as(gc_mutator *self, gc_visitor *visit, void *data, gc_root_source *more,
+                           bool shared) {
     if (shared)
         gc_pool_join(self);
     do {
@@ -56,7 +57,8 @@ GC_INLINE void gc_trace_as(gc_mutator *self, gc_visitor *visit, void *data, gc_r
 }
 
 /* The body of a gc_task. A thread that traces alone pays for no atomic operations. */
-GC_INLINE void gc_trace(gc_mutator *self, gc_visitor *visit, void *data, gc_root_source *more, bool shared) {
+GC_INLINE void gc_trace(gc_mutator *self, gc_visitor *visit, void *data, gc_root_source *more,
+                        bool shared) {
     if (shared)
         gc_trace_as(self, visit, data, more, true);
     else

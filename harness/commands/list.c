@@ -51,8 +51,19 @@ static json_t *describe_all(Workers *workers, GError **error) {
 
 #define INDENT "               "
 
+static char *placeholder(const json_t *option) {
+    const json_t *choices = json_object_get(option, "choices");
+    if (!choices)
+        return g_ascii_strup(member_text(option, "type"), -1);
+    GString *words = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(choices); i++)
+        g_string_append_printf(words, "%s%s", i ? "|" : "",
+                               json_string_value(json_array_get(choices, i)));
+    return g_string_free(words, FALSE);
+}
+
 static void append_option(GString *text, const json_t *option) {
-    g_autofree char *type = g_ascii_strup(member_text(option, "type"), -1);
+    g_autofree char *type = placeholder(option);
     g_string_append_printf(text, INDENT ":%s=%s  %s", member_text(option, "name"), type,
                            member_text(option, "help"));
     if (json_is_true(json_object_get(option, "required")))

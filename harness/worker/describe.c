@@ -17,9 +17,30 @@
 /* Workloads state their time under the fastest collector. */
 #define TYPICAL_OVER_FASTEST 2.5
 
+static void describe_values(const gc_option *option) {
+    if (option->type == GC_OPTION_PATH) {
+        json_text("default", NULL);
+    } else if (option->type == GC_OPTION_CHOICE) {
+        json_text("default", option->choices[option->preset]);
+        json_open("choices", '[');
+        for (const char *const *choice = option->choices; *choice; choice++)
+            json_text(NULL, *choice);
+        json_close(']');
+    } else {
+        if (option->automatic)
+            json_text("default", NULL);
+        else
+            fprintf(json_raw("default"), "\"%" PRIu64 "\"", option->preset);
+        json_count("min", option->min);
+        json_count("max", option->max);
+    }
+}
+
 static void describe_options(const gc_option *options) {
-    static const char *const types[] = {
-        [GC_OPTION_SIZE] = "size", [GC_OPTION_COUNT] = "count", [GC_OPTION_PATH] = "path"};
+    static const char *const types[] = {[GC_OPTION_SIZE] = "size",
+                                        [GC_OPTION_COUNT] = "count",
+                                        [GC_OPTION_CHOICE] = "choice",
+                                        [GC_OPTION_PATH] = "path"};
     json_open("options", '[');
     for (const gc_option *option = options; option && option->name; option++) {
         json_open(NULL, '{');
@@ -27,14 +48,7 @@ static void describe_options(const gc_option *options) {
         json_text("type", types[option->type]);
         json_text("help", option->help);
         json_bool("required", option->required);
-        if (option->automatic || option->type == GC_OPTION_PATH)
-            json_text("default", NULL);
-        else
-            fprintf(json_raw("default"), "\"%" PRIu64 "\"", option->preset);
-        if (option->type != GC_OPTION_PATH) {
-            json_count("min", option->min);
-            json_count("max", option->max);
-        }
+        describe_values(option);
         json_close('}');
     }
     json_close(']');
@@ -89,7 +103,8 @@ work_totals total_work(const work *w) {
     work_size size = w->workload->size(w);
     double threads = w->threads;
     double iterations = ((double)w->count + (double)w->warmup) * (w->weak ? threads : 1);
-    double objects = threads * (double)size.setup_objects + iterations * (double)size.iteration_objects;
+    double objects =
+        threads * (double)size.setup_objects + iterations * (double)size.iteration_objects;
     return (work_totals){
         .peak_live_bytes = threads * (double)size.peak_live_bytes,
         .bytes = threads * (double)size.setup_bytes + iterations * (double)size.iteration_bytes,

@@ -50,6 +50,8 @@ void json_settings(const char *key, const gc_option *options, const gc_setting *
     for (size_t i = 0; options && options[i].name; i++) {
         if (options[i].type == GC_OPTION_PATH)
             json_text(options[i].name, settings[i].path);
+        else if (options[i].type == GC_OPTION_CHOICE)
+            json_text(options[i].name, options[i].choices[settings[i].number]);
         else
             json_count(options[i].name, settings[i].number);
     }

@@ -43,6 +43,13 @@ static uint64_t number(char **words, const char *key, uint64_t preset, uint64_t 
     return text ? to_number(key, text, min, max) : preset;
 }
 
+static uint64_t to_choice(const char *key, const char *text, const char *const *choices) {
+    for (uint64_t i = 0; text && choices[i]; i++)
+        if (strcmp(choices[i], text) == 0)
+            return i;
+    refuse(key, text);
+}
+
 static void parse_options(char **words, const char *prefix, const gc_option *options,
                           gc_setting *settings) {
     for (size_t i = 0; options && options[i].name; i++) {
@@ -52,9 +59,12 @@ static void parse_options(char **words, const char *prefix, const gc_option *opt
             refuse(option->name, NULL);
         if (option->type == GC_OPTION_PATH)
             settings[i].path = text;
+        else if (!text)
+            settings[i].number = option->preset;
+        else if (option->type == GC_OPTION_CHOICE)
+            settings[i].number = to_choice(option->name, text, option->choices);
         else
-            settings[i].number =
-                text ? to_number(option->name, text, option->min, option->max) : option->preset;
+            settings[i].number = to_number(option->name, text, option->min, option->max);
     }
 }
 
@@ -87,14 +97,6 @@ static void parse_collector(gc_config *config, char **words) {
     config->stress_bytes = number(words, "stress", 0, 0, SIZE_MAX);
 }
 
-static structure_kind parse_structure(char **words) {
-    const char *name = find(words, "structure");
-    for (structure_kind kind = 0; name && kind < STRUCTURE_KINDS; kind++)
-        if (strcmp(structure_names[kind], name) == 0)
-            return kind;
-    refuse("structure", name);
-}
-
 static void parse_work(work *w, char **words) {
     const char *name = find(words, "workload");
     if (!name)
@@ -106,7 +108,8 @@ static void parse_work(work *w, char **words) {
         refuse("workload", name);
     parse_options(words, "workload.", w->workload->options, w->options);
     if (w->workload->has_structures)
-        w->structure = parse_structure(words);
+        w->structure =
+            (structure_kind)to_choice("structure", find(words, "structure"), structure_names);
     const char *scaling = find(words, "scaling");
     w->weak = scaling && strcmp(scaling, "weak") == 0;
     w->threads = (unsigned)number(words, "threads", 1, 1, MAX_THREADS);

@@ -4,9 +4,7 @@
 
 #include <inttypes.h>
 
-static struct {
-    const char *field, *reason;
-} nulls[16];
+static struct { const char *field, *reason; } nulls[16];
 static size_t null_count;
 
 static void json_null(const char *field, const char *reason) {

@@ -1,4 +1,5 @@
-/* An array list of strings, like Java's: room for ten at first, and half as many again when full. */
+/* An array list of strings, like Java's: room for ten at first, and half as many again when full.
+ */
 #pragma once
 
 #include "workloads/structures/array.h"

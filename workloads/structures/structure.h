@@ -6,8 +6,8 @@
 #include "workloads/structures/string.h"
 
 typedef struct structure_size {
-    uint64_t kept_bytes;      /* once it is filled */
-    uint64_t bytes, objects;  /* allocated on the way there */
+    uint64_t kept_bytes;     /* once it is filled */
+    uint64_t bytes, objects; /* allocated on the way there */
     uint64_t nominal_ns;
 } structure_size;
 

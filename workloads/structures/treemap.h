@@ -7,7 +7,15 @@ enum { TREEMAP_ROOT, TREEMAP_SLOTS, TREEMAP_LENGTH = TREEMAP_SLOTS };
 enum { TREEMAP_BYTES = 8 };
 
 /* A side is NODE_LEFT or NODE_RIGHT. */
-enum { NODE_LEFT, NODE_RIGHT, NODE_PARENT, NODE_KEY, NODE_VALUE, NODE_SLOTS, NODE_RED = NODE_SLOTS };
+enum {
+    NODE_LEFT,
+    NODE_RIGHT,
+    NODE_PARENT,
+    NODE_KEY,
+    NODE_VALUE,
+    NODE_SLOTS,
+    NODE_RED = NODE_SLOTS
+};
 enum { NODE_BYTES = 1 };
 
 structure_size treemap_size(uint64_t items);
