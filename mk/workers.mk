@@ -47,3 +47,24 @@ else
 	@rm -f $(BUILD)/workers/gcstress-worker-boehm
 	@cp harness/worker/no-boehm.sh $(NO_BOEHM_WORKER)
 endif
+
+# Tests of the collectors and workloads.
+
+GC_TESTS := $(FAMILIES:%=$(BUILD)/tests/gc/conformance-%) $(BUILD)/tests/gc/workloads
+
+$(foreach family,$(FAMILIES),$(BUILD)/$(family)/tests/%.o): WARNINGS := -Wall
+
+$(BUILD)/tests/gc/conformance-%: $(BUILD)/%/tests/gc/test_conformance.o \
+		$(BUILD)/%/tests/gc/scenario.o $(BUILD)/%/tests/gc/random_graph.o $(BUILD)/gc.a
+	@mkdir -p $(@D)
+	$(LINK) $^ $(FAMILY_LIBS_$*) -lcmocka -ldl -o $@
+
+$(BUILD)/tests/gc/workloads: \
+		$(call family_objects,bump,tests/gc/test_workloads.c $(WORKLOAD_SOURCES)) $(BUILD)/gc.a
+	@mkdir -p $(@D)
+	$(LINK) $^ -lcmocka -o $@
+
+.PHONY: check-gc
+check: check-gc
+check-gc: $(GC_TESTS)
+	@set -e; for program in $^; do $$program; done

@@ -1,0 +1,231 @@
+/* What every collector must do. It is compiled once for each family. */
+#include "tests/gc/random_graph.h"
+#include "tests/gc/scenario.h"
+#include "tests/seed.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+enum { LINK_NEXT, LINK_SLOTS, LINK_NUMBER = LINK_SLOTS, LINK_BYTES = 8 };
+#define LINK_SIZE gc_shape_size(LINK_SLOTS, LINK_BYTES)
+
+static void play(gc_config *config, size_t heap_bytes, unsigned threads, unsigned steps) {
+    gc_heap *heap = create_heap(config, heap_bytes, threads + 1);
+    graph_play graph = {seed, threads, .generations = 3, steps, .live_bytes = 1536 * GC_KIB};
+    EXPECT(play_random_graph(heap, graph) > 0);
+    EXPECT(heard.pauses > 1 || !collects(config));
+    if (config->verify && is_built_in_collector(config))
+        EXPECT(gc_heap_totals(heap).verifications >= heard.pauses);
+    if (!config->collector->outside)
+        gc_heap_destroy(heap);
+}
+
+static void graph_on_one_thread(gc_config *config) {
+    config->verify = true;
+    play(config, 8 * GC_MIB, 1, 15000);
+}
+
+static void graph_shared_by_threads(gc_config *config) {
+    config->verify = true;
+    play(config, 10 * GC_MIB, 3, 6000);
+}
+
+/* Unverified, collections are short and frequent enough to race with the threads that come and go.
+ */
+static void graph_with_collector_threads(gc_config *config) {
+    config->spare_cpus = 2;
+    play(config, 10 * GC_MIB, 2, 12000);
+}
+
+static void graph_on_more_threads_than_cpus(gc_config *config) {
+    config->cpus = 2;
+    play(config, 32 * GC_MIB, 24, 1200);
+}
+
+static void graph_under_stress(gc_config *config) {
+    config->verify = true;
+    config->stress_bytes = 32 * GC_KIB;
+    play(config, 10 * GC_MIB, 2, 1200);
+}
+
+static void graph_in_a_growing_heap(gc_config *config) {
+    config->verify = true;
+    config->min_bytes = 2 * GC_MIB;
+    play(config, 256 * GC_MIB, 2, 6000);
+}
+
+static void extend_chain(gc_mutator *mutator, gc_handle chain, uint64_t links) {
+    for (uint64_t i = 0; i < links; i++) {
+        gc_ref link = gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES);
+        gc_init(link, LINK_NEXT, gc_get(chain));
+        gc_store_word(link, LINK_NUMBER, i);
+        gc_set(chain, link);
+    }
+}
+
+static void expect_chain(gc_ref link, uint64_t links) {
+    for (; links > 0; link = gc_load(link, LINK_NEXT))
+        EXPECT(gc_load_word(link, LINK_NUMBER) == --links);
+    EXPECT(gc_is_null(link));
+}
+
+static void churn(gc_mutator *mutator, size_t bytes) {
+    for (size_t i = 0; i < bytes / LINK_SIZE; i++)
+        gc_release(mutator, gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES));
+}
+
+static void long_chain(gc_config *config) {
+    const uint64_t links = 1000000;
+    gc_mutator *mutator = gc_attach(create_heap(config, 80 * GC_MIB, 1));
+    gc_handle chain = gc_push(mutator, GC_NULL);
+    extend_chain(mutator, chain, links);
+    gc_collect(mutator);
+    churn(mutator, 8 * GC_MIB);
+    expect_chain(gc_get(chain), links);
+}
+
+static void wide_array(gc_config *config) {
+    const size_t slots = 500000;
+    config->spare_cpus = 1;
+    gc_mutator *mutator = gc_attach(create_heap(config, 64 * GC_MIB, 1));
+    gc_handle array = gc_push(mutator, gc_alloc(mutator, 0, slots, 0));
+    gc_handle chain = gc_push(mutator, GC_NULL);
+    for (size_t i = 0; i < slots; i++) {
+        gc_set(chain, GC_NULL);
+        extend_chain(mutator, chain, i % 3);
+        gc_store(mutator, gc_get(array), i, gc_get(chain));
+    }
+    gc_collect(mutator);
+    churn(mutator, 8 * GC_MIB);
+    for (size_t i = 0; i < slots; i++)
+        expect_chain(gc_load(gc_get(array), i), i % 3);
+}
+
+static void dead_cycles_are_reclaimed(gc_config *config) {
+    only_if(collects(config));
+    gc_mutator *mutator = gc_attach(create_heap(config, 8 * GC_MIB, 1));
+    gc_handle first = gc_push(mutator, GC_NULL), chain = gc_push(mutator, GC_NULL);
+    for (int round = 0; round < 100; round++) {
+        gc_set(first, gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES));
+        gc_set(chain, gc_get(first));
+        extend_chain(mutator, chain, 20000);
+        gc_store(mutator, gc_get(first), LINK_NEXT, gc_get(chain));
+    }
+    EXPECT(heard.collected_bytes > 100 * 20000 * LINK_SIZE - 8 * GC_MIB);
+}
+
+static void bytes_add_up(gc_config *config) {
+    only_if(is_built_in_collector(config));
+    const uint64_t links = 100000, garbage = 1000000;
+    gc_heap *heap = create_heap(config, 16 * GC_MIB, 1);
+    gc_mutator *mutator = gc_attach(heap);
+    extend_chain(mutator, gc_push(mutator, GC_NULL), links);
+    churn(mutator, garbage * LINK_SIZE);
+    gc_collect(mutator);
+    uint64_t after_bytes = heard.last.heap.after_bytes;
+    EXPECT(gc_heap_totals(heap).allocated_bytes == (links + garbage) * LINK_SIZE);
+    EXPECT(heard.collected_bytes + after_bytes == (links + garbage) * LINK_SIZE);
+    EXPECT(after_bytes >= links * LINK_SIZE && after_bytes < links * LINK_SIZE * 101 / 100);
+}
+
+static void released_bytes_match(gc_config *config) {
+    only_if(config->collector->reclamation == GC_MANUAL);
+    gc_heap *heap = create_heap(config, 0, 1);
+    gc_mutator *mutator = gc_attach(heap);
+    churn(mutator, 1000 * LINK_SIZE);
+    gc_release(mutator, gc_alloc(mutator, 0, 0, GC_MIB));
+    gc_totals totals = gc_heap_totals(heap);
+    EXPECT(totals.allocated_bytes >= 1000 * LINK_SIZE + GC_MIB);
+    EXPECT(totals.released_bytes == totals.allocated_bytes);
+}
+
+static void heap_grows_only_as_needed(gc_config *config) {
+    only_if(collects(config));
+    const uint64_t links = 8 * GC_MIB / LINK_SIZE;
+    config->min_bytes = 2 * GC_MIB;
+    gc_mutator *mutator = gc_attach(create_heap(config, 1024 * GC_MIB, 1));
+    gc_handle chain = gc_push(mutator, GC_NULL);
+    extend_chain(mutator, chain, links);
+    churn(mutator, 64 * GC_MIB);
+    expect_chain(gc_get(chain), links);
+    uint64_t committed_bytes = heard.last.heap.committed_bytes;
+    EXPECT(committed_bytes > 8 * GC_MIB && committed_bytes < 40 * GC_MIB);
+}
+
+static void endless_chain(gc_config *config) {
+    only_if(collects(config));
+    gc_mutator *mutator = gc_attach(create_heap(config, 4 * GC_MIB, 1));
+    extend_chain(mutator, gc_push(mutator, GC_NULL), 4 * GC_MIB / LINK_SIZE);
+}
+
+static void object_larger_than_the_heap(gc_config *config) {
+    only_if(collects(config));
+    gc_alloc(gc_attach(create_heap(config, 4 * GC_MIB, 1)), 0, 0, 4 * GC_MIB);
+}
+
+static void heap_of_one_page(gc_config *config) {
+    only_if(collects(config));
+    churn(gc_attach(create_heap(config, 4 * GC_KIB, 1)), GC_MIB);
+}
+
+/* The object's only reference is written without the barrier, into an old object. */
+static void dropped_barrier(gc_config *config) {
+    only_if(is_built_in_collector(config));
+    config->verify = true;
+    gc_mutator *mutator = gc_attach(create_heap(config, 8 * GC_MIB, 1));
+    gc_handle old = gc_push(mutator, gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES));
+    gc_collect(mutator);
+    only_if(heard.last.young.max_bytes > 0);
+    gc_ref young = gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES);
+    gc_init(gc_get(old), LINK_NEXT, young);
+    churn(mutator, 8 * GC_MIB);
+}
+
+/* A reference is kept across a collection without a handle. */
+static void stale_reference(gc_config *config) {
+    only_if(is_built_in_collector(config));
+    config->verify = true;
+    gc_mutator *mutator = gc_attach(create_heap(config, 8 * GC_MIB, 1));
+    gc_ref unrooted = gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES);
+    gc_collect(mutator);
+    gc_push(mutator, unrooted);
+    gc_collect(mutator);
+}
+
+typedef struct expectation {
+    scenario *run;
+    outcome expected;
+} expectation;
+
+static void run_scenario(void **state) {
+    const expectation *given = *state;
+    expect_of_each_collector(given->run, given->expected);
+}
+
+#define SCENARIO(run, expected) {#run, run_scenario, NULL, NULL, &(expectation){run, expected}}
+
+int main(void) {
+    seed = test_seed();
+    const struct CMUnitTest tests[] = {
+        SCENARIO(graph_on_one_thread, PASSED),
+        SCENARIO(graph_shared_by_threads, PASSED),
+        SCENARIO(graph_with_collector_threads, PASSED),
+        SCENARIO(graph_on_more_threads_than_cpus, PASSED),
+        SCENARIO(graph_under_stress, PASSED),
+        SCENARIO(graph_in_a_growing_heap, PASSED),
+        SCENARIO(long_chain, PASSED),
+        SCENARIO(wide_array, PASSED),
+        SCENARIO(dead_cycles_are_reclaimed, PASSED),
+        SCENARIO(bytes_add_up, PASSED),
+        SCENARIO(released_bytes_match, PASSED),
+        SCENARIO(heap_grows_only_as_needed, PASSED),
+        SCENARIO(endless_chain, RAN_OUT),
+        SCENARIO(object_larger_than_the_heap, RAN_OUT),
+        SCENARIO(heap_of_one_page, RAN_OUT),
+        SCENARIO(dropped_barrier, FOUND_CORRUPT),
+        SCENARIO(stale_reference, FOUND_CORRUPT),
+    };
+    return cmocka_run_group_tests_name(GC_FAMILY, tests, NULL, NULL);
+}
