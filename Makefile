@@ -1,7 +1,7 @@
 # make          build build/gcstress and its workers
 # make bench    install what is missing, build, and run the quick suite
 # make test     install what is missing, build, and run the tests
-# make lint     clang-format, clang-tidy and shellcheck
+# make lint     install what is missing, and run clang-format, clang-tidy and shellcheck
 #
 # BUILD=DIR builds elsewhere, WERROR=1 makes warnings errors, and SANITIZE=address,undefined or
 # SANITIZE=thread instruments everything.
@@ -24,11 +24,29 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all clean
+.PHONY: all bench test lint clean
 
 include $(sort $(wildcard mk/*.mk))
 
 all: driver
+
+# A new make, since what is built depends on the packages. It takes every CPU unless told otherwise.
+AFRESH = --silent --no-print-directory --output-sync=target \
+	$(if $(filter -j%,$(MAKEFLAGS)),,--jobs=$(shell nproc))
+
+bench:
+	@scripts/install-packages.sh build run
+	@echo "Building $(BUILD)/gcstress" >&2
+	@$(MAKE) $(AFRESH) all
+	@$(BUILD)/gcstress run quick
+
+test:
+	@scripts/install-packages.sh build run test
+	@$(MAKE) $(AFRESH) check
+
+lint:
+	@scripts/install-packages.sh build test lint
+	@$(MAKE) $(AFRESH) check-style
 
 clean:
 	rm -rf $(BUILD)

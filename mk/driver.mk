@@ -12,11 +12,16 @@ RESOURCES := $(sort $(wildcard harness/suites/*.ini plots/gnuplot/*.gp plots/pag
 .PHONY: driver
 driver: $(BUILD)/gcstress
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/libraries-found:
+	@pkg-config --print-errors $(DRIVER_PACKAGES) || \
+		{ echo "To install what the build needs: scripts/install-packages.sh build run" >&2; false; }
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/obj/%.o: %.c | $(BUILD)/libraries-found
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) $(DRIVER_CFLAGS) -c $< -o $@
 
-$(BUILD)/resources.c: $(RESOURCES)
+$(BUILD)/resources.c: $(RESOURCES) | $(BUILD)/libraries-found
 	@mkdir -p $(@D)
 	@printf '<gresources><gresource prefix="/gcstress">%s</gresource></gresources>\n' \
 		'$(foreach file,$(RESOURCES),<file>$(file)</file>)' >$(BUILD)/resources.xml

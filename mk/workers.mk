@@ -64,7 +64,11 @@ $(BUILD)/tests/gc/workloads: \
 	@mkdir -p $(@D)
 	$(LINK) $^ -lcmocka -o $@
 
-.PHONY: check-gc
+.PHONY: check-gc check-workloads
 check: check-gc
 check-gc: $(GC_TESTS)
 	@set -e; for program in $^; do $$program; done
+
+# The part of check-cli that runs real threads.
+check-workloads: all
+	GCSTRESS=$(abspath $(BUILD))/gcstress bats tests/cli/workloads.bats

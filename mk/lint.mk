@@ -1,0 +1,23 @@
+# Formatting and static checks. Each file's clang-tidy result is a stamp, so they run side by side.
+
+CODE_FOLDERS := bench gc harness platforms plots results tests workloads
+C_FILES = $(shell find $(CODE_FOLDERS) -name '*.[ch]')
+SHELL_FILES = .ci/run $(shell find $(CODE_FOLDERS) scripts -name '*.sh' -o -name '*.bash' \
+	-o -name '*.bats')
+# Code that is compiled for each family is checked for the one that leaves least of it out.
+TIDY_FAMILY := malloc
+
+.PHONY: check-style format
+check-style: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck --external-sources $(SHELL_FILES)
+
+$(BUILD)/tidy/tests/gc/test_workloads.ok: TIDY_FAMILY := bump
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(DRIVER_CFLAGS) -fno-caret-diagnostics \
+		-DGC_FAMILY='"gc/families/$(TIDY_FAMILY).h"'
+	@touch $@
+
+format:
+	clang-format -i $(C_FILES)
