@@ -4,7 +4,7 @@ DRIVER_PACKAGES := gio-unix-2.0 jansson gsl hwloc
 DRIVER_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(DRIVER_PACKAGES)))
 DRIVER_LIBS = $(shell pkg-config --libs $(DRIVER_PACKAGES)) -lcsv -lpfm -lm
 DRIVER_SOURCES := $(filter-out harness/main.c,$(wildcard harness/*.c harness/commands/*.c \
-	platforms/*.c platforms/probes/*.c plots/*.c results/*.c))
+	platforms/*.c platforms/probes/*.c plots/*.c results/*.c results/import/*.c))
 
 # Compiled into the driver, and looked up as /gcstress/PATH.
 RESOURCES := $(sort $(wildcard harness/suites/*.ini plots/gnuplot/*.gp plots/page/*))

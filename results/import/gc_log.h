@@ -1,0 +1,30 @@
+/* Reading the GC logs of JVMs: HotSpot's legacy and unified formats, J9's XML, and JRockit.
+ *
+ *     g_autoptr(GcLog) log = gc_log_new();
+ *     if (gc_log_read_file(log, path, &error))    // once for each file, in any order
+ *         runs = gc_log_runs(log);
+ */
+#pragma once
+
+#include "results/import/jvm_run.h"
+
+typedef struct GcLog GcLog;
+
+GcLog *gc_log_new(void);
+void gc_log_free(GcLog *log);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GcLog, gc_log_free)
+
+/* Streams a file, plain or gzip; "-" is standard input. Fails if it can't be read or passes a
+ * limit. A file that holds no GC log adds no run. */
+gboolean gc_log_read_file(GcLog *log, const char *path, GError **error);
+
+/* The same for a file's contents. */
+gboolean gc_log_read_bytes(GcLog *log, const char *name, const void *bytes, size_t size,
+                           GError **error);
+
+/* Ends the reading: joins the files of each JVM run, and returns the JvmRuns, which the log owns.
+ * A JVM that started and never collected is a run without events. */
+const GPtrArray *gc_log_runs(GcLog *log);
+
+/* Strings for the user, such as a gzip file that ends early. Unread pauses are in the runs. */
+const GPtrArray *gc_log_warnings(const GcLog *log);

@@ -1,0 +1,223 @@
+/* Pieces are taken in order of time, and each continues the run that ended last before it, given
+ * evidence that it is the same JVM: the same moment of birth, the next collection number, or a
+ * file name that differs only by a rotation's ending. File numbers are circular, so they say
+ * nothing about order. */
+#include "results/import/join.h"
+
+#include "results/import/timeline.h"
+
+/* How far timestamps may disagree between two files of one JVM. */
+#define OVERLAP_NS (100 * NS_PER_MS)
+#define BIRTH_TOLERANCE_NS NS_PER_S
+#define FAMILY_BIRTH_TOLERANCE_NS (60 * NS_PER_S)
+/* J9 numbers every element, of which a few lie between two pauses. */
+#define SPARSE_SEQUENCE_STEP 100
+/* Only this many of the latest runs are tried, which keeps the joining linear. */
+#define RUNS_TRIED 256
+
+char *join_family(const char *path) {
+    static GRegex *endings;
+    if (g_once_init_enter(&endings))
+        g_once_init_leave(&endings,
+                          g_regex_new("(\\.[0-9]{1,4}|-[0-9]{8,10})?(\\.current)?(\\.gz)?$",
+                                      G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL));
+    return g_regex_replace_literal(endings, path, -1, 0, "", 0, NULL);
+}
+
+static const char *last_file(const Piece *piece) {
+    return piece->run.files->pdata[piece->run.files->len - 1];
+}
+
+static bool are_rotated_files(const Piece *head, const Piece *tail) {
+    if (last_file(head) == last_file(tail))
+        return false;
+    g_autofree char *first = join_family(last_file(head)), *second = join_family(last_file(tail));
+    return g_str_equal(first, second);
+}
+
+static bool are_numbered(const Piece *head, const Piece *tail) {
+    return head->last_sequence != NO_SEQUENCE && tail->first_sequence != NO_SEQUENCE;
+}
+
+static bool numbers_adjoin(const Piece *head, const Piece *tail) {
+    gint64 step = tail->sequence_is_dense ? 1 : SPARSE_SEQUENCE_STEP;
+    return are_numbered(head, tail) && tail->first_sequence <= head->last_sequence + step &&
+           tail->last_sequence >= head->last_sequence - 1 &&
+           tail->first_sequence >= head->first_sequence;
+}
+
+static bool collectors_agree(const char *first, const char *second) {
+    return !first || !second || starts_with(first, second) || starts_with(second, first);
+}
+
+static bool continues(const Piece *head, const Piece *tail) {
+    const JvmRun *first = &head->run, *second = &tail->run;
+    if (tail->starts_jvm || first->format != second->format || first->clock != second->clock ||
+        !collectors_agree(first->collector, second->collector) ||
+        second->first_ns + OVERLAP_NS < first->last_ns || second->last_ns < first->last_ns)
+        return false;
+    if (are_numbered(head, tail) && !numbers_adjoin(head, tail) &&
+        tail->last_sequence < head->last_sequence)
+        return false;
+    bool rotated = are_rotated_files(head, tail);
+    if (head->last_birth_ns != NO_TIME && tail->first_birth_ns != NO_TIME)
+        return ABS(head->last_birth_ns - tail->first_birth_ns) <=
+               (rotated ? FAMILY_BIRTH_TOLERANCE_NS : BIRTH_TOLERANCE_NS);
+    bool next_number = numbers_adjoin(head, tail) && tail->first_sequence >= head->last_sequence &&
+                       tail->first_sequence > 0;
+    return rotated || next_number;
+}
+
+static gint64 longest_quiet_ns(const JvmRun *run) {
+    gint64 longest_ns = 0;
+    for (guint i = 1; i < run->pauses->len; i++) {
+        const Pause *pause = &g_array_index(run->pauses, Pause, i);
+        longest_ns = MAX(longest_ns, pause->start_ns - pause[-1].start_ns);
+    }
+    return longest_ns;
+}
+
+/* The N of "gc.log.N", or -1. */
+static gint64 file_number(const char *path) {
+    g_autofree char *family = join_family(path);
+    const char *ending = path + strlen(family);
+    gint64 number;
+    return scan_text(&ending, ".") && scan_integer(&ending, &number) ? number : -1;
+}
+
+/* Without collection numbers, a missing file shows as a silence unlike any inside the files. */
+static bool leaves_gap(const Piece *head, const Piece *tail) {
+    if (are_numbered(head, tail))
+        return !numbers_adjoin(head, tail);
+    if (tail->first_sequence == NO_SEQUENCE && !jvm_run_has_events(&tail->run))
+        return false;
+    gint64 before = file_number(last_file(head)), after = file_number(last_file(tail));
+    if (before >= 0 && after >= 0 && ABS(after - before) == 1)
+        return false;
+    return (tail->run.first_ns - head->run.last_ns) / 2 >
+           MAX(longest_quiet_ns(&head->run), longest_quiet_ns(&tail->run));
+}
+
+static void renumber_thread(Piece *head, const JvmRun *tail, gint32 *thread) {
+    if (*thread != PAUSE_ALL_THREADS) {
+        const char *name = tail->threads->pdata[*thread];
+        *thread = piece_thread(head, name, strlen(name));
+    }
+}
+
+static void append_array(GArray *head, const GArray *tail) {
+    g_array_append_vals(head, tail->data, tail->len);
+}
+
+static void append_events(Piece *head, JvmRun *tail) {
+    JvmRun *run = &head->run;
+    for (guint i = 0; i < tail->pauses->len; i++)
+        renumber_thread(head, tail, &g_array_index(tail->pauses, Pause, i).thread);
+    for (guint i = 0; i < tail->pacing->len; i++)
+        renumber_thread(head, tail, &g_array_index(tail->pacing, PauseSum, i).thread);
+    for (guint i = 0; i < tail->heap_events->len; i++) {
+        HeapEvent *event = &g_array_index(tail->heap_events, HeapEvent, i);
+        event->generations += event->generations < 0 ? 0 : (gint32)run->generations->len;
+    }
+    append_array(run->pauses, tail->pauses);
+    append_array(run->heap_events, tail->heap_events);
+    append_array(run->generations, tail->generations);
+    append_array(run->pause_sums, tail->pause_sums);
+    append_array(run->pacing, tail->pacing);
+    for (guint i = 0; i < tail->unread->len; i++)
+        piece_add_unread(head, g_array_index(tail->unread, UnreadLine, i));
+    run->unread_count += tail->unread_count - tail->unread->len;
+}
+
+static void append_facts(JvmRun *run, JvmRun *tail) {
+    if (!run->collector || (tail->collector && starts_with(tail->collector, run->collector)))
+        run->collector = tail->collector;
+    if (!run->jvm_version)
+        run->jvm_version = g_steal_pointer(&tail->jvm_version);
+    run->heap_max_bytes = fmax(run->heap_max_bytes, tail->heap_max_bytes);
+    run->young_max_bytes = fmax(run->young_max_bytes, tail->young_max_bytes);
+    run->old_max_bytes = fmax(run->old_max_bytes, tail->old_max_bytes);
+    run->stalls_unknown = run->stalls_unknown ?: tail->stalls_unknown;
+    run->collected_unknown = run->collected_unknown ?: tail->collected_unknown;
+    run->timeline_unknown = run->timeline_unknown ?: tail->timeline_unknown;
+    run->last_ns = tail->last_ns;
+    if (run->files->pdata[run->files->len - 1] != tail->files->pdata[0])
+        g_ptr_array_add(run->files, tail->files->pdata[0]);
+}
+
+/* A pause that began in the head ends in the tail, unless the tail has no pause either. */
+static void carry_open_pause(Piece *head, const Piece *tail) {
+    if (tail->first_pause_sequence == NO_SEQUENCE && !tail->open_pause.line)
+        return;
+    gint64 ahead = tail->first_pause_sequence - head->open_sequence;
+    if (head->open_pause.line && ahead != 0 && ahead != 1)
+        piece_add_unread(head, head->open_pause);
+    head->open_pause = tail->open_pause;
+    head->open_sequence = tail->open_sequence;
+}
+
+static void append_piece(Piece *head, Piece *tail) {
+    head->run.has_gap |= leaves_gap(head, tail);
+    guint seam = head->run.pauses->len, heap_seam = head->run.heap_events->len;
+    carry_open_pause(head, tail);
+    append_events(head, &tail->run);
+    append_facts(&head->run, &tail->run);
+    if (tail->first_pause_sequence != NO_SEQUENCE) {
+        if (tail->first_pause_sequence + 1 == head->last_pause_sequence) {
+            piece_absorb_full(head, seam, heap_seam);
+            head->sequences_missing -= !(head->sequences_seen & 2);
+        }
+        head->last_pause_sequence = tail->last_pause_sequence;
+    }
+    head->order = MIN(head->order, tail->order);
+    head->sequences_missing += tail->sequences_missing;
+    head->sequences_seen = tail->sequences_seen;
+    head->sequence_is_dense |= tail->sequence_is_dense;
+    head->last_sequence = MAX(head->last_sequence, tail->last_sequence);
+    if (head->first_sequence == NO_SEQUENCE)
+        head->first_sequence = tail->first_sequence;
+    if (tail->last_birth_ns != NO_TIME)
+        head->last_birth_ns = tail->last_birth_ns;
+    piece_free(tail);
+}
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int by_order(gconstpointer a, gconstpointer b) {
+    return COMPARE((*(Piece *const *)a)->order, (*(Piece *const *)b)->order);
+}
+
+/* Without timestamps, by collection number; without those, as given. */
+static int by_start(gconstpointer a, gconstpointer b) {
+    const Piece *first = *(Piece *const *)a, *second = *(Piece *const *)b;
+    return COMPARE(first->run.first_ns, second->run.first_ns)
+               ?: COMPARE(second->starts_jvm, first->starts_jvm)
+               ?: COMPARE(first->first_sequence, second->first_sequence)
+               ?: by_order(a, b);
+}
+
+static bool is_better_head(const Piece *head, const Piece *best, const Piece *tail) {
+    return !best || (COMPARE(numbers_adjoin(head, tail), numbers_adjoin(best, tail))
+                         ?: COMPARE(head->run.last_ns, best->run.last_ns)) > 0;
+}
+
+void join_pieces(GPtrArray *pieces) {
+    g_ptr_array_sort(pieces, by_start);
+    gsize count;
+    g_autofree Piece **sorted = (Piece **)g_ptr_array_steal(pieces, &count);
+    for (gsize i = 0; i < count; i++) {
+        Piece *best = NULL;
+        for (guint j = pieces->len; j > 0 && pieces->len - j < RUNS_TRIED; j--) {
+            Piece *head = pieces->pdata[j - 1];
+            if (continues(head, sorted[i]) && is_better_head(head, best, sorted[i]))
+                best = head;
+        }
+        if (best)
+            append_piece(best, sorted[i]);
+        else
+            g_ptr_array_add(pieces, sorted[i]);
+    }
+    g_ptr_array_sort(pieces, by_order);
+    for (guint i = 0; i < pieces->len; i++)
+        timeline_settle(pieces->pdata[i]);
+}

@@ -1,0 +1,21 @@
+/* Turns a stream of bytes, plain or gzip, into lines. LF, CRLF and CR all end a line. NUL bytes are
+ * dropped: logrotate's copytruncate leaves runs of them, and they are all that sets a log saved as
+ * UTF-16 apart from ASCII. */
+#pragma once
+
+#include <gio/gio.h>
+
+/* The longest line, and the longest record that spans lines. */
+#define RECORD_MAX_BYTES (1 << 20)
+
+typedef struct Lines Lines;
+
+Lines *lines_new(GInputStream *stream);
+void lines_free(Lines *lines);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lines, lines_free)
+
+/* The next line without its ending, valid until the next call; NULL at the end or on an error. */
+const char *lines_next(Lines *lines, size_t *length, GError **error);
+
+/* Whether the input was gzip that ended early. All that it held has been returned. */
+gboolean lines_were_cut(const Lines *lines);
