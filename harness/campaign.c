@@ -231,7 +231,7 @@ static int conclude(const Campaign *campaign) {
     if (!results)
         return command_fail(error);
     g_autoptr(Summary) summary = summary_new(results, NULL);
-    g_autofree char *table = summary_render(summary, FORMAT_TABLE);
+    g_autofree char *table = summary_brief(summary);
     /* A reader that has left, such as head, must not cost the report. */
     signal(SIGPIPE, SIG_IGN);
     fputs(table, stdout);

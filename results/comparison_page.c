@@ -28,7 +28,9 @@ static char *value_text(const Comparison *comparison, Legend *legend,
     if (!baseline || isnan(configuration_estimate(configuration, comparison->metric).value))
         return legend_value(legend, configuration, comparison->metric);
     if (isnan(value.value))
-        legend_note(legend, "n/a: %s has no value to divide by", baseline);
+        legend_note(legend,
+                    "n/a: %s has no value to divide by, or just one of the two is an estimate",
+                    baseline);
     return text_quantity(value.value, UNIT_NUMBER);
 }
 

@@ -8,7 +8,7 @@ static json_t *request_of(const Configuration *configuration) {
     json_t *row = json_object();
     for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++) {
         json_t *value = trial_json(configuration->settings, field->name);
-        if (field->key == KEY_REQUEST)
+        if (field->key == KEY_REQUEST || g_str_equal(field->name, "source"))
             json_object_set(row, field->name, value ? value : json_null());
     }
     return row;

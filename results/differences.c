@@ -12,6 +12,15 @@ static void difference_free(Difference *difference) {
     g_free(difference);
 }
 
+/* The sections of a suite share their names, each of which lists its distinct values. */
+static void add_leaf(json_t *leaves, const char *path, const char *text) {
+    const char *earlier = json_string_value(json_object_get(leaves, path));
+    g_auto(GStrv) values = g_strsplit(earlier ? earlier : "", "; ", -1);
+    if (!g_strv_contains((const char *const *)values, text))
+        json_object_set_new(leaves, path,
+                            earlier ? json_sprintf("%s; %s", earlier, text) : json_string(text));
+}
+
 /* Adds each leaf of `value` to `leaves` as text, under its dotted path. */
 static void flatten(json_t *leaves, const char *path, json_t *value, Unit unit) {
     if (json_is_object(value)) {
@@ -24,13 +33,11 @@ static void flatten(json_t *leaves, const char *path, json_t *value, Unit unit) 
                         g_str_has_suffix(key, "_bytes") ? UNIT_BYTES : UNIT_NUMBER);
         }
     } else if (json_is_object(json_array_get(value, 0))) {
-        for (size_t i = 0; i < json_array_size(value); i++) {
-            g_autofree char *longer = g_strdup_printf("%s.%zu", path, i + 1);
-            flatten(leaves, longer, json_array_get(value, i), unit);
-        }
+        for (size_t i = 0; i < json_array_size(value); i++)
+            flatten(leaves, path, json_array_get(value, i), unit);
     } else if (value && !json_is_null(value)) {
         g_autofree char *text = text_setting(value, unit);
-        json_object_set_new(leaves, path, json_string(text));
+        add_leaf(leaves, path, text);
     }
 }
 

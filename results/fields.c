@@ -107,6 +107,8 @@ const Field FIELDS[] = {
           "Whether `gc_time_s`, and so GCR, comes from a sample"),
     TRIAL("pauses_observed", UNIT_FLAG, "pauses observed",
           "False for malloc, which has no pause measures"),
+    TRIAL("mmu_upper_bound", UNIT_FLAG, "MMU is an upper bound",
+          "Whether collector threads may have taken the mutators' CPUs outside pauses"),
     TRIAL("cpus", UNIT_JSON, "CPUs", "For each mutator, the CPUs it was seen on"),
     TRIAL("cpus_available", UNIT_COUNT, "CPUs available", "How many CPUs the trial could use"),
     TRIAL("counters", UNIT_JSON, "counters",

@@ -2,6 +2,7 @@
 
 #include "results/text.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Looking for a near miss takes a pass over the other folder, so only so many get one. */
@@ -72,8 +73,8 @@ static const Configuration *partner_of(const Configuration *configuration, const
         const Field *field;
         const Configuration *candidate = candidates->pdata[i];
         guint differing = count_differing(configuration, candidate, KEY_LOCAL, &field);
-        gboolean other_threads = trial_number(configuration->settings, "threads") !=
-                                 trial_number(candidate->settings, "threads");
+        gboolean other_threads = islessgreater(trial_number(configuration->settings, "threads"),
+                                               trial_number(candidate->settings, "threads"));
         if (differing == (other_threads ? 1 : 0))
             return candidate;
     }

@@ -119,6 +119,19 @@ static gboolean measure_file(json_t *record, const char *trial_dir, const EventF
     return rows || !path;
 }
 
+/* One preempted sample, scaled up, can come to more than the whole run. */
+static void drop_impossible_estimate(json_t *record) {
+    static const char *const ESTIMATES[] = {"gc_time_s", "gc_work_s", NULL};
+    if (!json_is_true(json_object_get(record, "gc_time_estimated")) ||
+        !(number(record, "gc_time_s") > number(record, "wall_s")))
+        return;
+    const char *reason = "a disturbed sample put the time spent releasing above the wall time";
+    for (const char *const *name = ESTIMATES; *name; name++)
+        json_object_del(record, *name);
+    explain_all(record, ESTIMATES, reason);
+    explain_all(record, GCR_FORMS, reason);
+}
+
 static void measure_gcr(json_t *record) {
     double collected_kb = number(record, "collected_bytes") / KB;
     double gc_time_s = number(record, "gc_time_s");
@@ -196,6 +209,11 @@ static gboolean measure(json_t *record, const char *trial_dir, GError **error) {
         json_object_set_new(record, "gc_time_estimated", json_false());
     set(record, "ns_per_object", number(record, "wall_s") * 1e9 / number(record, "objects"),
         "no objects were counted");
+    /* Another runtime's threads are out of our sight, unless its worker vouches for them. */
+    if (is_null(record, "mmu_upper_bound"))
+        json_object_set_new(record, "mmu_upper_bound",
+                            json_boolean(!text_is(record, "runtime", "c")));
+    drop_impossible_estimate(record);
     measure_gcr(record);
     measure_counters(record);
     add_flags(record, json_object_get(record, "flags"));

@@ -4,7 +4,8 @@
  *   "version"  the tool's version            "build"    compiler and flags (string or object)
  *   "command"  argv, an array of strings     "label"    the machine's name in reports
  *   "plan"     an object of what was asked   "machine"  an object that describes the machine
- * compare lists every leaf of version, build, plan and machine that differs between folders. */
+ *   "sha256"   a digest for each program that is measured
+ * compare lists every leaf of these that differs between folders, but for the command and label. */
 #pragma once
 
 #include <glib.h>

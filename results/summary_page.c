@@ -12,6 +12,10 @@ static const char *const HEADINGS[] = {">#",       "<collector", ">wall", ">95% 
 static const char *const AFTER_RATIO[] = {"lbo_wall", "peak_rss_bytes", "pause_max_ms",
                                           "latency_p99_us", "gcr"};
 
+/* A digest stands in for a table of more configurations than this, which would fill a screen. */
+#define MOST_ROWS_IN_FULL 30
+#define DIGEST_COLUMNS 5
+
 typedef struct {
     const Summary *summary;
     const char *machine;
@@ -191,10 +195,20 @@ static gboolean put_machine(const View *view) {
     return timed;
 }
 
+/* n/a unless the mean is over the same work as that of `ranked`. */
+static char *side_ratio(const Overall *side, const Overall *ranked, const char *gc) {
+    for (guint i = 0; side->contests == ranked->contests && i < side->standings->len; i++) {
+        const Standing *standing = &g_array_index(side->standings, Standing, i);
+        if (strcmp(standing->gc, gc) == 0)
+            return text_ratio((Estimate){standing->ratio.value, NAN, NAN});
+    }
+    return g_strdup("n/a");
+}
+
 static void put_overall(const View *view, const char *metric) {
     g_autoptr(Overall) overall = summary_overall(view->summary, view->machine, metric);
     guint all = overall->contests + overall->left_out;
-    if (all < 2)
+    if (all < 2 || overall->standings->len == 1)
         return;
     if (overall->contests == 0) {
         page_paragraph(view->page,
@@ -206,9 +220,14 @@ static void put_overall(const View *view, const char *metric) {
         overall->left_out ? g_strdup_printf("the %u of %u groups that every collector finished",
                                             overall->contests, all)
                           : g_strdup_printf("all %u groups", all);
-    page_heading(view->page, "Overall on %s: %s, geometric mean over %s", view->machine,
-                 metric_find(metric)->title, scope);
-    g_autoptr(Grid) grid = grid_new((const char *[]){">#", "<collector", "<ratio [95% CI]", NULL});
+    page_heading(view->page, "Overall on %s: ratios to %s, geometric mean over %s", view->machine,
+                 view->summary->baseline ? view->summary->baseline : "the best", scope);
+    g_autofree char *heading = g_strconcat("<", metric_find(metric)->title, " [95% CI]", NULL);
+    gboolean timed = strcmp(metric, "wall_s") == 0;
+    g_autoptr(Grid) grid = grid_new(
+        (const char *[]){">#", "<collector", heading, ">RSS", timed ? ">p99 lat" : NULL, NULL});
+    g_autoptr(Overall) space = summary_overall(view->summary, view->machine, "peak_rss_bytes");
+    g_autoptr(Overall) tail = summary_overall(view->summary, view->machine, "latency_p99_us");
     for (guint i = 0; i < overall->standings->len; i++) {
         const Standing *standing = &g_array_index(overall->standings, Standing, i);
         gboolean exact = standing->ratio.low == standing->ratio.high;
@@ -216,6 +235,9 @@ static void put_overall(const View *view, const char *metric) {
         grid_cell(grid, g_strdup(standing->gc));
         grid_cell(grid, text_ratio(exact ? (Estimate){standing->ratio.value, NAN, NAN}
                                          : standing->ratio));
+        grid_cell(grid, side_ratio(space, overall, standing->gc));
+        if (timed)
+            grid_cell(grid, side_ratio(tail, overall, standing->gc));
     }
     page_grid(view->page, grid);
 }
@@ -230,5 +252,89 @@ char *summary_page(const Summary *summary, gboolean markdown) {
     for (guint i = 0; i < summary->machines->len; i++)
         put_overall(&(View){summary, summary->machines->pdata[i], &page, legend},
                     timed[i] ? "wall_s" : "min_heap_bytes");
+    return g_string_free(page.text, FALSE);
+}
+
+static char *digest_cell(const View *view, const Contest *contest, const GArray *standings,
+                         const char *gc) {
+    for (guint i = 0; i < standings->len; i++) {
+        const Standing *standing = &g_array_index(standings, Standing, i);
+        if (strcmp(standing->gc, gc) != 0)
+            continue;
+        legend_repetitions(view->legend, standing->configuration);
+        g_autofree char *ratio = text_ratio((Estimate){standing->ratio.value, NAN, NAN});
+        g_autofree char *flags = legend_flags(view->legend, standing->configuration, NULL);
+        return g_strconcat(i > 0 && standing->ratio.low <= 1 ? "=" : " ", ratio, *flags ? " " : "",
+                           flags, NULL);
+    }
+    for (guint i = 0; i < contest->members->len; i++) {
+        const Configuration *member = contest->members->pdata[i];
+        if (strcmp(member->gc, gc) != 0)
+            continue;
+        if (configuration_competes(member))
+            return legend_value(view->legend, member, "wall_s");
+        g_autofree char *failure = legend_failure(member);
+        legend_note(view->legend, "%s: %s", gc, failure);
+        return g_strconcat(" ", STATUS_NAMES[configuration_status(member)], NULL);
+    }
+    return g_strdup("");
+}
+
+/* A line for each contest, and a column for each of these collectors. */
+static void put_digest(const View *view, const char *const *collectors, guint count) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "<work", ">best wall", NULL);
+    for (guint i = 0; i < count; i++) {
+        g_autofree char *name = legend_collector(view->legend, collectors[i]);
+        g_autofree char *heading = g_strconcat("< ", name, NULL);
+        g_strv_builder_add(builder, heading);
+    }
+    g_auto(GStrv) headings = g_strv_builder_end(builder);
+    g_autoptr(Grid) grid = grid_new((const char *const *)headings);
+    for (guint c = 0; c < view->summary->contests->len; c++) {
+        const Contest *contest = view->summary->contests->pdata[c];
+        g_autoptr(GArray) standings = contest_rank(contest, "wall_s", NULL);
+        double best_s = standings->len ? g_array_index(standings, Standing, 0).estimate.value : NAN;
+        grid_cell(grid, g_strdup(contest->title));
+        grid_cell(grid, text_quantity(best_s, UNIT_S));
+        for (guint i = 0; i < count; i++)
+            grid_cell(grid, digest_cell(view, contest, standings, collectors[i]));
+    }
+    page_grid(view->page, grid);
+}
+
+static gboolean wants_digest(const Summary *summary) {
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        const Configuration *configuration = summary->configurations->pdata[i];
+        if (configuration->instrumented || has_minimum_heap(configuration))
+            return FALSE;
+    }
+    return summary->machines->len == 1 && summary->contests->len > 1 &&
+           summary->configurations->len > MOST_ROWS_IN_FULL;
+}
+
+char *summary_brief(const Summary *summary) {
+    if (!wants_digest(summary))
+        return summary_page(summary, FALSE);
+    Page page = {g_string_new(NULL), FALSE};
+    g_autoptr(Legend) legend = legend_new();
+    const View view = {summary, summary->machines->pdata[0], &page, legend};
+    g_autoptr(GPtrArray) collectors = g_ptr_array_new();
+    for (guint i = 0; i < summary->configurations->len; i++)
+        text_add_once(collectors, ((const Configuration *)summary->configurations->pdata[i])->gc);
+    legend_note(legend, "Each figure is a median wall time over the best in its line; = marks a "
+                        "tie with the best.");
+    put_heading(&view);
+    for (guint first = 0; first < collectors->len; first += DIGEST_COLUMNS) {
+        if (first > 0)
+            g_string_append_c(page.text, '\n');
+        put_digest(&view, (const char *const *)collectors->pdata + first,
+                   MIN(DIGEST_COLUMNS, collectors->len - first));
+    }
+    const Folder *folder = summary->results->folders->pdata[0];
+    legend_note(legend, "For intervals, LBO, memory, pauses and GCR: gcstress summary %s",
+                folder->path);
+    page_legend(&page, legend);
+    put_overall(&view, "wall_s");
     return g_string_free(page.text, FALSE);
 }

@@ -28,6 +28,8 @@ static void add_outcome(json_t *row, const Configuration *configuration) {
                                           "flags", flags, "instrumented",
                                           configuration->instrumented, "gc_time_estimated",
                                           trial_is(configuration->settings, "gc_time_estimated")));
+    json_object_set_new(row, "mmu_upper_bound",
+                        json_boolean(trial_is(configuration->settings, "mmu_upper_bound")));
 }
 
 static void add_metric(json_t *object, const char *key, const Configuration *configuration,

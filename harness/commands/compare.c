@@ -28,8 +28,8 @@ static void flags_clear(Flags *flags) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
 typedef struct {
-    const char *metric;
-    double percent; /* NAN without a gate */
+    const char *metric; /* NULL for the usual one */
+    double percent;     /* NAN without a gate */
     guint format;
 } Wishes;
 
@@ -66,7 +66,7 @@ static bool check_output(const Flags *flags, GError **error) {
 }
 
 static bool parse_flags(const Flags *flags, GStrv paths, Wishes *wishes, GError **error) {
-    *wishes = (Wishes){"wall_s", NAN, FORMAT_TABLE};
+    *wishes = (Wishes){NULL, NAN, FORMAT_TABLE};
     if (g_strv_length(paths) < 2)
         return value_error(error, "name at least two result folders; the first is the reference");
     return (!flags->metric || parse_metric(flags->metric, &wishes->metric, error)) &&
@@ -74,6 +74,14 @@ static bool parse_flags(const Flags *flags, GStrv paths, Wishes *wishes, GError 
            (!flags->format ||
             value_parse_choice(flags->format, "format", FORMAT_NAMES, &wishes->format, error)) &&
            check_output(flags, error);
+}
+
+/* Times in a heap that barely suffices would mislead. */
+static const char *usual_metric(const Folder *reference) {
+    for (guint i = 0; i < reference->trials->len; i++)
+        if (trial_json(reference->trials->pdata[i], "min_heap_bytes"))
+            return "min_heap_bytes";
+    return "wall_s";
 }
 
 /* The gate comes first, since it marks the regressions, and its verdict is said last. */
@@ -123,6 +131,8 @@ int command_compare(int argc, char **argv) {
     if (!results)
         return command_fail(error);
 
+    if (!wishes.metric)
+        wishes.metric = usual_metric(results->folders->pdata[0]);
     g_autoptr(Comparison) comparison =
         comparison_new(results, wishes.metric, selection_baseline(selection));
     int status = print_and_judge(comparison, &wishes);
