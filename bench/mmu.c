@@ -53,6 +53,7 @@ int main(void) {
         {"all threads stop, for ever longer", 0, 0, 9},
         {"8 threads, 1% of pauses stop all", 8, 100, 0},
         {"64 threads, 0.1% of pauses stop all", 64, 1000, 0},
+        {"8 threads, half of pauses stop all", 8, 2, 0},
     };
     int missed = 0;
     printf("%d windows over %d pauses, best of %d; target %.0f s\n", WINDOWS, PAUSES, RUNS,
