@@ -3,6 +3,8 @@
 #include "plots/compose.h"
 #include "plots/label.h"
 
+#include <math.h>
+
 enum { MAX_NAMED = 6, MAX_REASONS = 6 };
 
 typedef struct {
@@ -72,15 +74,29 @@ static void describe_comparison(Chart *chart) {
                                          summary->baseline ? summary->baseline : "");
 }
 
+/* Rare events are counted per thousand or million objects, so that they read as plain numbers. */
+static void describe_event(Chart *chart, const char *event) {
+    chart->event = g_strdup(event);
+    chart->metric = g_strconcat("per_object.", event, NULL);
+    chart->title = g_strdup_printf("%s: %s", chart->plot->title, event);
+    double most = 0;
+    for (guint i = 0; i < chart->atlas->subjects->len; i++) {
+        const Subject *subject = &g_array_index(chart->atlas->subjects, Subject, i);
+        most = fmax(most, configuration_estimate(subject->configuration, chart->metric).value);
+    }
+    chart->objects = most < 0.01 ? 1e6 : most < 1 ? 1e3 : 1;
+    chart->y_label = g_strdup_printf("%s per %s", event,
+                                     most < 0.01 ? "million objects"
+                                     : most < 1  ? "thousand objects"
+                                                 : "object");
+}
+
 static void describe(Chart *chart, const char *event) {
     const Plot *plot = chart->plot;
     g_autofree char *slug = event ? label_slug(event) : NULL;
     chart->name = g_strjoin("-", plot->name, slug, NULL);
     if (event) {
-        chart->event = g_strdup(event);
-        chart->metric = g_strconcat("per_object.", event, NULL);
-        chart->title = g_strdup_printf("%s: %s", plot->title, event);
-        chart->y_label = g_strdup_printf("%s per object", event);
+        describe_event(chart, event);
     } else if (!plot->metric && plot->source != SOURCE_EVENTS) {
         describe_comparison(chart);
     } else {
@@ -142,6 +158,7 @@ Atlas *atlas_new(const Summary *summary, const Comparison *comparison,
                      .matches = g_hash_table_new(NULL, NULL),
                      .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                      .charts = g_ptr_array_new_with_free_func((GDestroyNotify)chart_free)};
+    atlas->paper = comparison ? g_ptr_array_new() : paper_runs(atlas->subjects);
     for (guint i = 0; comparison && i < comparison->matches->len; i++) {
         Match *match = comparison->matches->pdata[i];
         g_hash_table_insert(atlas->matches, (gpointer)match->other, match);
@@ -163,6 +180,7 @@ void atlas_free(Atlas *atlas) {
     g_hash_table_unref(atlas->names);
     g_hash_table_unref(atlas->matches);
     styles_free(atlas->styles);
+    g_ptr_array_unref(atlas->paper);
     g_array_unref(atlas->subjects);
     g_free(atlas);
 }

@@ -2,6 +2,7 @@
 
 /* A chart is one plot applied to one set of results: its figures, and what they leave out. */
 
+#include "plots/paper.h"
 #include "plots/plot.h"
 #include "results/comparison.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     const Comparison *comparison; /* or NULL */
     const ReportRequest *request;
     GArray *subjects;
+    GPtrArray *paper; /* PaperRun; none in a comparison */
     Styles *styles;
     GHashTable *matches; /* the Match of each configuration outside the reference folder */
     GHashTable *names;   /* of the figures so far */
@@ -21,7 +23,8 @@ typedef struct {
     const Plot *plot;
     const Atlas *atlas;
     char *name, *title, *metric, *y_label;
-    char *event; /* or NULL */
+    char *event;    /* or NULL */
+    double objects; /* that the event is counted per */
     GPtrArray *figures;
     GPtrArray *notes; /* sentences on what is missing, and why */
     GPtrArray *gaps;  /* for chart_note_gap() */

@@ -2,6 +2,7 @@
 
 #include "plots/label.h"
 #include "plots/layout.h"
+#include "plots/runtimes.h"
 #include "plots/series.h"
 
 #include <math.h>
@@ -27,6 +28,7 @@ typedef struct {
     const char *phrase[PHRASE_COUNT];
     GPtrArray *series;
     guint family;
+    Runtimes runtimes;
 } Tile;
 
 static void tile_free(Tile *tile) {
@@ -75,7 +77,7 @@ static void deal_series(GPtrArray *series, Tile **tiles, guint parts) {
     }
 }
 
-static void add_tiles(Chart *chart, const Scene *scene, guint family, GPtrArray *tiles) {
+static void add_tiles(Chart *chart, const Scene *scene, GPtrArray *tiles) {
     g_autoptr(GPtrArray) series = series_of_scene(chart, scene);
     if (!series->len)
         return;
@@ -89,7 +91,9 @@ static void add_tiles(Chart *chart, const Scene *scene, guint family, GPtrArray 
         tile->phrase[PHRASE_PART] = parts > 1 ? g_intern_string(which) : NULL;
         tile->phrase[PHRASE_BATCH] = chart->plot->in_batches ? batch_phrase(scene) : NULL;
         tile->series = g_ptr_array_new_with_free_func((GDestroyNotify)series_free);
-        tile->family = family;
+        tile->family = chart->plot->paper ? 0 : scene->work;
+        for (guint i = 0; i < scene->subjects->len; i++)
+            tile->runtimes |= runtime_of(((Subject *)scene->subjects->pdata[i])->configuration);
         g_ptr_array_add(tiles, tile);
     }
     deal_series(series, (Tile **)tiles->pdata + first, parts);
@@ -126,17 +130,46 @@ static void add_panel(Figure *figure, const GPtrArray *tiles, const Tile *tile) 
     figure_add_panel(figure, &(Panel){title->str, detail->str, tile->series, tile->family});
 }
 
-static Figure *assemble(const Chart *chart, const GPtrArray *tiles, const char *name) {
+static char *caption(const Chart *chart, const GPtrArray *tiles) {
     const Tile *first = tiles->pdata[0];
-    g_autoptr(GString) fixed = g_string_new(NULL);
-    for (gsize i = 0; i < PHRASE_COUNT; i++)
-        if (first->phrase[CAPTION_ORDER[i]] && !varies(tiles, CAPTION_ORDER[i]))
-            append_phrase(fixed, ", ", first->phrase[CAPTION_ORDER[i]]);
-    append_phrase(fixed, ". ", chart->plot->reading);
+    bool one_thread = !varies(tiles, SETTING_THREADS) &&
+                      g_strcmp0(first->phrase[SETTING_THREADS], "1 thread") == 0;
+    GString *text = g_string_new(NULL);
+    for (gsize i = 0; i < PHRASE_COUNT; i++) {
+        guint which = CAPTION_ORDER[i];
+        if (first->phrase[which] && !varies(tiles, which) &&
+            !(which == SETTING_SCALING && one_thread))
+            append_phrase(text, ", ", first->phrase[which]);
+    }
+    append_phrase(text, ". ", chart->plot->reading);
+    Runtimes runtimes = 0;
+    for (guint i = 0; i < tiles->len; i++)
+        runtimes |= ((Tile *)tiles->pdata[i])->runtimes;
+    if (runtimes == RUNTIMES_MIXED)
+        append_phrase(text, " ", RUNTIMES_CAPTION);
+    return g_string_free(text, FALSE);
+}
+
+static const char *structure_at(const GPtrArray *tiles, guint index) {
+    return ((Tile *)tiles->pdata[index])->phrase[SETTING_STRUCTURE];
+}
+
+static guint structure_period(const GPtrArray *tiles) {
+    guint period = 1;
+    while (period < tiles->len && structure_at(tiles, period) != structure_at(tiles, 0))
+        period++;
+    for (guint i = period; i < tiles->len; i++)
+        if (structure_at(tiles, i) != structure_at(tiles, i - period))
+            return 0;
+    return period;
+}
+
+static Figure *assemble(const Chart *chart, const GPtrArray *tiles, const char *name) {
+    g_autofree char *fixed = caption(chart, tiles);
     Axis y = chart->plot->y;
     y.label = chart->y_label;
-    Figure *figure =
-        figure_new(name, chart->title, fixed->str, chart->plot->shape, chart->plot->x, y);
+    Figure *figure = figure_new(name, chart->title, fixed, chart->plot->shape, chart->plot->x, y);
+    figure->period = structure_period(tiles);
     for (guint i = 0; i < tiles->len; i++)
         add_panel(figure, tiles, tiles->pdata[i]);
     return figure;
@@ -208,7 +241,7 @@ void compose_figures(Chart *chart) {
     g_autoptr(GPtrArray) scenes = scenes_choose(chart);
     g_autoptr(GPtrArray) tiles = g_ptr_array_new_with_free_func((GDestroyNotify)tile_free);
     for (guint i = 0; i < scenes->len; i++)
-        add_tiles(chart, scenes->pdata[i], i, tiles);
+        add_tiles(chart, scenes->pdata[i], tiles);
     if (tiles->len && divide(chart, tiles, chart->name))
         chart_note(chart, "Crowded at this size: choose fewer collectors with --gc, or give --size "
                           "a width alone.");

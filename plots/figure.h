@@ -9,8 +9,10 @@
 typedef enum {
     SHAPE_CURVES,   /* medians joined by lines, with intervals from low to high */
     SHAPE_PROFILES, /* dense lines; low is a dotted bound, and high is y where a marker goes */
+    SHAPE_EVENTS,   /* a marker for each point, on a stem in a dashed series */
     SHAPE_BARS,     /* a row for each series, its value in y, with an interval */
     SHAPE_SPLITS,   /* likewise, with the part up to low solid and the rest hollow */
+    SHAPE_DOTS,     /* likewise, as a dot */
     SHAPE_RATIOS,   /* likewise, as a dot about 1 */
 } Shape;
 
@@ -38,6 +40,7 @@ typedef struct {
     Style style;
     char *variant; /* tells apart series of one collector, such as machines; or NULL */
     guint variant_order;
+    bool quoted; /* from a publication, and so after all that was measured */
     char *shown; /* the value of a row as text, or why it has none; the source of a curve */
     GArray *points;
 } Series;
@@ -45,7 +48,7 @@ typedef struct {
 typedef struct {
     char *title, *detail;
     GPtrArray *series;
-    guint family; /* panels that divide the series of one piece of work have the same */
+    guint family; /* panels of one piece of work have the same, and share their ranges */
 } Panel;
 
 typedef struct {
@@ -55,6 +58,7 @@ typedef struct {
     Shape shape;
     Axis x, y;
     GPtrArray *panels;
+    guint period; /* the panels' structures repeat after this many, which suits a line; or 0 */
     /* One series of each collector and variant, in order: the rows, or the pens of curves. */
     GPtrArray *pens;
 } Figure;

@@ -40,9 +40,11 @@ Finding *findings_add(GPtrArray *findings, const char *topic) {
 }
 
 char *findings_ratio(Estimate ratio) {
-    if (!(ratio.low < ratio.high))
-        return g_strdup_printf("%.2f×", ratio.value);
-    return g_strdup_printf("%.2f× (%.2f–%.2f)", ratio.value, ratio.low, ratio.high);
+    g_autofree char *value = label_quantity(ratio.value, UNIT_NUMBER);
+    g_autofree char *low = label_quantity(ratio.low, UNIT_NUMBER);
+    g_autofree char *high = label_quantity(ratio.high, UNIT_NUMBER);
+    return ratio.low < ratio.high ? g_strdup_printf("%s× (%s–%s)", value, low, high)
+                                  : g_strdup_printf("%s×", value);
 }
 
 static const Standing *standing_at(const Overall *overall, guint index) {
@@ -65,10 +67,17 @@ static void say_best(Finding *finding, const Ranking *ranking) {
             g_ptr_array_add(finding->leaders, (gpointer)standing_at(overall, i)->gc);
     guint leaders = finding->leaders->len;
     g_autofree char *names = label_join(finding->leaders, MAX_NAMED);
-    if (leaders > 1)
-        g_string_append_printf(finding->text, "%s tie for the least %s.", names, noun);
+    g_string_printf(finding->text, "%s %s the least %s", names, leaders > 1 ? "tie for" : "has",
+                    noun);
+    g_autofree char *value =
+        label_quantity(best->estimate.value, metric_find(ranking->criterion->metric)->unit);
+    if (overall->left_out)
+        g_string_append_printf(finding->text, " in the %u of %u cases that all finished.",
+                               overall->contests, overall->contests + overall->left_out);
+    else if (overall->contests > 1)
+        g_string_append_printf(finding->text, " over %u cases.", overall->contests);
     else
-        g_string_append_printf(finding->text, "%s has the least %s.", names, noun);
+        g_string_append_printf(finding->text, ": %s%s.", leaders > 1 ? "about " : "", value);
     for (guint i = 0; i < overall->standings->len; i++) {
         const Standing *next = standing_at(overall, i);
         if (next->rank == 1)
@@ -100,15 +109,13 @@ static void say_exceptions(Finding *finding, const Summary *summary, const Ranki
 
 static void say_cost(GPtrArray *clauses, const char *gc, const Ranking *other) {
     const Standing *own = standing_of(other->overall->standings, gc);
-    if (!own || own->rank == 0)
+    if (!own || own->rank <= 1)
         return;
     const Standing *best = standing_at(other->overall, 0);
-    const char *noun = other->criterion->noun;
-    g_ptr_array_add(clauses, own->rank > 1
-                                 ? g_strdup_printf("%.2f× the %s of %s",
-                                                   own->estimate.value / best->estimate.value, noun,
-                                                   best->gc)
-                                 : g_strdup_printf("no more %s than any other", noun));
+    g_autofree char *ratio =
+        label_quantity(own->estimate.value / best->estimate.value, UNIT_NUMBER);
+    g_ptr_array_add(clauses,
+                    g_strdup_printf("%s× the %s of %s", ratio, other->criterion->noun, best->gc));
 }
 
 static bool never_frees(const Summary *summary, const char *gc) {
@@ -224,30 +231,61 @@ static void add_rankings(GPtrArray *findings, const Summary *summary, const char
                         "Not ranked: the collectors' latency samples are of unequal batches.");
 }
 
-static void add_longest_pause(GPtrArray *findings, const Summary *summary, const char *machine) {
+static bool has_flag(const Trial *trial, const char *flag) {
+    const json_t *flags = trial_json(trial, "flags");
+    for (size_t i = 0; i < json_array_size(flags); i++)
+        if (g_strcmp0(json_string_value(json_array_get(flags, i)), flag) == 0)
+            return true;
+    return false;
+}
+
+/* The ok trial with the most of a measure, or NULL if none has any. */
+static const Trial *trial_with_most(const Summary *summary, const char *machine,
+                                    const char *metric) {
     const Trial *worst = NULL;
-    double worst_ms = 0;
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
         if (configuration->instrumented || !g_str_equal(configuration->machine, machine))
             continue;
-        for (guint t = 0; t < configuration->ok->len; t++) {
-            double pause_ms = trial_number(configuration->ok->pdata[t], "pause_max_ms");
-            worst = pause_ms > worst_ms ? configuration->ok->pdata[t] : worst;
-            worst_ms = fmax(worst_ms, pause_ms);
-        }
+        for (guint t = 0; t < configuration->ok->len; t++)
+            if (trial_number(configuration->ok->pdata[t], metric) >
+                (worst ? trial_number(worst, metric) : 0))
+                worst = configuration->ok->pdata[t];
     }
+    return worst;
+}
+
+static void add_stalls(GPtrArray *findings, const Summary *summary, const char *machine) {
+    const Trial *worst = trial_with_most(summary, machine, "stall_total_ms");
     if (!worst)
         return;
-    g_autofree char *length = label_quantity(worst_ms, UNIT_MS);
+    g_autofree char *stalled = label_quantity(trial_number(worst, "stall_total_ms"), UNIT_MS);
+    g_autofree char *paused = label_quantity(trial_number(worst, "pause_total_ms"), UNIT_MS);
+    g_autofree char *stalls = label_count((guint)trial_number(worst, "stalls"), "stall");
+    g_autofree char *work = summary_work_title(summary, worst);
+    g_string_printf(findings_add(findings, "Allocation stalls")->text,
+                    "Pauses leave out the time that a thread waits for memory. The most in one "
+                    "trial was %s in %s, beside %s of pauses, under %s (%s).",
+                    stalled, stalls, paused, trial_text(worst, "gc"), work);
+}
+
+static void add_longest_pause(GPtrArray *findings, const Summary *summary, const char *machine) {
+    const Trial *worst = trial_with_most(summary, machine, "pause_max_ms");
+    if (!worst)
+        return;
+    g_autofree char *length = label_quantity(trial_number(worst, "pause_max_ms"), UNIT_MS);
     g_autofree char *work = summary_work_title(summary, worst);
     g_string_printf(findings_add(findings, "Longest pause")->text,
-                    "The longest pause in any trial was %s, under %s (%s).", length,
-                    trial_text(worst, "gc"), work);
+                    "The longest pause in any trial was %s, under %s (%s).%s", length,
+                    trial_text(worst, "gc"), work,
+                    has_flag(worst, "disturbed")
+                        ? " Other load disturbed that trial, and may be the cause."
+                        : "");
 }
 
 static void add_caveats(GPtrArray *findings, const Summary *summary, const char *machine) {
-    guint trials = 0, failed = 0, skipped = 0, flagged = 0, instrumented = 0;
+    guint trials = 0, failed = 0, skipped = 0, instrumented = 0;
+    guint disturbed = 0, few = 0, oversubscribed = 0;
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *c = summary->configurations->pdata[i];
         if (!g_str_equal(c->machine, machine))
@@ -256,15 +294,20 @@ static void add_caveats(GPtrArray *findings, const Summary *summary, const char 
         skipped += c->statuses[TRIAL_SKIPPED];
         failed += c->trials->len - c->ok->len - c->statuses[TRIAL_SKIPPED];
         instrumented += c->instrumented ? c->trials->len : 0;
-        for (guint t = 0; t < c->ok->len; t++)
-            flagged += json_array_size(trial_json(c->ok->pdata[t], "flags")) > 0;
+        for (guint t = 0; t < c->ok->len; t++) {
+            disturbed += has_flag(c->ok->pdata[t], "disturbed");
+            few += has_flag(c->ok->pdata[t], "few-collections");
+            oversubscribed += has_flag(c->ok->pdata[t], "oversubscribed");
+        }
     }
     const struct {
         guint count;
         const char *what;
     } kinds[] = {{failed, "failed"},
                  {skipped, "skipped"},
-                 {flagged, "flagged as less trustworthy"},
+                 {disturbed, "disturbed by other load"},
+                 {few, "with too few collections for steady pause figures"},
+                 {oversubscribed, "with more threads than CPUs"},
                  {instrumented, "run with --verify or --stress and so left out of every ranking"}};
     g_autoptr(GPtrArray) clauses = g_ptr_array_new_with_free_func(g_free);
     for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++)
@@ -285,6 +328,7 @@ GPtrArray *findings_of_machine(const Summary *summary, const char *machine) {
     } else {
         add_rankings(findings, summary, machine);
         add_longest_pause(findings, summary, machine);
+        add_stalls(findings, summary, machine);
     }
     add_caveats(findings, summary, machine);
     return findings;

@@ -70,14 +70,15 @@ static char *in_units(double value, double step, const char *const *units) {
     const double rounds_to_1000 = 999.5;
     for (; fabs(value) >= rounds_to_1000 && units[1]; units++)
         value /= step;
-    return g_strdup_printf("%.3g%s", value, *units);
+    int decimals = value == floor(value) || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
+    return g_strdup_printf("%.*f%s", decimals, value, *units);
 }
 
 char *label_quantity(double value, Unit unit) {
     if (!isnan(value) && unit == UNIT_BYTES)
         return in_units(value, 1024, (const char *const[]){" B", " KiB", " MiB", " GiB", NULL});
-    if (value >= 1000 && (unit == UNIT_NUMBER || unit == UNIT_COUNT))
-        return in_units(value, 1000, (const char *const[]){"", "k", "M", "G", "T", "P", "E", NULL});
+    if (value >= 1000 && value < 1e10 && (unit == UNIT_NUMBER || unit == UNIT_COUNT))
+        return in_units(value, 1000, (const char *const[]){"", "k", "M", "G", NULL});
     g_autofree char *plain = text_quantity(value, unit);
     GString *text = g_string_new(plain);
     g_string_replace(text, " us", " µs", 1);

@@ -119,7 +119,9 @@ static void place_grid(Layout *layout, const Figure *figure, double width) {
     double room = width - layout->left;
     guint most = (guint)CLAMP(room / LEAST_CELL_WIDTH, 1, MAX_COLUMNS);
     layout->columns = divide_up(figure->panels->len, divide_up(figure->panels->len, most));
-    layout->cell_left = rows ? 0.6 : 4.2;
+    if (figure->period > 1 && figure->period <= most)
+        layout->columns = figure->period;
+    layout->cell_left = rows ? 0.6 : 4.4;
     layout->cell_right = rows ? 5.6 : 1.6;
     layout->cell_bottom = 2;
     layout->bottom = 1.3;

@@ -7,6 +7,11 @@
 enum { MANY = 42, FEW = 21 };
 
 #define MEDIANS "Medians with 95% intervals."
+#define GCR_PER_ITERATION "GCR (KB / s / iteration)"
+#define PAPER                                                                                      \
+    .paper = true, .group = "paper", .along = SETTING_ITERATIONS, .max_panels = FEW,               \
+    .metric = "gcr_per_iteration", .y = {GCR_PER_ITERATION, SCALE_LOG},                            \
+    .needs = "It needs the paper's experiment: gcstress run paper."
 #define BARS .shape = SHAPE_BARS, .along = SETTING_NONE, .reading = MEDIANS, .max_panels = MANY
 #define PROFILES .shape = SHAPE_PROFILES, .along = SETTING_NONE, .max_panels = FEW
 #define OVER_COUNTS                                                                                \
@@ -53,33 +58,54 @@ const Plot PLOTS[] = {
      .metric = "min_heap_bytes", .y = {"Smallest heap that works (MiB)", SCALE_LINEAR},
      .about = "The smallest heap in which the work finishes."},
     {PROFILES, .group = "latency", .name = "latency", .title = "Latency by percentile",
-     .metric = "latency_max_us", .profile = profile_latency, .in_batches = true,
-     .x = {"Percentile", SCALE_PERCENTILE}, .y = {"Time for one sample", SCALE_LOG, "s"},
+     .metric = "latency_max_us", .profile = profile_latency, .blank = "there was no sample",
+     .in_batches = true, .x = {"Percentile", SCALE_PERCENTILE},
+     .y = {"Time for one sample", SCALE_LOG, "s"},
      .reading = "All repetitions pooled; a curve ends at its longest sample.",
      .about = "Time as the mutator sees it: the one latency measure that is fair to malloc and "
               "collectors alike. Short iterations are timed in batches, and a sample is the time "
               "of a whole batch. The far tail also holds the machine's own scheduling noise."},
     {PROFILES, .group = "pauses", .name = "pauses", .title = "Pauses by percentile",
-     .metric = "pause_max_ms", .profile = profile_pauses, .x = {"Percentile", SCALE_PERCENTILE},
-     .y = {"Pause", SCALE_LOG, "s"},
+     .metric = "pauses", .profile = profile_pauses, .second_profile = profile_stalls,
+     .blank = "there was no pause", .x = {"Percentile", SCALE_PERCENTILE},
+     .y = {"Duration", SCALE_LOG, "s"},
      .reading = "All repetitions pooled; a curve ends at its longest pause.",
-     .about = "A curve that reaches further right has more pauses. Stalls are not included."},
+     .about = "A curve that reaches further right has more pauses. Allocation stalls, in which one "
+              "thread waits for memory, have a dashed curve of their own."},
+    {.shape = SHAPE_EVENTS,
+     .along = SETTING_NONE,
+     .max_panels = FEW,
+     .group = "timeline",
+     .name = "timeline",
+     .title = "Pauses over time",
+     .metric = "pauses",
+     .profile = profile_pause_times,
+     .second_profile = profile_stall_times,
+     .blank = "there was no pause",
+     .x = {"Time", SCALE_LINEAR, "s"},
+     .y = {"Duration", SCALE_LOG, "s"},
+     .reading = "The repetition with the median wall time. Of pauses that overlap here, the "
+                "longest is drawn.",
+     .about =
+         "When each pause began, and how long it took. Allocation stalls stand on dashed stems."},
     {PROFILES, .group = "mmu", .name = "mmu", .title = "Minimum mutator utilisation",
-     .metric = "pause_total_ms", .profile = profile_mmu, .x = {"Window", SCALE_LOG, "s"},
-     .y = {"Unpaused share", SCALE_SHARE},
+     .metric = "pause_total_ms", .profile = profile_mmu,
+     .blank = "the run's length is unknown, or below the shortest window",
+     .x = {"Window", SCALE_LOG, "s"}, .y = {"Unpaused share", SCALE_SHARE},
      .reading = "The worst repetition at each window. Solid: MMU. Dotted: BMU.",
      .about = "MMU is the least share of any window that pauses and stalls leave to the worst "
               "thread; BMU is the least over that window and all longer ones. Collector work "
-              "outside pauses, such as lazy sweeping, is not subtracted."},
-    {PROFILES, .group = "heap", .name = "heap", .title = "Memory over time",
-     .metric = "peak_rss_bytes", .profile = profile_heap,
-     .x = {"Time since warm-up", SCALE_LINEAR, "s"}, .y = {"MiB", SCALE_LINEAR},
+              "outside pauses, such as lazy sweeping, is not subtracted: for a concurrent "
+              "collector that shares the mutators' CPUs, the curve is an upper bound."},
+    {PROFILES, .group = "heap", .name = "heap", .title = "Memory over time", .metric = "wall_s",
+     .profile = profile_heap, .blank = "no heap size was recorded",
+     .x = {"Time", SCALE_LINEAR, "s"}, .y = {"Memory (MiB)", SCALE_LINEAR},
      .reading = "The repetition with the median wall time: highs as a line, lows dotted.",
      .about = "Heap in use before and after each collection; for malloc, which has no such "
               "figure, resident memory."},
     {SCALING},
     {OVER_COUNTS, .name = "gcr", .title = "Garbage collection rate", .source = SOURCE_MEASURED,
-     .metric = "gcr", .y = {"GCR", SCALE_LOG},
+     .metric = "gcr", .y = {"GCR (KB × iterations / s)", SCALE_LOG},
      .about = "GCR is KB collected × iterations / seconds of GC time. It grows with the count by "
               "definition, so compare collectors at one count. It "
               "flatters a collector that works outside pauses or has fat objects: read it beside "
@@ -89,8 +115,7 @@ const Plot PLOTS[] = {
      .about = "malloc has no pauses to time, so its time releasing is estimated from a sample. "
               "Compare these with each other only."},
     {OVER_COUNTS, .name = "gcr-per-iteration", .title = "Garbage collection rate per iteration",
-     .source = SOURCE_MEASURED, .metric = "gcr_per_iteration",
-     .y = {"GCR per iteration", SCALE_LOG},
+     .source = SOURCE_MEASURED, .metric = "gcr_per_iteration", .y = {GCR_PER_ITERATION, SCALE_LOG},
      .about = "KB collected / seconds of GC time / iterations: the same measurements, divided by "
               "the count where GCR multiplies by it."},
     {OVER_HEAPS, .group = "time-space", .name = "time-space", .title = "Time against space",
@@ -106,6 +131,14 @@ const Plot PLOTS[] = {
     {LBO("cycles", "cycles")},
     {COUNTERS},
     {IPC, .source = SOURCE_IPC},
+    {PAPER, .name = "paper", .title = "GCR against iterations", .shape = SHAPE_CURVES,
+     .source = SOURCE_MEASURED, .x = {"Iterations", SCALE_LINEAR}, .reading = MEDIANS,
+     .about = "The paper's Figures 1 to 6, for the collectors measured here. A steady collector "
+              "falls as 1 / iterations on this scale."},
+    {PAPER, .name = "paper-averages", .title = "Average GCR, measured and published",
+     .shape = SHAPE_DOTS, .source = SOURCE_AVERAGE,
+     .reading = "Means over the ten counts, with 95% intervals. Grey: as published by Iqbal, Khan "
+                "and Memon (2012), on their machines."},
 
     {.comparison = true,
      .group = "ratios",

@@ -12,8 +12,12 @@ typedef enum {
     SOURCE_ESTIMATED,  /* a median, where GC time was estimated */
     SOURCE_EVENTS,     /* a plot for each event: its count per object, and the mutator's part */
     SOURCE_IPC,        /* of the mutator, the collector and both */
+    SOURCE_AVERAGE,    /* over the paper's counts, with the averages that it published */
     SOURCE_RATIO,      /* to the reference of a comparison */
 } Source;
+
+/* Fills a series from the trials' files. */
+typedef bool (*Profile)(const Configuration *configuration, Series *series, GError **error);
 
 typedef struct {
     const char *group; /* its name in --plots */
@@ -29,10 +33,11 @@ typedef struct {
     const char *metric;
     Setting along;        /* what changes along a curve, or SETTING_NONE */
     const char *x_metric; /* places a curve's points, where the setting itself doesn't */
-    /* Fills a series from the trials' files. */
-    bool (*profile)(const Configuration *configuration, Series *series, GError **error);
+    Profile profile, second_profile;
+    const char *blank; /* why a profile can have no points */
     guint max_panels;
     bool in_batches; /* its samples are of `latency_batch` iterations */
+    bool paper;      /* it shows the paper's experiment alone, and only where there is one */
     bool comparison;
 } Plot;
 

@@ -11,7 +11,8 @@
 static const double NS_PER_S = 1e9;
 static const double POINTS_PER_DECADE = 10;
 static const double SHORTEST_WINDOW_NS = 1e4;
-enum { HEAP_SLICES = 60, MAX_TEETH = 12, TEETH_IN_SLICE = 2, MARKERS = 4 };
+enum { HEAP_SLICES = 80, MAX_TEETH = 6, TEETH_IN_SLICE = 3, MARKERS = 4 };
+enum { TIME_SLICES = 100 };
 
 static void add_point(Series *series, double x, double y, double bound) {
     Point point = {x, y, bound, NAN};
@@ -62,22 +63,83 @@ static GArray *read_pauses(const Trial *trial, GError **error) {
     return pauses_read(path, error);
 }
 
-bool profile_pauses(const Configuration *configuration, Series *series, GError **error) {
+static bool has_stalls(const Trial *trial) {
+    return trial_number(trial, "stalls") > 0;
+}
+
+static void mark_as_stalls(Series *series) {
+    series->variant = g_strdup("stalls");
+    series->variant_order = 1;
+}
+
+static bool add_lengths(const Configuration *configuration, bool stalls, Series *series,
+                        GError **error) {
     g_autoptr(GArray) pooled = g_array_new(FALSE, FALSE, sizeof(LatencyBucket));
     for (guint t = 0; t < configuration->ok->len; t++) {
+        if (stalls && !has_stalls(configuration->ok->pdata[t]))
+            continue;
         g_autoptr(GArray) pauses = read_pauses(configuration->ok->pdata[t], error);
         if (!pauses)
             return false;
-        g_autoptr(GArray) lengths_ns = pauses_lengths_ns(pauses);
-        for (guint i = 0; i < lengths_ns->len; i++) {
-            gint64 length_ns = (gint64)g_array_index(lengths_ns, double, i);
+        for (guint i = 0; i < pauses->len; i++) {
+            const Pause *pause = &g_array_index(pauses, Pause, i);
+            gint64 length_ns = pause->end_ns - pause->start_ns;
             LatencyBucket one = {length_ns, length_ns, 1};
-            g_array_append_val(pooled, one);
+            if (pause->stall == stalls)
+                g_array_append_val(pooled, one);
         }
     }
     add_percentiles(series, pooled);
     note_repetitions(series, configuration);
     return true;
+}
+
+bool profile_pauses(const Configuration *configuration, Series *series, GError **error) {
+    return add_lengths(configuration, false, series, error);
+}
+
+bool profile_stalls(const Configuration *configuration, Series *series, GError **error) {
+    mark_as_stalls(series);
+    return add_lengths(configuration, true, series, error);
+}
+
+/* A marker hides its neighbours, so each cell of a grid keeps only its longest event. */
+static bool add_times(const Trial *trial, bool stalls, Series *series, GError **error) {
+    g_autoptr(GArray) pauses = read_pauses(trial, error);
+    if (!pauses)
+        return false;
+    series->shown = g_strdup_printf("trial %s", trial_text(trial, "id"));
+    g_autoptr(GHashTable) cells = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < pauses->len; i++) {
+        const Pause *pause = &g_array_index(pauses, Pause, i);
+        if (pause->stall != stalls)
+            continue;
+        double last_ns = fmax((double)g_array_index(pauses, Pause, pauses->len - 1).start_ns, 1);
+        double start_ns = fmax((double)pause->start_ns, 0);
+        double length_ns = fmax((double)(pause->end_ns - pause->start_ns), 1);
+        guint row = (guint)(log10(length_ns) * POINTS_PER_DECADE);
+        gpointer cell =
+            GUINT_TO_POINTER(row * (TIME_SLICES + 1) + (guint)(start_ns / last_ns * TIME_SLICES));
+        if (!g_hash_table_contains(cells, cell)) {
+            g_hash_table_insert(cells, cell, GUINT_TO_POINTER(series->points->len));
+            add_point(series, 0, 0, NAN);
+        }
+        Point *longest = &g_array_index(series->points, Point,
+                                        GPOINTER_TO_UINT(g_hash_table_lookup(cells, cell)));
+        if (length_ns / NS_PER_S > longest->y)
+            *longest = (Point){start_ns / NS_PER_S, length_ns / NS_PER_S, NAN, NAN};
+    }
+    return true;
+}
+
+bool profile_pause_times(const Configuration *configuration, Series *series, GError **error) {
+    return add_times(configuration_typical(configuration), false, series, error);
+}
+
+bool profile_stall_times(const Configuration *configuration, Series *series, GError **error) {
+    const Trial *trial = configuration_typical(configuration);
+    mark_as_stalls(series);
+    return !has_stalls(trial) || add_times(trial, true, series, error);
 }
 
 bool profile_latency(const Configuration *configuration, Series *series, GError **error) {
@@ -147,7 +209,7 @@ void profile_envelope(GArray *points, guint slices) {
     if (points->len == 0)
         return;
     Point *all = &g_array_index(points, Point, 0);
-    double start = all[0].x, span = (all[points->len - 1].x - start) / slices;
+    double start = all[0].x, end = all[points->len - 1].x, span = (end - start) / slices;
     guint kept = 0;
     for (guint i = 0, slice = 1; i < points->len; slice++) {
         Point band = {NAN, NAN, NAN, NAN};
@@ -159,15 +221,23 @@ void profile_envelope(GArray *points, guint slices) {
         if (!isnan(band.y))
             all[kept++] = band;
     }
+    /* The bands at the ends reach as far as the points did. */
+    all[kept - 1].x = end;
+    all[0].x = start;
     g_array_set_size(points, kept);
 }
 
-/* A few collections are drawn as teeth. Many would hide the other curves, so then each slice spans
- * several, and the teeth become a band. */
-static guint heap_slices(const Trial *trial) {
-    double collections = trial_number(trial, "collections");
-    return collections > MAX_TEETH ? (guint)fmin(collections / TEETH_IN_SLICE, HEAP_SLICES)
-                                   : HEAP_SLICES;
+/* A tooth is a fall by a third of the highest size. A few are drawn as they are. Many would hide
+ * the other curves, so then each slice spans several, and the teeth become a band. */
+static guint heap_slices(const GArray *points) {
+    double highest = 0;
+    for (guint i = 0; i < points->len; i++)
+        highest = fmax(highest, g_array_index(points, Point, i).y);
+    guint teeth = 0;
+    for (guint i = 1; i < points->len; i++)
+        teeth +=
+            g_array_index(points, Point, i - 1).y - g_array_index(points, Point, i).y > highest / 3;
+    return teeth > MAX_TEETH ? MIN(teeth / TEETH_IN_SLICE, HEAP_SLICES) : HEAP_SLICES;
 }
 
 static void add_size(Series *series, const TracePoint *at, double bytes) {
@@ -195,7 +265,7 @@ bool profile_heap(const Configuration *configuration, Series *series, GError **e
     series->variant = g_strdup(resident ? "resident" : "heap in use");
     series->variant_order = resident;
     series->shown = g_strdup_printf("trial %s", trial_text(trial, "id"));
-    profile_envelope(series->points, heap_slices(trial));
+    profile_envelope(series->points, heap_slices(series->points));
     place_markers(series);
     return true;
 }

@@ -8,6 +8,9 @@
 #define MIB (1024.0 * 1024.0)
 
 bool profile_pauses(const Configuration *configuration, Series *series, GError **error);
+bool profile_stalls(const Configuration *configuration, Series *series, GError **error);
+bool profile_pause_times(const Configuration *configuration, Series *series, GError **error);
+bool profile_stall_times(const Configuration *configuration, Series *series, GError **error);
 bool profile_latency(const Configuration *configuration, Series *series, GError **error);
 bool profile_mmu(const Configuration *configuration, Series *series, GError **error);
 bool profile_heap(const Configuration *configuration, Series *series, GError **error);

@@ -47,6 +47,7 @@ static void add_sections(Html *html, const Atlas *atlas, const char *const *comm
         section_comparison_findings(html, atlas->comparison);
     else
         section_findings(html, atlas->summary);
+    section_paper(html, atlas, plots_dir);
     section_plots(html, atlas, plots_dir, edited);
     if (atlas->comparison)
         section_comparison(html, atlas->comparison);

@@ -56,7 +56,8 @@ static void place(const Subject *subject, Settings settings, GPtrArray *same_wor
     if (placed)
         return;
     Scene *scene = g_new(Scene, 1);
-    *scene = (Scene){.settings = settings, .subjects = g_ptr_array_new()};
+    guint work = same_work->len ? ((Scene *)same_work->pdata[0])->work : scenes->len;
+    *scene = (Scene){.settings = settings, .subjects = g_ptr_array_new(), .work = work};
     g_ptr_array_add(scene->subjects, (gpointer)subject);
     g_ptr_array_add(same_work, scene);
     g_ptr_array_add(scenes, scene);

@@ -8,6 +8,7 @@
 typedef struct {
     Settings settings;   /* those that it holds fixed */
     GPtrArray *subjects; /* Subject */
+    guint work;          /* the same for scenes that differ only in their heap */
     guint line;          /* orders the scenes */
 } Scene;
 

@@ -10,7 +10,8 @@
 static const char *const SHAPE_SCRIPTS[] = {
     [SHAPE_CURVES] = "gnuplot/curves.gp", [SHAPE_PROFILES] = "gnuplot/profiles.gp",
     [SHAPE_BARS] = "gnuplot/bars.gp",     [SHAPE_SPLITS] = "gnuplot/splits.gp",
-    [SHAPE_RATIOS] = "gnuplot/ratios.gp",
+    [SHAPE_RATIOS] = "gnuplot/ratios.gp", [SHAPE_DOTS] = "gnuplot/dots.gp",
+    [SHAPE_EVENTS] = "gnuplot/events.gp",
 };
 
 static const char *const SCALE_NAMES[] = {
@@ -142,18 +143,25 @@ static void extend(Extent *extent, double value) {
     }
 }
 
-static void panel_extents(const Panel *panel, Extent *x, Extent *y) {
-    *x = *y = (Extent){NAN, NAN};
+/* A wide interval would squeeze the medians into a corner, so the axis follows it only so far. */
+static void panel_extents(const Figure *figure, const Panel *panel, Extent *x, Extent *y) {
+    double reach = figure->y.scale == SCALE_LOG ? 3 : 1.6;
+    Extent bounds = *x = *y = (Extent){NAN, NAN};
     for (guint s = 0; s < panel->series->len; s++) {
         const GArray *points = ((Series *)panel->series->pdata[s])->points;
         for (guint i = 0; i < points->len; i++) {
             const Point *point = &g_array_index(points, Point, i);
             extend(x, point->x);
             extend(y, point->y);
-            extend(y, point->low);
-            extend(y, point->high);
+            extend(&bounds, point->low);
+            extend(&bounds, point->high);
         }
     }
+    if (isnan(bounds.least))
+        return;
+    Extent medians = *y;
+    extend(y, fmax(bounds.least, medians.least / reach));
+    extend(y, fmin(bounds.most, medians.most * reach));
 }
 
 /* Panels of one family share their ranges. */
@@ -164,7 +172,7 @@ static void shared_extents(const Figure *figure, const Panel *panel, Extent *x, 
         if (other->family != panel->family)
             continue;
         Extent other_x, other_y;
-        panel_extents(other, &other_x, &other_y);
+        panel_extents(figure, other, &other_x, &other_y);
         extend(x, other_x.least);
         extend(x, other_x.most);
         extend(y, other_y.least);
@@ -226,6 +234,10 @@ char *script_gnuplot(const Figure *figure, const FigureSize *size) {
     append_legend(out, layout);
     append_pens(out, figure, layout);
     append_panels(out, figure, layout);
+    if (shape_has_rows(figure->shape)) {
+        g_string_append_c(out, '\n');
+        resource_append(out, "gnuplot/rows.gp");
+    }
     const char *parts[] = {SHAPE_SCRIPTS[figure->shape], "gnuplot/axes.gp", "gnuplot/frame.gp"};
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_string_append_c(out, '\n');

@@ -1,5 +1,6 @@
 #include "plots/findings.h"
 #include "plots/label.h"
+#include "plots/runtimes.h"
 #include "plots/sections.h"
 
 #include <math.h>
@@ -32,7 +33,10 @@ static void add_standing(Html *html, const Overall *overall, const char *gc) {
         const Standing *standing = &g_array_index(overall->standings, Standing, i);
         if (!g_str_equal(standing->gc, gc))
             continue;
-        html_estimate_cell(html, standing->ratio, UNIT_NUMBER, standing->tied ? "× tie" : "×",
+        Estimate ratio = standing->ratio;
+        html_estimate_cell(html, ratio, UNIT_NUMBER,
+                           ratio.low < ratio.high && ratio.low <= 1 && ratio.high >= 1 ? "× tie"
+                                                                                       : "×",
                            "the baseline has no such figure");
         return;
     }
@@ -81,6 +85,11 @@ static void add_ranking(Html *html, const Summary *summary, const char *machine)
     add_ranking_caption(html, summary, first);
 }
 
+void section_runtimes_note(Html *html, const Summary *summary) {
+    if (runtimes_are_mixed(summary->configurations))
+        html_add(html, "<p class=\"note\"><b>Java beside C.</b> %s</p>", RUNTIMES_NOTE);
+}
+
 void section_findings(Html *html, const Summary *summary) {
     html_section(html, "findings", "Findings");
     if (!summary->machines->len)
@@ -93,6 +102,7 @@ void section_findings(Html *html, const Summary *summary) {
         add_cards(html, findings);
         add_ranking(html, summary, machine);
     }
+    section_runtimes_note(html, summary);
 }
 
 void section_comparison_findings(Html *html, const Comparison *comparison) {
@@ -105,4 +115,5 @@ void section_comparison_findings(Html *html, const Comparison *comparison) {
              "means, and a difference inside the noise is a tie.</p>",
              label_metric(comparison->metric), baseline ? ", relative to that of " : "",
              baseline ? baseline : "");
+    section_runtimes_note(html, comparison->summary);
 }

@@ -54,6 +54,17 @@ static void add_undrawn(Html *html, const GPtrArray *charts) {
         html_add(html, "</ul>");
 }
 
+void section_charts(Html *html, const Atlas *atlas, const char *dir, bool paper) {
+    const Plot *explained = NULL;
+    for (guint i = 0; i < atlas->charts->len; i++) {
+        const Chart *chart = atlas->charts->pdata[i];
+        if (chart->figures->len && chart->plot->paper == paper) {
+            add_chart(html, chart, dir, chart->plot != explained);
+            explained = chart->plot;
+        }
+    }
+}
+
 void section_plots(Html *html, const Atlas *atlas, const char *dir, const char *edited) {
     html_section(html, "plots", "Plots");
     html_add(html, "<p class=\"chips\">");
@@ -66,13 +77,6 @@ void section_plots(Html *html, const Atlas *atlas, const char *dir, const char *
     if (edited)
         html_add(html, "<p class=\"aside\">Figures that you had changed are in plots/%s.</p>",
                  edited);
-    const Plot *explained = NULL;
-    for (guint i = 0; i < atlas->charts->len; i++) {
-        const Chart *chart = atlas->charts->pdata[i];
-        if (chart->figures->len) {
-            add_chart(html, chart, dir, chart->plot != explained);
-            explained = chart->plot;
-        }
-    }
+    section_charts(html, atlas, dir, false);
     add_undrawn(html, atlas->charts);
 }

@@ -14,11 +14,14 @@ static const struct {
      "collector had for the same work.",
      {"min_heap_bytes", "wall_s", "cpu_s", "ns_per_object", "peak_rss_bytes", "lbo_wall",
       "lbo_cpu"}},
-    {"Pauses and latency",
+    {"Pauses and stalls",
      "Medians over repetitions of each trial's own figure; the plots show the worst of all. A "
-     "latency sample is the time of one batch of iterations.",
-     {"pause_p50_ms", "pause_p99_ms", "pause_max_ms", "mmu_10ms", "latency_batch", "latency_p99_us",
-      "latency_p999_us", "latency_max_us"}},
+     "stall is one thread waiting for memory; MMU counts both.",
+     {"pauses", "pause_p50_ms", "pause_p99_ms", "pause_max_ms", "pause_total_ms", "stalls",
+      "stall_total_ms", "mmu_10ms"}},
+    {"Latency",
+     "A sample is the time of one batch of iterations.",
+     {"latency_batch", "latency_p50_us", "latency_p99_us", "latency_p999_us", "latency_max_us"}},
     {"Collection",
      "Figures marked est. come from a sample, and compare only with each other. All three rates "
      "flatter a collector that works outside pauses or has fat objects; LBO does not.",
@@ -75,6 +78,13 @@ static void add_measure(Html *html, const Configuration *configuration, const ch
                                              : NULL);
 }
 
+static bool has_any(const Configuration *configuration, const GPtrArray *metrics) {
+    for (guint m = 0; m < metrics->len; m++)
+        if (!isnan(configuration_estimate(configuration, metrics->pdata[m]).value))
+            return true;
+    return false;
+}
+
 static void add_table(Html *html, const Summary *summary, gsize table) {
     g_autoptr(GPtrArray) metrics = g_ptr_array_new();
     g_autoptr(GPtrArray) headings = g_ptr_array_new_with_free_func(g_free);
@@ -90,7 +100,7 @@ static void add_table(Html *html, const Summary *summary, gsize table) {
     begin_table(html, summary, headings);
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
-        if (!configuration->ok->len)
+        if (!has_any(configuration, metrics))
             continue;
         begin_row(html, summary, configuration);
         for (guint m = 0; m < metrics->len; m++)
@@ -158,6 +168,7 @@ void section_results(Html *html, const Summary *summary) {
                    "sort.</p>");
     for (gsize table = 0; table < G_N_ELEMENTS(TABLES); table++)
         add_table(html, summary, table);
+    section_runtimes_note(html, summary);
     add_lacks(html, summary);
 }
 

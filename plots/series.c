@@ -19,7 +19,10 @@ static guint machine_index(const Chart *chart, const Configuration *configuratio
 
 bool series_admits(const Chart *chart, const Subject *subject) {
     const Configuration *configuration = subject->configuration;
+    if (chart->plot->paper && !paper_run_of(chart->atlas->paper, configuration, NULL))
+        return false;
     switch (chart->plot->source) {
+    case SOURCE_AVERAGE:
     case SOURCE_MEASURED:
         return !is_estimated(configuration);
     case SOURCE_ESTIMATED:
@@ -34,7 +37,10 @@ bool series_admits(const Chart *chart, const Subject *subject) {
 }
 
 const char *series_unadmitted(const Chart *chart) {
+    if (chart->plot->paper && !chart->atlas->paper->len)
+        return chart->plot->needs;
     switch (chart->plot->source) {
+    case SOURCE_AVERAGE:
     case SOURCE_MEASURED:
         return "No collector here has a measured GC time.";
     case SOURCE_ESTIMATED:
@@ -59,7 +65,7 @@ Estimate series_value(const Chart *chart, const Subject *subject) {
         return estimate_unknown();
     Estimate median = configuration_estimate(configuration, chart->metric);
     if (chart->plot->source != SOURCE_THROUGHPUT)
-        return median;
+        return chart->event ? scaled(median, chart->objects) : median;
     return scaled((Estimate){1 / median.value, 1 / median.high, 1 / median.low},
                   configuration_estimate(configuration, "iterations").value);
 }
@@ -168,20 +174,61 @@ static void add_rows(Chart *chart, const Subject *subject, GPtrArray *all) {
     }
 }
 
+/* Returns whether there was anything to add. */
+static bool add_points(Chart *chart, const Configuration *configuration, Profile profile,
+                       GPtrArray *all, GError **error) {
+    Series *series = series_for(chart, configuration);
+    bool drawn = profile(configuration, series, error) && series->points->len;
+    if (drawn)
+        g_ptr_array_add(all, series);
+    else
+        series_free(series);
+    return drawn;
+}
+
 static void add_profile(Chart *chart, const Subject *subject, GPtrArray *all) {
     const Configuration *configuration = subject->configuration;
     if (isnan(series_value(chart, subject).value)) {
         series_note_missing(chart, subject);
         return;
     }
-    Series *series = series_for(chart, configuration);
+    const Plot *plot = chart->plot;
     g_autoptr(GError) error = NULL;
-    if (chart->plot->profile(configuration, series, &error) && series->points->len) {
-        g_ptr_array_add(all, series);
-        return;
+    bool drawn = add_points(chart, configuration, plot->profile, all, &error);
+    if (plot->second_profile && !error)
+        drawn |= add_points(chart, configuration, plot->second_profile, all, &error);
+    if (error || !drawn)
+        chart_note_gap(chart, configuration->gc, error ? error->message : plot->blank);
+}
+
+static void add_published(guint structure, GPtrArray *all) {
+    for (guint m = 0; m < PAPER_MACHINES; m++) {
+        for (guint jvm = 0; jvm < PAPER_JVMS; jvm++) {
+            Series *series = series_new(PAPER_JVM[jvm], STYLE_QUOTED);
+            Point point = {NAN, PAPER_MACHINE[m].averages[jvm][structure], NAN, NAN};
+            g_array_append_val(series->points, point);
+            series->quoted = true;
+            series->variant = g_strconcat("published, ", PAPER_MACHINE[m].short_name, NULL);
+            series->variant_order = m;
+            series->shown = label_quantity(point.y, UNIT_NUMBER);
+            g_ptr_array_add(all, series);
+        }
     }
-    chart_note_gap(chart, configuration->gc, error ? error->message : "its files hold no samples");
-    series_free(series);
+}
+
+static void add_averages(Chart *chart, const Scene *scene, GPtrArray *all) {
+    guint structure = 0;
+    for (guint i = 0; i < scene->subjects->len; i++) {
+        const Configuration *configuration = ((Subject *)scene->subjects->pdata[i])->configuration;
+        const PaperRun *run = paper_run_of(chart->atlas->paper, configuration, &structure);
+        if (configuration != run->at[structure][0])
+            continue;
+        const char *why = NULL;
+        g_ptr_array_add(all, row_new(chart, configuration, paper_average(run, structure, &why)));
+        if (why)
+            chart_note_gap(chart, configuration->gc, why);
+    }
+    add_published(structure, all);
 }
 
 static double curve_x(const Chart *chart, const Subject *subject) {
@@ -261,6 +308,8 @@ GPtrArray *series_of_scene(Chart *chart, const Scene *scene) {
     GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)series_free);
     if (chart->plot->shape == SHAPE_CURVES)
         add_curves(chart, scene, all);
+    else if (chart->plot->source == SOURCE_AVERAGE)
+        add_averages(chart, scene, all);
     else
         for (guint i = 0; i < scene->subjects->len; i++)
             (chart->plot->profile ? add_profile : add_rows)(chart, scene->subjects->pdata[i], all);

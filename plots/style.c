@@ -3,10 +3,12 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* Paul Tol's "muted" scheme, made for colour-blind readers, and black. In greyscale the markers
- * tell collectors apart. */
-static const guint32 COLOURS[STYLE_COLOURS] = {0x332288, 0xcc6677, 0x44aa99, 0x999933, 0x882255,
-                                               0x117733, 0x000000, 0xaa4499, 0x88ccee, 0xddcc77};
+/* Paul Tol's "muted" scheme, made for colour-blind readers, and black; then a grey that is
+ * given to no collector. In greyscale the markers tell collectors apart. */
+static const guint32 COLOURS[STYLE_COLOURS + 1] = {0x332288, 0xcc6677, 0x44aa99, 0x999933,
+                                                   0x882255, 0x117733, 0x000000, 0xaa4499,
+                                                   0x88ccee, 0xddcc77, 0x777777};
+const Style STYLE_QUOTED = {STYLE_COLOURS, 10};
 
 #define CIRCLE "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0"
 #define SQUARE "M-4-4h8v8h-8z"

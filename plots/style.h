@@ -11,6 +11,9 @@ typedef struct {
     guint colour, marker;
 } Style;
 
+/* A grey cross that no collector has, for figures quoted from a publication. */
+extern const Style STYLE_QUOTED;
+
 typedef struct Styles Styles;
 
 /* `names` holds strings, in any order and with repeats. */

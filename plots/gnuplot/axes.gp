@@ -10,9 +10,12 @@ range_to(scale, least, most) = scale eq 'log' ? most * padding(least, most) : \
 
 thousands(v) = floor(log10(v) / 3 + 1e-9)
 prefixed(v, k, unit) = sprintf('%g', v / 1e3**k) . \
-  (k == 0 ? '' : word('p n µ m . k M G T P E', k + 5)) . unit
-tick_label(v, scale, unit) = scale eq 'percentile' ? sprintf('%.12g', 100 - 100.0 / v) : \
-  v < 1e-12 ? '0' : v >= 1e21 || (unit eq '' && v < 1e3) || (unit ne '' && v >= 1) ? \
+  (k == 0 ? '' : word('p n µ m . k M G', k + 5)) . unit
+superscript(n) = (n > 9 ? superscript(n / 10) : '') . word('⁰ ¹ ² ³ ⁴ ⁵ ⁶ ⁷ ⁸ ⁹', n % 10 + 1)
+power(v, n) = (v < 1.001 * 10.0**n ? '' : sprintf('%g×', v / 10.0**n)) . '10' . superscript(n)
+tick_label(v, scale, unit, to) = scale eq 'percentile' ? sprintf('%.12g', 100 - 100.0 / v) : \
+  v < 1e-12 ? '0' : unit eq '' && to > 1e10 && v >= 1 ? power(v, floor(log10(v) + 1e-9)) : \
+  (unit eq '' && v < 1e3) || (unit ne '' && v >= 1) || unit eq 'min' || unit eq 'h' ? \
   sprintf('%g', v) . unit : prefixed(v, thousands(v), unit)
 
 # The nth tick: multiples of a round step, 1 2 5 10 ..., or every so many decades.
@@ -29,13 +32,22 @@ tick(n, scale, from, to, room) = !is_log(scale) || to < 6 * from ? \
   even_tick(n, even_step(scale, from, to, is_log(scale) ? room * 0.8 : room), from) : \
   log_tick(n, scale, from, log10(1.0 * to / from), room)
 
+# A long run is ticked in minutes or hours.
+tick_unit(scale, unit, to) = unit ne 's' || is_log(scale) || to < 300 ? unit : to < 10800 ? 'min' : 'h'
+length_of(unit) = unit eq 'h' ? 3600.0 : unit eq 'min' ? 60.0 : 1.0
+
 tick_item(v, scale, unit, from, to) = v < from || v > to || (scale eq 'count' && v < 1) ? '' : \
-  sprintf(',"%s" %.12g', tick_label(v, scale, unit), v)
+  sprintf(',"%s" %.12g', tick_label(v, scale, unit, to), v * length_of(unit))
 tick_items(n, scale, unit, from, to, room) = n > room + 4 ? '' : \
   tick_item(tick(n, scale, from, to, room), scale, unit, from, to) . \
   tick_items(n + 1, scale, unit, from, to, room)
+ticks(scale, unit, from, to, room) = \
+  tick_items(0, scale, unit, from / length_of(unit), to / length_of(unit), room)[2:*]
+
+# Where an interval that ends at v leaves the axis, if it does.
+overrun(v, from, to) = v > to ? 0.9999 * to : v < from ? 1.0001 * from : NaN
 
 # The commands that set up an axis.
 axis(xy, scale, unit, from, to, room) = sprintf('unset logscale %s; set %srange [%.12g:%.12g]; ', \
   xy, xy, from, to) . (is_log(scale) ? sprintf('set logscale %s; ', xy) : '') . \
-  sprintf('set %stics (%s)', xy, tick_items(0, scale, unit, from, to, room)[2:*])
+  sprintf('set %stics (%s)', xy, ticks(scale, tick_unit(scale, unit, to), from, to, room))

@@ -7,6 +7,7 @@ normal = sprintf('%s,%.2f', family, font_size)
 small = sprintf('%s,%.2f', family, 0.88 * font_size)
 ink = 0x222222; faint = 0x666666; rule = 0xe4e4e4
 line = 1.4 * font_size; small_line = 1.2 * font_size; inset = 0.5 * font_size
+arrow_head = 0.5 * font_size / width
 
 panels = |panel_title| - 1
 rows = |row_label| - 1
@@ -16,7 +17,7 @@ area_width = cell_width - cell_left - cell_right
 area_height = cell_height - cell_top - cell_bottom
 area_height = area_height > line ? area_height : line
 at_least_2(room) = room > 2 ? room : 2
-x_room = at_least_2(area_width / font_size / (x_scale eq 'percentile' ? 4.4 : 3.6))
+x_room = at_least_2(area_width / font_size / (x_scale eq 'percentile' ? 3.1 : 3.6))
 y_room = at_least_2(area_height / font_size / 1.9)
 
 # From points, measured from the top left corner, to screen coordinates.
@@ -33,7 +34,7 @@ do for [format in 'svg png pdf'] {
   if (format eq 'png') {
     k = png_pixels_per_point; marker = 0.078 * font_size * k; weight = ':Bold'
     set terminal pngcairo size floor(width * k + 0.5), floor(height * k + 0.5) noenhanced \
-      font normal fontscale 0.75 * k linewidth k dashlength 0.6 * k rounded
+      font normal fontscale 0.75 * k linewidth k dashlength 2 rounded
   }
   if (format eq 'pdf') {
     marker = 0.078 * font_size; weight = ':Bold'
@@ -99,7 +100,6 @@ do for [format in 'svg png pdf'] {
 
     x_from = range_from(x_scale, x_least[p], x_most[p])
     x_to = range_to(x_scale, x_least[p], x_most[p])
-    x_edge = 0.99999 * x_to
     eval axis('x', x_scale, x_unit, x_from, x_to, x_room)
     if (rows) {
       set yrange [rows + 0.6 : 0.4]
@@ -115,8 +115,9 @@ do for [format in 'svg png pdf'] {
         }
       }
     } else {
-      eval axis('y', y_scale, y_unit, range_from(y_scale, y_least[p], y_most[p]), \
-        range_to(y_scale, y_least[p], y_most[p]), y_room)
+      y_from = range_from(y_scale, y_least[p], y_most[p])
+      y_to = range_to(y_scale, y_least[p], y_most[p])
+      eval axis('y', y_scale, y_unit, y_from, y_to, y_room)
     }
     eval draw
     unset label
