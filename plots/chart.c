@@ -117,6 +117,8 @@ static void add_chart(Atlas *atlas, const Plot *plot, const char *event) {
     describe(chart, event);
     if (atlas->subjects->len == 0)
         chart_note(chart, "Every trial was skipped, or ran with --verify or --stress.");
+    else if (!plot->logs && subjects_are_logs(atlas->summary))
+        chart_note(chart, "A log does not tell this.");
     else if (!chart->metric)
         chart_note(chart, "No events were counted.");
     else
@@ -166,6 +168,8 @@ Atlas *atlas_new(const Summary *summary, const Comparison *comparison,
     for (const Plot *plot = PLOTS; plot < PLOTS + PLOT_COUNT; plot++) {
         if (plot->comparison != (comparison != NULL) ||
             (request->plots && !g_strv_contains((const char *const *)request->plots, plot->group)))
+            continue;
+        if (!plot->logs && !request->plots && subjects_are_logs(summary))
             continue;
         if (plot->source == SOURCE_EVENTS)
             add_event_charts(atlas, plot);

@@ -17,9 +17,10 @@ enum { MAX_TITLE_CHARACTERS = 20, MAX_NAMED = 8 };
 enum { PHRASE_PART = SETTING_COUNT, PHRASE_BATCH, PHRASE_COUNT };
 
 static const guint CAPTION_ORDER[] = {
-    SETTING_WORKLOAD, SETTING_STRUCTURE, SETTING_THREADS,     SETTING_HEAP,    SETTING_ITERATIONS,
-    SETTING_LIVE,     SETTING_ITEMS,     SETTING_RATE,        SETTING_SCALING, SETTING_PIN,
-    SETTING_GC_CPUS,  PHRASE_BATCH,      SETTING_PREPARATION, SETTING_MACHINE, PHRASE_PART,
+    SETTING_SOURCE, SETTING_WORKLOAD,    SETTING_STRUCTURE, SETTING_THREADS,
+    SETTING_HEAP,   SETTING_ITERATIONS,  SETTING_LIVE,      SETTING_ITEMS,
+    SETTING_RATE,   SETTING_SCALING,     SETTING_PIN,       SETTING_GC_CPUS,
+    PHRASE_BATCH,   SETTING_PREPARATION, SETTING_MACHINE,   PHRASE_PART,
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(CAPTION_ORDER) == PHRASE_COUNT);
 
@@ -130,6 +131,19 @@ static void add_panel(Figure *figure, const GPtrArray *tiles, const Tile *tile) 
     figure_add_panel(figure, &(Panel){title->str, detail->str, tile->series, tile->family});
 }
 
+static bool any_interval(const GPtrArray *tiles) {
+    for (guint t = 0; t < tiles->len; t++) {
+        const GPtrArray *all = ((Tile *)tiles->pdata[t])->series;
+        for (guint s = 0; s < all->len; s++) {
+            const GArray *points = ((Series *)all->pdata[s])->points;
+            for (guint i = 0; i < points->len; i++)
+                if (!isnan(g_array_index(points, Point, i).low))
+                    return true;
+        }
+    }
+    return false;
+}
+
 static char *caption(const Chart *chart, const GPtrArray *tiles) {
     const Tile *first = tiles->pdata[0];
     bool one_thread = !varies(tiles, SETTING_THREADS) &&
@@ -142,6 +156,10 @@ static char *caption(const Chart *chart, const GPtrArray *tiles) {
             append_phrase(text, ", ", first->phrase[which]);
     }
     append_phrase(text, ". ", chart->plot->reading);
+    if (shape_has_intervals(chart->plot->shape))
+        append_phrase(text, " ",
+                      any_interval(tiles) ? "Whiskers: 95% intervals."
+                                          : "Too few repetitions for intervals.");
     Runtimes runtimes = 0;
     for (guint i = 0; i < tiles->len; i++)
         runtimes |= ((Tile *)tiles->pdata[i])->runtimes;

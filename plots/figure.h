@@ -76,6 +76,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figure, figure_free)
 void figure_add_panel(Figure *figure, const Panel *panel);
 guint figure_pen_of(const Figure *figure, const Series *series);
 
+static inline bool shape_has_intervals(Shape shape) {
+    return shape != SHAPE_PROFILES && shape != SHAPE_EVENTS && shape != SHAPE_SPLITS;
+}
+
 static inline bool shape_has_rows(Shape shape) {
     return shape >= SHAPE_BARS;
 }

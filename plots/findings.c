@@ -1,6 +1,7 @@
 #include "plots/findings.h"
 
 #include "plots/label.h"
+#include "plots/subject.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -319,14 +320,30 @@ static void add_caveats(GPtrArray *findings, const Summary *summary, const char 
         g_string_printf(findings_add(findings, "Read with care")->text, "Of %s: %s.", all, list);
 }
 
-/* Trials at their minimum heaps ran in different heaps, so their other measures rank nothing. */
+/* How many configurations of the machine are imported logs, or how many are not. */
+static guint count_logs(const Summary *summary, const char *machine, bool logs) {
+    guint count = 0;
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        const Configuration *configuration = summary->configurations->pdata[i];
+        count +=
+            g_str_equal(configuration->machine, machine) && subject_is_log(configuration) == logs;
+    }
+    return count;
+}
+
+/* A single log has findings of its own, which say all of this.
+ * Trials at their minimum heaps ran in different heaps, so their other measures rank nothing. */
 GPtrArray *findings_of_machine(const Summary *summary, const char *machine) {
     GPtrArray *findings = findings_new();
+    bool measured = count_logs(summary, machine, false) > 0;
+    if (!measured && count_logs(summary, machine, true) == 1)
+        return findings;
     g_autoptr(Overall) heaps = summary_overall(summary, machine, HEAP.metric);
     if (heaps->standings->len) {
         say_minimum_heap(findings_add(findings, HEAP.topic), heaps);
     } else {
-        add_rankings(findings, summary, machine);
+        if (measured)
+            add_rankings(findings, summary, machine);
         add_longest_pause(findings, summary, machine);
         add_stalls(findings, summary, machine);
     }

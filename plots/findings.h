@@ -3,6 +3,7 @@
 /* What the data show, in plain sentences. Nobody wins unless the difference is beyond the noise. */
 
 #include "results/comparison.h"
+#include "results/pauses.h"
 
 typedef struct {
     char *topic;        /* "Fastest" */
@@ -17,4 +18,6 @@ Finding *findings_add(GPtrArray *findings, const char *topic);
 char *findings_ratio(Estimate ratio);
 
 GPtrArray *findings_of_machine(const Summary *summary, const char *machine);
+/* Of one imported run, and its array of Pause. */
+GPtrArray *findings_of_log(const Trial *trial, const GArray *pauses);
 GPtrArray *findings_of_comparison(const Comparison *comparison);

@@ -85,6 +85,14 @@ char *label_quantity(double value, Unit unit) {
     return g_string_free(text, FALSE);
 }
 
+char *label_moment(double seconds) {
+    if (!(seconds >= 120))
+        return label_quantity(seconds, UNIT_S);
+    long long whole = llround(seconds), minutes = llround(seconds / 60);
+    return whole < 3600 ? g_strdup_printf("%lld min %lld s", whole / 60, whole % 60)
+                        : g_strdup_printf("%lld h %lld min", minutes / 60, minutes % 60);
+}
+
 char *label_count(guint count, const char *noun) {
     return g_strdup_printf("%u %s%s", count, noun, count == 1 ? "" : "s");
 }

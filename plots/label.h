@@ -15,6 +15,8 @@ char *label_join(const GPtrArray *items, guint limit);
 
 /* Three significant digits, with the prefixes that axes use: "7.89M", "64 MiB", "312 ms". */
 char *label_quantity(double value, Unit unit);
+/* A time into a run: "312 ms", "41.5 s", "12 min 5 s", "3 h 20 min". */
+char *label_moment(double seconds);
 /* "1 trial", "2 trials". */
 char *label_count(guint count, const char *noun);
 

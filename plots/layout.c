@@ -122,7 +122,7 @@ static void place_grid(Layout *layout, const Figure *figure, double width) {
     if (figure->period > 1 && figure->period <= most)
         layout->columns = figure->period;
     layout->cell_left = rows ? 0.6 : 4.4;
-    layout->cell_right = rows ? 5.6 : 1.6;
+    layout->cell_right = rows ? 5.8 : 1.8;
     layout->cell_bottom = 2;
     layout->bottom = 1.3;
     layout->panel_width =

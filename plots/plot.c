@@ -6,13 +6,15 @@
 /* Panels drawn for one plot. Those that read trials' files, or repeat for each event, get fewer. */
 enum { MANY = 42, FEW = 21 };
 
-#define MEDIANS "Medians with 95% intervals."
+#define MEDIANS "Medians."
 #define GCR_PER_ITERATION "GCR (KB / s / iteration)"
 #define PAPER                                                                                      \
     .paper = true, .group = "paper", .along = SETTING_ITERATIONS, .max_panels = FEW,               \
     .metric = "gcr_per_iteration", .y = {GCR_PER_ITERATION, SCALE_LOG},                            \
     .needs = "It needs the paper's experiment: gcstress run paper."
-#define BARS .shape = SHAPE_BARS, .along = SETTING_NONE, .reading = MEDIANS, .max_panels = MANY
+#define BARS                                                                                       \
+    .shape = SHAPE_BARS, .along = SETTING_NONE, .reading = "Bars and numbers: medians.",           \
+    .max_panels = MANY
 #define PROFILES .shape = SHAPE_PROFILES, .along = SETTING_NONE, .max_panels = FEW
 #define OVER_COUNTS                                                                                \
     .group = "gcr", .shape = SHAPE_CURVES, .along = SETTING_ITERATIONS, .reading = MEDIANS,        \
@@ -65,8 +67,8 @@ const Plot PLOTS[] = {
      .about = "Time as the mutator sees it: the one latency measure that is fair to malloc and "
               "collectors alike. Short iterations are timed in batches, and a sample is the time "
               "of a whole batch. The far tail also holds the machine's own scheduling noise."},
-    {PROFILES, .group = "pauses", .name = "pauses", .title = "Pauses by percentile",
-     .metric = "pauses", .profile = profile_pauses, .second_profile = profile_stalls,
+    {PROFILES, .group = "pauses", .logs = true, .name = "pauses", .title = "Pauses by percentile",
+     .metric = "pauses", .profile = profile_pauses, .stall_profile = profile_stalls,
      .blank = "there was no pause", .x = {"Percentile", SCALE_PERCENTILE},
      .y = {"Duration", SCALE_LOG, "s"},
      .reading = "All repetitions pooled; a curve ends at its longest pause.",
@@ -76,19 +78,20 @@ const Plot PLOTS[] = {
      .along = SETTING_NONE,
      .max_panels = FEW,
      .group = "timeline",
+     .logs = true,
      .name = "timeline",
      .title = "Pauses over time",
      .metric = "pauses",
      .profile = profile_pause_times,
-     .second_profile = profile_stall_times,
-     .blank = "there was no pause",
+     .stall_profile = profile_stall_times,
+     .blank = "there was no pause, or the log has no times",
      .x = {"Time", SCALE_LINEAR, "s"},
      .y = {"Duration", SCALE_LOG, "s"},
      .reading = "The repetition with the median wall time. Of pauses that overlap here, the "
                 "longest is drawn.",
      .about =
          "When each pause began, and how long it took. Allocation stalls stand on dashed stems."},
-    {PROFILES, .group = "mmu", .name = "mmu", .title = "Minimum mutator utilisation",
+    {PROFILES, .group = "mmu", .logs = true, .name = "mmu", .title = "Minimum mutator utilisation",
      .metric = "pause_total_ms", .profile = profile_mmu,
      .blank = "the run's length is unknown, or below the shortest window",
      .x = {"Window", SCALE_LOG, "s"}, .y = {"Unpaused share", SCALE_SHARE},
@@ -97,8 +100,8 @@ const Plot PLOTS[] = {
               "thread; BMU is the least over that window and all longer ones. Collector work "
               "outside pauses, such as lazy sweeping, is not subtracted: for a concurrent "
               "collector that shares the mutators' CPUs, the curve is an upper bound."},
-    {PROFILES, .group = "heap", .name = "heap", .title = "Memory over time", .metric = "wall_s",
-     .profile = profile_heap, .blank = "no heap size was recorded",
+    {PROFILES, .group = "heap", .logs = true, .name = "heap", .title = "Memory over time",
+     .metric = "wall_s", .profile = profile_heap, .blank = "no heap size was recorded",
      .x = {"Time", SCALE_LINEAR, "s"}, .y = {"Memory (MiB)", SCALE_LINEAR},
      .reading = "The repetition with the median wall time: highs as a line, lows dotted.",
      .about = "Heap in use before and after each collection; for malloc, which has no such "
@@ -137,11 +140,12 @@ const Plot PLOTS[] = {
               "falls as 1 / iterations on this scale."},
     {PAPER, .name = "paper-averages", .title = "Average GCR, measured and published",
      .shape = SHAPE_DOTS, .source = SOURCE_AVERAGE,
-     .reading = "Means over the ten counts, with 95% intervals. Grey: as published by Iqbal, Khan "
+     .reading = "Means over the ten counts. Grey: as published by Iqbal, Khan "
                 "and Memon (2012), on their machines."},
 
     {.comparison = true,
      .group = "ratios",
+     .logs = true,
      .name = "ratios",
      .title = "Ratios",
      .shape = SHAPE_RATIOS,
@@ -149,15 +153,40 @@ const Plot PLOTS[] = {
      .source = SOURCE_RATIO,
      .max_panels = MANY,
      .y = {.scale = SCALE_LOG},
-     .reading = "Ratios of medians with 95% intervals.",
+     .reading = "Ratios of medians.",
      .about = "A ratio whose interval holds 1 is a tie."},
     {.comparison = true,
      BARS,
      .group = "machines",
+     .logs = true,
      .name = "machines",
      .title = "Side by side",
      .y = {.scale = SCALE_LINEAR},
      .about = "The same request in each folder, for each collector and workload."},
+    {.comparison = true,
+     PROFILES,
+     .group = "pauses",
+     .logs = true,
+     .name = "pauses",
+     .title = "Pauses by percentile",
+     .metric = "pauses",
+     .profile = profile_pauses,
+     .blank = "there was no pause",
+     .x = {"Percentile", SCALE_PERCENTILE},
+     .y = {"Duration", SCALE_LOG, "s"},
+     .reading = "All repetitions pooled."},
+    {.comparison = true,
+     PROFILES,
+     .group = "pauses",
+     .logs = true,
+     .name = "stalls",
+     .title = "Allocation stalls by percentile",
+     .metric = "stalls",
+     .profile = profile_stalls,
+     .blank = "there was no stall",
+     .x = {"Percentile", SCALE_PERCENTILE},
+     .y = {"Duration", SCALE_LOG, "s"},
+     .reading = "All repetitions pooled."},
     {.comparison = true, SCALING},
     {.comparison = true, COUNTERS},
     {.comparison = true, IPC},

@@ -33,10 +33,12 @@ typedef struct {
     const char *metric;
     Setting along;        /* what changes along a curve, or SETTING_NONE */
     const char *x_metric; /* places a curve's points, where the setting itself doesn't */
-    Profile profile, second_profile;
-    const char *blank; /* why a profile can have no points */
+    Profile profile;
+    Profile stall_profile; /* of a second, dashed series */
+    const char *blank;     /* why a profile can have no points */
     guint max_panels;
     bool in_batches; /* its samples are of `latency_batch` iterations */
+    bool logs;       /* it can be drawn from an imported log */
     bool paper;      /* it shows the paper's experiment alone, and only where there is one */
     bool comparison;
 } Plot;

@@ -1,6 +1,7 @@
 #include "plots/profile.h"
 
 #include "plots/label.h"
+#include "plots/subject.h"
 #include "results/latency.h"
 #include "results/mmu.h"
 #include "results/pauses.h"
@@ -67,11 +68,6 @@ static bool has_stalls(const Trial *trial) {
     return trial_number(trial, "stalls") > 0;
 }
 
-static void mark_as_stalls(Series *series) {
-    series->variant = g_strdup("stalls");
-    series->variant_order = 1;
-}
-
 static bool add_lengths(const Configuration *configuration, bool stalls, Series *series,
                         GError **error) {
     g_autoptr(GArray) pooled = g_array_new(FALSE, FALSE, sizeof(LatencyBucket));
@@ -99,12 +95,13 @@ bool profile_pauses(const Configuration *configuration, Series *series, GError *
 }
 
 bool profile_stalls(const Configuration *configuration, Series *series, GError **error) {
-    mark_as_stalls(series);
     return add_lengths(configuration, true, series, error);
 }
 
 /* A marker hides its neighbours, so each cell of a grid keeps only its longest event. */
 static bool add_times(const Trial *trial, bool stalls, Series *series, GError **error) {
+    if (isnan(trial_number(trial, "wall_s")))
+        return true;
     g_autoptr(GArray) pauses = read_pauses(trial, error);
     if (!pauses)
         return false;
@@ -138,7 +135,6 @@ bool profile_pause_times(const Configuration *configuration, Series *series, GEr
 
 bool profile_stall_times(const Configuration *configuration, Series *series, GError **error) {
     const Trial *trial = configuration_typical(configuration);
-    mark_as_stalls(series);
     return !has_stalls(trial) || add_times(trial, true, series, error);
 }
 
@@ -173,9 +169,15 @@ static GArray *mmu_windows(const Configuration *configuration) {
     double shortest_ns = (double)G_MAXINT64 / 2;
     for (guint t = 0; t < configuration->ok->len; t++)
         shortest_ns = fmin(shortest_ns, run_ns(configuration->ok->pdata[t]));
+    /* A log is alone in its panel, and its pauses can be seconds long: skip the empty decades. */
+    double first_ns = SHORTEST_WINDOW_NS;
+    if (subject_is_log(configuration))
+        first_ns = fmax(
+            first_ns,
+            pow(10, floor(log10(trial_number(configuration->settings, "pause_max_ms") * 1e6)) - 1));
     GArray *windows = g_array_new(FALSE, FALSE, sizeof(Utilization));
     for (guint i = 0;; i++) {
-        double window_ns = round(SHORTEST_WINDOW_NS * pow(10, i / POINTS_PER_DECADE));
+        double window_ns = round(first_ns * pow(10, i / POINTS_PER_DECADE));
         if (window_ns > shortest_ns)
             return windows;
         Utilization window = {.window_ns = (gint64)window_ns};

@@ -12,6 +12,8 @@ static char *page_title(const Atlas *atlas) {
     g_autofree char *machines = label_join(atlas->summary->machines, MAX_NAMED);
     if (!*machines)
         return g_strdup("Memory management");
+    if (!atlas->comparison && subjects_are_logs(atlas->summary))
+        return g_strdup_printf("GC logs: %s", machines);
     return g_strdup_printf(atlas->comparison ? "%s compared" : "Memory management on %s", machines);
 }
 
@@ -37,8 +39,12 @@ static void add_scope(Html *html, const Summary *summary) {
     g_autofree char *of_collectors = label_count(collectors->len, "collector");
     g_autofree char *of_workloads = label_count(workloads->len, "workload");
     g_autofree char *cpus = label_join(processors, MAX_NAMED);
-    html_add(html, "<p>%s of %s on %s%s%s</p>", of_trials, of_collectors, of_workloads,
-             *cpus ? " · " : "", cpus);
+    g_autofree char *of_runs = label_count(trials, "JVM run");
+    if (subjects_are_logs(summary))
+        html_add(html, "<p>%s with %s, read from logs</p>", of_runs, of_collectors);
+    else
+        html_add(html, "<p>%s of %s on %s%s%s</p>", of_trials, of_collectors, of_workloads,
+                 *cpus ? " · " : "", cpus);
 }
 
 static void add_sections(Html *html, const Atlas *atlas, const char *const *command,

@@ -37,7 +37,7 @@ static Settings held_fixed(const Chart *chart, const Subject *subject) {
     if (chart->plot->along != SETTING_NONE)
         settings.phrase[chart->plot->along] = NULL;
     if (chart->plot->comparison)
-        settings.phrase[SETTING_MACHINE] = NULL;
+        settings.phrase[SETTING_MACHINE] = settings.phrase[SETTING_SOURCE] = NULL;
     return settings;
 }
 
@@ -182,7 +182,7 @@ static void truncate_scenes(Chart *chart, GPtrArray *scenes, guint room) {
     g_autoptr(GPtrArray) phrases = g_ptr_array_new();
     for (guint s = room; s < scenes->len; s++) {
         const Settings *settings = &((Scene *)scenes->pdata[s])->settings;
-        text_add_once(phrases, settings->phrase[SETTING_WORKLOAD] ?: "none");
+        text_add_once(phrases, settings->phrase[SETTING_WORKLOAD] ?: settings->phrase[SETTING_SOURCE] ?: "none");
         if (settings->phrase[SETTING_MACHINE])
             text_add_once(phrases, settings->phrase[SETTING_MACHINE]);
     }

@@ -10,7 +10,7 @@ enum { MAX_LEADERS_SHOWN = 4 };
 static const char *const RANKED[] = {"wall_s", "cpu_s", "peak_rss_bytes", "latency_p999_us",
                                      "min_heap_bytes"};
 
-static void add_cards(Html *html, const GPtrArray *findings) {
+void section_cards(Html *html, const GPtrArray *findings) {
     html_add(html, "<div class=\"findings\">");
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
@@ -96,19 +96,22 @@ void section_findings(Html *html, const Summary *summary) {
         html_add(html, "<p>No trial has finished.</p>");
     for (guint i = 0; i < summary->machines->len; i++) {
         const char *machine = summary->machines->pdata[i];
+        g_autoptr(GPtrArray) findings = findings_of_machine(summary, machine);
+        if (!findings->len)
+            continue;
         if (summary->machines->len > 1)
             html_add(html, "<h3>On %s</h3>", machine);
-        g_autoptr(GPtrArray) findings = findings_of_machine(summary, machine);
-        add_cards(html, findings);
+        section_cards(html, findings);
         add_ranking(html, summary, machine);
     }
     section_runtimes_note(html, summary);
+    section_logs(html, summary);
 }
 
 void section_comparison_findings(Html *html, const Comparison *comparison) {
     html_section(html, "findings", "Findings");
     g_autoptr(GPtrArray) findings = findings_of_comparison(comparison);
-    add_cards(html, findings);
+    section_cards(html, findings);
     const char *baseline = comparison->summary->baseline;
     html_add(html,
              "<p class=\"aside\">The measure is %s%s%s. Intervals are 95%%, averages are geometric "

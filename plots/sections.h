@@ -3,13 +3,18 @@
 /* The sections of the page, each with its heading. */
 
 #include "plots/chart.h"
+#include "plots/findings.h"
 #include "plots/html.h"
 
 /* section_findings.c */
 void section_findings(Html *html, const Summary *summary);
 void section_comparison_findings(Html *html, const Comparison *comparison);
+void section_cards(Html *html, const GPtrArray *findings);
 /* A paragraph, where JVM and C collectors stand together. */
 void section_runtimes_note(Html *html, const Summary *summary);
+
+/* section_logs.c. Part of the findings. */
+void section_logs(Html *html, const Summary *summary);
 
 /* section_plots.c. Pictures are read from `dir`; `edited` is from gallery_edited(). */
 void section_plots(Html *html, const Atlas *atlas, const char *dir, const char *edited);

@@ -19,6 +19,8 @@ static guint machine_index(const Chart *chart, const Configuration *configuratio
 
 bool series_admits(const Chart *chart, const Subject *subject) {
     const Configuration *configuration = subject->configuration;
+    if (subject_is_log(configuration) && !chart->plot->logs)
+        return false;
     if (chart->plot->paper && !paper_run_of(chart->atlas->paper, configuration, NULL))
         return false;
     switch (chart->plot->source) {
@@ -179,6 +181,10 @@ static bool add_points(Chart *chart, const Configuration *configuration, Profile
                        GPtrArray *all, GError **error) {
     Series *series = series_for(chart, configuration);
     bool drawn = profile(configuration, series, error) && series->points->len;
+    if (profile == chart->plot->stall_profile) {
+        series->variant = g_strdup("stalls");
+        series->variant_order = 1;
+    }
     if (drawn)
         g_ptr_array_add(all, series);
     else
@@ -195,8 +201,8 @@ static void add_profile(Chart *chart, const Subject *subject, GPtrArray *all) {
     const Plot *plot = chart->plot;
     g_autoptr(GError) error = NULL;
     bool drawn = add_points(chart, configuration, plot->profile, all, &error);
-    if (plot->second_profile && !error)
-        drawn |= add_points(chart, configuration, plot->second_profile, all, &error);
+    if (plot->stall_profile && !error)
+        drawn |= add_points(chart, configuration, plot->stall_profile, all, &error);
     if (error || !drawn)
         chart_note_gap(chart, configuration->gc, error ? error->message : plot->blank);
 }

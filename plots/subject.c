@@ -12,7 +12,7 @@ static const struct {
     [SETTING_THREADS] = {"threads", "", " threads"}, [SETTING_HEAP] = {"heap_spec", "heap ", ""},
     [SETTING_WORKLOAD] = {"workload", "", ""},       [SETTING_LIVE] = {"live_bytes", "live ", ""},
     [SETTING_ITERATIONS] = {"count", "count ", ""},  [SETTING_ITEMS] = {"items", "items ", ""},
-    [SETTING_STRUCTURE] = {"structure", "", ""},
+    [SETTING_STRUCTURE] = {"structure", "", ""},     [SETTING_SOURCE] = {"source", "", ""},
 };
 
 G_GNUC_PRINTF(1, 2) static const char *intern(const char *format, ...) {
@@ -53,7 +53,8 @@ static Subject subject_of(const Configuration *configuration, bool as_requested)
     const char **phrase = subject.settings.phrase;
     for (Setting setting = 0; setting < SETTING_COUNT; setting++)
         phrase[setting] = plain_phrase(trial, setting);
-    phrase[SETTING_MACHINE] = intern("on %s", configuration->machine);
+    phrase[SETTING_MACHINE] =
+        intern(subject_is_log(configuration) ? "from %s" : "on %s", configuration->machine);
     phrase[SETTING_THREADS] = threads_phrase(trial, as_requested);
     return subject;
 }
@@ -130,6 +131,17 @@ GArray *subjects_new(const Summary *summary, bool as_requested) {
     if (!as_requested)
         tell_preparations_apart(subjects);
     return subjects;
+}
+
+bool subject_is_log(const Configuration *configuration) {
+    return trial_text(configuration->settings, "source") != NULL;
+}
+
+bool subjects_are_logs(const Summary *summary) {
+    for (guint i = 0; i < summary->configurations->len; i++)
+        if (!subject_is_log(summary->configurations->pdata[i]))
+            return false;
+    return summary->configurations->len > 0;
 }
 
 double subject_number(const Subject *subject, Setting setting) {

@@ -9,6 +9,7 @@
 /* In the order in which a plot that is too large for one figure is divided. */
 typedef enum {
     SETTING_MACHINE,
+    SETTING_SOURCE,
     SETTING_SCALING,
     SETTING_PIN,
     SETTING_GC_CPUS,
@@ -38,6 +39,11 @@ typedef struct {
 /* An array of Subject, without the instrumented and the skipped. With `as_requested`, threads are
  * named as the user asked for them, so that `all` is one setting on every machine. */
 GArray *subjects_new(const Summary *summary, bool as_requested);
+
+/* Whether it was imported, and so ran no workload of ours. */
+bool subject_is_log(const Configuration *configuration);
+/* Whether a summary has configurations, and all were imported. */
+bool subjects_are_logs(const Summary *summary);
 
 /* The setting as a number; NAN where it is none. */
 double subject_number(const Subject *subject, Setting setting);

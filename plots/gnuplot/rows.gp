@@ -3,7 +3,7 @@
 # Columns: row, value, low, high, text.
 colour(row) = pen_colour[int(row)]
 intervals = "data skip 1 index p-1 \
-    using 2:1:($3 < x_from ? $2 : $3):($4 > x_to ? $2 : $4):(colour($1)) \
+    using 2:1:($3 >= x_from ? $3 : $2):($4 <= x_to ? $4 : $2):(colour($1)) \
     with xerrorbars lc rgb variable lw 0.9 pt -1, \
   for [end = 3 : 4] data skip 1 index p-1 \
     using 2:1:(overrun(column(end), x_from, x_to) - $2):(0):(colour($1)) \
@@ -11,4 +11,4 @@ intervals = "data skip 1 index p-1 \
 values = "data skip 1 index p-1 using 2:1:(pen_point[int($1)]):(colour($1)) \
     with points pt variable lc rgb variable lw 1.1 ps marker, \
   data skip 1 index p-1 using (0.99999 * x_to):1:5 \
-    with labels left offset 0.4, 0 font small textcolor rgb ink"
+    with labels left offset 1, 0 font small textcolor rgb ink"
