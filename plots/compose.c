@@ -78,6 +78,17 @@ static void deal_series(GPtrArray *series, Tile **tiles, guint parts) {
     }
 }
 
+static void name_part(Tile *tile, guint part, guint parts) {
+    const guint most_named = 3;
+    g_autoptr(GPtrArray) collectors = g_ptr_array_new();
+    for (guint i = 0; i < tile->series->len; i++)
+        text_add_once(collectors, ((Series *)tile->series->pdata[i])->collector);
+    g_autofree char *name = collectors->len <= most_named
+                                ? text_join(collectors, ", ")
+                                : g_strdup_printf("part %u of %u", part + 1, parts);
+    tile->phrase[PHRASE_PART] = g_intern_string(name);
+}
+
 static void add_tiles(Chart *chart, const Scene *scene, GPtrArray *tiles) {
     g_autoptr(GPtrArray) series = series_of_scene(chart, scene);
     if (!series->len)
@@ -88,8 +99,6 @@ static void add_tiles(Chart *chart, const Scene *scene, GPtrArray *tiles) {
         Tile *tile = g_new0(Tile, 1);
         for (Setting setting = 0; setting < SETTING_COUNT; setting++)
             tile->phrase[setting] = scene->settings.phrase[setting];
-        g_autofree char *which = g_strdup_printf("part %u of %u", part + 1, parts);
-        tile->phrase[PHRASE_PART] = parts > 1 ? g_intern_string(which) : NULL;
         tile->phrase[PHRASE_BATCH] = chart->plot->in_batches ? batch_phrase(scene) : NULL;
         tile->series = g_ptr_array_new_with_free_func((GDestroyNotify)series_free);
         tile->family = chart->plot->paper ? 0 : scene->work;
@@ -101,6 +110,8 @@ static void add_tiles(Chart *chart, const Scene *scene, GPtrArray *tiles) {
     for (guint i = tiles->len; i-- > first;)
         if (((Tile *)tiles->pdata[i])->series->len == 0)
             g_ptr_array_remove_index(tiles, i);
+    for (guint i = first; tiles->len - first > 1 && i < tiles->len; i++)
+        name_part(tiles->pdata[i], i - first, tiles->len - first);
 }
 
 static bool varies(const GPtrArray *tiles, guint phrase) {

@@ -6,6 +6,7 @@
 #include "results/mmu.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 static const double NS_PER_MS = 1e6, NS_PER_S = 1e9;
 

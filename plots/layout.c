@@ -145,8 +145,10 @@ Layout *layout_new(const Figure *figure, const FigureSize *size) {
     layout->legend = g_array_new(FALSE, FALSE, sizeof(LegendEntry));
     g_array_set_clear_func(layout->legend, legend_entry_clear);
     layout->legend_columns = 1;
-    layout->title_lines = label_wrap(figure->title, (guint)(room / TITLE_CHARACTER));
-    layout->fixed_lines = label_wrap(figure->fixed, (guint)(room / SMALL_CHARACTER));
+    layout->title_lines =
+        label_wrap(size->bare ? "" : figure->title, (guint)(room / TITLE_CHARACTER));
+    layout->fixed_lines =
+        label_wrap(size->bare ? "" : figure->fixed, (guint)(room / SMALL_CHARACTER));
     layout->top = 0.5 + g_strv_length(layout->title_lines) * LINE +
                   g_strv_length(layout->fixed_lines) * SMALL_LINE +
                   (rows ? 0.2 : place_legend(layout, figure, room));

@@ -24,8 +24,8 @@ enum { MANY = 42, FEW = 21 };
 #define SCALING                                                                                    \
     .group = "scaling", .name = "scaling", .title = "Thread scaling", .shape = SHAPE_CURVES,       \
     .along = SETTING_THREADS, .source = SOURCE_THROUGHPUT, .metric = "wall_s",                     \
-    .x = {"Threads", SCALE_COUNT}, .y = {"Iterations a second", SCALE_LINEAR}, .reading = MEDIANS, \
-    .max_panels = MANY,                                                                            \
+    .x = {"Threads", SCALE_COUNT}, .y = {"Iterations per second", SCALE_LINEAR},                   \
+    .reading = MEDIANS, .max_panels = MANY,                                                        \
     .about = "Strong scaling divides the same work among more threads; weak scaling gives each "   \
              "thread the same work. Perfect scaling is a straight line through the origin.",       \
     .needs = "It needs one piece of work at two or more thread counts, such as --threads 1,2,4."
@@ -35,7 +35,8 @@ enum { MANY = 42, FEW = 21 };
 #define LBO(cost, words)                                                                           \
     OVER_HEAPS, .group = "lbo", .name = "lbo-" cost, .title = "Lower-bound overhead: " words,      \
                 .metric = "lbo_" cost, .x = {"Heap limit (MiB)", SCALE_LOG},                       \
-                .y = {"LBO", SCALE_LOG}, .reading = MEDIANS " Level lines have no heap limit."
+                .y = {"LBO of " words, SCALE_LOG},                                                 \
+                .reading = MEDIANS " Level lines have no heap limit."
 #define COUNTERS                                                                                   \
     .group = "counters", .name = "counters", .title = "Counters", .shape = SHAPE_SPLITS,           \
     .along = SETTING_NONE, .source = SOURCE_EVENTS, .max_panels = FEW,                             \
@@ -50,7 +51,7 @@ enum { MANY = 42, FEW = 21 };
 const Plot PLOTS[] = {
     {BARS, .group = "throughput", .name = "throughput", .title = "Throughput",
      .source = SOURCE_THROUGHPUT, .metric = "wall_s",
-     .y = {"Iterations a second (more is better)", SCALE_LINEAR},
+     .y = {"Iterations per second (more is better)", SCALE_LINEAR},
      .about = "The same checksummed work under each collector, with all its costs included."},
     {BARS, .group = "rss", .name = "rss", .title = "Peak resident memory",
      .metric = "peak_rss_bytes", .y = {"Peak RSS (MiB, less is better)", SCALE_LINEAR},
@@ -61,8 +62,7 @@ const Plot PLOTS[] = {
      .about = "The smallest heap in which the work finishes."},
     {PROFILES, .group = "latency", .name = "latency", .title = "Latency by percentile",
      .metric = "latency_max_us", .profile = profile_latency, .blank = "there was no sample",
-     .in_batches = true, .x = {"Percentile", SCALE_PERCENTILE},
-     .y = {"Time for one sample", SCALE_LOG, "s"},
+     .in_batches = true, .x = {"Percentile", SCALE_PERCENTILE}, .y = {"Latency", SCALE_LOG, "s"},
      .reading = "All repetitions pooled; a curve ends at its longest sample.",
      .about = "Time as the mutator sees it: the one latency measure that is fair to malloc and "
               "collectors alike. Short iterations are timed in batches, and a sample is the time "
@@ -70,7 +70,7 @@ const Plot PLOTS[] = {
     {PROFILES, .group = "pauses", .logs = true, .name = "pauses", .title = "Pauses by percentile",
      .metric = "pauses", .profile = profile_pauses, .stall_profile = profile_stalls,
      .blank = "there was no pause", .x = {"Percentile", SCALE_PERCENTILE},
-     .y = {"Duration", SCALE_LOG, "s"},
+     .y = {"Pause or stall", SCALE_LOG, "s"},
      .reading = "All repetitions pooled; a curve ends at its longest pause.",
      .about = "A curve that reaches further right has more pauses. Allocation stalls, in which one "
               "thread waits for memory, have a dashed curve of their own."},
@@ -86,7 +86,7 @@ const Plot PLOTS[] = {
      .stall_profile = profile_stall_times,
      .blank = "there was no pause, or the log has no times",
      .x = {"Time", SCALE_LINEAR, "s"},
-     .y = {"Duration", SCALE_LOG, "s"},
+     .y = {"Pause or stall", SCALE_LOG, "s"},
      .reading = "The repetition with the median wall time. Of pauses that overlap here, the "
                 "longest is drawn.",
      .about =
@@ -94,7 +94,7 @@ const Plot PLOTS[] = {
     {PROFILES, .group = "mmu", .logs = true, .name = "mmu", .title = "Minimum mutator utilisation",
      .metric = "pause_total_ms", .profile = profile_mmu,
      .blank = "the run's length is unknown, or below the shortest window",
-     .x = {"Window", SCALE_LOG, "s"}, .y = {"Unpaused share", SCALE_SHARE},
+     .x = {"Window length", SCALE_LOG, "s"}, .y = {"Mutator utilisation", SCALE_SHARE},
      .reading = "The worst repetition at each window. Solid: MMU. Dotted: BMU.",
      .about = "MMU is the least share of any window that pauses and stalls leave to the worst "
               "thread; BMU is the least over that window and all longer ones. Collector work "
@@ -173,7 +173,7 @@ const Plot PLOTS[] = {
      .profile = profile_pauses,
      .blank = "there was no pause",
      .x = {"Percentile", SCALE_PERCENTILE},
-     .y = {"Duration", SCALE_LOG, "s"},
+     .y = {"Pause", SCALE_LOG, "s"},
      .reading = "All repetitions pooled."},
     {.comparison = true,
      PROFILES,
@@ -185,7 +185,7 @@ const Plot PLOTS[] = {
      .profile = profile_stalls,
      .blank = "there was no stall",
      .x = {"Percentile", SCALE_PERCENTILE},
-     .y = {"Duration", SCALE_LOG, "s"},
+     .y = {"Stall", SCALE_LOG, "s"},
      .reading = "All repetitions pooled."},
     {.comparison = true, SCALING},
     {.comparison = true, COUNTERS},

@@ -6,7 +6,7 @@ const char PAPER_CREDIT[] = "S. Iqbal, M. A. Khan and I. A. Memon, “A Comparat
 const PaperStructure PAPER_STRUCTURE[PAPER_STRUCTURES] = {
     {"treemap", "TreeMap"}, {"list", "ArrayList"}, {"array", "String[]"}};
 
-const char *const PAPER_JVM[PAPER_JVMS] = {"HotSpot 1.7", "JRockit 28.2", "J9 1.4.2"};
+const char *const PAPER_JVM[PAPER_JVMS] = {"HotSpot", "JRockit", "J9"};
 
 /* Sections 5.1 and 5.2. The paper calls its first machine "Intel Core 2 Quad i7 Q720". */
 const PaperMachine PAPER_MACHINE[PAPER_MACHINES] = {

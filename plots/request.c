@@ -34,14 +34,14 @@ static double points_per(const char *unit) {
 }
 
 static FigureSize size_in_points(double width_pt, double height_pt) {
-    return (FigureSize){width_pt, height_pt, 0, PRINT_DPI / PT_PER_IN, 1 / PT_PER_PX};
+    return (FigureSize){width_pt, height_pt, 0, PRINT_DPI / PT_PER_IN, 1 / PT_PER_PX, true};
 }
 
 /* Past the usual width, more pixels give a sharper figure rather than smaller type. */
 static FigureSize size_in_pixels(double width, double height) {
     double pixels_per_pt = fmax(1 / PT_PER_PX, width / USUAL_WIDTH_PT);
-    return (FigureSize){width / pixels_per_pt, height / pixels_per_pt, 0, pixels_per_pt,
-                        pixels_per_pt};
+    return (FigureSize){width / pixels_per_pt, height / pixels_per_pt, 0,
+                        pixels_per_pt,         pixels_per_pt,          false};
 }
 
 static bool bad_size(GError **error, const char *text, const char *why) {

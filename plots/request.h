@@ -11,6 +11,7 @@ typedef struct {
     double font_pt;
     double png_pixels_per_pt;
     double svg_pixels_per_pt;
+    bool bare; /* for print, where the document gives it a title and a caption */
 } FigureSize;
 
 typedef struct {

@@ -145,7 +145,8 @@ static void add_caveats(Html *html, const Atlas *atlas) {
     }
     html_add(html,
              "<p class=\"aside\">Published averages are from the paper's section 5, on its "
-             "hardware and JVMs; their means and ratios are computed from them. The paper "
+             "hardware, with HotSpot 1.7, JRockit 28.2 and J9 1.4.2; their means and ratios are "
+             "computed from them. The paper "
              "used default heaps and no warm-up%s.%s</p>",
              warmed ? ", but these trials were warmed up" : "",
              estimated ? " Figures marked est. come from a sample of malloc's time releasing, and "

@@ -2,7 +2,7 @@
 #include "plots/sections.h"
 
 /* As an image, an SVG can't run anything or clash with the ids of another. */
-static void add_figure(Html *html, const Figure *figure, const char *dir) {
+static void add_figure(Html *html, const Figure *figure, bool bare, const char *dir) {
     g_autofree char *path = g_strdup_printf("%s/%s.svg", dir, figure->name);
     g_autofree char *svg = NULL;
     gsize length;
@@ -15,7 +15,10 @@ static void add_figure(Html *html, const Figure *figure, const char *dir) {
     } else {
         html_add(html, "<p class=\"problem\">gnuplot is missing, or could not draw this.</p>");
     }
-    html_add(html, "<figcaption><code>plots/%s</code>", figure->name);
+    html_add(html, "<figcaption>");
+    if (bare)
+        html_add(html, "<p>%s: %s</p>", figure->title, figure->fixed);
+    html_add(html, "<code>plots/%s</code>", figure->name);
     for (const char *const *suffix = FIGURE_SUFFIXES; *suffix; suffix++)
         html_add(html, " <a href=\"plots/%s.%s\">%s</a>", figure->name, *suffix, *suffix);
     g_string_append(html->out, "</figcaption></figure>\n");
@@ -26,11 +29,12 @@ static void add_chart(Html *html, const Chart *chart, const char *dir, bool expl
     html_add(html, "<h3 id=\"plot-%s\">%s</h3>", chart->name, chart->title);
     if (explain && chart->plot->about)
         html_add(html, "<p>%s</p>", chart->plot->about);
-    add_figure(html, chart->figures->pdata[0], dir);
+    bool bare = chart->atlas->request->size.bare;
+    add_figure(html, chart->figures->pdata[0], bare, dir);
     for (guint i = 1; i < chart->figures->len; i++) {
         const Figure *figure = chart->figures->pdata[i];
         html_add(html, "<details><summary>%s</summary>", figure->name);
-        add_figure(html, figure, dir);
+        add_figure(html, figure, bare, dir);
         html_add(html, "</details>");
     }
     for (guint i = 0; i < chart->notes->len; i++)

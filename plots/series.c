@@ -210,11 +210,12 @@ static void add_profile(Chart *chart, const Subject *subject, GPtrArray *all) {
 static void add_published(guint structure, GPtrArray *all) {
     for (guint m = 0; m < PAPER_MACHINES; m++) {
         for (guint jvm = 0; jvm < PAPER_JVMS; jvm++) {
-            Series *series = series_new(PAPER_JVM[jvm], STYLE_QUOTED);
+            g_autofree char *name = g_strconcat(PAPER_JVM[jvm], " (published)", NULL);
+            Series *series = series_new(name, STYLE_QUOTED);
             Point point = {NAN, PAPER_MACHINE[m].averages[jvm][structure], NAN, NAN};
             g_array_append_val(series->points, point);
             series->quoted = true;
-            series->variant = g_strconcat("published, ", PAPER_MACHINE[m].short_name, NULL);
+            series->variant = g_strdup(PAPER_MACHINE[m].short_name);
             series->variant_order = m;
             series->shown = label_quantity(point.y, UNIT_NUMBER);
             g_ptr_array_add(all, series);

@@ -30,10 +30,14 @@ static const struct {
     {3, PLUS CROSS, false},
 };
 
-/* Chosen so that no two of the collectors that ship with gcstress ask for the same colour or
- * marker. Changing one recolours every report. */
-static const guint32 COLOUR_SALT = 4609108;
-static const guint32 MARKER_SALT = 40116004;
+/* Names choose in this order, so that a plain one keeps its style beside any of the others. */
+typedef enum { NAME_PLAIN, NAME_HYPHENATED, NAME_WITH_OPTIONS, NAME_KINDS } NameKind;
+
+/* Chosen so that no two of the C collectors that ship with gcstress ask for the same colour or
+ * marker, and no two of HotSpot's. Changing one recolours every report. */
+static const struct {
+    guint32 colour, marker;
+} SALTS[NAME_KINDS] = {{4609108, 40116004}, {17390, 92572}, {1, 2}};
 
 struct Styles {
     GHashTable *by_name; /* of Style */
@@ -48,9 +52,13 @@ static guint salted_hash(const char *name, guint32 salt) {
     return (guint)(((mixed ^ (mixed >> 32)) * golden_ratio) >> 32);
 }
 
+static NameKind kind_of(const char *name) {
+    return strchr(name, ':') ? NAME_WITH_OPTIONS : strchr(name, '-') ? NAME_HYPHENATED : NAME_PLAIN;
+}
+
 static Style wished_style(const char *name) {
-    return (Style){salted_hash(name, COLOUR_SALT) % STYLE_COLOURS,
-                   salted_hash(name, MARKER_SALT) % STYLE_MARKERS};
+    return (Style){salted_hash(name, SALTS[kind_of(name)].colour) % STYLE_COLOURS,
+                   salted_hash(name, SALTS[kind_of(name)].marker) % STYLE_MARKERS};
 }
 
 /* A repeated pair is worst; then a repeated marker, which is all that greyscale keeps. */
@@ -77,11 +85,20 @@ static void assign(Styles *styles, const char *name, Style style) {
     g_hash_table_insert(styles->by_name, g_strdup(name), g_memdup2(&style, sizeof style));
 }
 
-/* A plain name comes before any variant or options, and so keeps its style beside them. */
-static int plain_names_first(gconstpointer left, gconstpointer right) {
-    const char *a = *(const char *const *)left, *b = *(const char *const *)right;
-    int order = (strpbrk(a, ":-") != NULL) - (strpbrk(b, ":-") != NULL);
-    return order ? order : strcmp(a, b);
+static int by_name(gconstpointer left, gconstpointer right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* Wishes that clash with nothing are granted before anyone is moved. */
+static void assign_kind(Styles *styles, const GPtrArray *names, NameKind kind) {
+    for (int moving = 0; moving <= 1; moving++) {
+        for (guint i = 0; i < names->len; i++) {
+            const char *name = names->pdata[i];
+            if (kind_of(name) == kind && !g_hash_table_contains(styles->by_name, name) &&
+                (moving || crowding(styles, wished_style(name)) == 0))
+                assign(styles, name, least_crowded(styles, wished_style(name)));
+        }
+    }
 }
 
 Styles *styles_new(const GPtrArray *names) {
@@ -89,14 +106,9 @@ Styles *styles_new(const GPtrArray *names) {
     styles->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
     g_ptr_array_extend(sorted, (GPtrArray *)names, NULL, NULL);
-    g_ptr_array_sort(sorted, plain_names_first);
-    /* Wishes that clash with nothing are granted before anyone is moved. */
-    for (guint i = 0; i < sorted->len; i++)
-        if (crowding(styles, wished_style(sorted->pdata[i])) == 0)
-            assign(styles, sorted->pdata[i], wished_style(sorted->pdata[i]));
-    for (guint i = 0; i < sorted->len; i++)
-        if (!g_hash_table_contains(styles->by_name, sorted->pdata[i]))
-            assign(styles, sorted->pdata[i], least_crowded(styles, wished_style(sorted->pdata[i])));
+    g_ptr_array_sort(sorted, by_name);
+    for (NameKind kind = 0; kind < NAME_KINDS; kind++)
+        assign_kind(styles, sorted, kind);
     return styles;
 }
 

@@ -8,5 +8,8 @@ draw = "plot \
     using 1:2:(0):(overrun(column(end), y_from, y_to) - $2) \
     with vectors head size screen arrow_head, 25 fixed lc rgb pen_colour[series_pen[s]] lw 0.7, \
   for [s = first_series[p] : first_series[p+1] - 1] data skip 1 index s-1 using 1:2 \
-    with linespoints lc rgb pen_colour[series_pen[s]] lw 1.2 dt pen_dash[series_pen[s]] \
-    pt pen_point[series_pen[s]] ps marker"
+    with lines lc rgb pen_colour[series_pen[s]] lw 1.2 dt pen_dash[series_pen[s]], \
+  for [s = first_series[p] : first_series[p+1] - 1] data skip 1 index s-1 using 1:2 \
+    with points lc rgb 'white' pt backing(pen_point[series_pen[s]]) ps marker, \
+  for [s = first_series[p] : first_series[p+1] - 1] data skip 1 index s-1 using 1:2 \
+    with points lc rgb pen_colour[series_pen[s]] lw 1.1 pt pen_point[series_pen[s]] ps marker"

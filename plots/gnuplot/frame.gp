@@ -7,6 +7,7 @@ normal = sprintf('%s,%.2f', family, font_size)
 small = sprintf('%s,%.2f', family, 0.88 * font_size)
 ink = 0x222222; faint = 0x666666; rule = 0xe4e4e4
 line = 1.4 * font_size; small_line = 1.2 * font_size; inset = 0.5 * font_size
+stroke = font_size / 10
 arrow_head = 0.5 * font_size / width
 
 panels = |panel_title| - 1
@@ -20,6 +21,9 @@ at_least_2(room) = room > 2 ? room : 2
 x_room = at_least_2(area_width / font_size / (x_scale eq 'percentile' ? 3.1 : 3.6))
 y_room = at_least_2(area_height / font_size / 1.9)
 
+# Drawn in white first, this keeps a hollow marker clear of the lines that pass behind it.
+backing(point) = point > 3 && point % 2 == 0 ? point + 1 : -1
+
 # From points, measured from the top left corner, to screen coordinates.
 X(x) = x / width
 Y(y) = 1 - y / height
@@ -29,17 +33,17 @@ do for [format in 'svg png pdf'] {
   if (format eq 'svg') {
     k = svg_pixels_per_point; marker = 0.092 * font_size * k; weight = ' Bold'
     set terminal svg size floor(width * k + 0.5), floor(height * k + 0.5) noenhanced font normal \
-      fontscale k linewidth k dashlength k background 'white' rounded
+      fontscale k linewidth k * stroke dashlength k background 'white' rounded
   }
   if (format eq 'png') {
     k = png_pixels_per_point; marker = 0.078 * font_size * k; weight = ':Bold'
     set terminal pngcairo size floor(width * k + 0.5), floor(height * k + 0.5) noenhanced \
-      font normal fontscale 0.75 * k linewidth k dashlength 2 rounded
+      font normal fontscale 0.75 * k linewidth k * stroke dashlength 2 rounded
   }
   if (format eq 'pdf') {
-    marker = 0.078 * font_size; weight = ':Bold'
+    marker = 0.086 * font_size; weight = ':Bold'
     set terminal pdfcairo size width / 72, height / 72 noenhanced \
-      font normal fontscale 0.75 linewidth 1.8 dashlength 2 rounded
+      font normal fontscale 0.75 linewidth 2 * stroke dashlength 2 rounded
   }
   bold = sprintf('%s%s,%.2f', family, weight, font_size)
   heading = sprintf('%s%s,%.2f', family, weight, 1.12 * font_size)
@@ -54,7 +58,7 @@ do for [format in 'svg png pdf'] {
   set ytics offset 0.5, 0
   set grid xtics ytics back lt 1 lc rgb rule lw 0.5
   set errorbars 0.06 * font_size
-  set pointintervalbox 0
+  set pointintervalbox 0.001
 
   y = inset
   do for [i = 1 : |title_line| - 1] {
@@ -71,7 +75,9 @@ do for [format in 'svg png pdf'] {
     set arrow from screen X(at_x), at_y to screen X(at_x + 2.6 * font_size), at_y nohead \
       lc rgb legend_colour[i] lw 1.2 dt legend_dash[i]
     if (legend_point[i] > 0) {
-      set label '' at screen X(at_x + 1.3 * font_size), at_y \
+      set label '' at screen X(at_x + 1.3 * font_size), at_y front \
+        point pt backing(legend_point[i]) ps marker lc rgb 'white'
+      set label '' at screen X(at_x + 1.3 * font_size), at_y front \
         point pt legend_point[i] ps marker lc rgb legend_colour[i] lw 1.1
     }
     set label legend_label[i] at screen X(at_x + 3 * font_size), at_y textcolor rgb ink

@@ -9,4 +9,6 @@ draw = "plot \
   for [s = first_series[p] : first_series[p+1] - 1] data skip 1 index s-1 using 1:2 \
     with lines lc rgb pen_colour[series_pen[s]] lw 1.1 dt pen_dash[series_pen[s]], \
   for [s = first_series[p] : first_series[p+1] - 1] data skip 1 index s-1 using 1:4 \
+    with points lc rgb 'white' pt backing(pen_point[series_pen[s]]) ps marker, \
+  for [s = first_series[p] : first_series[p+1] - 1] data skip 1 index s-1 using 1:4 \
     with points lc rgb pen_colour[series_pen[s]] lw 1.1 pt pen_point[series_pen[s]] ps marker"

@@ -8,7 +8,9 @@ intervals = "data skip 1 index p-1 \
   for [end = 3 : 4] data skip 1 index p-1 \
     using 2:1:(overrun(column(end), x_from, x_to) - $2):(0):(colour($1)) \
     with vectors head size screen arrow_head, 25 fixed lc rgb variable lw 0.9, "
-values = "data skip 1 index p-1 using 2:1:(pen_point[int($1)]):(colour($1)) \
+values = "data skip 1 index p-1 using 2:1:(backing(pen_point[int($1)])) \
+    with points pt variable lc rgb 'white' ps marker, \
+  data skip 1 index p-1 using 2:1:(pen_point[int($1)]):(colour($1)) \
     with points pt variable lc rgb variable lw 1.1 ps marker, \
   data skip 1 index p-1 using (0.99999 * x_to):1:5 \
     with labels left offset 1, 0 font small textcolor rgb ink"
