@@ -201,6 +201,9 @@ static Figure *assemble(const Chart *chart, const GPtrArray *tiles, const char *
     figure->period = structure_period(tiles);
     for (guint i = 0; i < tiles->len; i++)
         add_panel(figure, tiles, tiles->pdata[i]);
+    for (guint i = 0; chart->plot->stall_profile && i < figure->pens->len; i++)
+        if (((Series *)figure->pens->pdata[i])->variant)
+            figure->y.label = "Pause or stall";
     return figure;
 }
 

@@ -139,9 +139,9 @@ static void say_costs(Finding *finding, const Summary *summary, const Ranking *r
                 say_cost(clauses, gc, &rankings[i]);
         g_autofree char *costs = label_join(clauses, MAX_NAMED);
         if (clauses->len)
-            g_string_append_printf(finding->text, " Choosing %s costs %s.", gc, costs);
+            g_string_append_printf(finding->text, "\nChoosing %s costs %s.", gc, costs);
         if (never_frees(summary, gc))
-            g_string_append_printf(finding->text, " Note that %s never frees memory.", gc);
+            g_string_append_printf(finding->text, "\nNote that %s never frees memory.", gc);
     }
 }
 

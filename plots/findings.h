@@ -8,7 +8,7 @@
 typedef struct {
     char *topic;        /* "Fastest" */
     GPtrArray *leaders; /* the collectors that it singles out: one, several that tie, or none */
-    GString *text;
+    GString *text;      /* a line for each paragraph */
 } Finding;
 
 /* An array of Finding; and a new, empty one in it. */

@@ -115,3 +115,12 @@ double paper_published_average(const PaperMachine *machine, guint jvm, guint str
         sum += machine->averages[jvm][s];
     return sum / PAPER_STRUCTURES;
 }
+
+double paper_published_lead(guint jvm) {
+    double first = 0, other = 0;
+    for (guint m = 0; m < PAPER_MACHINES; m++) {
+        first += paper_published_average(&PAPER_MACHINE[m], 0, PAPER_STRUCTURES);
+        other += paper_published_average(&PAPER_MACHINE[m], jvm, PAPER_STRUCTURES);
+    }
+    return first / other;
+}

@@ -23,3 +23,5 @@ const PaperRun *paper_run_of(const GPtrArray *runs, const Configuration *configu
  * then `why` says what is lacking. */
 Estimate paper_average(const PaperRun *run, guint structure, const char **why);
 double paper_published_average(const PaperMachine *machine, guint jvm, guint structure);
+/* The first JVM's average over another's, over both machines and all structures. */
+double paper_published_lead(guint jvm);

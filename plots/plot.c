@@ -70,7 +70,7 @@ const Plot PLOTS[] = {
     {PROFILES, .group = "pauses", .logs = true, .name = "pauses", .title = "Pauses by percentile",
      .metric = "pauses", .profile = profile_pauses, .stall_profile = profile_stalls,
      .blank = "there was no pause", .x = {"Percentile", SCALE_PERCENTILE},
-     .y = {"Pause or stall", SCALE_LOG, "s"},
+     .y = {"Pause", SCALE_LOG, "s"},
      .reading = "All repetitions pooled; a curve ends at its longest pause.",
      .about = "A curve that reaches further right has more pauses. Allocation stalls, in which one "
               "thread waits for memory, have a dashed curve of their own."},
@@ -86,7 +86,7 @@ const Plot PLOTS[] = {
      .stall_profile = profile_stall_times,
      .blank = "there was no pause, or the log has no times",
      .x = {"Time", SCALE_LINEAR, "s"},
-     .y = {"Pause or stall", SCALE_LOG, "s"},
+     .y = {"Pause", SCALE_LOG, "s"},
      .reading = "The repetition with the median wall time. Of pauses that overlap here, the "
                 "longest is drawn.",
      .about =

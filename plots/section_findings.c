@@ -23,7 +23,10 @@ void section_cards(Html *html, const GPtrArray *findings) {
                 html_collector(html, finding->leaders->pdata[l]);
             html_add(html, "</div>");
         }
-        html_add(html, "<p>%s</p></div>", finding->text->str);
+        g_auto(GStrv) paragraphs = g_strsplit(finding->text->str, "\n", -1);
+        for (GStrv paragraph = paragraphs; *paragraph; paragraph++)
+            html_add(html, "<p>%s</p>", *paragraph);
+        html_add(html, "</div>");
     }
     html_add(html, "</div>");
 }

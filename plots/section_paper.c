@@ -53,6 +53,22 @@ static void begin_published_row(Html *html, const PaperMachine *machine, guint j
     html_cell(html, PAPER_JVM[jvm]);
 }
 
+/* Without a prefix such as k, to read like the published figures. */
+static void add_average(Html *html, const PaperRun *run, guint column) {
+    const char *why = NULL;
+    Estimate average = paper_average(run, column, &why);
+    if (isnan(average.value)) {
+        html_add(html, "<td class=\"n na\">n/a<small>%s</small>", why);
+        return;
+    }
+    int decimals = average.value < 100 ? 2 : 0;
+    g_autofree char *text =
+        g_strdup_printf("%.*f%s", decimals, average.value, is_estimated(run) ? " est." : "");
+    g_autofree char *interval =
+        g_strdup_printf("%.*f – %.*f", decimals, average.low, decimals, average.high);
+    html_number_cell(html, average.value, text, average.low < average.high ? interval : NULL);
+}
+
 static void add_averages(Html *html, const GPtrArray *runs) {
     html_add(html, "<h3>Average GCR per iteration</h3>");
     begin_table(html, (const char *const[]){"origin", "machine", "collector", NULL});
@@ -60,9 +76,7 @@ static void add_averages(Html *html, const GPtrArray *runs) {
         const PaperRun *run = runs->pdata[i];
         begin_measured_row(html, runs, run);
         for (guint column = 0; column < COLUMNS; column++) {
-            const char *why = NULL;
-            Estimate average = paper_average(run, column, &why);
-            html_estimate_cell(html, average, UNIT_NUMBER, is_estimated(run) ? " est." : "", why);
+            add_average(html, run, column);
         }
     }
     for (const PaperMachine *at = PAPER_MACHINE; at < PAPER_MACHINE + PAPER_MACHINES; at++) {
@@ -134,6 +148,9 @@ static void add_ratios(Html *html, const Atlas *atlas) {
         }
     }
     html_table_end(html);
+    html_add(
+        html, "<p>Over both machines, the published averages put %s at %.2f× %s and %.0f× %s.</p>",
+        PAPER_JVM[0], paper_published_lead(1), PAPER_JVM[1], paper_published_lead(2), PAPER_JVM[2]);
 }
 
 static void add_caveats(Html *html, const Atlas *atlas) {

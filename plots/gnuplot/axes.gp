@@ -44,6 +44,8 @@ tick_items(n, scale, unit, from, to, room) = n > room + 4 ? '' : \
 ticks(scale, unit, from, to, room) = \
   tick_items(0, scale, unit, from / length_of(unit), to / length_of(unit), room)[2:*]
 
+# An end of an interval, from column c; or the value itself where that is unknown or off the axis.
+whisker(c, from, to) = column(strcol(c) eq 'NaN' || column(c) < from || column(c) > to ? 2 : c)
 # Where an interval that ends at v leaves the axis, if it does.
 overrun(v, from, to) = v > to ? 0.9999 * to : v < from ? 1.0001 * from : NaN
 

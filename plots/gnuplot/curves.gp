@@ -2,7 +2,7 @@
 # ends in an arrow. Columns: x, y, low, high.
 draw = "plot \
   for [s = first_series[p] : first_series[p+1] - 1] data skip 1 index s-1 \
-    using 1:2:($3 >= y_from ? $3 : $2):($4 <= y_to ? $4 : $2) \
+    using 1:2:(whisker(3, y_from, y_to)):(whisker(4, y_from, y_to)) \
     with yerrorbars lc rgb pen_colour[series_pen[s]] lw 0.7 pt -1, \
   for [s = first_series[p] : first_series[p+1] - 1] for [end = 3 : 4] data skip 1 index s-1 \
     using 1:2:(0):(overrun(column(end), y_from, y_to) - $2) \

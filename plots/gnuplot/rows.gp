@@ -3,7 +3,7 @@
 # Columns: row, value, low, high, text.
 colour(row) = pen_colour[int(row)]
 intervals = "data skip 1 index p-1 \
-    using 2:1:($3 >= x_from ? $3 : $2):($4 <= x_to ? $4 : $2):(colour($1)) \
+    using 2:1:(whisker(3, x_from, x_to)):(whisker(4, x_from, x_to)):(colour($1)) \
     with xerrorbars lc rgb variable lw 0.9 pt -1, \
   for [end = 3 : 4] data skip 1 index p-1 \
     using 2:1:(overrun(column(end), x_from, x_to) - $2):(0):(colour($1)) \
