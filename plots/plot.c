@@ -95,7 +95,7 @@ const Plot PLOTS[] = {
      .metric = "pause_total_ms", .profile = profile_mmu,
      .blank = "the run's length is unknown, or below the shortest window",
      .x = {"Window length", SCALE_LOG, "s"}, .y = {"Mutator utilisation", SCALE_SHARE},
-     .reading = "The worst repetition at each window. Solid: MMU. Dotted: BMU.",
+     .reading = "The worst repetition at each window. Lines: MMU. Dotted: BMU.",
      .about = "MMU is the least share of any window that pauses and stalls leave to the worst "
               "thread; BMU is the least over that window and all longer ones. Collector work "
               "outside pauses, such as lazy sweeping, is not subtracted: for a concurrent "

@@ -195,6 +195,10 @@ bool profile_mmu(const Configuration *configuration, Series *series, GError **er
         g_autoptr(GArray) pauses = read_pauses(trial, error);
         if (!pauses)
             return false;
+        if (trial_is(trial, "mmu_upper_bound") && !series->variant) {
+            series->variant = g_strdup("upper bound");
+            series->variant_order = 1;
+        }
         mmu_curve(pauses, (gint64)round(run_ns(trial)), curve, windows->len);
         for (guint i = 0; i < windows->len; i++) {
             Point *worst = &g_array_index(series->points, Point, i);

@@ -73,7 +73,12 @@ static void add_measure(Html *html, const Configuration *configuration, const ch
     Estimate estimate = configuration_estimate(configuration, metric);
     bool estimated =
         field->rests_on_gc_time && trial_is(configuration->settings, "gc_time_estimated");
-    html_estimate_cell(html, estimate, field->unit, estimated ? " est." : "",
+    bool bound =
+        g_str_equal(metric, "mmu_10ms") && trial_is(configuration->settings, "mmu_upper_bound");
+    html_estimate_cell(html, estimate, field->unit,
+                       estimated ? " est."
+                       : bound   ? " at most"
+                                 : "",
                        isnan(estimate.value) ? configuration_null_reason(configuration, metric)
                                              : NULL);
 }

@@ -1,0 +1,128 @@
+#!/usr/bin/env bats
+# `report`, and the report of `compare`, on a small real run.
+
+load helpers
+
+setup_file() {
+    "$GCSTRESS" run --gc gen,glibc --structure array,list --count 3000 --heap 8M --reps 3 \
+        --label box --no-report -o "$BATS_FILE_TMPDIR/out" >/dev/null 2>&1
+}
+
+setup() {
+    use_real_workers
+    cp -r "$BATS_FILE_TMPDIR/out" out
+}
+
+# edit FILE FILTER: rewrites a JSON file through jq, with $text set to $TEXT.
+edit() {
+    jq --compact-output --arg text "$TEXT" "$2" "$1" >edited
+    mv edited "$1"
+}
+
+@test "every figure is saved in five forms, and the page needs none of them" {
+    run -0 gcstress report out
+    same "$output" out/report.html
+    for name in throughput rss latency pauses timeline mmu heap; do
+        for suffix in svg png pdf gp csv; do [ -s "out/plots/$name.$suffix" ]; done
+    done
+    same "$(grep -o 'src="[a-z]*' out/report.html | sort -u)" 'src="data'
+}
+
+@test "the figure's data are the summary's" {
+    gcstress report out --plots rss --structure list --gc gen
+    same "$(sed -n 2p out/plots/rss.csv | cut -d, -f2 | jq '. * 1048576 | round')" \
+        "$(trials out 'map(select(.gc == "gen" and .structure == "list").peak_rss_bytes) | sort[1]')"
+}
+
+@test "a saved script draws the same picture again, silently, in another folder" {
+    gcstress report out --plots throughput,mmu,timeline
+    for name in throughput mmu timeline; do
+        cp "out/plots/$name".{gp,csv} .
+        run -0 gnuplot "$name.gp"
+        same "$output" ''
+        cmp "$name.svg" "out/plots/$name.svg"
+    done
+}
+
+@test "a figure that the user edited survives the next report" {
+    gcstress report out --plots rss,mmu
+    echo '# mine' >>out/plots/rss.gp
+    gcstress report out --plots rss
+    grep -q '# mine' out/plots/edited-1/rss.gp
+    [ ! -e out/plots/mmu.gp ]
+}
+
+@test "--size gives a figure of that size" {
+    gcstress report out --plots mmu --structure array --size 3.3inx2.5in -o figure
+    same "$(cd figure/plots && echo *.pdf)" mmu.pdf
+    same "$(od --endian=big -An -j16 -N8 -tu4 figure/plots/mmu.png | xargs)" '990 750'
+}
+
+@test "names stay text in the page, the script and the data" {
+    # shellcheck disable=SC2016,SC1003 # meant literally
+    TEXT='=`touch ran`@x_1^{2}%s"'\''<i>&\'
+    # shellcheck disable=SC2016 # jq's variable
+    edit out/manifest.json '.label = $text | .machine.host = $text | .command += [$text]'
+    # shellcheck disable=SC2016
+    edit out/trials.jsonl 'if .gc == "gen" then .gc = $text else . end'
+    mv out "$TEXT"
+    gcstress report "$TEXT" --plots throughput,mmu -o page
+    same "$(find . -name ran)" ''
+    run -1 grep '<i>' page/report.html
+    grep -qF '&lt;i&gt;&amp;' page/report.html
+    for name in throughput mmu; do
+        grep -qF "${TEXT%%<*}&lt;i>&amp;\\" "page/plots/$name.svg"
+        grep -qF ",\"'=\`touch" "page/plots/$name.csv"
+    done
+}
+
+@test "without gnuplot the page still has its findings and tables" {
+    run -1 env PATH=/nonexistent "$GCSTRESS" report out
+    says 'gnuplot-nox'
+    grep -q '<h4>Fastest' out/report.html
+    grep -q 'Time and space' out/report.html
+    [ -s out/plots/mmu.gp ]
+    [ ! -e out/plots/mmu.svg ]
+}
+
+@test "a damaged trial file is named, and the rest is drawn" {
+    echo nonsense >"out/trials/$(trials out 'map(select(.gc == "gen"))[0].id')/pauses.csv"
+    run -0 gcstress report out --plots pauses
+    grep -q 'Missing for gen: [^<]*pauses.csv' out/report.html
+    [ -s out/plots/pauses.svg ]
+}
+
+@test "a folder in which every trial failed has a report" {
+    TEXT=oom
+    # shellcheck disable=SC2016 # jq's variable
+    edit out/trials.jsonl '.status = $text'
+    run -0 gcstress report out
+    grep -q 'Of 12 trials: 12 failed' out/report.html
+}
+
+@test "compare writes the folders side by side" {
+    cp -r out other
+    TEXT='<i>xeon'
+    # shellcheck disable=SC2016 # jq's variable
+    edit other/manifest.json '.label = $text'
+    gcstress compare out other -o both
+    for name in ratios machines pauses; do grep -qF '&lt;i>xeon' "both/plots/$name.svg"; done
+    grep -q 'against box: 4 tied' both/report.html
+    run -1 grep '<i>' both/report.html
+}
+
+@test "bad options are refused before anything is written" {
+    refused 'unknown plot "mnu"' report out --plots mnu
+    refused 'is not a size' report out --size big
+    refused 'below the limit' report out --size 3x2
+    refused 'with -o DIR' report out out
+    [ ! -e out/plots ]
+}
+
+@test "the manual lists every plot" {
+    run -2 gcstress report out --plots none
+    names=${output##*try }
+    for name in ${names//[,)]/}; do
+        grep -q "^| \`$name\` " "$BATS_TEST_DIRNAME/../../docs/report.md"
+    done
+}
