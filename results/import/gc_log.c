@@ -9,7 +9,8 @@
 #include <gio/gunixinputstream.h>
 #include <unistd.h>
 
-static const Parser *const PARSERS[] = {&UNIFIED_PARSER, &J9_PARSER};
+static const Parser *const PARSERS[] = {&UNIFIED_PARSER, &LEGACY_PARSER, &J9_PARSER,
+                                        &JROCKIT_PARSER};
 #define PARSER_COUNT G_N_ELEMENTS(PARSERS)
 
 struct GcLog {

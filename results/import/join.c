@@ -29,8 +29,9 @@ static const char *last_file(const Piece *piece) {
 }
 
 static bool are_rotated_files(const Piece *head, const Piece *tail) {
+    /* Files that were concatenated keep the line that tells of each rotation. */
     if (last_file(head) == last_file(tail))
-        return false;
+        return tail->starts_late;
     g_autofree char *first = join_family(last_file(head)), *second = join_family(last_file(tail));
     return g_str_equal(first, second);
 }
@@ -46,14 +47,19 @@ static bool numbers_adjoin(const Piece *head, const Piece *tail) {
            tail->first_sequence >= head->first_sequence;
 }
 
-static bool collectors_agree(const char *first, const char *second) {
-    return !first || !second || starts_with(first, second) || starts_with(second, first);
+/* Whether a file that shows only `vague` may be from a JVM that runs `exact`: young collections
+ * look the same whichever collector has the old generation. */
+static bool may_be(const char *vague, const char *exact) {
+    return !vague || (exact && (starts_with(exact, vague) ||
+                                (g_str_equal(vague, "serial") && g_str_equal(exact, "cms")) ||
+                                (g_str_equal(vague, "cms") && g_str_equal(exact, "parnew"))));
 }
 
 static bool continues(const Piece *head, const Piece *tail) {
     const JvmRun *first = &head->run, *second = &tail->run;
     if (tail->starts_jvm || first->format != second->format || first->clock != second->clock ||
-        !collectors_agree(first->collector, second->collector) ||
+        !(may_be(first->collector, second->collector) ||
+          may_be(second->collector, first->collector)) ||
         second->first_ns + OVERLAP_NS < first->last_ns || second->last_ns < first->last_ns)
         return false;
     if (are_numbered(head, tail) && !numbers_adjoin(head, tail) &&
@@ -130,7 +136,7 @@ static void append_events(Piece *head, JvmRun *tail) {
 }
 
 static void append_facts(JvmRun *run, JvmRun *tail) {
-    if (!run->collector || (tail->collector && starts_with(tail->collector, run->collector)))
+    if (may_be(run->collector, tail->collector))
         run->collector = tail->collector;
     if (!run->jvm_version)
         run->jvm_version = g_steal_pointer(&tail->jvm_version);
@@ -140,6 +146,7 @@ static void append_facts(JvmRun *run, JvmRun *tail) {
     run->stalls_unknown = run->stalls_unknown ?: tail->stalls_unknown;
     run->collected_unknown = run->collected_unknown ?: tail->collected_unknown;
     run->timeline_unknown = run->timeline_unknown ?: tail->timeline_unknown;
+    run->has_summed_pauses |= tail->has_summed_pauses;
     run->last_ns = tail->last_ns;
     if (run->files->pdata[run->files->len - 1] != tail->files->pdata[0])
         g_ptr_array_add(run->files, tail->files->pdata[0]);
@@ -172,6 +179,7 @@ static void append_piece(Piece *head, Piece *tail) {
     head->order = MIN(head->order, tail->order);
     head->sequences_missing += tail->sequences_missing;
     head->sequences_seen = tail->sequences_seen;
+    head->is_unordered |= tail->is_unordered;
     head->sequence_is_dense |= tail->sequence_is_dense;
     head->last_sequence = MAX(head->last_sequence, tail->last_sequence);
     if (head->first_sequence == NO_SEQUENCE)

@@ -70,7 +70,7 @@ typedef struct {
     GPtrArray *threads;  /* names */
     GArray *heap_events; /* HeapEvent, in order of time */
     GArray *generations; /* Generations */
-    GArray *pause_sums;  /* PauseSum: Metronome's quanta and JRockit's sums; not in `pauses` */
+    GArray *pause_sums;  /* PauseSum: Metronome's quanta; not in `pauses` */
     GArray *pacing;      /* PauseSum: each thread's delay by Shenandoah's pacer; not in `pauses` */
     double heap_max_bytes;
     double young_max_bytes;
@@ -82,6 +82,8 @@ typedef struct {
     const char *collected_unknown;
     const char *timeline_unknown; /* where the pauses lie, exactly enough for MMU */
     gboolean has_gap;             /* collections are missing between first_ns and last_ns */
+
+    gboolean has_summed_pauses; /* some of `pauses` are a JRockit collection's several, summed */
 
     guint64 unread_count;
     GArray *unread; /* UnreadLine: the first UNREAD_LINES_KEPT */

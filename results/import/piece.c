@@ -147,13 +147,26 @@ static void start_clock(Piece *piece, Stamp stamp) {
     run->first_date_ns = stamp.date_ns;
 }
 
+/* A file that starts inside its first line's timestamps still has that line's pause. */
+static void place_first_pause(JvmRun *run) {
+    if (run->heap_events->len)
+        g_array_index(run->heap_events, HeapEvent, 0).time_ns = run->first_ns;
+    if (run->pauses->len) {
+        Pause *pause = &g_array_index(run->pauses, Pause, 0);
+        pause->start_ns = run->first_ns - (pause->end_ns - pause->start_ns);
+        pause->end_ns = run->first_ns;
+        run->timeline_unknown = "the first pause has no timestamp";
+    }
+}
+
 gint64 builder_time(Builder *builder, const char *format, Stamp stamp, bool of_pause) {
     Piece *piece = builder_piece(builder, format);
     bool stamped = stamp.uptime_ns != NO_TIME || stamp.date_ns != NO_TIME || stamp.nanos != NO_TIME;
     if (piece->run.clock == LOG_CLOCK_NONE && stamped) {
-        if (jvm_run_has_events(&piece->run))
+        if (piece->run.pauses->len > 1 || piece->run.heap_events->len > 1)
             piece = builder_new_piece(builder, format);
         start_clock(piece, stamp);
+        place_first_pause(&piece->run);
     }
     gint64 time_ns = time_in(piece, stamp);
     if (time_ns == NO_TIME)

@@ -27,6 +27,7 @@ typedef struct {
     guint64 sequences_seen; /* bit i: last_sequence - i */
     gint64 sequences_missing;
     bool sequence_is_dense;
+    bool is_unordered; /* its pauses are not logged in order */
     /* Unified logs rotate between any two lines. */
     UnreadLine open_pause; /* begun and not ended; line 0 if there is none */
     gint64 open_sequence;  /* its collection */

@@ -80,6 +80,8 @@ void timeline_settle(Piece *piece) {
     JvmRun *run = &piece->run;
     if (piece->open_pause.line)
         piece_add_unread(piece, piece->open_pause);
+    if (piece->is_unordered)
+        sort_by_time(run->pauses);
     separate_pauses(run);
     sort_by_time(run->pauses);
     sort_by_time(run->heap_events);

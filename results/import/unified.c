@@ -6,6 +6,7 @@
  * sizes of generations come on lines of their own before it. */
 #include "results/import/decorations.h"
 #include "results/import/parser.h"
+#include "results/import/pause_names.h"
 
 static const char FORMAT[] = "hotspot-unified";
 
@@ -64,16 +65,6 @@ static gint64 note_time(const Line *line, bool of_pause) {
     return time_ns;
 }
 
-static void name_collector(JvmRun *run, const char *collector) {
-    /* Generational ZGC introduces itself as ZGC. */
-    if (!run->collector || (g_str_equal(run->collector, "zgc") && starts_with(collector, "zgc")))
-        run->collector = collector;
-    if (starts_with(collector, "zgc") || g_str_equal(collector, "shenandoah"))
-        run->collected_unknown = CONCURRENT_FIGURES;
-    if (g_str_equal(collector, "shenandoah"))
-        run->stalls_unknown = "Shenandoah does not log each wait for memory";
-}
-
 static bool is_collector(const Line *line, const char *collector) {
     const char *known = line->builder->piece->run.collector;
     return known && starts_with(known, collector);
@@ -101,50 +92,6 @@ static void add_heap(const Line *line, gint64 time_ns, const char *kind, Occupan
     piece_add_heap(piece, time_ns, kind, heap, state->has_generations ? &state->generations : NULL,
                    ends_cycle);
     state->has_generations = false;
-}
-
-typedef struct {
-    const char *prefix;
-    const char *kind; /* NULL for a phase inside a pause */
-    const char *collector;
-    bool ends_cycle;
-} PauseName;
-
-static const PauseName *find_pause_name(const char *name) {
-    static const PauseName NAMES[] = {
-        {"Young (Normal)", "minor", "g1", true},
-        {"Young (Mixed)", "mixed", "g1", true},
-        {"Young (Concurrent ", "minor", "g1", true},
-        {"Young (Prepare Mixed)", "minor", "g1", true},
-        {"Young (G1", "minor", "g1", true},
-        {"Young", "minor", NULL, true},
-        {"Full (G1", "full", "g1", true},
-        {"Full", "full", NULL, true},
-        {"Mixed", "mixed", "g1", true},
-        {"Initial Mark (", "minor", "g1", true},
-        {"Initial Mark", "initial-mark", "cms", false},
-        {"Remark", "remark", NULL, false},
-        {"Cleanup", "cleanup", "g1", true},
-        {"Mark Start", "mark-start", "zgc", false},
-        {"Mark End", "mark-end", "zgc", false},
-        {"Relocate Start", "relocate-start", "zgc", false},
-        {"Init Mark", "initial-mark", "shenandoah", false},
-        {"Final Mark", "final-mark", "shenandoah", false},
-        {"Init Update", "initial-update", "shenandoah", false},
-        {"Final Update", "final-update", "shenandoah", false},
-        {"Final Roots", "final-roots", "shenandoah", false},
-        {"Final Evac", "final-evacuation", "shenandoah", false},
-        {"Degenerated", "degenerated", "shenandoah", true},
-        {"Roots", NULL, NULL, false},
-        {"Weak Roots", NULL, NULL, false},
-        {"Mark ", NULL, NULL, false},
-        {"Remap", NULL, NULL, false},
-        {"", "other", NULL, false},
-    };
-    const PauseName *found = NAMES;
-    while (!starts_with(name, found->prefix))
-        found++;
-    return found;
 }
 
 /* Reports the pause that began and never ended. */
@@ -213,7 +160,7 @@ static bool numbering_restarts(const Line *line, const PauseName *name) {
 }
 
 static void read_pause(const Line *line, const char *text) {
-    const PauseName *name = find_pause_name(text);
+    const PauseName *name = pause_name_find(text);
     /* Shenandoah's statistics have a gross and a net row for each pause. */
     if (!name->kind || line->decorations.verbose || strstr(text, " (G) ") || strstr(text, " (N) "))
         return;
@@ -224,7 +171,7 @@ static void read_pause(const Line *line, const char *text) {
     gint64 time_ns = note_time(line, ended);
     Piece *piece = line->builder->piece;
     if (name->collector)
-        name_collector(&piece->run, name->collector);
+        pause_name_collector(&piece->run, name->collector);
 
     bool may_be_start =
         !line->decorations.tags || decorations_have_tag(&line->decorations, "start");
@@ -249,7 +196,7 @@ static bool read_stall(const Line *line, const char *text) {
     Outcome outcome = read_outcome(name_end ? name_end + 1 : "");
     gint64 end_ns = note_time(line, false);
     Piece *piece = line->builder->piece;
-    name_collector(&piece->run, "zgc");
+    pause_name_collector(&piece->run, "zgc");
     if (name_end && outcome.length_ns != NO_TIME)
         piece_add_stall(piece, end_ns - outcome.length_ns, outcome.length_ns,
                         piece_thread(piece, text, (size_t)(name_end - text)));
@@ -314,7 +261,7 @@ static bool read_generation(const Line *line, const char *text) {
     Unified *state = line->state;
     for (size_t i = 0; i < G_N_ELEMENTS(SPACES); i++) {
         if (scan_text(&text, SPACES[i].label)) {
-            name_collector(&line->builder->piece->run, SPACES[i].collector);
+            pause_name_collector(&line->builder->piece->run, SPACES[i].collector);
             Generations *sizes = generations(state);
             return scan_transition(&text, SPACES[i].young ? &sizes->young : &sizes->old);
         }
@@ -352,7 +299,7 @@ static void read_z_cycle(const Line *line, const char *text, gint64 time_ns) {
     const char *kind = name_by_prefix(CYCLES, text);
     text = skip_spaces(text);
     if (kind) {
-        name_collector(run, *text == 'G' ? "zgc" : "zgc-generational");
+        pause_name_collector(run, *text == 'G' ? "zgc" : "zgc-generational");
         Occupancy heap = read_outcome(text).heap;
         heap.committed_bytes = state->z_committed_bytes > 0 ? state->z_committed_bytes : NAN;
         if (!isnan(heap.after_bytes))
@@ -382,7 +329,7 @@ static void read_collection_line(const Line *line, const char *text) {
         gint64 time_ns = note_time(line, false);
         if (scan_text(&text, "Concurrent cleanup")) {
             Occupancy heap = read_outcome(text).heap;
-            name_collector(&line->builder->piece->run, "shenandoah");
+            pause_name_collector(&line->builder->piece->run, "shenandoah");
             if (!isnan(heap.after_bytes))
                 add_heap(line, time_ns, "cycle", heap, true);
         } else if (!read_generation(line, text)) {
@@ -390,7 +337,7 @@ static void read_collection_line(const Line *line, const char *text) {
         }
     }
     if (generational)
-        name_collector(&builder_piece(line->builder, FORMAT)->run, "zgc-generational");
+        pause_name_collector(&builder_piece(line->builder, FORMAT)->run, "zgc-generational");
 }
 
 static JvmRun *start_jvm(const Line *line) {
@@ -419,7 +366,7 @@ static bool read_start_up(const Line *line, const char *text) {
     /* The name must end the line: "Using ParallelStream" is the application's. */
     if (collector && (line->decorations.tags || strpbrk(text + strlen(text) - 1, "l1prhn"))) {
         start_jvm(line)->collector = NULL;
-        name_collector(&line->builder->piece->run, collector);
+        pause_name_collector(&line->builder->piece->run, collector);
     } else if ((scan_text(&text, "Heap region size: ") || scan_text(&text, "Heap Region Size: ")) &&
                scan_size(&text, &bytes)) {
         start_jvm(line);
@@ -454,7 +401,7 @@ static bool scan_sequence(const char **cursor, gint64 *sequence) {
 /* A pause whose line has lost its start, or has had other output written into it. */
 static bool looks_like_pause(const char *text) {
     const char *name = find_after(text, "Pause ");
-    return name && !g_str_equal(find_pause_name(name)->kind ?: "other", "other") &&
+    return name && !g_str_equal(pause_name_find(name)->kind ?: "other", "other") &&
            read_outcome(name).length_ns != NO_TIME && name - text >= 6 &&
            (name - text == 6 || name[-7] == ' ') && !strchr(text, '[');
 }
