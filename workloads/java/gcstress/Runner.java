@@ -1,0 +1,102 @@
+package gcstress;
+
+/**
+ * One thread's part of a workload. Each subclass mirrors the C file of its name, and draws the same
+ * random numbers in the same order.
+ *
+ * <p>Every structure is stored where it outlives the method that made it, so that escape analysis
+ * can't remove an allocation.
+ */
+abstract class Runner extends Padded {
+    private static final long GOLDEN = 0x9e3779b97f4a7c15L;
+
+    final byte[] buffer = Text.newBuffer();
+    long random, checksum, strings;
+    /** As C counts them: a string is one. */
+    long objects;
+
+    /** Builds the live set. All threads finish one step before any starts the next. */
+    abstract void begin();
+
+    abstract void iterate(long iterations);
+
+    /** Adds all that is still alive to the checksum. */
+    abstract void finish();
+
+    /** After begin(): makes alive, for good, the most that is alive in any iteration. */
+    abstract void holdPeak();
+
+    /** Makes a runner and enters it in `all`, which has a place for each thread. */
+    static void create(Work work, Runner[] all, int index) {
+        all[index] = named(work, all, index);
+        all[index].random = scramble(scramble(work.number("seed")) + (index + 1) * GOLDEN);
+    }
+
+    private static Runner named(Work work, Runner[] all, int index) {
+        switch (work.text("workload")) {
+            case "paper":
+                return new Paper<>(work, Structure.of(work));
+            case "bosl":
+                return new SingleClass<>(work, Structure.of(work), work.number("items"), false);
+            case "boll":
+                return new SingleClass<>(work, Structure.of(work), work.number("items"), true);
+            case "sosl":
+                return new SingleClass<>(work, Structure.of(work), 1, false);
+            case "soll":
+                return new SingleClass<>(work, Structure.of(work), 1, true);
+            case "gcbench":
+                return new GcBench(work);
+            case "handoff":
+                return new Handoff(work, all, index);
+            case "mutate":
+                return new Mutate(work);
+            case "fragment":
+                return new Fragment(work);
+            case "large":
+                return new Large(work);
+            default:
+                throw new IllegalArgumentException("no twin of " + work.text("workload"));
+        }
+    }
+
+    static long checksumOf(Runner[] all) {
+        long checksum = 0;
+        for (Runner runner : all) {
+            checksum = scramble(checksum ^ runner.checksum);
+        }
+        return checksum;
+    }
+
+    private static long scramble(long value) {
+        value = (value ^ value >>> 30) * 0xbf58476d1ce4e5b9L;
+        value = (value ^ value >>> 27) * 0x94d049bb133111ebL;
+        return value ^ value >>> 31;
+    }
+
+    /** The generator's next state, for loops that keep it in a register. */
+    static long after(long random) {
+        return random * 6364136223846793005L + 1442695040888963407L;
+    }
+
+    final long nextRandom() {
+        random = after(random);
+        return random;
+    }
+
+    final long randomBelow(long bound) {
+        return (nextRandom() >>> 32) * bound >>> 32;
+    }
+
+    final void note(long value) {
+        checksum = (Long.rotateLeft(checksum, 5) ^ value) * GOLDEN;
+    }
+
+    final void noteString(String string) {
+        note(Text.hash(string, buffer));
+    }
+
+    final void countStrings(long count) {
+        strings += count;
+        objects += count;
+    }
+}

@@ -1,0 +1,61 @@
+package gcstress;
+
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
+
+/** Times one mutator's iterations, in batches. The JIT's warm-up goes through it too. */
+final class Stopwatch extends Padded {
+    private static final long BATCHES_PER_CALL = 16;
+    /** Null in a JVM that does not count what threads allocate. */
+    private static final ThreadMXBean THREADS = allocationCounter();
+
+    final Histogram latency = new Histogram();
+    long startNs, endNs, iterations, strings, objects;
+    /** Negative if unknown. */
+    long allocatedBytes;
+
+    private static ThreadMXBean allocationCounter() {
+        Object bean = ManagementFactory.getThreadMXBean();
+        boolean counts =
+                bean instanceof ThreadMXBean
+                        && ((ThreadMXBean) bean).isThreadAllocatedMemorySupported()
+                        && ((ThreadMXBean) bean).isThreadAllocatedMemoryEnabled();
+        return counts ? (ThreadMXBean) bean : null;
+    }
+
+    private static long allocatedSoFar() {
+        return THREADS.getThreadAllocatedBytes(Thread.currentThread().getId());
+    }
+
+    private long timeBatch(Runner runner, long count, long fromNs) {
+        runner.iterate(count);
+        long nowNs = System.nanoTime();
+        latency.add(nowNs - fromNs);
+        return nowNs;
+    }
+
+    /** Short, so that it is compiled for being called often, and not while it runs. */
+    private long timeBatches(Runner runner, long count, long batch, long fromNs) {
+        long nowNs = fromNs;
+        for (long left = count; left > 0; left -= batch) {
+            nowNs = timeBatch(runner, Math.min(left, batch), nowNs);
+        }
+        return nowNs;
+    }
+
+    void measure(Runner runner, long count, long batch) {
+        final long stretch = BATCHES_PER_CALL * batch;
+        iterations = count;
+        strings = -runner.strings;
+        objects = -runner.objects;
+        long before = THREADS == null ? 0 : allocatedSoFar();
+        long nowNs = startNs = System.nanoTime();
+        for (long left = count; left > 0; left -= stretch) {
+            nowNs = timeBatches(runner, Math.min(left, stretch), batch, nowNs);
+        }
+        endNs = nowNs;
+        allocatedBytes = THREADS == null ? -1 : allocatedSoFar() - before;
+        strings += runner.strings;
+        objects += runner.objects;
+    }
+}

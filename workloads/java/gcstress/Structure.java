@@ -1,0 +1,56 @@
+package gcstress;
+
+/** What the three structures have in common. A JVM loads only one, so calls to it are inlined. */
+abstract class Structure<T> {
+    static Structure<?> of(Work work) {
+        switch (work.text("structure")) {
+            case "treemap":
+                return TreeMaps.KIND;
+            case "list":
+                return Lists.KIND;
+            case "array":
+                return StringArrays.KIND;
+            default:
+                throw new IllegalArgumentException("no twin of " + work.text("structure"));
+        }
+    }
+
+    /** Its logical size once it is filled. */
+    abstract long keptBytes(long items);
+
+    /** Empty, and due to get this many items. */
+    abstract T create(Runner self, int items);
+
+    abstract void fill(Runner self, T into, int items);
+
+    /** Adds its size and one of its strings to the checksum. */
+    abstract void sample(Runner self, T structure);
+
+    /** Adds its size and all of its strings. */
+    abstract void digest(Runner self, T structure);
+
+    final T filled(Runner self, int items) {
+        T structure = create(self, items);
+        fill(self, structure, items);
+        return structure;
+    }
+
+    /** The caller is about to drop the last reference, which may be null. */
+    final void retire(Runner self, T dead) {
+        if (dead != null) {
+            sample(self, dead);
+        }
+    }
+
+    final void digestIfAny(Runner self, T structure) {
+        if (structure != null) {
+            digest(self, structure);
+        }
+    }
+
+    final void digestAll(Runner self, Ring<T> ring) {
+        for (long i = 0; ring != null && i < ring.length; i++) {
+            digestIfAny(self, ring.get(i));
+        }
+    }
+}

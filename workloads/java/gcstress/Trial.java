@@ -1,0 +1,145 @@
+package gcstress;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.StringJoiner;
+import java.util.function.IntConsumer;
+
+/**
+ * The JVM's side of a trial. The worker pins and counts the threads from outside.
+ *
+ * <pre>be pinned | warm the JIT | build the live set | warm up | measure | checksum</pre>
+ */
+final class Trial {
+    /** Enough for rings of many chunks, and little enough to rebuild in each round. */
+    private static final long REHEARSAL_LIVE_BYTES = 256 << 10;
+
+    private final Work work;
+    private final Crew crew;
+    private final Runner[] runners;
+    private final Stopwatch[] watches;
+
+    Trial(Work work) {
+        this.work = work;
+        crew = new Crew(work.threads());
+        runners = new Runner[work.threads()];
+        watches = new Stopwatch[work.threads()];
+    }
+
+    private static long usedBytes() {
+        Runtime runtime = Runtime.getRuntime();
+        return runtime.totalMemory() - runtime.freeMemory();
+    }
+
+    private static String ownTask() {
+        try {
+            return Files.readSymbolicLink(Path.of("/proc/thread-self")).toString();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void introduceThreads() {
+        String[] tasks = new String[runners.length];
+        crew.each(i -> tasks[i] = Worker.quote(ownTask()));
+        Worker.ask("threads", "\"tasks\":[" + String.join(",", tasks) + "]");
+        crew.each(i -> watches[i] = new Stopwatch());
+    }
+
+    private void begin(Work what) {
+        Arrays.fill(runners, null);
+        crew.each(
+                i -> {
+                    Runner.create(what, runners, i);
+                    runners[i].begin();
+                });
+    }
+
+    private IntConsumer measuring(Work what) {
+        long batch = what.number("batch");
+        long[] counts = new long[runners.length];
+        Arrays.setAll(counts, i -> what.share("count", i));
+        crew.each(i -> watches[i].latency.clear());
+        return i -> watches[i].measure(runners[i], counts[i], batch);
+    }
+
+    /** Rounds of like work with other seeds, until the worker sees the JIT fall idle. */
+    private void rehearse() {
+        Work small =
+                work.with("live", Math.min(work.number("live"), REHEARSAL_LIVE_BYTES))
+                        .with("count", work.number("rehearsal"));
+        for (long round = 0; Worker.ask("rehearse", ""); round++) {
+            begin(small.with("seed", ~work.number("seed") + round));
+            crew.each(measuring(small));
+        }
+        if (runners[0] != null) {
+            Arrays.fill(runners, null);
+            System.gc();
+        }
+    }
+
+    void run() {
+        introduceThreads();
+        rehearse();
+        begin(work);
+        crew.each(i -> runners[i].iterate(work.share("warmup", i)));
+
+        IntConsumer measure = measuring(work);
+        Worker.ask("start", "");
+        long usedBefore = usedBytes();
+        crew.each(measure);
+        long usedAfter = usedBytes();
+        Worker.ask("stop", "");
+
+        crew.each(i -> runners[i].finish());
+        Worker.tell("result", totals() + ",\"heap_growth_bytes\":" + (usedAfter - usedBefore));
+    }
+
+    private String totals() {
+        StringJoiner mutators = new StringJoiner(",", "[", "]");
+        long maxNs = 0;
+        for (Stopwatch watch : watches) {
+            mutators.add(
+                    "{\"start_ns\":" + watch.startNs
+                            + ",\"end_ns\":" + watch.endNs
+                            + ",\"iterations\":" + watch.iterations
+                            + ",\"strings\":" + watch.strings
+                            + ",\"objects\":" + watch.objects
+                            + ",\"allocated_bytes\":" + watch.allocatedBytes
+                            + "}");
+            maxNs = Math.max(maxNs, watch.latency.maxNs);
+        }
+        return "\"checksum\":" + Runner.checksumOf(runners)
+                + ",\"mutators\":" + mutators
+                + ",\"latency_max_ns\":" + maxNs
+                + ",\"latency\":" + buckets(Histogram.bucket(maxNs));
+    }
+
+    /** Pairs of a bucket and its count. */
+    private String buckets(int last) {
+        StringJoiner pairs = new StringJoiner(",", "[", "]");
+        for (int bucket = 0; bucket <= last; bucket++) {
+            long count = 0;
+            for (Stopwatch watch : watches) {
+                count += watch.latency.count(bucket);
+            }
+            if (count > 0) {
+                pairs.add("[" + bucket + "," + count + "]");
+            }
+        }
+        return pairs.toString();
+    }
+
+    /** The JVM's own objects count too, since a trial's heap must hold them. */
+    void weigh() {
+        introduceThreads();
+        begin(work);
+        crew.each(i -> runners[i].holdPeak());
+        System.gc();
+        long bytes = usedBytes();
+        Worker.tell("result", "\"live_bytes\":" + bytes);
+    }
+}
