@@ -89,14 +89,15 @@ static bool make_plan(Campaign *campaign, GError **error) {
     campaign->workers = workers_discover(error);
     if (!campaign->workers)
         return false;
-    campaign->plan = plan_new(campaign->request, campaign->workers, campaign->machine,
-                              campaign->method->purpose, error);
+    const json_t *earlier = campaign->store ? store_manifest(campaign->store) : NULL;
+    campaign->plan =
+        plan_new(campaign->request, campaign->workers, campaign->machine, campaign->method->purpose,
+                 json_object_get(earlier, "live_sizes"), error);
     if (!campaign->plan)
         return false;
     campaign->manifest = manifest_new(campaign->argv, campaign->request, campaign->plan,
                                       campaign->workers, campaign->machine);
-    if (!campaign->store ||
-        manifest_check_resume(store_manifest(campaign->store), campaign->manifest, error))
+    if (!earlier || manifest_check_resume(earlier, campaign->manifest, error))
         return true;
     g_prefix_error(error, "cannot resume %s with ", campaign->dir);
     return false;

@@ -19,6 +19,10 @@ static bool is_path(const json_t *option) {
     return g_str_equal(member_text(option, "type"), "path");
 }
 
+static bool is_text(const json_t *option) {
+    return g_str_equal(member_text(option, "type"), "text");
+}
+
 bool offer_needs_option(const Offer *offer) {
     const json_t *options = json_object_get(offer->description, "options");
     for (size_t i = 0; i < json_array_size(options); i++)
@@ -63,6 +67,8 @@ static char *resolve_value(const json_t *option, const char *text, const char *d
     const char *type = member_text(option, "type");
     if (is_path(option))
         return resolve_path(text, directory);
+    if (is_text(option))
+        return g_strdup(text);
     if (g_str_equal(type, "choice"))
         return resolve_word(json_object_get(option, "choices"), text, error);
     uint64_t number = 0, min = member_count(option, "min"), max = member_count(option, "max");
@@ -127,9 +133,43 @@ static void refuse_name(const char *name, const GPtrArray *offers, const char *k
     value_unknown(error, g_str_equal(key, "gc") ? "collector" : key, name, names);
 }
 
+/* The option that a piece such as "nursery=2M:..." sets, or NULL. */
+static const json_t *option_at(const Offer *offer, const char *piece) {
+    size_t length = strcspn(piece, "=:");
+    g_autofree char *key = g_strndup(piece, length), *name = value_canonical_name(key);
+    const json_t *options = json_object_get(offer->description, "options");
+    for (size_t i = 0; piece[length] == '=' && i < json_array_size(options); i++)
+        if (g_str_equal(member_text(json_array_get(options, i), "name"), name))
+            return json_array_get(options, i);
+    return NULL;
+}
+
+/* A text option runs up to the next option's name, so flags=-XX:+Flag needs no backslash. */
+static char *escape_colons_in_text(const char *text, const GPtrArray *offers) {
+    g_autofree char *first = g_strndup(text, strcspn(text, ":"));
+    g_autofree char *name = value_canonical_name(first);
+    const Offer *offer = offer_find(offers, name);
+    GString *escaped = g_string_new(NULL);
+    bool in_text = false;
+    for (const char *at = text; *at; at++) {
+        if (*at == '\\' && at[1]) {
+            g_string_append_c(escaped, *at++);
+        } else if (*at == ':' && offer) {
+            const json_t *option = option_at(offer, at + 1);
+            if (option)
+                in_text = is_text(option);
+            else if (in_text)
+                g_string_append_c(escaped, '\\');
+        }
+        g_string_append_c(escaped, *at);
+    }
+    return g_string_free(escaped, FALSE);
+}
+
 static Choice *resolve(const char *text, const GPtrArray *offers, const char *key,
                        const char *directory, GError **error) {
-    g_autoptr(ValueSpec) spec = value_parse_spec(text, error);
+    g_autofree char *escaped = escape_colons_in_text(text, offers);
+    g_autoptr(ValueSpec) spec = value_parse_spec(escaped, error);
     if (!spec)
         return NULL;
     const Offer *offer = offer_find(offers, spec->name);
@@ -149,17 +189,24 @@ static Choice *resolve(const char *text, const GPtrArray *offers, const char *ke
     return NULL;
 }
 
+static bool is_in_group(const Offer *offer, const char *word) {
+    const json_t *group = json_object_get(offer->description, "group");
+    return g_strcmp0(group ? json_string_value(group) : "all", word) == 0;
+}
+
+/* A word that stands for nothing is left to be refused as a name. */
 static GPtrArray *spell_out(const Setting *setting, const GPtrArray *offers) {
     GPtrArray *texts = g_ptr_array_new();
     for (guint i = 0; i < setting->values->len; i++) {
         const OptionValue *value = setting_at(setting, i);
-        if (!value->word)
-            g_ptr_array_add(texts, value->text);
+        guint before = texts->len;
         for (guint j = 0; value->word && j < offers->len; j++) {
             const Offer *offer = offers->pdata[j];
-            if (!offer_needs_option(offer))
+            if (is_in_group(offer, value->word) && !offer_needs_option(offer))
                 g_ptr_array_add(texts, (char *)offer->name);
         }
+        if (texts->len == before)
+            g_ptr_array_add(texts, value->text);
     }
     return texts;
 }

@@ -12,7 +12,8 @@ typedef struct {
 } Choice;
 
 /* A Choice for each distinct value of the setting. `key` is "gc" or "workload", and relative paths
- * start at `directory`. `all` stands for every offer that needs no option. */
+ * start at `directory`. A word such as `all` stands for the offers of that group that need no
+ * option. */
 GPtrArray *choices_resolve(const Setting *setting, const GPtrArray *offers, const char *key,
                            const char *directory, GError **error);
 

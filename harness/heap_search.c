@@ -1,10 +1,10 @@
 #include "harness/heap_search.h"
 
 #include <math.h>
-#include <unistd.h>
 
 #include "harness/bisection.h"
 #include "harness/commands/commands.h"
+#include "harness/heap_size.h"
 
 enum {
     USUAL_PROBES = 10,
@@ -48,8 +48,8 @@ static void set_heap(Job *job, uint64_t bytes) {
 
 /* Heaps are touched in advance, so growth stops well short of the machine's memory. */
 static uint64_t limit_bytes(const Job *job) {
-    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    return MAX(job->heap_max_bytes, MIN(GROWTH_LIMIT * job->heap_max_bytes, memory / 2));
+    return MAX(job->heap_max_bytes,
+               MIN(GROWTH_LIMIT * job->heap_max_bytes, heap_memory_bytes() / 2));
 }
 
 /* Runs up to `reps` trials at one size, and stops at the first that is not ok. */
@@ -90,8 +90,9 @@ static bool find_minimum(Search *search, const Job *job, bool *found, GError **e
     }
 }
 
-static void mark_minimum(json_t *record, uint64_t bytes) {
-    json_object_set_new(record, "min_heap_bytes", json_integer((json_int_t)bytes));
+/* The record's own heap, since a JVM rounds up the one that it is given. */
+static void mark_minimum(json_t *record) {
+    json_object_set(record, "min_heap_bytes", json_object_get(record, "heap_bytes"));
     json_object_del(json_object_get(record, "null_reasons"), "min_heap_bytes");
 }
 
@@ -124,7 +125,7 @@ static bool search_job(Launcher *launcher, const Job *job, GError **error) {
     for (guint i = 0; i < search.records->len; i++) {
         json_t *record = search.records->pdata[i];
         if (found)
-            mark_minimum(record, search.job.heap_max_bytes);
+            mark_minimum(record);
         json_object_set(record, "heap_search", search.history);
         if (!launcher_record(launcher, &search.job, record, error))
             return false;
@@ -142,7 +143,7 @@ static bool fill_in(Launcher *launcher, const Job *job, uint64_t min_bytes, GErr
             continue;
         g_autoptr(json_t) record = launcher_run(launcher, &at_minimum, rep, error);
         if (answer_is(record, "ok"))
-            mark_minimum(record, min_bytes);
+            mark_minimum(record);
         if (!record || !launcher_record(launcher, &at_minimum, record, error))
             return false;
     }

@@ -128,6 +128,8 @@ static void put_work(json_t *record, const Job *job) {
     put(record, "warmup", warmup_of(job));
     put(record, "pin", json_string(job->pin));
     put_count(record, "gc_cpus", point->gc_cpus);
+    put(record, "gc_cpus_spec",
+        point->all_gc_cpus ? json_string("all") : json_sprintf("%u", point->gc_cpus));
     put(record, "cpus_available", job->cpus_available ? json_integer(job->cpus_available) : NULL);
     put(record, "rate", NULL);
 }
@@ -145,6 +147,8 @@ json_t *job_record(const Job *job, guint rep) {
     put(record, "heap_spec", json_from_text(job->heap_spec));
     put(record, "heap_bytes",
         job->heap_max_bytes ? json_integer((json_int_t)job->heap_max_bytes) : NULL);
+    put(record, "peak_live_bytes",
+        job->peak_live_bytes ? json_integer((json_int_t)job->peak_live_bytes) : NULL);
     put(record, "pretouch", json_boolean(number(job, OPTION_PRETOUCH)));
     put(record, "verify", json_boolean(number(job, OPTION_VERIFY)));
     put_count(record, "stress", number(job, OPTION_STRESS));
@@ -184,8 +188,9 @@ char *job_title(const Job *job) {
         g_string_append_printf(title, " (%.1fM)", (double)job->heap_max_bytes / (1 << 20));
     if (!g_str_equal(job->pin, run_options[OPTION_PIN].fallback))
         g_string_append_printf(title, ", pin %s", job->pin);
-    if (point->gc_cpus)
-        g_string_append_printf(title, ", gc-cpus %u", point->gc_cpus);
+    if (point->gc_cpus || point->all_gc_cpus)
+        g_string_append_printf(title, ", gc-cpus %u%s", point->gc_cpus,
+                               point->all_gc_cpus ? " (all)" : "");
     if (!number(job, OPTION_PRETOUCH))
         g_string_append(title, ", pretouch off");
     if (number(job, OPTION_VERIFY))
@@ -213,6 +218,7 @@ double job_trial_estimate_s(const Job *job) {
     bool touched = number(job, OPTION_PRETOUCH) && job->heap_min_bytes == job->heap_max_bytes;
     bool instrumented = number(job, OPTION_VERIFY) || number(job, OPTION_STRESS);
     return job_work_estimate_s(job) * (instrumented ? INSTRUMENTED_SLOWDOWN : 1) +
+           json_number_value(json_object_get(job->size, "startup_s")) +
            (touched ? (double)job->heap_max_bytes * PRETOUCH_S_PER_BYTE : 0);
 }
 

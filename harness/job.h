@@ -8,15 +8,17 @@
 
 typedef struct {
     Point point;
-    guint number;       /* from 1, in the order of the plan */
-    guint reps;         /* or REPS_AUTO */
-    const json_t *size; /* the worker's answer; NULL where it has no such workload */
+    guint number;        /* from 1, in the order of the plan */
+    guint reps;          /* or REPS_AUTO */
+    const json_t *check; /* the worker's answer */
+    const json_t *size;  /* the worker's answer; NULL where it has no such workload */
     const placement *placed;
     const char *pin; /* a policy, or "cpus:0,2" */
     unsigned cpus_available;
     const char *heap_spec; /* NULL for an unbounded collector */
     uint64_t heap_min_bytes, heap_max_bytes;
-    const char *skip_reason; /* NULL unless it is known in advance that it can't run */
+    uint64_t peak_live_bytes; /* what a multiple multiplies; 0 where the heap is none */
+    const char *skip_reason;  /* NULL unless it is known in advance that it can't run */
 } Job;
 
 /* The arguments of `size`, which name the work. */

@@ -125,6 +125,8 @@ static json_t *run_worker(Launcher *launcher, const Job *job, const char *dir, G
     if (point->heap) {
         arguments_add(arguments, "heap_min=%" PRIu64, job->heap_min_bytes);
         arguments_add(arguments, "heap_max=%" PRIu64, job->heap_max_bytes);
+        if (point->heap->jvm_default)
+            arguments_add(arguments, "heap_default=1");
     }
     for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++)
         arguments_add(arguments, "%s=%" PRIu64, run_options[passed_on[i]].name,
@@ -153,6 +155,9 @@ static bool is_loadable(json_t *record, GError **error) {
 static json_t *make_record(const Job *job, guint rep, json_t *answer, const char *dir) {
     g_autoptr(json_t) record = job_record(job, rep);
     json_object_update_missing(record, answer);
+    /* A JVM rounds the heap that it is given, or chooses its own. */
+    if (json_object_get(answer, "heap_bytes"))
+        json_object_set(record, "heap_bytes", json_object_get(answer, "heap_bytes"));
     g_autoptr(GError) problem = NULL;
     if (record_complete(record, dir, &problem) && is_loadable(record, &problem))
         return g_steal_pointer(&record);

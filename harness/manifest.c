@@ -18,14 +18,19 @@ static void add_digest(json_t *digests, const char *path, const char *title) {
         json_object_set_new(digests, name, file_digest(path));
 }
 
-/* Of the workers that the plan uses, and of the libraries that it names. */
+/* Of the workers that the plan uses, and of the files that it or they name. */
 static json_t *describe_programs(const Plan *plan) {
     json_t *digests = json_object();
     for (guint i = 0; i < plan->jobs->len; i++) {
-        const Choice *gc = ((const Job *)plan->jobs->pdata[i])->point.gc;
+        const Job *job = plan->jobs->pdata[i];
+        const Choice *gc = job->point.gc;
         add_digest(digests, gc->offer->worker->path, gc->offer->name);
         for (guint j = 0; j < gc->files->len; j++)
             add_digest(digests, gc->files->pdata[j], gc->files->pdata[j]);
+        json_t *files = json_object_get(job->check, "files");
+        for (void *at = json_object_iter(files); at; at = json_object_iter_next(files, at))
+            add_digest(digests, member_text(files, json_object_iter_key(at)),
+                       json_object_iter_key(at));
     }
     return digests;
 }
@@ -89,6 +94,7 @@ json_t *manifest_new(char **argv, const Request *request, const Plan *plan, cons
     json_object_set(manifest, "request", request->saved);
     json_object_set_new(manifest, "plan", describe_plan(argv[0], request));
     json_object_set_new(manifest, "configurations", describe_jobs(plan));
+    json_object_set(manifest, "live_sizes", plan->live_sizes);
     json_t *notes = json_array();
     for (guint i = 0; i < plan->notes->len; i++)
         json_array_append_new(notes, json_from_text(plan->notes->pdata[i]));
@@ -130,7 +136,7 @@ bool manifest_check_resume(const json_t *before, const json_t *now, GError **err
         !check_text(before, now, "label", error))
         return false;
     if (differs(before, now, "version") || differs(before, now, "sha256"))
-        return value_error(error,
-                           "another build: gcstress, a worker or a named library has changed");
+        return value_error(
+            error, "another build: gcstress, a worker, a JVM or a named library has changed");
     return true;
 }

@@ -78,15 +78,23 @@ static void add_thread_steps(GArray *steps, const char *word, const topology *ma
     g_array_append_val(steps, last);
 }
 
-/* The numbers of an option of KIND_RANGE, or a single 0 where it is unset. */
-static GArray *expand(const Matrix *matrix, const Setting *setting) {
+static void add_named_steps(GArray *steps, const Matrix *matrix, OptionId id, const char *word) {
+    if (id == OPTION_THREADS)
+        add_thread_steps(steps, word, matrix->machine);
+    else
+        g_array_append_val(steps, ((Step){0, word}));
+}
+
+/* The numbers of an option of KIND_RANGE, or a single 0 where it is unset or does not apply. */
+static GArray *expand(const Matrix *matrix, OptionId id, bool applies) {
+    const Setting *setting = applies ? matrix->section->settings[id] : NULL;
     GArray *steps = g_array_new(FALSE, TRUE, sizeof(Step));
     if (!setting)
         return g_array_set_size(steps, 1);
     for (guint i = 0; i < setting->values->len; i++) {
         const OptionValue *value = setting_at(setting, i);
         if (value->word)
-            add_thread_steps(steps, value->word, matrix->machine);
+            add_named_steps(steps, matrix, id, value->word);
         for (uint64_t j = 0; j < value->range.length; j++) {
             Step step = {value->range.first + j * value->range.step, NULL};
             g_array_append_val(steps, step);
@@ -104,7 +112,7 @@ static double axis_size(const Matrix *matrix, OptionId id) {
     for (guint i = 0; i < setting->values->len; i++) {
         const OptionValue *value = setting_at(setting, i);
         if (value->word)
-            add_thread_steps(named, value->word, matrix->machine);
+            add_named_steps(named, matrix, id, value->word);
         numbers += (double)value->range.length;
     }
     return numbers + named->len;
@@ -210,12 +218,13 @@ static bool walk_contenders(const Walk *walk, Point *point, GError **error) {
 
 static bool walk_structure(const Walk *walk, Point *point, GError **error) {
     const Setting *const *settings = point->section->settings;
-    g_autoptr(GArray) items =
-        expand(walk->matrix, point->structure ? settings[OPTION_ITEMS] : NULL);
+    g_autoptr(GArray) items = expand(walk->matrix, OPTION_ITEMS, point->structure != NULL);
     guint total = items->len * (guint)shared_size(walk->matrix);
     for (guint i = 0; i < total; i++) {
         guint number = i;
-        point->gc_cpus = (unsigned)next_step(&number, walk->gc_cpus).number;
+        Step gc_cpus = next_step(&number, walk->gc_cpus);
+        point->gc_cpus = (unsigned)gc_cpus.number;
+        point->all_gc_cpus = gc_cpus.word != NULL;
         point->pin = next_value(&number, settings[OPTION_PIN]);
         point->live = next_value(&number, settings[OPTION_LIVE]);
         point->count = next_step(&number, walk->counts).number;
@@ -237,10 +246,9 @@ static bool walk_structure(const Walk *walk, Point *point, GError **error) {
 bool matrix_walk(const Matrix *matrix, MatrixVisitor *visit, void *data, GError **error) {
     if (matrix_size(matrix) == 0)
         return true;
-    const Setting *const *settings = matrix->section->settings;
-    g_autoptr(GArray) threads = expand(matrix, settings[OPTION_THREADS]);
-    g_autoptr(GArray) counts = expand(matrix, settings[OPTION_COUNT]);
-    g_autoptr(GArray) gc_cpus = expand(matrix, settings[OPTION_GC_CPUS]);
+    g_autoptr(GArray) threads = expand(matrix, OPTION_THREADS, true);
+    g_autoptr(GArray) counts = expand(matrix, OPTION_COUNT, true);
+    g_autoptr(GArray) gc_cpus = expand(matrix, OPTION_GC_CPUS, true);
     Walk walk = {matrix, threads, counts, gc_cpus, visit, data};
     Point point = {.section = matrix->section, .cpus = matrix->cpus};
     for (guint i = 0; i < matrix->workloads->len; i++) {

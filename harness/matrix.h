@@ -15,6 +15,7 @@ typedef struct {
     const HeapSpec *heap;     /* NULL for an unbounded collector */
     const char *threads_word; /* "cores" or "all" where threads came from one, or NULL */
     unsigned threads, gc_cpus;
+    bool all_gc_cpus; /* the planner then fills in gc_cpus */
     const char *scaling;
     const OptionValue *pin; /* NULL under --cpus */
     const GArray *cpus;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "harness/heap_size.h"
+
 #define HEAP_FLOOR_BYTES_PER_THREAD (UINT64_C(4) << 20)
 #define SEARCHED_HEAP "min"
 
@@ -10,6 +12,7 @@ typedef struct {
     Workers *workers;
     const topology *machine;
     PlanPurpose purpose;
+    bool dry_run;
     GHashTable *by_identity; /* Job */
     GHashTable *noted;
 } Planner;
@@ -37,7 +40,7 @@ static void skip(Planner *planner, Job *job, const char *subject, const char *re
 /* A check that crashes decides nothing: the trial will crash too, and be recorded. */
 static bool check_collector(Planner *planner, Job *job, GError **error) {
     const Choice *gc = job->point.gc;
-    const json_t *check =
+    const json_t *check = job->check =
         workers_query(planner->workers, gc->offer->worker, "check", gc->arguments, error);
     if (check && answer_is(check, "skipped"))
         skip(planner, job, gc->text, member_text(check, "reason"));
@@ -88,21 +91,41 @@ static unsigned count_cpus(const placement *placed, const topology *machine) {
     return g_hash_table_size(distinct) + placed->spares;
 }
 
-static void place(Planner *planner, Job *job) {
+static const placement *find_placement(Planner *planner, const Job *job, unsigned threads,
+                                       unsigned spares) {
     const Point *point = &job->point;
     Plan *plan = planner->plan;
-    job->pin = keep(plan, pin_name(point));
-    const char *key =
-        keep(plan, g_strdup_printf("%s %u %u", job->pin, point->threads, point->gc_cpus));
+    const char *key = keep(plan, g_strdup_printf("%s %u %u", job->pin, threads, spares));
     placement *placed = g_hash_table_lookup(plan->placements, key);
     if (!placed) {
         placed = point->pin ? placement_by_policy(planner->machine, (pin_policy)point->pin->number,
-                                                  point->threads, point->gc_cpus)
-                            : placement_by_list(planner->machine, point->cpus, point->threads,
-                                                point->gc_cpus);
+                                                  threads, spares)
+                            : placement_by_list(planner->machine, point->cpus, threads, spares);
         g_hash_table_insert(plan->placements, (gpointer)key, placed);
     }
-    job->placed = placed;
+    return placed;
+}
+
+/* How many of the CPUs that its placement could use the job's mutators leave free. */
+static unsigned count_free_cpus(Planner *planner, const Job *job) {
+    const GArray *listed = job->point.cpus;
+    const placement *every = find_placement(
+        planner, job, listed ? listed->len : topology_cpu_count(planner->machine), 0);
+    const placement *own = find_placement(planner, job, job->point.threads, 0);
+    if (own->skip_reason)
+        return 0;
+    unsigned cpus = count_cpus(every, planner->machine);
+    unsigned taken = own->pinned ? count_cpus(own, planner->machine) : MIN(cpus, own->threads);
+    return MIN(cpus - taken, VALUE_MAX_THREADS);
+}
+
+static void place(Planner *planner, Job *job) {
+    const Point *point = &job->point;
+    job->pin = keep(planner->plan, pin_name(point));
+    if (point->all_gc_cpus)
+        job->point.gc_cpus = count_free_cpus(planner, job);
+    const placement *placed = job->placed =
+        find_placement(planner, job, point->threads, point->gc_cpus);
     if (placed->skip_reason) {
         g_autofree char *subject = g_strconcat("pin ", job->pin, NULL);
         skip(planner, job, subject, placed->skip_reason);
@@ -112,6 +135,25 @@ static void place(Planner *planner, Job *job) {
     if (placed->oversubscribed)
         note(planner, g_strdup_printf("%u threads are oversubscribed on %u CPU%s", point->threads,
                                       job->cpus_available, job->cpus_available > 1 ? "s" : ""));
+}
+
+/* For a heap that is a multiple. It stays unknown where the job is skipped, and where a dry run
+ * would have to measure it. */
+static bool find_peak_live(Planner *planner, Job *job, GError **error) {
+    if (!job->point.heap || job->point.heap->multiple == 0 || !answer_is(job->size, "ok"))
+        return true;
+    if (!heap_live_is_measured(job)) {
+        job->peak_live_bytes = member_count(job->size, "peak_live_bytes");
+        return true;
+    }
+    if (job->skip_reason)
+        return true;
+    g_autoptr(json_t) answer =
+        heap_measure_live(job, planner->plan->live_sizes, !planner->dry_run, error);
+    if (answer_is(answer, "skipped"))
+        skip(planner, job, job->point.gc->text, member_text(answer, "reason"));
+    job->peak_live_bytes = member_count(answer, "peak_live_bytes");
+    return answer != NULL;
 }
 
 /* Returns whether the heap is a multiple that landed on the floor. */
@@ -124,11 +166,13 @@ static bool size_heap(Planner *planner, Job *job) {
     if (heap->multiple == 0) {
         job->heap_min_bytes = heap->min_bytes;
         job->heap_max_bytes = heap->max_bytes;
+        if (heap->jvm_default)
+            heap_jvm_default(heap_memory_bytes(), &job->heap_min_bytes, &job->heap_max_bytes);
         return false;
     }
-    if (!answer_is(job->size, "ok"))
+    if (job->peak_live_bytes == 0)
         return false;
-    double wanted = ceil(heap->multiple * (double)member_count(job->size, "peak_live_bytes"));
+    double wanted = ceil(heap->multiple * (double)job->peak_live_bytes);
     uint64_t bytes = (uint64_t)MIN(wanted, (double)VALUE_MAX);
     uint64_t floor_bytes = MAX(heap->min_bytes, HEAP_FLOOR_BYTES_PER_THREAD * job->point.threads);
     job->heap_min_bytes = job->heap_max_bytes = MAX(bytes, floor_bytes);
@@ -160,6 +204,8 @@ static bool add_point(const Point *point, void *data, GError **error) {
     if (!check_collector(planner, &job, error) || !size_work(planner, &job, error))
         return false;
     place(planner, &job);
+    if (!find_peak_live(planner, &job, error))
+        return false;
     bool on_floor = size_heap(planner, &job);
 
     g_autofree char *key = folding_key(planner, &job, on_floor);
@@ -205,17 +251,19 @@ static bool add_matrices(Planner *planner, const Request *request, GError **erro
 }
 
 Plan *plan_new(const Request *request, Workers *workers, const topology *machine,
-               PlanPurpose purpose, GError **error) {
+               PlanPurpose purpose, const json_t *live_sizes, GError **error) {
     g_autoptr(Plan) plan = g_new0(Plan, 1);
     plan->jobs = g_ptr_array_new_with_free_func(g_free);
     plan->notes = g_ptr_array_new();
+    plan->live_sizes = json_is_object(live_sizes) ? json_deep_copy(live_sizes) : json_object();
     plan->matrices = g_ptr_array_new_with_free_func((GDestroyNotify)matrix_free);
     plan->placements = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)placement_free);
     plan->strings = g_string_chunk_new(1024);
     g_autoptr(GHashTable) by_identity =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) noted = g_hash_table_new(NULL, NULL);
-    Planner planner = {plan, workers, machine, purpose, by_identity, noted};
+    bool dry_run = section_number(request_run(request), OPTION_DRY_RUN) != 0;
+    Planner planner = {plan, workers, machine, purpose, dry_run, by_identity, noted};
 
     if (!add_matrices(&planner, request, error))
         return NULL;
@@ -232,6 +280,7 @@ Plan *plan_new(const Request *request, Workers *workers, const topology *machine
 void plan_free(Plan *plan) {
     g_ptr_array_unref(plan->jobs);
     g_ptr_array_unref(plan->notes);
+    json_decref(plan->live_sizes);
     g_ptr_array_unref(plan->matrices);
     g_hash_table_unref(plan->placements);
     g_string_chunk_free(plan->strings);

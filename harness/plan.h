@@ -10,17 +10,19 @@ typedef enum {
 
 /* Borrows from the request, the workers and the topology. */
 typedef struct {
-    GPtrArray *jobs;  /* Job */
-    GPtrArray *notes; /* strings for the user: what was folded, skipped or oversubscribed */
-    guint trials;     /* the sum of job_least_trials() */
+    GPtrArray *jobs;    /* Job */
+    GPtrArray *notes;   /* strings for the user: what was folded, skipped or oversubscribed */
+    guint trials;       /* the sum of job_least_trials() */
+    json_t *live_sizes; /* those that were measured, for a resumed run to use again */
     /* What the jobs point to. */
     GPtrArray *matrices;
     GHashTable *placements;
     GStringChunk *strings;
 } Plan;
 
+/* `live_sizes` are those of the run that is being resumed, or NULL. */
 Plan *plan_new(const Request *request, Workers *workers, const topology *machine,
-               PlanPurpose purpose, GError **error);
+               PlanPurpose purpose, const json_t *live_sizes, GError **error);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#define JVM_DEFAULT_HEAP "jvm-default"
+
 bool value_error(GError **error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -218,6 +220,10 @@ bool value_parse_heap(const char *text, HeapSpec *heap, GError **error) {
         *heap = (HeapSpec){.multiple = 3, .min_bytes = 64 << 20};
         return true;
     }
+    if (g_str_equal(word, JVM_DEFAULT_HEAP)) {
+        heap->jvm_default = true;
+        return true;
+    }
     long double multiple = 0;
     if (parse_quantity(text, multiple_units, &multiple) &&
         (multiple <= LARGEST_CAPITAL_MULTIPLE || !strchr(text, 'X'))) {
@@ -250,6 +256,8 @@ char *value_format_size(uint64_t bytes) {
 }
 
 char *value_format_heap(const HeapSpec *heap) {
+    if (heap->jvm_default)
+        return g_strdup(JVM_DEFAULT_HEAP);
     if (heap->multiple > 0 && heap->min_bytes > 0)
         return g_strdup("default");
     if (heap->multiple > 0)

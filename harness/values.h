@@ -46,10 +46,11 @@ bool value_parse_range(const char *text, uint64_t min, uint64_t max, ValueRange 
                        GError **error);
 
 /* 64M (min_bytes == max_bytes), 8M..1G, 3x (multiple > 0), or "default": 3x, with 64M as min_bytes.
- */
+ * For "jvm-default" the planner finds the range. */
 typedef struct {
     double multiple;
     uint64_t min_bytes, max_bytes;
+    bool jvm_default;
 } HeapSpec;
 bool value_parse_heap(const char *text, HeapSpec *heap, GError **error);
 /* The one spelling that records carry as heap_spec: "64M", "8M..1G", "2.5x", "default". */

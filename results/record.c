@@ -54,7 +54,10 @@ static void explain_all(json_t *record, const char *const *names, const char *re
         explain(record, *names, reason);
 }
 
+/* What the worker gave stands, be it a value or a reason for none: it knows what its files lack. */
 static void set(json_t *record, const char *name, double value, const char *reason_if_unknown) {
+    if (!is_null(record, name) || !is_null(json_object_get(record, "null_reasons"), name))
+        return;
     if (!isfinite(value))
         explain(record, name, reason_if_unknown);
     else if (field_find(name)->unit == UNIT_COUNT)
@@ -80,8 +83,7 @@ static void measure_pauses(json_t *record, const GArray *pauses) {
     set(record, "stalls", pauses->len - lengths->len, NULL);
     set(record, "stall_total_ms", stalled_ns / 1e6, NULL);
     set(record, "stw_wall_s", (double)pauses_world_stopped_ns(pauses) / 1e9, NULL);
-    if (is_null(record, "gc_time_s"))
-        set(record, "gc_time_s", (double)pauses_covered_ns(pauses) / 1e9, NULL);
+    set(record, "gc_time_s", (double)pauses_covered_ns(pauses) / 1e9, NULL);
 
     double wall_s = number(record, "wall_s");
     if (isfinite(wall_s))

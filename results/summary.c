@@ -66,8 +66,8 @@ static gboolean tells_apart(const Summary *summary, const Field *field) {
 }
 
 static void find_varying(Summary *summary) {
-    static const char *const IN_EVERY_TITLE[] = {"workload",     "structure", "threads",
-                                                 "threads_spec", "source",    NULL};
+    static const char *const IN_EVERY_TITLE[] = {
+        "workload", "structure", "threads", "threads_spec", "source", "gc_cpus_spec", NULL};
     for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++)
         if (field->role == ROLE_WORK && field->key != KEY_NONE &&
             !g_strv_contains(IN_EVERY_TITLE, field->name) && tells_apart(summary, field))

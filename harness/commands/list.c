@@ -11,6 +11,7 @@ static json_t *describe_collector(Workers *workers, const Offer *offer, GError *
     if (!offer_needs_option(offer)) {
         g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
         g_ptr_array_add(arguments, g_strconcat("gc=", offer->name, NULL));
+        g_ptr_array_add(arguments, g_strdup("quick=1"));
         check = workers_query(workers, offer->worker, "check", arguments, error);
         if (!check)
             return NULL;
@@ -49,7 +50,7 @@ static json_t *describe_all(Workers *workers, GError **error) {
     return g_steal_pointer(&all);
 }
 
-#define INDENT "               "
+#define INDENT "                 "
 
 static char *placeholder(const json_t *option) {
     const json_t *choices = json_object_get(option, "choices");
@@ -74,7 +75,7 @@ static void append_option(GString *text, const json_t *option) {
 }
 
 static void append_entry(GString *text, const json_t *entry) {
-    g_string_append_printf(text, "  %-12s %s\n", member_text(entry, "name"),
+    g_string_append_printf(text, "  %-14s %s\n", member_text(entry, "name"),
                            member_text(entry, "help"));
     if (json_is_false(json_object_get(entry, "available")))
         g_string_append_printf(text, INDENT "not available: %s\n", member_text(entry, "reason"));

@@ -125,6 +125,8 @@ void answer_size(const work *w) {
     json_count("count", w->count);
     json_count("live_bytes", w->live_bytes);
     json_count("warmup", w->warmup);
+    json_count("latency_batch", work_batch(w));
+    json_count("iteration_ns", w->workload->size(w).iteration_ns);
     json_settings("workload_options", w->workload->options, w->options);
     json_rounded("peak_live_bytes", totals.peak_live_bytes);
     json_rounded("total_bytes", totals.bytes);

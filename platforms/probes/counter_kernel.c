@@ -95,8 +95,9 @@ static bool parse_faults(char *line, void *context) {
 static bool read_usage(pid_t tid, counter_usage *usage) {
     if (tid == 0)
         return read_own_usage(usage);
-    char task[sizeof "/proc/self/task/-2147483648"];
-    snprintf(task, sizeof task, "/proc/self/task/%d", tid);
+    /* A thread's own id serves for its process's, so this finds a JVM's threads too. */
+    char task[sizeof "/proc/-2147483648/task/-2147483648"];
+    snprintf(task, sizeof task, "/proc/%d/task/%d", tid, tid);
     uint64_t faults[2] = {UINT64_MAX, UINT64_MAX}, voluntary, forced;
     if (!kernel_file_lines(task, "/stat", parse_faults, faults) || faults[1] == UINT64_MAX ||
         !kernel_file_number(task, "/status", "voluntary_ctxt_switches", 0, &voluntary) ||
