@@ -1,0 +1,144 @@
+#include "harness/jvm/events.h"
+
+#include <string.h>
+
+#include "platforms/probes/clock.h"
+#include "results/import/gc_log.h"
+
+#define MUTATOR_PREFIX "mutator-"
+
+typedef struct {
+    const JvmRun *run;
+    gint64 start_ns; /* by the log's clock */
+    gint64 length_ns;
+} Window;
+
+static const JvmRun *only_run(GcLog *log, GBytes *text) {
+    g_autoptr(GError) error = NULL;
+    if (!gc_log_read_bytes(log, "gc.log", g_bytes_get_data(text, NULL), g_bytes_get_size(text),
+                           &error))
+        reply_crash("the JVM's log can't be read: %s", error->message);
+    const GPtrArray *runs = gc_log_runs(log);
+    if (runs->len != 1)
+        reply_crash("the JVM's log shows %u runs, not one (--verbose-gc keeps it)", runs->len);
+    const JvmRun *run = runs->pdata[0];
+    if (run->unread->len > 0) {
+        const UnreadLine *first = &g_array_index(run->unread, UnreadLine, 0);
+        reply_crash("line %" G_GUINT64_FORMAT " of the JVM's log: %s (--verbose-gc keeps it)",
+                    first->line, first->problem);
+    }
+    if (jvm_run_has_events(run) && run->clock != LOG_CLOCK_NANOS && run->clock != LOG_CLOCK_DATE)
+        reply_crash("the JVM's log has no times that can be matched with the trial's");
+    return run;
+}
+
+static bool contains(const Window *window, gint64 time_ns) {
+    return time_ns >= window->start_ns && time_ns - window->start_ns <= window->length_ns;
+}
+
+/* -1 for a thread that is no mutator. */
+static gint32 mutator_index(const JvmRun *run, gint32 thread) {
+    const char *name = run->threads->pdata[thread];
+    if (!g_str_has_prefix(name, MUTATOR_PREFIX))
+        return -1;
+    return (gint32)g_ascii_strtoll(name + strlen(MUTATOR_PREFIX), NULL, 10);
+}
+
+static GArray *cut_pauses(const Window *window) {
+    GArray *kept = g_array_new(FALSE, FALSE, sizeof(Pause));
+    for (guint i = 0; i < window->run->pauses->len; i++) {
+        Pause pause = g_array_index(window->run->pauses, Pause, i);
+        pause.start_ns -= window->start_ns;
+        pause.end_ns -= window->start_ns;
+        if (pause.end_ns <= 0 || pause.start_ns >= window->length_ns)
+            continue;
+        pause.start_ns = MAX(0, pause.start_ns);
+        pause.end_ns = MIN(window->length_ns, pause.end_ns);
+        if (pause.stall)
+            pause.thread = mutator_index(window->run, pause.thread);
+        if (!pause.stall || pause.thread >= 0)
+            g_array_append_val(kept, pause);
+    }
+    return kept;
+}
+
+static GArray *cut_trace(const Window *window, json_t *answer) {
+    GArray *trace = g_array_new(FALSE, FALSE, sizeof(TracePoint));
+    uint64_t cycles = 0;
+    for (guint i = 0; i < window->run->heap_events->len; i++) {
+        TracePoint point = jvm_run_trace_point(window->run, i);
+        if (!contains(window, point.time_ns))
+            continue;
+        cycles += g_array_index(window->run->heap_events, HeapEvent, i).ends_cycle != FALSE;
+        point.time_ns -= window->start_ns;
+        point.event = g_intern_string(point.event);
+        g_array_append_val(trace, point);
+    }
+    put_count(answer, "collections", cycles);
+    return trace;
+}
+
+/* Shenandoah stalls allocating threads in many short waits, and logs each thread's sum after each
+ * cycle. Where they lie is unknown, so GC time takes those of the thread that waited longest. */
+static void put_pacing(const Window *window, const GArray *pauses, json_t *answer) {
+    const JvmRun *run = window->run;
+    g_autofree gint64 *by_thread_ns = g_new0(gint64, run->threads->len);
+    gint64 total_ns = 0, worst_ns = 0;
+    for (guint i = 0; i < run->pacing->len; i++) {
+        const PauseSum *delay = &g_array_index(run->pacing, PauseSum, i);
+        if (!contains(window, delay->time_ns) || mutator_index(run, delay->thread) < 0)
+            continue;
+        total_ns += delay->total_ns;
+        by_thread_ns[delay->thread] += delay->total_ns;
+        worst_ns = MAX(worst_ns, by_thread_ns[delay->thread]);
+    }
+    if (total_ns == 0)
+        return;
+    json_object_set_new(answer, "stall_total_ms", json_real((double)total_ns / 1e6));
+    put_seconds(answer, "gc_time_s",
+                (uint64_t)MIN(window->length_ns, pauses_covered_ns(pauses) + worst_ns));
+    put_null(answer, "mmu_10ms", "the log gives sums of stalls, and not each stall");
+}
+
+/* Metronome logs its quanta in sums, which can't be rows of pauses.csv. */
+static void put_pause_sums(const Window *window, const GArray *pauses, json_t *answer) {
+    static const char *const unknown[] = {"pause_p50_ms", "pause_p99_ms", "mmu_10ms"};
+    PauseSum all = {0};
+    for (guint i = 0; i < window->run->pause_sums->len; i++) {
+        const PauseSum *sum = &g_array_index(window->run->pause_sums, PauseSum, i);
+        if (contains(window, sum->time_ns))
+            all = (PauseSum){.count = all.count + sum->count,
+                             .total_ns = all.total_ns + sum->total_ns,
+                             .max_ns = MAX(all.max_ns, sum->max_ns)};
+    }
+    if (all.count == 0)
+        return;
+    for (guint i = 0; i < pauses->len; i++) {
+        const Pause *pause = &g_array_index(pauses, Pause, i);
+        all.count++;
+        all.total_ns += pause->end_ns - pause->start_ns;
+        all.max_ns = MAX(all.max_ns, pause->end_ns - pause->start_ns);
+    }
+    put_count(answer, "pauses", (uint64_t)all.count);
+    json_object_set_new(answer, "pause_total_ms", json_real((double)all.total_ns / 1e6));
+    json_object_set_new(answer, "pause_max_ms", json_real((double)all.max_ns / 1e6));
+    put_seconds(answer, "stw_wall_s", (uint64_t)all.total_ns);
+    put_seconds(answer, "gc_time_s", (uint64_t)all.total_ns);
+    for (size_t i = 0; i < G_N_ELEMENTS(unknown); i++)
+        put_null(answer, unknown[i], "the log gives sums of pauses, and not each pause");
+}
+
+Events events_read(GBytes *text, Interval interval, json_t *answer) {
+    g_autoptr(GcLog) log = gc_log_new();
+    Window window = {only_run(log, text), interval.start_ns, interval.end_ns - interval.start_ns};
+    if (window.run->clock == LOG_CLOCK_DATE)
+        window.start_ns += (gint64)(clock_read_ns(CLOCK_REALTIME) - clock_now_ns());
+    Events events = {cut_pauses(&window), cut_trace(&window, answer)};
+    if (window.run->stalls_unknown) {
+        put_null(answer, "stalls", window.run->stalls_unknown);
+        put_null(answer, "stall_total_ms", window.run->stalls_unknown);
+    }
+    put_pacing(&window, events.pauses, answer);
+    put_pause_sums(&window, events.pauses, answer);
+    return events;
+}

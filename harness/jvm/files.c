@@ -1,0 +1,124 @@
+#include "harness/jvm/files.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <sys/mman.h>
+
+#include "harness/jvm/meter.h"
+#include "harness/worker/histogram.h"
+#include "results/pauses.h"
+#include "results/trace.h"
+
+static void append_size(GString *text, double bytes) {
+    g_string_append_printf(text, isnan(bytes) ? "," : ",%.0f", bytes);
+}
+
+static GString *format_pauses(const GArray *pauses) {
+    GString *text = g_string_new("start_ns,end_ns,kind,thread,before_bytes,after_bytes\n");
+    for (guint i = 0; i < pauses->len; i++) {
+        const Pause *pause = &g_array_index(pauses, Pause, i);
+        g_string_append_printf(text, "%" PRId64 ",%" PRId64 ",%s", pause->start_ns, pause->end_ns,
+                               pause->kind);
+        append_size(text, pause->thread == PAUSE_ALL_THREADS ? NAN : (double)pause->thread);
+        append_size(text, pause->before_bytes);
+        append_size(text, pause->after_bytes);
+        g_string_append_c(text, '\n');
+    }
+    return text;
+}
+
+static GString *format_trace(const GArray *trace) {
+    static const char *const parts[] = {"heap", "young", "old"};
+    GString *text = g_string_new("time_ns,event,rss_bytes");
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        g_string_append_printf(text,
+                               ",%s_before_bytes,%s_used_bytes,%s_committed_bytes,%s_max_bytes",
+                               parts[i], parts[i], parts[i], parts[i]);
+    for (guint i = 0; i < trace->len; i++) {
+        const TracePoint *point = &g_array_index(trace, TracePoint, i);
+        g_string_append_printf(text, "\n%" PRId64 ",%s", point->time_ns, point->event);
+        append_size(text, point->rss_bytes);
+        const TraceSpace spaces[] = {point->heap, point->young, point->old};
+        for (size_t j = 0; j < G_N_ELEMENTS(spaces); j++) {
+            append_size(text, spaces[j].before_bytes);
+            append_size(text, spaces[j].used_bytes);
+            append_size(text, spaces[j].committed_bytes);
+            append_size(text, spaces[j].max_bytes);
+        }
+    }
+    return g_string_append_c(text, '\n');
+}
+
+static GString *format_latency(const json_t *pairs) {
+    GString *text = g_string_new("low_ns,high_ns,count\n");
+    for (size_t i = 0; i < json_array_size(pairs); i++) {
+        const json_t *pair = json_array_get(pairs, i);
+        size_t bucket = (size_t)json_integer_value(json_array_get(pair, 0));
+        g_string_append_printf(text, "%" PRIu64 ",%" PRIu64 ",%lld\n", histogram_low_ns(bucket),
+                               histogram_low_ns(bucket + 1) - 1,
+                               json_integer_value(json_array_get(pair, 1)));
+    }
+    return text;
+}
+
+static int by_time(gconstpointer a, gconstpointer b) {
+    const TracePoint *first = a, *second = b;
+    return (first->time_ns > second->time_ns) - (first->time_ns < second->time_ns);
+}
+
+static GArray *with_samples(GArray *collections, Interval interval, const GArray *samples) {
+    const TraceSpace unknown = {NAN, NAN, NAN, NAN};
+    GArray *trace = g_array_copy(collections);
+    for (guint i = 0; i < samples->len; i++) {
+        const RssSample *sample = &g_array_index(samples, RssSample, i);
+        gint64 time_ns = CLAMP((gint64)sample->time_ns, interval.start_ns, interval.end_ns);
+        TracePoint point = {time_ns - interval.start_ns,
+                            "sample",
+                            (double)sample->bytes,
+                            unknown,
+                            unknown,
+                            unknown};
+        g_array_append_val(trace, point);
+    }
+    g_array_sort(trace, by_time);
+    return trace;
+}
+
+static void write_file(const char *dir, const char *name, GString *text) {
+    g_autofree char *path = g_build_filename(dir, name, NULL);
+    g_autoptr(GError) error = NULL;
+    if (!g_file_set_contents_full(path, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_NONE,
+                                  0666, &error))
+        reply_status("error", "%s", error->message);
+    g_string_free(text, TRUE);
+}
+
+void files_write(const char *dir, const Events *events, Interval interval, const GArray *samples,
+                 const json_t *latency) {
+    g_autoptr(GArray) trace = with_samples(events->trace, interval, samples);
+    write_file(dir, "pauses.csv", format_pauses(events->pauses));
+    write_file(dir, "trace.csv", format_trace(trace));
+    write_file(dir, "latency.csv", format_latency(latency));
+}
+
+int files_open_log(void) {
+    int log = memfd_create("gc.log", MFD_CLOEXEC);
+    if (log < 0)
+        reply_status("error", "no file could be made for the JVM's log: %s", g_strerror(errno));
+    return log;
+}
+
+GBytes *files_read_log(int log) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(log, FALSE, &error);
+    if (!file)
+        reply_status("error", "the JVM's log: %s", error->message);
+    return g_mapped_file_get_bytes(file);
+}
+
+void files_keep_log(const char *dir, int log) {
+    g_autoptr(GBytes) bytes = files_read_log(log);
+    write_file(dir, "gc.log",
+               g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes)));
+}
