@@ -68,7 +68,7 @@ static void describe_comparison(Chart *chart) {
     if (chart->plot->source != SOURCE_RATIO)
         chart->y_label = g_strconcat(words, unit_suffix(metric_find(chart->metric)->unit), NULL);
     else
-        chart->y_label = g_strdup_printf("Ratio to %s%s%s",
+        chart->y_label = g_strdup_printf("Ratio of %s to that in %s%s%s", words,
                                          ((Folder *)summary->results->folders->pdata[0])->name,
                                          summary->baseline ? ", each relative to " : "",
                                          summary->baseline ? summary->baseline : "");

@@ -66,7 +66,7 @@ static guint confusion(const GPtrArray *panel, const Series *series, guint room)
 }
 
 static void deal_series(GPtrArray *series, Tile **tiles, guint parts) {
-    guint room = (series->len + parts - 1) / parts;
+    guint room = (series->len - 1) / MAX(parts, 1) + 1;
     while (series->len) {
         Series *next = g_ptr_array_steal_index(series, 0);
         guint best = 0;

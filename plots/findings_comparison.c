@@ -25,7 +25,8 @@ static void say_counts(Finding *finding, const guint *changes, const char *refer
             g_ptr_array_add(clauses, g_strdup_printf("%u %s", changes[change], WORDS[change]));
     g_autofree char *list = label_join(clauses, CHANGE_COUNT);
     if (clauses->len)
-        g_string_printf(finding->text, "Configurations, against %s: %s.", reference, list);
+        g_string_printf(finding->text, "Against %s, the matched configurations are: %s.", reference,
+                        list);
     else
         g_string_printf(finding->text, "No configuration matches one in %s.", reference);
 }
@@ -43,7 +44,7 @@ static void say_trends(Finding *finding, const Comparison *comparison, const Fol
         return;
     g_autofree char *low = findings_ratio(least->ratio);
     g_autofree char *high = findings_ratio(most->ratio);
-    g_string_append_printf(finding->text, " On average its %s is %s%s as much for %s",
+    g_string_append_printf(finding->text, " The average ratio of %s is %s%s for %s",
                            label_metric(comparison->metric), least == most ? "" : "from ", low,
                            least->gc);
     if (least != most)

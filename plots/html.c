@@ -4,6 +4,7 @@
 #include "results/text.h"
 
 #include <math.h>
+#include <string.h>
 
 void html_add(Html *html, const char *format, ...) {
     va_list arguments;
@@ -69,6 +70,9 @@ void html_estimate_cell(Html *html, Estimate estimate, Unit unit, const char *su
     g_autofree char *low = label_quantity(estimate.low, unit);
     g_autofree char *high = label_quantity(estimate.high, unit);
     g_autofree char *text = g_strconcat(value, suffix, NULL);
+    char *low_unit = strchr(low, ' ');
+    if (low_unit && g_str_has_suffix(high, low_unit))
+        *low_unit = '\0';
     g_autofree char *interval = g_strdup_printf("%s – %s", low, high);
     html_number_cell(html, estimate.value, text, estimate.low < estimate.high ? interval : NULL);
 }

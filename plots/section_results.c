@@ -61,10 +61,14 @@ static void begin_row(Html *html, const Summary *summary, const Configuration *c
                  configuration->trials->len);
 }
 
+/* Most collectors never stall, and columns of zeros would crowd out the rest. */
 static bool anyone_has(const Summary *summary, const char *metric) {
-    for (guint i = 0; i < summary->configurations->len; i++)
-        if (!isnan(configuration_estimate(summary->configurations->pdata[i], metric).value))
+    bool of_stalls = g_str_has_prefix(metric, "stall");
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        Estimate estimate = configuration_estimate(summary->configurations->pdata[i], metric);
+        if (of_stalls ? fmax(estimate.value, estimate.high) > 0 : !isnan(estimate.value))
             return true;
+    }
     return false;
 }
 

@@ -148,7 +148,7 @@ static void a_comparison_tells_the_ratio(void **state) {
     g_autoptr(Results) results = results_load((const char *[]){"a", "b", NULL}, NULL);
     g_autoptr(Comparison) comparison = comparison_new(results, "wall_s", NULL);
     g_autofree char *text = all_text(findings_of_comparison(comparison));
-    assert_holds(text, "[xeon] Configurations, against core: 3 worse.");
+    assert_holds(text, "[xeon] Against core, the matched configurations are: 3 worse.");
     assert_holds(text, "2.00×");
     assert_holds(text, "No two collectors were shown to swap places.");
 }
