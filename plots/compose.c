@@ -89,6 +89,12 @@ static void name_part(Tile *tile, guint part, guint parts) {
     tile->phrase[PHRASE_PART] = g_intern_string(name);
 }
 
+/* Panels of one piece of work share their axes, unless that would squeeze the shorter runs. */
+static guint family_of(const Plot *plot, const Scene *scene, guint first_tile) {
+    bool over_time = plot->profile && plot->x.scale == SCALE_LINEAR;
+    return plot->paper ? 0 : over_time ? first_tile : scene->work;
+}
+
 static void add_tiles(Chart *chart, const Scene *scene, GPtrArray *tiles) {
     g_autoptr(GPtrArray) series = series_of_scene(chart, scene);
     if (!series->len)
@@ -101,7 +107,7 @@ static void add_tiles(Chart *chart, const Scene *scene, GPtrArray *tiles) {
             tile->phrase[setting] = scene->settings.phrase[setting];
         tile->phrase[PHRASE_BATCH] = chart->plot->in_batches ? batch_phrase(scene) : NULL;
         tile->series = g_ptr_array_new_with_free_func((GDestroyNotify)series_free);
-        tile->family = chart->plot->paper ? 0 : scene->work;
+        tile->family = family_of(chart->plot, scene, first);
         for (guint i = 0; i < scene->subjects->len; i++)
             tile->runtimes |= runtime_of(((Subject *)scene->subjects->pdata[i])->configuration);
         g_ptr_array_add(tiles, tile);

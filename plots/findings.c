@@ -7,6 +7,8 @@
 #include <stdbool.h>
 
 enum { MAX_NAMED = 5 };
+/* Past this ratio, a tie tells of the noise more than of the collectors. */
+static const double WIDE_TIE = 1.2;
 
 typedef struct {
     const char *topic, *metric, *noun;
@@ -59,6 +61,14 @@ static const Standing *standing_of(const GArray *standings, const char *gc) {
     return NULL;
 }
 
+/* The best of those that beat it beyond the noise. Its rank is above 1, so there is one. */
+static const Standing *first_ahead_of(const Overall *overall, const Standing *standing) {
+    const Standing *ahead = standing_at(overall, 0);
+    while (ahead < standing && stats_order(standing->estimate, ahead->estimate) != ORDER_HIGHER)
+        ahead++;
+    return ahead;
+}
+
 static void say_best(Finding *finding, const Ranking *ranking) {
     const Overall *overall = ranking->overall;
     const Standing *best = standing_at(overall, 0);
@@ -79,15 +89,27 @@ static void say_best(Finding *finding, const Ranking *ranking) {
         g_string_append_printf(finding->text, " over %u cases.", overall->contests);
     else
         g_string_append_printf(finding->text, ": %s%s.", leaders > 1 ? "about " : "", value);
+    const Standing *next = NULL;
+    double spread = 1;
     for (guint i = 0; i < overall->standings->len; i++) {
-        const Standing *next = standing_at(overall, i);
-        if (next->rank == 1)
-            continue;
-        g_autofree char *ratio = findings_ratio(stats_ratio(next->estimate, best->estimate));
-        g_string_append_printf(finding->text, " Next is %s, with %s that of %s.", next->gc, ratio,
-                               best->gc);
-        break;
+        const Standing *standing = standing_at(overall, i);
+        if (standing->rank == 1)
+            spread = standing->estimate.value / best->estimate.value;
+        else if (!next)
+            next = standing;
     }
+    g_autofree char *times = label_quantity(spread, UNIT_NUMBER);
+    if (spread > WIDE_TIE)
+        g_string_append_printf(finding->text,
+                               " Their medians differ by up to %s×, but the noise is larger: more "
+                               "repetitions may part them.",
+                               times);
+    if (!next)
+        return;
+    const Standing *ahead = first_ahead_of(overall, next);
+    g_autofree char *ratio = findings_ratio(stats_ratio(next->estimate, ahead->estimate));
+    g_string_append_printf(finding->text, " Next is %s, with %s that of %s.", next->gc, ratio,
+                           ahead->gc);
 }
 
 /* An average can hide the places where the order is the other way round. */
@@ -112,7 +134,7 @@ static void say_cost(GPtrArray *clauses, const char *gc, const Ranking *other) {
     const Standing *own = standing_of(other->overall->standings, gc);
     if (!own || own->rank <= 1)
         return;
-    const Standing *best = standing_at(other->overall, 0);
+    const Standing *best = first_ahead_of(other->overall, own);
     g_autofree char *ratio =
         label_quantity(own->estimate.value / best->estimate.value, UNIT_NUMBER);
     g_ptr_array_add(clauses,
@@ -256,6 +278,11 @@ static const Trial *trial_with_most(const Summary *summary, const char *machine,
     return worst;
 }
 
+static char *case_title(const Summary *summary, const Trial *trial) {
+    g_autofree char *work = summary_work_title(summary, trial);
+    return g_strjoin(", heap ", work, trial_text(trial, "heap_spec"), NULL);
+}
+
 static void add_stalls(GPtrArray *findings, const Summary *summary, const char *machine) {
     const Trial *worst = trial_with_most(summary, machine, "stall_total_ms");
     if (!worst)
@@ -263,7 +290,7 @@ static void add_stalls(GPtrArray *findings, const Summary *summary, const char *
     g_autofree char *stalled = label_quantity(trial_number(worst, "stall_total_ms"), UNIT_MS);
     g_autofree char *paused = label_quantity(trial_number(worst, "pause_total_ms"), UNIT_MS);
     g_autofree char *stalls = label_count((guint)trial_number(worst, "stalls"), "stall");
-    g_autofree char *work = summary_work_title(summary, worst);
+    g_autofree char *work = case_title(summary, worst);
     g_string_printf(findings_add(findings, "Allocation stalls")->text,
                     "Pauses leave out the time that a thread waits for memory. The most in one "
                     "trial was %s in %s, beside %s of pauses, under %s (%s).",
@@ -275,7 +302,7 @@ static void add_longest_pause(GPtrArray *findings, const Summary *summary, const
     if (!worst)
         return;
     g_autofree char *length = label_quantity(trial_number(worst, "pause_max_ms"), UNIT_MS);
-    g_autofree char *work = summary_work_title(summary, worst);
+    g_autofree char *work = case_title(summary, worst);
     g_string_printf(findings_add(findings, "Longest pause")->text,
                     "The longest pause in any trial was %s, under %s (%s).%s", length,
                     trial_text(worst, "gc"), work,

@@ -233,16 +233,18 @@ void profile_envelope(GArray *points, guint slices) {
     g_array_set_size(points, kept);
 }
 
-/* A tooth is a fall by a third of the highest size. A few are drawn as they are. Many would hide
+/* A tooth is a fall by a third of the range. A few are drawn as they are. Many would hide
  * the other curves, so then each slice spans several, and the teeth become a band. */
 static guint heap_slices(const GArray *points) {
-    double highest = 0;
-    for (guint i = 0; i < points->len; i++)
+    double highest = NAN, lowest = NAN;
+    for (guint i = 0; i < points->len; i++) {
         highest = fmax(highest, g_array_index(points, Point, i).y);
+        lowest = fmin(lowest, g_array_index(points, Point, i).y);
+    }
     guint teeth = 0;
     for (guint i = 1; i < points->len; i++)
-        teeth +=
-            g_array_index(points, Point, i - 1).y - g_array_index(points, Point, i).y > highest / 3;
+        teeth += g_array_index(points, Point, i - 1).y - g_array_index(points, Point, i).y >
+                 (highest - lowest) / 3;
     return teeth > MAX_TEETH ? MIN(teeth / TEETH_IN_SLICE, HEAP_SLICES) : HEAP_SLICES;
 }
 

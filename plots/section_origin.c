@@ -55,7 +55,34 @@ static void add_members(Html *html, const Results *results, const char *part) {
         add_row(html, results, part, keys->pdata[i]);
 }
 
-void section_machines(Html *html, const Results *results) {
+/* A row for each collector that is another's product, in each version that a folder has. */
+static void add_versions(Html *html, const Summary *summary) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        const Configuration *configuration = summary->configurations->pdata[i];
+        const json_t *product = trial_json(configuration->settings, "jvm")
+                                    ?: trial_json(configuration->settings, "library");
+        const char *name =
+            json_string_value(json_object_get(product, "name") ?: json_object_get(product, "path"));
+        const char *version = json_string_value(json_object_get(product, "version"));
+        if (!version || !g_hash_table_add(seen, g_strjoin("\n", configuration->machine,
+                                                          configuration->gc, version, NULL)))
+            continue;
+        if (g_hash_table_size(seen) == 1)
+            html_table_begin(html, (const char *const[]){"machine", "collector", "provided by",
+                                                         "version", NULL});
+        html_row(html);
+        html_cell(html, configuration->machine);
+        html_collector_cell(html, configuration->gc);
+        html_cell(html, name);
+        html_cell(html, version);
+    }
+    if (g_hash_table_size(seen))
+        html_table_end(html);
+}
+
+void section_machines(Html *html, const Summary *summary) {
+    const Results *results = summary->results;
     html_section(html, "machine", results->folders->len > 1 ? "Machines" : "Machine");
     html_add(html, "<div class=\"whole\">");
     add_members(html, results, "machine");
@@ -63,6 +90,7 @@ void section_machines(Html *html, const Results *results) {
     add_row(html, results, NULL, "build");
     html_table_end(html);
     html_add(html, "</div>");
+    add_versions(html, summary);
 }
 
 static void add_command(Html *html, const char *const *arguments) {

@@ -32,5 +32,5 @@ void section_trouble(Html *html, const Summary *summary);
 void section_comparison(Html *html, const Comparison *comparison);
 
 /* section_origin.c */
-void section_machines(Html *html, const Results *results);
+void section_machines(Html *html, const Summary *summary);
 void section_reproduce(Html *html, const Results *results, const char *const *command);

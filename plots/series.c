@@ -34,7 +34,8 @@ bool series_admits(const Chart *chart, const Subject *subject) {
     default:
         /* A heap that grows is not one more size on a curve of fixed ones. */
         return chart->plot->along != SETTING_HEAP || !configuration->heap_spec ||
-               !strstr(configuration->heap_spec, "..");
+               !(strstr(configuration->heap_spec, "..") ||
+                 g_str_equal(configuration->heap_spec, "jvm-default"));
     }
 }
 

@@ -56,6 +56,8 @@ static Subject subject_of(const Configuration *configuration, bool as_requested)
     phrase[SETTING_MACHINE] =
         intern(subject_is_log(configuration) ? "from %s" : "on %s", configuration->machine);
     phrase[SETTING_THREADS] = threads_phrase(trial, as_requested);
+    if (as_requested && g_strcmp0(trial_text(trial, "gc_cpus_spec"), "all") == 0)
+        phrase[SETTING_GC_CPUS] = g_intern_string("GC CPUs all");
     return subject;
 }
 

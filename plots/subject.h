@@ -36,8 +36,8 @@ typedef struct {
     Settings settings;
 } Subject;
 
-/* An array of Subject, without the instrumented and the skipped. With `as_requested`, threads are
- * named as the user asked for them, so that `all` is one setting on every machine. */
+/* An array of Subject, without the instrumented and the skipped. With `as_requested`, threads and
+ * GC CPUs are named as the user asked for them, so that `all` is one setting on every machine. */
 GArray *subjects_new(const Summary *summary, bool as_requested);
 
 /* Whether it was imported, and so ran no workload of ours. */

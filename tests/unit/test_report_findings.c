@@ -51,6 +51,18 @@ static void a_difference_inside_the_noise_is_a_tie(void **state) {
     assert_holds(text, "Next is glibc, with 2.50× (");
 }
 
+static void very_noisy(json_t *record) {
+    known(record);
+    double swing = pow(3, json_number_value(json_object_get(record, "rep")) - 2);
+    record_set(record, "wall_s", json_number_value(json_object_get(record, "wall_s")) * swing);
+}
+
+static void a_tie_of_unlike_medians_is_put_down_to_noise(void **state) {
+    g_autofree char *text = findings_for(&(Synthetic){.edit = very_noisy});
+    assert_holds(text, "gen, marksweep and glibc tie for the least wall time");
+    assert_holds(text, "Their medians differ by up to 2.50×, but the noise is larger");
+}
+
 static void one_repetition_names_no_winner(void **state) {
     g_autofree char *text = findings_for(&(Synthetic){.edit = known, .reps = 1});
     assert_holds(text, "it takes 3 repetitions to tell a difference from noise");
@@ -157,6 +169,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(names_the_leaders_and_their_costs),
         scratch_test(a_difference_inside_the_noise_is_a_tie),
+        scratch_test(a_tie_of_unlike_medians_is_put_down_to_noise),
         scratch_test(one_repetition_names_no_winner),
         scratch_test(an_average_does_not_hide_a_loss),
         scratch_test(failures_are_not_averaged_away),
