@@ -26,7 +26,8 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 .SECONDARY:
 .PHONY: all bench test lint clean
 
-include $(sort $(wildcard mk/*.mk))
+include mk/driver.mk mk/workers.mk
+include $(filter-out mk/driver.mk mk/workers.mk,$(sort $(wildcard mk/*.mk)))
 
 all: driver
 

@@ -1,11 +1,38 @@
-# Benchmarks of gcstress itself. Each bench/NAME.c may use all of the driver's code.
+# Benchmarks of gcstress itself, which docs/performance.md describes. Each bench/NAME.c may use all
+# of the driver's code. bench/controls/ holds what trials are measured against.
 
-BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/*.c))
+CONTROLS := $(BUILD)/bench/controls
+BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/*.c)) \
+	$(addprefix $(CONTROLS)/,gcstress-worker-floor plain counting_malloc.so \
+		unrecorded-generational unrecorded-untallied)
 
 $(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(BUILD)/tests/unit-helpers.a $(BUILD)/resources.o \
 		$(BUILD)/driver.a
 	@mkdir -p $(@D)
 	$(LINK) $^ $(DRIVER_LIBS) -o $@
 
-.PHONY: bench-programs
+$(foreach family,floor untallied,$(eval $(call family_rules,$(family),bench/controls)))
+
+$(CONTROLS)/gcstress-worker-floor: $(BUILD)/gc.a $(BUILD)/probes.a $(call family_objects,floor, \
+		$(WORKER_SOURCES) $(WORKLOAD_SOURCES) bench/controls/floor.c)
+	$(LINK_WORKER)
+
+$(CONTROLS)/plain: $(call family_objects,untallied,bench/controls/plain.c workloads/text.c)
+	$(LINK_WORKER)
+
+$(CONTROLS)/unrecorded-generational $(CONTROLS)/unrecorded-untallied: $(CONTROLS)/unrecorded-%: \
+		$(addprefix $(BUILD)/%/,$(WORKLOAD_SOURCES:.c=.o) bench/controls/unrecorded.o \
+			harness/worker/request.o) $(BUILD)/gc.a $(BUILD)/probes.a
+	$(LINK_WORKER)
+
+$(CONTROLS)/counting_malloc.so: bench/controls/counting_malloc.c
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(CFLAGS) $(WARNINGS) -shared -fPIC $< -o $@
+
+.PHONY: bench-programs bench-speed bench-overhead
 bench-programs: $(BENCH_PROGRAMS)
+
+bench-speed bench-overhead:
+	@scripts/install-packages.sh build run test
+	@$(MAKE) $(AFRESH) all bench-programs
+	@bench/$(@:bench-%=%).sh $(BUILD)

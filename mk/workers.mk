@@ -26,18 +26,20 @@ $(BUILD)/gc.a $(BUILD)/probes.a:
 	@rm -f $@
 	$(AR) rcs $@ $^
 
+# A family's name, and the folder of its header.
 define family_rules
 $(BUILD)/$(1)/%.o: %.c
 	@mkdir -p $$(@D)
-	$$(COMPILE) $$(WARNINGS) $$(WORKLOAD_CFLAGS) -DGC_FAMILY='"gc/families/$(1).h"' -c $$< -o $$@
-
-$(BUILD)/workers/gcstress-worker-$(1): \
-		$(call family_objects,$(1),$(WORKER_SOURCES) $(WORKLOAD_SOURCES)) \
-		$(BUILD)/gc.a $(BUILD)/probes.a
-	@mkdir -p $$(@D)
-	$$(LINK) $$^ $$(FAMILY_LIBS_$(1)) -ldl -o $$@
+	$$(COMPILE) $$(WARNINGS) $$(WORKLOAD_CFLAGS) -DGC_FAMILY='"$(2)/$(1).h"' -c $$< -o $$@
 endef
-$(foreach family,$(FAMILIES),$(eval $(call family_rules,$(family))))
+$(foreach family,$(FAMILIES),$(eval $(call family_rules,$(family),gc/families)))
+
+LINK_WORKER = mkdir -p $(@D) && $(LINK) $(filter %.o,$^) $(filter %.a,$^) $(FAMILY_LIBS_$*) -ldl -o $@
+
+$(FAMILIES:%=$(BUILD)/workers/gcstress-worker-%): $(BUILD)/workers/gcstress-worker-%: \
+		$(addprefix $(BUILD)/%/,$(WORKLOAD_SOURCES:.c=.o) $(WORKER_SOURCES:.c=.o)) \
+		$(BUILD)/gc.a $(BUILD)/probes.a
+	$(LINK_WORKER)
 
 NO_BOEHM_WORKER := $(BUILD)/workers/gcstress-worker-no-boehm
 workers:
