@@ -18,6 +18,7 @@ typedef struct gc_usage {
     size_t used_bytes;
     size_t usable_bytes; /* what surviving objects could fill: no reserves or side tables */
     size_t young_bytes;  /* the size of the young generation, which is now empty */
+    bool young_bypassed; /* until the next collection, objects are allocated among the old */
 } gc_usage;
 
 /* An outside library that is being measured. */
@@ -99,7 +100,7 @@ struct gc_heap {
     /* These change only in pauses. */
     uint64_t used_after_pause_bytes, allocated_at_pause_bytes, allocated_at_full_bytes;
     unsigned futile_cycles;
-    bool in_pause;
+    bool in_pause, young_bypassed;
     uint64_t stress_cycles, verifications;
 };
 

@@ -1,6 +1,7 @@
 /* The per-thread state that inline fast paths use, and the slow paths that they fall back on. */
 #pragma once
 
+#include "gc/core/signal.h"
 #include "gc/heap.h"
 #include "gc/mechanisms/buffer.h"
 
@@ -26,11 +27,14 @@ struct gc_mutator {
 
     /* For taking part in collections. */
     gc_buffer work;
-    uint32_t last_task;
-    _Atomic uint32_t claimed_in_task;
     pthread_t helper_thread;
 
-    size_t root_count;
+    /* The thread that stops the world watches these, so they have a cache line to themselves. */
+    _Alignas(GC_CACHE_LINE_BYTES) gc_signal running;
+    _Atomic bool working;
+    _Atomic uint64_t claimed_in_task;
+
+    _Alignas(GC_CACHE_LINE_BYTES) size_t root_count;
     gc_ref roots[GC_MAX_ROOTS];
 };
 

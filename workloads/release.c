@@ -7,9 +7,10 @@
 enum {
     WORK_NS_PER_SAMPLE = 20000, /* a sample's clock readings cost about 0.5% of this */
     LEAST_SAMPLES = 10,
-    /* A sample this long was interrupted, or met something rare. Scaled up, it would swamp the
-     * estimate, so it stands only for itself. */
-    OUTLIER_NS = 250000,
+    /* A sample far above the mean was interrupted, or met something rare. If it would add more than
+     * this to the estimate once scaled up, it stands only for itself. */
+    MOST_NS_FROM_ONE_SAMPLE = 5000000,
+    OUTLIER_OVER_MEAN = 16,
 };
 
 static int64_t now_ns(void) {
@@ -43,10 +44,13 @@ int64_t release_and_time(runner *self, gc_ref dead, structure_releaser *releaser
     return end - start - clock_ns;
 }
 
-void release_as_sample(runner *self, gc_ref dead, structure_releaser *releaser) {
-    release_sample *sample = &self->releases;
-    int64_t ns = release_and_time(self, dead, releaser);
-    if (ns > OUTLIER_NS && sample->mean_gap > 1) {
+static bool is_outlier(const release_sample *sample, int64_t ns) {
+    return sample->mean_gap > 1 && ns > MOST_NS_FROM_ONE_SAMPLE / (int64_t)sample->mean_gap &&
+           ns * (int64_t)sample->timed >= OUTLIER_OVER_MEAN * sample->timed_ns;
+}
+
+void release_sample_add(release_sample *sample, int64_t ns) {
+    if (is_outlier(sample, ns)) {
         sample->exact_ns += ns;
         sample->due--;
     } else {
@@ -54,6 +58,10 @@ void release_as_sample(runner *self, gc_ref dead, structure_releaser *releaser) 
         sample->timed++;
     }
     schedule(sample);
+}
+
+void release_as_sample(runner *self, gc_ref dead, structure_releaser *releaser) {
+    release_sample_add(&self->releases, release_and_time(self, dead, releaser));
 }
 
 bool release_estimate_ns(const runner *self, uint64_t *ns) {

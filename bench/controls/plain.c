@@ -167,7 +167,8 @@ static inline void renew(kind k, void **variable, size_t items) {
         *(treemap *)*variable = (treemap){0};
     } else if (k == LIST) {
         *variable = checked(malloc(sizeof(list)));
-        *(list *)*variable = (list){checked(malloc(FIRST_CAPACITY * sizeof(text *))), 0, FIRST_CAPACITY};
+        *(list *)*variable =
+            (list){checked(malloc(FIRST_CAPACITY * sizeof(text *))), 0, FIRST_CAPACITY};
     } else {
         *variable = checked(malloc((items ? items : 1) * sizeof(text *)));
     }

@@ -75,7 +75,9 @@ static void account(gc_heap *heap, gc_usage usage, uint64_t allocated_bytes, gc_
     pause->heap = (gc_sizes){heap->used_after_pause_bytes + new_bytes, usage.used_bytes,
                              heap->size_bytes, heap->config.max_bytes};
     if (usage.young_bytes)
-        pause->young = (gc_sizes){new_bytes, 0, usage.young_bytes, usage.young_bytes};
+        pause->young = (gc_sizes){heap->young_bypassed ? 0 : new_bytes, 0, usage.young_bytes,
+                                  usage.young_bytes};
+    heap->young_bypassed = usage.young_bypassed;
     heap->allocated_at_pause_bytes = allocated_bytes;
     heap->used_after_pause_bytes = usage.used_bytes;
 }
@@ -129,12 +131,12 @@ static bool try_pause(gc_mutator *self, cause why, size_t size, gc_object **obje
         heap->in_pause = false;
         pause.end_ns = gc_os_now_ns();
         gc_world_restart(self);
-        /* The next pause waits for this thread, so the calls stay in order. */
-        if (listener->paused)
-            listener->paused(&pause);
     }
     if (listener->leave_pause)
         listener->leave_pause();
+    /* The next pause waits for this thread, so the calls stay in order. */
+    if (first && listener->paused)
+        listener->paused(&pause);
     return first;
 }
 

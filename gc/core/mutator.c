@@ -10,11 +10,11 @@ static gc_mutator *find_vacancy(gc_heap *heap) {
 
 /* A record outlives its thread: its buffers and remembered slots pass to the next to attach. */
 gc_mutator *gc_attach(gc_heap *heap) {
-    gc_world_enter(heap);
     pthread_mutex_lock(&heap->attach_lock);
     gc_mutator *mutator = find_vacancy(heap);
     mutator->attached = true;
     pthread_mutex_unlock(&heap->attach_lock);
+    gc_world_enter(mutator);
     gc_world_arm(mutator);
     if (heap->config.collector->attach)
         heap->config.collector->attach(mutator);
@@ -27,18 +27,18 @@ void gc_detach(gc_mutator *mutator) {
         mutator->roots[--mutator->root_count] = GC_NULL;
     if (heap->config.collector->detach)
         heap->config.collector->detach(mutator);
+    gc_world_leave(mutator);
     pthread_mutex_lock(&heap->attach_lock);
     mutator->attached = false;
     pthread_mutex_unlock(&heap->attach_lock);
-    gc_world_leave(heap);
 }
 
 void gc_block(gc_mutator *mutator) {
-    gc_world_leave(mutator->heap);
+    gc_world_leave(mutator);
 }
 
 void gc_unblock(gc_mutator *mutator) {
-    gc_world_enter(mutator->heap);
+    gc_world_enter(mutator);
     if (!mutator->heap->config.collector->outside)
         gc_world_arm(mutator);
 }

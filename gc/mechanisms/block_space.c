@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { BATCH_BLOCKS = 16, BATCHES_IN_ABUNDANCE = 8 };
+
 void gc_block_space_init(gc_block_space *space, gc_heap *heap, size_t max_count) {
     space->base = gc_heap_carve(heap, max_count * GC_BLOCK_BYTES);
     space->states = gc_heap_carve(heap, max_count * sizeof *space->states);
@@ -16,8 +18,16 @@ void gc_block_space_grow(gc_block_space *space, size_t count) {
     space->run_rover = space->count = count;
 }
 
-size_t gc_block_home(const gc_block_space *space, const gc_mutator *mutator) {
-    return space->count * mutator->index / mutator->heap->config.threads;
+void gc_block_rover_reset(gc_block_space *space, gc_block_rover *rover, const gc_mutator *owner) {
+    size_t threads = owner->heap->config.threads;
+    space->free_count += rover->credit;
+    *rover = (gc_block_rover){.next = space->count * owner->index / threads,
+                              .abundance = threads * BATCH_BLOCKS * BATCHES_IN_ABUNDANCE};
+}
+
+size_t gc_blocks_with_credit(size_t count, unsigned rovers) {
+    size_t most_credit = (size_t)rovers * BATCH_BLOCKS;
+    return count + most_credit > most_credit * BATCHES_IN_ABUNDANCE ? count + most_credit : count;
 }
 
 static bool reserve(gc_block_space *space, size_t count, size_t keep_free) {
@@ -29,14 +39,19 @@ static bool reserve(gc_block_space *space, size_t count, size_t keep_free) {
     return true;
 }
 
-size_t gc_block_take(gc_block_space *space, size_t *rover, uint8_t state) {
-    if (!reserve(space, 1, 0))
+size_t gc_block_take(gc_block_space *space, gc_block_rover *rover, size_t keep_free,
+                     uint8_t state) {
+    if (rover->credit > 0)
+        rover->credit--;
+    else if (reserve(space, BATCH_BLOCKS, keep_free + rover->abundance))
+        rover->credit = BATCH_BLOCKS - 1;
+    else if (!reserve(space, 1, keep_free))
         return GC_NO_BLOCK;
-    for (size_t block = *rover;; block++) {
+    for (size_t block = rover->next;; block++) {
         if (block >= space->count)
             block = 0;
         if (gc_block_change_state(space, block, GC_BLOCK_FREE, state)) {
-            *rover = block + 1;
+            rover->next = block + 1;
             return block;
         }
     }

@@ -30,13 +30,22 @@ typedef struct gc_block_list {
     _Atomic uint32_t head;
 } gc_block_list;
 
+/* One thread's place in the space. While free blocks abound, it subtracts several from the shared
+ * count at a time, and keeps the rest as credit. */
+typedef struct gc_block_rover {
+    size_t next, credit;
+    size_t abundance; /* so many free blocks that every thread's credit is a small part of them */
+} gc_block_rover;
+
 void gc_block_space_init(gc_block_space *space, gc_heap *heap, size_t max_count);
 void gc_block_space_grow(gc_block_space *space, size_t count);
 
-/* Where a mutator should start to look for blocks after a full collection. */
-size_t gc_block_home(const gc_block_space *space, const gc_mutator *mutator);
-/* The next free block from `*rover` on, or GC_NO_BLOCK. */
-size_t gc_block_take(gc_block_space *space, size_t *rover, uint8_t state);
+/* The free blocks that let these rovers take `count` between them, whatever is left as credit. */
+size_t gc_blocks_with_credit(size_t count, unsigned rovers);
+/* In a pause: gives back its credit, and sends it to the start of its owner's share. */
+void gc_block_rover_reset(gc_block_space *space, gc_block_rover *rover, const gc_mutator *owner);
+/* The next free block, if that leaves `keep_free`; else GC_NO_BLOCK. */
+size_t gc_block_take(gc_block_space *space, gc_block_rover *rover, size_t keep_free, uint8_t state);
 /* The first block of a run that holds `bytes`, if that leaves `keep_free` blocks; else GC_NO_BLOCK.
  */
 size_t gc_block_take_run(gc_block_space *space, size_t bytes, size_t keep_free, uint8_t head_state);

@@ -29,7 +29,7 @@ void gc_cell_space_init(gc_cell_space *space, gc_heap *heap, size_t max_bytes) {
 static void send_rovers_home(gc_cell_space *space, gc_heap *heap) {
     for (unsigned i = 0; i < heap->config.threads; i++) {
         gc_mutator *mutator = gc_mutator_at(heap, i);
-        ((gc_cell_mutator *)mutator)->block_rover = gc_block_home(&space->blocks, mutator);
+        gc_block_rover_reset(&space->blocks, &((gc_cell_mutator *)mutator)->block_rover, mutator);
     }
 }
 
@@ -72,7 +72,7 @@ static char *find_free_runs(gc_cell_space *space, gc_cell_mutator *self, size_t 
             self->base.lazy_sweep_ns += gc_os_now_ns() - start_ns;
         return first;
     }
-    block = gc_block_take(&space->blocks, &self->block_rover,
+    block = gc_block_take(&space->blocks, &self->block_rover, 0,
                           (uint8_t)(BLOCK_FIRST_CLASS + size_class));
     if (block == GC_NO_BLOCK)
         return NULL;

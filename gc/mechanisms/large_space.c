@@ -3,11 +3,13 @@
 #include <string.h>
 
 gc_object *gc_large_space_allocate(gc_large_space *space, gc_mutator *self, size_t size,
-                                   size_t keep_free) {
-    size_t block = gc_block_take_run(space->blocks, size, keep_free, GC_BLOCK_YOUNG_LARGE);
+                                   size_t keep_free, bool young) {
+    size_t block = gc_block_take_run(space->blocks, size, keep_free,
+                                     young ? GC_BLOCK_YOUNG_LARGE : GC_BLOCK_MIXED);
     if (block == GC_NO_BLOCK)
         return NULL;
-    atomic_fetch_add(&space->young_bytes, gc_round_up(size, GC_BLOCK_BYTES));
+    if (young)
+        atomic_fetch_add(&space->young_bytes, gc_round_up(size, GC_BLOCK_BYTES));
     self->granted_bytes += gc_large_size(size);
     return (gc_object *)gc_block_start(space->blocks, block);
 }

@@ -9,9 +9,10 @@ typedef struct gc_large_space {
     _Atomic size_t young_bytes;
 } gc_large_space;
 
-/* Null unless `keep_free` blocks would be left. */
+/* Null unless `keep_free` blocks would be left. Unless `young`, only a major collection frees it.
+ */
 gc_object *gc_large_space_allocate(gc_large_space *space, gc_mutator *self, size_t size,
-                                   size_t keep_free);
+                                   size_t keep_free, bool young);
 /* Ends a minor collection. */
 void gc_large_space_free_young(gc_large_space *space, const gc_heap *heap);
 

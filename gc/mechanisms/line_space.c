@@ -8,6 +8,8 @@
 #define BLOCK_LINES (GC_BLOCK_BYTES / GC_LINE_BYTES)
 #define BLOCK_MARK_BYTES (GC_BLOCK_BYTES / GC_BITMAP_SPAN_BYTES * sizeof(uint64_t))
 
+enum { FEW_HOLES = 4 };
+
 static size_t blocks_in(const gc_heap *heap, size_t bytes) {
     size_t unit_bytes =
         GC_BLOCK_BYTES + GC_BLOCK_TABLE_BYTES + BLOCK_LINES +
@@ -29,20 +31,14 @@ void gc_line_space_resize(gc_line_space *space, gc_heap *heap, size_t bytes) {
 
 size_t gc_line_space_worst_blocks(size_t bytes, unsigned allocators) {
     /* A block is left only for an object that doesn't fit, and each allocator has three open. */
-    return bytes / (GC_BLOCK_BYTES - GC_MAX_MEDIUM_BYTES) + 1 + 3 * (size_t)allocators;
+    size_t count = bytes / (GC_BLOCK_BYTES - GC_MAX_MEDIUM_BYTES) + 1 + 3 * (size_t)allocators;
+    return gc_blocks_with_credit(count, allocators);
 }
 
-void gc_line_allocator_reset(gc_line_allocator *allocator, const gc_line_space *space,
+void gc_line_allocator_reset(gc_line_allocator *allocator, gc_line_space *space,
                              const gc_mutator *owner) {
-    *allocator = (gc_line_allocator){.block_rover = gc_block_home(&space->blocks, owner)};
-}
-
-static void open_free_block(gc_line_space *space, gc_line_allocator *allocator, gc_hole *hole,
-                            uint8_t state) {
-    size_t block = gc_block_take(&space->blocks, &allocator->block_rover, state);
-    assert(block != GC_NO_BLOCK);
-    char *start = gc_block_start(&space->blocks, block);
-    *hole = (gc_hole){start, start + GC_BLOCK_BYTES, 0};
+    allocator->leaves = allocator->mixed = allocator->overflow = (gc_hole){0};
+    gc_block_rover_reset(&space->blocks, &allocator->block_rover, owner);
 }
 
 /* Looks from `line` to the end of its block. */
@@ -60,24 +56,77 @@ static bool open_hole(const gc_line_space *space, gc_hole *hole, size_t line) {
     return true;
 }
 
+static bool open_next_hole(gc_line_space *space, gc_hole *hole, gc_block_list *blocks,
+                           bool for_leaves) {
+    if (hole->next_line && open_hole(space, hole, hole->next_line))
+        return true;
+    size_t block = gc_block_list_pop(&space->blocks, blocks);
+    if (block == GC_NO_BLOCK)
+        return false;
+    if (!for_leaves)
+        gc_block_change_state(&space->blocks, block, GC_BLOCK_LEAVES, GC_BLOCK_MIXED);
+    return open_hole(space, hole, block * BLOCK_LINES);
+}
+
+static bool search_holes(gc_line_space *space, gc_hole *hole, gc_block_list *blocks,
+                         bool for_leaves, size_t size, size_t tries) {
+    while (tries-- > 0 && open_next_hole(space, hole, blocks, for_leaves))
+        if (gc_hole_fits(hole, size))
+            return true;
+    return false;
+}
+
+static gc_hole *open_free_block(gc_line_space *space, gc_line_allocator *allocator, gc_hole *hole,
+                                size_t size, size_t keep_free) {
+    size_t block = gc_block_take(&space->blocks, &allocator->block_rover, keep_free,
+                                 hole == &allocator->leaves ? GC_BLOCK_LEAVES : GC_BLOCK_MIXED);
+    if (block == GC_NO_BLOCK)
+        return NULL;
+    char *start = gc_block_start(&space->blocks, block);
+    if (size > GC_LINE_BYTES)
+        hole = &allocator->overflow;
+    *hole = (gc_hole){start, start + GC_BLOCK_BYTES, 0};
+    return hole;
+}
+
+/* A few holes of the right kind, then a free block, and then any hole at all. */
+static gc_hole *find_hole(gc_line_space *space, gc_line_allocator *allocator, gc_hole *hole,
+                          size_t size) {
+    if (size > GC_LINE_BYTES && gc_hole_fits(&allocator->overflow, size))
+        return &allocator->overflow;
+    bool leaves = hole == &allocator->leaves;
+    gc_block_list *own = leaves ? &space->leaf_holes : &space->mixed_holes;
+    gc_block_list *other = leaves ? &space->mixed_holes : &space->leaf_holes;
+    if (search_holes(space, hole, own, leaves, size, FEW_HOLES))
+        return hole;
+    gc_hole *fresh = open_free_block(space, allocator, hole, size, space->last_resort_blocks);
+    if (fresh)
+        return fresh;
+    bool found = search_holes(space, hole, own, leaves, size, SIZE_MAX) ||
+                 search_holes(space, hole, other, leaves, size, SIZE_MAX);
+    return found ? hole : NULL;
+}
+
 gc_hole *gc_line_space_find_hole(gc_line_space *space, gc_line_allocator *allocator, gc_hole *tried,
                                  size_t size) {
-    if (size > GC_LINE_BYTES) {
-        gc_hole *overflow = &allocator->overflow;
-        if ((uintptr_t)overflow->cursor + size > (uintptr_t)overflow->limit)
-            open_free_block(space, allocator, overflow, GC_BLOCK_MIXED);
-        return overflow;
-    }
-    if (tried->next_line && open_hole(space, tried, tried->next_line))
-        return tried;
-    bool leaves = tried == &allocator->leaves;
-    size_t block =
-        gc_block_list_pop(&space->blocks, leaves ? &space->leaf_holes : &space->mixed_holes);
-    if (block == GC_NO_BLOCK)
-        open_free_block(space, allocator, tried, leaves ? GC_BLOCK_LEAVES : GC_BLOCK_MIXED);
-    else
-        open_hole(space, tried, block * BLOCK_LINES);
-    return tried;
+    gc_hole *hole = find_hole(space, allocator, tried, size);
+    if (!hole)
+        hole = open_free_block(space, allocator, tried, size, 0);
+    assert(hole);
+    return hole;
+}
+
+gc_object *gc_line_space_allocate(gc_line_space *space, gc_line_allocator *allocator,
+                                  gc_mutator *self, size_t size) {
+    gc_object *object = gc_take_from_buffer(self, size);
+    if (object)
+        return object;
+    gc_hole *hole = &allocator->mixed;
+    if (!gc_hole_fits(hole, size) && !(hole = find_hole(space, allocator, hole, size)))
+        return NULL;
+    gc_grant_buffer(self, hole->cursor, (size_t)(hole->limit - hole->cursor));
+    hole->cursor = hole->limit;
+    return gc_take_from_buffer(self, size);
 }
 
 /* Relaxed: every marking thread writes the same value, and the end of the task publishes it. */
@@ -98,6 +147,8 @@ GC_INLINE void mark(gc_mutator *self, void *data, gc_ref *slot, bool shared) {
         mark_line(space, last / GC_LINE_BYTES);
     } else if (gc_bitmap_mark(space->compactor.marks, offset / GC_WORD_BYTES, shared)) {
         uint64_t header = object->header;
+        if (!(header & GC_HEADER_OLD))
+            object->header = header | GC_HEADER_OLD;
         size_t last_line = (offset + gc_header_size(header) - 1) / GC_LINE_BYTES;
         for (size_t line = offset / GC_LINE_BYTES; line <= last_line; line++)
             mark_line(space, line);

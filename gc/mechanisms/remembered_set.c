@@ -8,6 +8,8 @@
 #define FULL_BYTES GC_MIB
 
 void gc_remember(gc_mutator *mutator, gc_ref *slots, size_t count) {
+    if (((gc_remembering_mutator *)mutator)->dormant)
+        return;
     gc_ref *end = slots + count;
     while (slots < end && (!slots->object || (slots->object->header & GC_HEADER_OLD)))
         slots++;

@@ -6,6 +6,7 @@
 typedef struct gc_remembering_mutator {
     gc_mutator base;
     gc_buffer remembered; /* of gc_slot_range */
+    bool dormant;         /* no minor collection will come before the next major one */
 } gc_remembering_mutator;
 
 /* After a store to these slots of an old object. */

@@ -2,7 +2,7 @@
  * wastes under a fifth of itself. For a constant size, all of this folds away. */
 #pragma once
 
-#include "gc/mutator.h"
+#include "gc/mechanisms/block_space.h"
 
 #define GC_EXACT_CELL_BYTES ((size_t)128)
 #define GC_MAX_CELL_BYTES ((size_t)16384)
@@ -18,7 +18,7 @@ typedef struct gc_cell_run {
 typedef struct gc_cell_mutator {
     gc_mutator base;
     gc_cell_run runs[GC_CLASS_COUNT];
-    size_t block_rover;
+    gc_block_rover block_rover;
 } gc_cell_mutator;
 
 /* The log of the step between classes around `size`, which is above the exact ones. */

@@ -41,19 +41,17 @@ typedef void gc_root_source(gc_mutator *self, gc_mutator *owner);
 
 GC_INLINE void gc_trace_as(gc_mutator *self, gc_visitor *visit, void *data, gc_root_source *more,
                            bool shared) {
-    if (shared)
-        gc_pool_join(self);
-    do {
-        gc_mutator *owner = gc_world_claim(self);
+    for (unsigned turn = 0;;) {
+        gc_mutator *owner = gc_world_claim(self, &turn);
         if (owner) {
             gc_trace_push(self, owner->roots, owner->root_count);
             if (more)
                 more(self, owner);
-        } else if (!shared || !gc_pool_refill(self)) {
+        } else if (!shared || !gc_pool_take(self)) {
             return;
         }
         gc_trace_drain(self, visit, data, shared);
-    } while (true);
+    }
 }
 
 /* The body of a gc_task. A thread that traces alone pays for no atomic operations. */

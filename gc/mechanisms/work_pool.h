@@ -1,4 +1,4 @@
-/* Balances a trace between threads: a busy one gives half of its stack away when others idle. */
+/* Balances a trace between threads: a busy one gives half of its stack away when others ask. */
 #pragma once
 
 #include "gc/mutator.h"
@@ -9,15 +9,15 @@ typedef struct gc_slot_range {
 } gc_slot_range;
 
 typedef struct gc_work_pool {
-    _Alignas(GC_CACHE_LINE_BYTES) _Atomic uint32_t busy;
-    _Atomic uint32_t idle;
+    _Alignas(GC_CACHE_LINE_BYTES) _Atomic bool wanted;
     _Atomic bool stocked;
     pthread_mutex_t lock; /* guards `ranges`, and publishes the objects that they lead to */
     gc_buffer ranges;
 } gc_work_pool;
 
-void gc_pool_join(gc_mutator *self);
-/* Gives work away, if anyone is waiting for it. */
+/* For an idle thread: true if there is work to take. Otherwise it asks for some. */
+bool gc_pool_ask(gc_work_pool *pool);
+/* Gives work away, if anyone has asked for it. */
 void gc_pool_offer(gc_mutator *self);
-/* With an empty stack: waits for more work. False once the trace is over. */
-bool gc_pool_refill(gc_mutator *self);
+/* Moves work to the thread's stack. False if there was none. */
+bool gc_pool_take(gc_mutator *self);

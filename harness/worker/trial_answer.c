@@ -90,7 +90,9 @@ static void answer_collections(const trial *t) {
     json_count("collections", cycles);
     json_seconds("gc_work_s", (reading){!t->config->collector->outside, work_ns},
                  "the library does not time its lazy sweeping");
-    json_real("stw_cpu_s", (double)cpu_ns(t, COUNTER_COLLECTOR) / 1e9);
+    /* Clocks are read just outside a pause, which shows where pauses last under a microsecond. */
+    uint64_t most_cpu_ns = paused_ns * (t->config->cpus + t->config->spare_cpus);
+    json_real("stw_cpu_s", (double)gc_min(cpu_ns(t, COUNTER_COLLECTOR), most_cpu_ns) / 1e9);
 }
 
 static void answer_collector(const trial *t) {

@@ -63,3 +63,22 @@ all_ok() {
     trials out 'map("\(.workload) \(.workload_version) \(.structure) \(.checksum)") | sort[]' >found
     diff found "$BATS_TEST_DIRNAME/checksums.txt"
 }
+
+@test "gen bypasses its nursery only while most objects survive it, and only if allowed" {
+    measure --gc gen,gen:bypass=off --workload boll,bosl --structure list --count 60000 --live 2M \
+        --heap 16M --threads 1,2 --verify
+    all_ok
+    same "$(trials out 'map([.workload, .gc, (.gc_stats.bypassed_bytes / .allocated_bytes * 2 | floor)])
+        | unique')" '[["boll","gen",1],["boll","gen:bypass=off",0],["bosl","gen",0],["bosl","gen:bypass=off",0]]'
+}
+
+@test "gen seldom compacts when structures die in random order" {
+    measure --gc gen --workload paper:deaths=random --structure array,list --count 100000 \
+        --live 4M --heap 12M
+    same "$(trials out 'map(.gc_stats | .major_collections > 3 * .compactions) | unique')" '[true]'
+}
+
+@test "no trial spends more CPU time in pauses than its CPUs have" {
+    measure --gc gen:nursery=16K --workload sosl --structure array --count 200000
+    same "$(trials out 'map(.stw_cpu_s <= .stw_wall_s + 1e-9)')" '[true]'
+}

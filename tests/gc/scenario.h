@@ -13,7 +13,7 @@ typedef enum { PASSED = 0, FAILED = 1, RAN_OUT = 40, FOUND_CORRUPT, NOT_APPLICAB
 /* For a scenario's process, where cmocka's assertions would jump into a copy of the test run. */
 #define EXPECT(condition)                                                                          \
     ((condition) ? (void)0                                                                         \
-                 : (fprintf(stderr, "%s:%d: expected %s\n", __FILE__, __LINE__, #condition),      \
+                 : (fprintf(stderr, "%s:%d: expected %s\n", __FILE__, __LINE__, #condition),       \
                     _exit(FAILED)))
 
 /* The config names the collector, and has a listener that fills in `heard`. */

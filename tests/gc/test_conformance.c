@@ -24,24 +24,24 @@ static void play(gc_config *config, size_t heap_bytes, unsigned threads, unsigne
 
 static void graph_on_one_thread(gc_config *config) {
     config->verify = true;
-    play(config, 8 * GC_MIB, 1, 15000);
+    play(config, 8 * GC_MIB, 1, 40000);
 }
 
 static void graph_shared_by_threads(gc_config *config) {
     config->verify = true;
-    play(config, 10 * GC_MIB, 3, 6000);
+    play(config, 10 * GC_MIB, 3, 15000);
 }
 
 /* Unverified, collections are short and frequent enough to race with the threads that come and go.
  */
 static void graph_with_collector_threads(gc_config *config) {
     config->spare_cpus = 2;
-    play(config, 10 * GC_MIB, 2, 12000);
+    play(config, 10 * GC_MIB, 2, 40000);
 }
 
 static void graph_on_more_threads_than_cpus(gc_config *config) {
     config->cpus = 2;
-    play(config, 32 * GC_MIB, 24, 1200);
+    play(config, 32 * GC_MIB, 24, 2500);
 }
 
 static void graph_under_stress(gc_config *config) {
@@ -204,7 +204,12 @@ static void run_scenario(void **state) {
     expect_of_each_collector(given->run, given->expected);
 }
 
-#define SCENARIO(run, expected) {#run, run_scenario, NULL, NULL, &(expectation){run, expected}}
+#define SCENARIO(run, expected)                                                                    \
+    {                                                                                              \
+#run, run_scenario, NULL, NULL, &(expectation) {                                           \
+            run, expected                                                                          \
+        }                                                                                          \
+    }
 
 int main(void) {
     seed = test_seed();

@@ -13,8 +13,11 @@
 static uint64_t seed;
 
 static gc_heap *endless_heap(void) {
-    return gc_heap_create(&(gc_config){.collector = &gc_nogc, .min_bytes = 1024 << 20,
-                                       .max_bytes = 1024 << 20, .threads = 1, .cpus = 1});
+    return gc_heap_create(&(gc_config){.collector = &gc_nogc,
+                                       .min_bytes = 1024 << 20,
+                                       .max_bytes = 1024 << 20,
+                                       .threads = 1,
+                                       .cpus = 1});
 }
 
 static void text_is_the_prefix_and_ten_digits(void **state) {
@@ -89,6 +92,26 @@ static void structures_allocate_the_sizes_that_they_declare(void **state) {
     }
 }
 
+static void an_interrupted_sample_does_not_swamp_the_release_estimate(void **state) {
+    const int64_t usual_ns = 10, interrupted_ns = 40000;
+    for (int interrupted = 0; interrupted < 1000; interrupted += 333) {
+        work w = {.workload = workloads[0],
+                  .structure = STRUCTURE_ARRAY,
+                  .threads = 1,
+                  .items = 1,
+                  .seed = seed};
+        runner self = {.work = &w};
+        release_sample_restart(&self);
+        uint64_t releases = 0, estimate_ns;
+        for (int i = 0; i < 1000; i++) {
+            releases += self.releases.countdown;
+            release_sample_add(&self.releases, i == interrupted ? interrupted_ns : usual_ns);
+        }
+        assert_true(release_estimate_ns(&self, &estimate_ns));
+        assert_int_equal(estimate_ns, (releases - 1) * usual_ns + interrupted_ns);
+    }
+}
+
 static void each_size_gets_the_least_class_that_holds_it(void **state) {
     for (size_t size = GC_WORD_BYTES; size <= GC_MAX_CELL_BYTES; size += GC_WORD_BYTES) {
         size_t size_class = gc_size_class(size);
@@ -117,6 +140,7 @@ int main(void) {
         cmocka_unit_test(text_is_the_prefix_and_ten_digits),
         cmocka_unit_test(treemap_is_a_red_black_tree_without_repeated_keys),
         cmocka_unit_test(structures_allocate_the_sizes_that_they_declare),
+        cmocka_unit_test(an_interrupted_sample_does_not_swamp_the_release_estimate),
         cmocka_unit_test(each_size_gets_the_least_class_that_holds_it),
         cmocka_unit_test(a_time_falls_inside_its_bucket_to_one_percent),
     };
