@@ -5,6 +5,7 @@
 #include "harness/commands/commands.h"
 #include "results/error.h"
 #include "results/record.h"
+#include "results/verbose_gc.h"
 
 /* Its run of the same work gives the expected checksum. */
 #define REFERENCE_GC "glibc"
@@ -116,6 +117,14 @@ static json_t *check_checksum(Launcher *launcher, const Job *job, json_t *answer
     return invalid;
 }
 
+static bool wants_gc_log(const Job *job) {
+    return section_number(job->point.section, OPTION_VERBOSE_GC);
+}
+
+static bool has_own_gc_log(const Job *job) {
+    return g_str_equal(member_text(job->point.gc->offer->worker->description, "runtime"), "jvm");
+}
+
 static json_t *run_worker(Launcher *launcher, const Job *job, const char *dir, GError **error) {
     const Point *point = &job->point;
     g_autoptr(GPtrArray) arguments = shared_arguments(job);
@@ -133,6 +142,8 @@ static json_t *run_worker(Launcher *launcher, const Job *job, const char *dir, G
                       section_number(point->section, passed_on[i]));
     if (*launcher->events)
         arguments_add(arguments, "events=%s", launcher->events);
+    if (wants_gc_log(job) && has_own_gc_log(job))
+        arguments_add(arguments, "verbose-gc=1");
 
     g_autofree char *title = job_title(job);
     progress_show(&launcher->progress, title);
@@ -176,7 +187,11 @@ json_t *launcher_run(Launcher *launcher, const Job *job, guint rep, GError **err
     g_autofree char *id = job_trial_id(job, rep);
     g_autofree char *dir = store_trial_dir(launcher->store, id, error);
     g_autoptr(json_t) answer = dir ? run_worker(launcher, job, dir, error) : NULL;
-    return answer ? make_record(job, rep, answer, dir) : NULL;
+    g_autoptr(json_t) record = answer ? make_record(job, rep, answer, dir) : NULL;
+    bool has_pauses = json_is_number(json_object_get(record, "pauses"));
+    if (has_pauses && wants_gc_log(job) && !has_own_gc_log(job) && !verbose_gc_write(dir, error))
+        return NULL;
+    return g_steal_pointer(&record);
 }
 
 bool launcher_record(Launcher *launcher, const Job *job, const json_t *record, GError **error) {

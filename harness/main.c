@@ -16,6 +16,7 @@ static const struct command {
     {"summary", command_summary, "Print the ranked table of result folders"},
     {"report", command_report, "Draw the plots and report.html of result folders"},
     {"compare", command_compare, "Compare result folders from different machines or builds"},
+    {"import", command_import, "Turn the GC logs of JVMs into a result folder"},
     {"minheap", command_minheap, "Find the smallest heap that each configuration runs in"},
 };
 

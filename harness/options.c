@@ -72,6 +72,8 @@ const Option run_options[OPTION_TOTAL] = {
                         .kind = KIND_SWITCH, .scope = SCOPE_RUN},
     [OPTION_NO_REPORT] = {"no-report", NULL, "Do not write report.html", NULL, .kind = KIND_SWITCH,
                           .scope = SCOPE_RUN},
+    [OPTION_VERBOSE_GC] = {"verbose-gc", NULL, "Keep a GC log of each trial, as trials/ID/gc.log",
+                           NULL, .kind = KIND_SWITCH, .scope = SCOPE_SECTION},
 };
 
 static bool parse_by_kind(const Option *option, const char *text, OptionValue *value,

@@ -33,6 +33,7 @@ typedef enum {
     OPTION_RESUME,
     OPTION_DRY_RUN,
     OPTION_NO_REPORT,
+    OPTION_VERBOSE_GC,
     OPTION_TOTAL
 } OptionId;
 

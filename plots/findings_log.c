@@ -27,10 +27,15 @@ static void add_time_paused(GPtrArray *findings, const Trial *trial) {
     g_autofree char *median = measure_text(trial, "pause_p50_ms");
     g_autofree char *tail = measure_text(trial, "pause_p99_ms");
     g_string_printf(text, "%s took %s", count, total);
-    if (wall_s > 0)
+    if (!isnan(trial_paused_share(trial)))
         g_string_append_printf(text, ", %.3g%% of the %s that the log covers",
-                               trial_number(trial, "pause_total_ms") / 1e3 / wall_s * 100, length);
-    g_string_append_printf(text, ". Half took at most %s, and 99%% at most %s.", median, tail);
+                               trial_paused_share(trial) * 100, length);
+    if (isnan(trial_number(trial, "pause_p50_ms"))) {
+        g_autofree char *longest = measure_text(trial, "pause_max_ms");
+        g_string_append_printf(text, ". The longest took %s.", longest);
+    } else {
+        g_string_append_printf(text, ". Half took at most %s, and 99%% at most %s.", median, tail);
+    }
 }
 
 static const Pause *longest_of(const GArray *pauses, bool stall) {
@@ -56,7 +61,8 @@ static void say_length_and_time(GString *text, const Trial *trial, const Pause *
 
 static void add_longest_pause(GPtrArray *findings, const Trial *trial, const GArray *pauses) {
     const Pause *longest = longest_of(pauses, false);
-    if (!longest)
+    /* Without percentiles, the log has pauses that are not in the list. */
+    if (!longest || isnan(trial_number(trial, "pause_p50_ms")))
         return;
     GString *text = findings_add(findings, "Longest pause")->text;
     g_string_printf(text, "The longest pause (%s)", longest->kind);
@@ -101,6 +107,7 @@ GPtrArray *findings_of_log(const Trial *trial, const GArray *pauses) {
     add_time_paused(findings, trial);
     add_longest_pause(findings, trial, pauses);
     add_stalls(findings, trial, pauses);
-    add_worst_windows(findings, trial, pauses);
+    if (!isnan(trial_number(trial, "mmu_10ms")))
+        add_worst_windows(findings, trial, pauses);
     return findings;
 }

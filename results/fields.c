@@ -121,8 +121,10 @@ const Field FIELDS[] = {
     TRIAL("per_object", UNIT_JSON, "counts per object", "For each event, `total` over `objects`"),
     TRIAL("gc_stats", UNIT_JSON, "statistics", "The collector's or allocator's own statistics"),
     TRIAL("jvm", UNIT_JSON, "JVM", "A JVM's name, version, flags and threads"),
+    TRIAL("log", UNIT_JSON, "log", "An imported log's format, files, dates and unread lines"),
     TRIAL("flags", UNIT_JSON, "flags",
-          "Any of `few-collections`, `disturbed` and `oversubscribed`"),
+          "Any of `few-collections`, `disturbed` and `oversubscribed`; for a log, of "
+          "`unread-pauses`, `gap` and `summed-pauses`"),
     TRIAL("null_reasons", UNIT_JSON, "reasons", "For each null measure, why"),
 };
 

@@ -17,6 +17,10 @@ static const struct {
      "f: too few collections for a steady figure; raise --count or lower --heap"},
     {"disturbed", "d: other load disturbed a trial; see `gcstress platform`"},
     {"oversubscribed", "o: more threads than CPUs"},
+    {"unread-pauses",
+     "u: some of the log's pauses could not be read; the record's `log` has the lines"},
+    {"gap", "g: collections are missing from the log, as when a rotated file is left out"},
+    {"summed-pauses", "s: a collection's several pauses count as one; add -Xverbose:gcpause"},
 };
 
 struct Legend {

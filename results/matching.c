@@ -61,9 +61,17 @@ static guint count_differing(const Configuration *a, const Configuration *b, Key
     return count;
 }
 
+/* Two such folders are compared whatever their collectors, since that is often what was changed. */
+static gboolean is_one_log(const Side *side) {
+    return side->configurations->len == 1 &&
+           trial_text(((const Configuration *)side->configurations->pdata[0])->settings, "source");
+}
+
 /* Where a folder ran one request in several ways, say with two warm-ups, those must agree too. */
 static const Configuration *partner_of(const Configuration *configuration, const Side *own,
                                        const Side *other) {
+    if (is_one_log(own) && is_one_log(other))
+        return other->configurations->pdata[0];
     g_autofree char *key = request_key(configuration);
     const GPtrArray *siblings = g_hash_table_lookup(own->by_request, key);
     const GPtrArray *candidates = g_hash_table_lookup(other->by_request, key);
@@ -110,6 +118,15 @@ static char *title_of(const Summary *summary, const Configuration *configuration
                                     : g_steal_pointer(&work);
 }
 
+static char *match_title(const Summary *summary, const Configuration *reference,
+                         const Configuration *other) {
+    const char *before = trial_text(reference->settings, "source");
+    const char *after = trial_text(other->settings, "source");
+    return before && after
+               ? g_strdup_printf("%s (%s) against %s (%s)", after, other->gc, before, reference->gc)
+               : title_of(summary, reference);
+}
+
 static void add_unmatched(Comparison *comparison, const Configuration *configuration,
                           const Configuration *partner, const Side *other) {
     char *reason = NULL;
@@ -137,7 +154,7 @@ static void visit_side(Comparison *comparison, const Side *own, const Side *othe
             add_unmatched(comparison, configuration, partner, other);
         } else if (is_reference) {
             Match *match = g_new0(Match, 1);
-            match->title = title_of(comparison->summary, configuration);
+            match->title = match_title(comparison->summary, configuration, partner);
             match->reference = configuration;
             match->other = partner;
             g_ptr_array_add(comparison->matches, match);

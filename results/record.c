@@ -252,3 +252,11 @@ gboolean record_complete(json_t *record, const char *trial_dir, GError **error) 
     fill_in(record, finished ? "the worker did not report it" : "the trial is not ok");
     return ok;
 }
+
+void record_complete_log(json_t *record, const GArray *pauses) {
+    measure_pauses(record, pauses);
+    measure_gcr(record);
+    json_object_set_new(record, "gc_time_estimated", json_false());
+    json_object_set_new(record, "mmu_upper_bound", json_true());
+    fill_in(record, "a GC log does not tell");
+}

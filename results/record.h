@@ -20,3 +20,7 @@
  * Fields that the table lacks are kept. Fails only if a file is unreadable or damaged, and even
  * then leaves a complete record. */
 gboolean record_complete(json_t *record, const char *trial_dir, GError **error);
+
+/* The same for an imported log, whose array of Pause is at hand. The record has its `flags` and
+ * `null_reasons` already. */
+void record_complete_log(json_t *record, const GArray *pauses);

@@ -1,6 +1,7 @@
 /* The summary for people: each machine's contests, the notes, and last the overall rankings. */
 #include "results/legend.h"
 #include "results/output.h"
+#include "results/summary_logs.h"
 #include "results/text.h"
 
 #include <math.h>
@@ -170,7 +171,7 @@ static gboolean put_machine(const View *view) {
     gboolean timed = FALSE;
     for (guint i = 0; i < summary->contests->len; i++) {
         const Contest *contest = summary->contests->pdata[i];
-        if (strcmp(contest->machine, view->machine) != 0)
+        if (strcmp(contest->machine, view->machine) != 0 || trial_text(contest->settings, "source"))
             continue;
         if (is_heap_search(contest)) {
             add_heap_search(view, heaps, contest);
@@ -192,6 +193,7 @@ static gboolean put_machine(const View *view) {
     put_heading(view);
     page_grid(view->page, times);
     page_grid(view->page, heaps);
+    summary_put_logs(view->page, view->legend, summary, view->machine);
     return timed;
 }
 
@@ -205,10 +207,20 @@ static char *side_ratio(const Overall *side, const Overall *ranked, const char *
     return g_strdup("n/a");
 }
 
+/* Logs are of different work, so they have no ranking. */
+static gboolean has_logs(const View *view) {
+    for (guint i = 0; i < view->summary->contests->len; i++) {
+        const Contest *contest = view->summary->contests->pdata[i];
+        if (strcmp(contest->machine, view->machine) == 0 && trial_text(contest->settings, "source"))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void put_overall(const View *view, const char *metric) {
     g_autoptr(Overall) overall = summary_overall(view->summary, view->machine, metric);
     guint all = overall->contests + overall->left_out;
-    if (all < 2 || overall->standings->len == 1)
+    if (all < 2 || overall->standings->len == 1 || has_logs(view))
         return;
     if (overall->contests == 0) {
         page_paragraph(view->page,

@@ -65,6 +65,9 @@ static const char *expected_type(const Field *field, const json_t *value) {
     case UNIT_JSON:
         return json_is_object(value) || json_is_array(value) ? NULL : "an object or an array";
     default:
+        /* In a log, collections can end with more in use than they began with. */
+        if (strcmp(field->name, "collected_bytes") == 0 && json_is_number(value))
+            return NULL;
         return json_is_number(value) && json_number_value(value) >= 0 ? NULL : "a number from 0 up";
     }
 }
@@ -204,6 +207,15 @@ const char *trial_null_reason(const Trial *trial, const char *name) {
 
 const char *trial_event(const Trial *trial, guint index) {
     return index < trial->counter_count ? trial->counters[index].event : NULL;
+}
+
+double trial_paused_share(const Trial *trial) {
+    const json_t *flags = trial_json(trial, "flags");
+    for (size_t i = 0; i < json_array_size(flags); i++)
+        if (g_strcmp0(json_string_value(json_array_get(flags, i)), "gap") == 0)
+            return NAN;
+    double wall_s = trial_number(trial, "wall_s");
+    return wall_s > 0 ? trial_number(trial, "pause_total_ms") / 1e3 / wall_s : NAN;
 }
 
 gboolean trial_is_instrumented(const Trial *trial) {

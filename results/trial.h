@@ -44,6 +44,9 @@ const char *trial_null_reason(const Trial *trial, const char *name);
 /* The name of the index-th event that was counted, or NULL past the last. */
 const char *trial_event(const Trial *trial, guint index);
 
+/* The share of an imported log's time that its pauses took. NAN where it has a gap or no times. */
+double trial_paused_share(const Trial *trial);
+
 /* Run with --verify or --stress, so that its timings compare with nothing. */
 gboolean trial_is_instrumented(const Trial *trial);
 

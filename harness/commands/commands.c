@@ -57,7 +57,7 @@ GStrv command_parse(int argc, char **argv, const char *operands, const char *sum
     for (char **argument = rest + 1; *argument; argument++) {
         if (!options_ended && g_str_equal(*argument, "--")) {
             options_ended = true;
-        } else if (!options_ended && **argument == '-') {
+        } else if (!options_ended && **argument == '-' && (*argument)[1]) {
             explain_unknown_option(*argument, entries, error);
             return NULL;
         } else if (!operands) {

@@ -19,6 +19,7 @@ int command_platform(int argc, char **argv);
 int command_summary(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_compare(int argc, char **argv);
+int command_import(int argc, char **argv);
 
 /* Parses a command's options and returns its operands (free with g_strfreev), or NULL with a usage
  * error, which for an unknown option names the nearest one. Answers --help itself, and exits.

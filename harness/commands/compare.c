@@ -81,6 +81,9 @@ static const char *usual_metric(const Folder *reference) {
     for (guint i = 0; i < reference->trials->len; i++)
         if (trial_json(reference->trials->pdata[i], "min_heap_bytes"))
             return "min_heap_bytes";
+    /* How long a log is says nothing about its collector. */
+    if (reference->trials->len && trial_text(reference->trials->pdata[0], "source"))
+        return "pause_max_ms";
     return "wall_s";
 }
 

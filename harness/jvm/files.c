@@ -7,48 +7,7 @@
 
 #include "harness/jvm/meter.h"
 #include "harness/worker/histogram.h"
-#include "results/pauses.h"
-#include "results/trace.h"
-
-static void append_size(GString *text, double bytes) {
-    g_string_append_printf(text, isnan(bytes) ? "," : ",%.0f", bytes);
-}
-
-static GString *format_pauses(const GArray *pauses) {
-    GString *text = g_string_new("start_ns,end_ns,kind,thread,before_bytes,after_bytes\n");
-    for (guint i = 0; i < pauses->len; i++) {
-        const Pause *pause = &g_array_index(pauses, Pause, i);
-        g_string_append_printf(text, "%" PRId64 ",%" PRId64 ",%s", pause->start_ns, pause->end_ns,
-                               pause->kind);
-        append_size(text, pause->thread == PAUSE_ALL_THREADS ? NAN : (double)pause->thread);
-        append_size(text, pause->before_bytes);
-        append_size(text, pause->after_bytes);
-        g_string_append_c(text, '\n');
-    }
-    return text;
-}
-
-static GString *format_trace(const GArray *trace) {
-    static const char *const parts[] = {"heap", "young", "old"};
-    GString *text = g_string_new("time_ns,event,rss_bytes");
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        g_string_append_printf(text,
-                               ",%s_before_bytes,%s_used_bytes,%s_committed_bytes,%s_max_bytes",
-                               parts[i], parts[i], parts[i], parts[i]);
-    for (guint i = 0; i < trace->len; i++) {
-        const TracePoint *point = &g_array_index(trace, TracePoint, i);
-        g_string_append_printf(text, "\n%" PRId64 ",%s", point->time_ns, point->event);
-        append_size(text, point->rss_bytes);
-        const TraceSpace spaces[] = {point->heap, point->young, point->old};
-        for (size_t j = 0; j < G_N_ELEMENTS(spaces); j++) {
-            append_size(text, spaces[j].before_bytes);
-            append_size(text, spaces[j].used_bytes);
-            append_size(text, spaces[j].committed_bytes);
-            append_size(text, spaces[j].max_bytes);
-        }
-    }
-    return g_string_append_c(text, '\n');
-}
+#include "results/event_writer.h"
 
 static GString *format_latency(const json_t *pairs) {
     GString *text = g_string_new("low_ns,high_ns,count\n");
@@ -97,8 +56,14 @@ static void write_file(const char *dir, const char *name, GString *text) {
 void files_write(const char *dir, const Events *events, Interval interval, const GArray *samples,
                  const json_t *latency) {
     g_autoptr(GArray) trace = with_samples(events->trace, interval, samples);
-    write_file(dir, "pauses.csv", format_pauses(events->pauses));
-    write_file(dir, "trace.csv", format_trace(trace));
+    g_autoptr(GError) error = NULL;
+    EventWriter *writer = event_writer_open(dir, &error);
+    for (guint i = 0; writer && i < events->pauses->len; i++)
+        event_writer_add_pause(writer, &g_array_index(events->pauses, Pause, i));
+    for (guint i = 0; writer && i < trace->len; i++)
+        event_writer_add_point(writer, &g_array_index(trace, TracePoint, i));
+    if (!writer || !event_writer_close(writer, &error))
+        reply_status("error", "%s", error->message);
     write_file(dir, "latency.csv", format_latency(latency));
 }
 

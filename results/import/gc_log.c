@@ -82,13 +82,17 @@ static gboolean read_stream(GcLog *log, const char *name, GInputStream *stream, 
     return TRUE;
 }
 
+const char *gc_log_file_name(const char *path) {
+    return g_str_equal(path, "-") ? "stdin" : path;
+}
+
 gboolean gc_log_read_file(GcLog *log, const char *path, GError **error) {
     bool standard = g_str_equal(path, "-");
     int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return results_fail_errno(error, "read", path);
     g_autoptr(GInputStream) stream = g_unix_input_stream_new(fd, !standard);
-    return read_stream(log, standard ? "stdin" : path, stream, error);
+    return read_stream(log, gc_log_file_name(path), stream, error);
 }
 
 gboolean gc_log_read_bytes(GcLog *log, const char *name, const void *bytes, size_t size,

@@ -18,7 +18,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GcLog, gc_log_free)
  * limit. A file that holds no GC log adds no run. */
 gboolean gc_log_read_file(GcLog *log, const char *path, GError **error);
 
-/* The same for a file's contents. */
+/* What runs and messages call the file at `path`. */
+const char *gc_log_file_name(const char *path);
+
+/* Reads a file's contents, as gc_log_read_file() would. */
 gboolean gc_log_read_bytes(GcLog *log, const char *name, const void *bytes, size_t size,
                            GError **error);
 

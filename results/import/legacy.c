@@ -197,7 +197,7 @@ static void open_record(Line *line, const char *bracket, Stamp stamp) {
  * there, which only a timestamp tells from an application's "[GC monitor]". */
 static bool continues_as_record(const char *at) {
     at = skip_spaces(at);
-    return !*at || is_digit(*at) || strchr("([{-", *at) || starts_with(at, "pause") ||
+    return !*at || is_digit(*at) || strchr("([{-,", *at) || starts_with(at, "pause") ||
            starts_with(at, "remark") || starts_with(at, "cleanup") ||
            starts_with(at, "Before GC") || starts_with(at, "AdaptiveSize");
 }

@@ -1,0 +1,133 @@
+/* An imported log can have tens of millions of rows, so they are formatted without printf. */
+#include "results/event_writer.h"
+
+#include "results/error.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define LONGEST_KIND 64
+#define LONGEST_NUMBER 20
+/* Enough for the 15 columns of trace.csv. */
+#define LONGEST_ROW (LONGEST_KIND + 15 * (LONGEST_NUMBER + 1))
+#define BUFFER_BYTES (256 * 1024)
+
+typedef struct {
+    char *path;
+    FILE *file;
+    char *end;
+    char rows[BUFFER_BYTES + LONGEST_ROW];
+} Output;
+
+struct EventWriter {
+    Output pauses;
+    Output trace;
+};
+
+static gboolean open_output(Output *output, const char *dir, const char *name, const char *header,
+                            GError **error) {
+    output->path = g_build_filename(dir, name, NULL);
+    output->file = fopen(output->path, "we");
+    output->end = stpcpy(output->rows, header);
+    return output->file || results_fail_errno(error, "write", output->path);
+}
+
+static void flush_output(Output *output) {
+    fwrite(output->rows, 1, (size_t)(output->end - output->rows), output->file);
+    output->end = output->rows;
+}
+
+static gboolean close_output(Output *output, GError **error) {
+    g_autofree char *path = output->path;
+    if (!output->file)
+        return TRUE;
+    flush_output(output);
+    gboolean failed = ferror(output->file);
+    return (fclose(output->file) == 0 && !failed) || results_fail_errno(error, "write", path);
+}
+
+#define SPACE_COLUMNS(space)                                                                       \
+    "," space "_before_bytes," space "_used_bytes," space "_committed_bytes," space "_max_bytes"
+
+EventWriter *event_writer_open(const char *trial_dir, GError **error) {
+    static const char PAUSES[] = "start_ns,end_ns,kind,thread,before_bytes,after_bytes\n";
+    static const char TRACE[] = "time_ns,event,rss_bytes" SPACE_COLUMNS("heap")
+        SPACE_COLUMNS("young") SPACE_COLUMNS("old") "\n";
+    EventWriter *writer = g_new0(EventWriter, 1);
+    if (open_output(&writer->pauses, trial_dir, "pauses.csv", PAUSES, error) &&
+        open_output(&writer->trace, trial_dir, "trace.csv", TRACE, error))
+        return writer;
+    event_writer_close(writer, NULL);
+    return NULL;
+}
+
+/* Each of these writes a cell and its comma, and returns where the next cell goes. */
+static char *put_number(char *at, guint64 number) {
+    char digits[2 * LONGEST_NUMBER], *first = digits + LONGEST_NUMBER;
+    for (; number >= 100; number /= 100) {
+        unsigned pair = (unsigned)(number % 100);
+        *--first = (char)('0' + pair % 10);
+        *--first = (char)('0' + pair / 10);
+    }
+    *--first = (char)('0' + number % 10);
+    if (number >= 10)
+        *--first = (char)('0' + number / 10);
+    /* A copy of fixed length needs no call; what follows the digits is overwritten. */
+    memcpy(at, first, LONGEST_NUMBER);
+    at += digits + LONGEST_NUMBER - first;
+    *at++ = ',';
+    return at;
+}
+
+static char *put_size(char *at, double bytes) {
+    if (bytes >= 0 && bytes < 0x1p63)
+        return put_number(at, (guint64)bytes);
+    *at++ = ',';
+    return at;
+}
+
+static char *put_name(char *at, const char *name) {
+    at = mempcpy(at, name, strnlen(name, LONGEST_KIND));
+    *at++ = ',';
+    return at;
+}
+
+static void end_row(Output *output, char *at) {
+    at[-1] = '\n';
+    output->end = at;
+    if (at - output->rows >= BUFFER_BYTES)
+        flush_output(output);
+}
+
+void event_writer_add_pause(EventWriter *writer, const Pause *pause) {
+    char *at = put_number(writer->pauses.end, (guint64)pause->start_ns);
+    at = put_number(at, (guint64)pause->end_ns);
+    at = put_name(at, pause->kind);
+    at = put_size(at, pause->thread == PAUSE_ALL_THREADS ? NAN : (double)pause->thread);
+    at = put_size(at, pause->before_bytes);
+    end_row(&writer->pauses, put_size(at, pause->after_bytes));
+}
+
+static char *put_space(char *at, const TraceSpace *space) {
+    at = put_size(at, space->before_bytes);
+    at = put_size(at, space->used_bytes);
+    at = put_size(at, space->committed_bytes);
+    return put_size(at, space->max_bytes);
+}
+
+void event_writer_add_point(EventWriter *writer, const TracePoint *point) {
+    char *at = put_number(writer->trace.end, (guint64)point->time_ns);
+    at = put_name(at, point->event);
+    at = put_size(at, point->rss_bytes);
+    at = put_space(at, &point->heap);
+    at = put_space(at, &point->young);
+    end_row(&writer->trace, put_space(at, &point->old));
+}
+
+gboolean event_writer_close(EventWriter *writer, GError **error) {
+    gboolean ok = close_output(&writer->pauses, error);
+    ok = close_output(&writer->trace, ok ? error : NULL) && ok;
+    g_free(writer);
+    return ok;
+}

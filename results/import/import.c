@@ -1,0 +1,144 @@
+#include "results/import/import.h"
+
+#include "results/error.h"
+#include "results/import/gc_log.h"
+#include "results/import/join.h"
+#include "results/import/log_trial.h"
+#include "results/store.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#define UNREAD_LINES_SHOWN 20
+/* As many as a plan may have trials. */
+#define MOST_RUNS 100000
+
+static const char FLAGS_ADVICE[] =
+    "To get a GC log, start the JVM with\n"
+    "  -Xlog:gc*:file=gc.log:time,uptime,level,tags          HotSpot 9 and later\n"
+    "  -Xloggc:gc.log -XX:+PrintGCDetails (or -verbose:gc)   HotSpot 8 and earlier\n"
+    "  -Xverbosegclog:gc.log                                 OpenJ9 and IBM J9\n"
+    "  -Xverbose:memory,gcpause                              JRockit";
+
+/* Whether this is the first time that the file is named, under any path. */
+static gboolean is_new_file(GHashTable *seen, const char *path) {
+    struct stat file;
+    if (g_str_equal(path, "-") || stat(path, &file) != 0)
+        return g_hash_table_add(seen, g_strdup(path));
+    return g_hash_table_add(seen, g_strdup_printf("%lu:%lu", file.st_dev, file.st_ino));
+}
+
+static void note_unread(const JvmRun *run, GPtrArray *notes) {
+    for (guint i = 0; i < MIN(run->unread->len, UNREAD_LINES_SHOWN); i++) {
+        const UnreadLine *line = &g_array_index(run->unread, UnreadLine, i);
+        g_ptr_array_add(notes, g_strdup_printf("%s: line %" G_GUINT64_FORMAT ": %s", line->file,
+                                               line->line, line->problem));
+    }
+    if (run->unread_count)
+        g_ptr_array_add(notes,
+                        g_strdup_printf("%s: %" G_GUINT64_FORMAT " pause%s could not be "
+                                        "read, and may be longer than any that could",
+                                        (const char *)run->files->pdata[0], run->unread_count,
+                                        run->unread_count == 1 ? "" : "s"));
+}
+
+/* A rotation's newest file is often empty, so a file without events is refused only if the others
+ * of its name have none either. */
+static gboolean check_events(const GPtrArray *names, const GPtrArray *runs, GPtrArray *notes,
+                             GError **error) {
+    g_autoptr(GHashTable) eventful = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    guint trials = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        const JvmRun *run = runs->pdata[i];
+        note_unread(run, notes);
+        trials += jvm_run_has_events(run) ? 1 : 0;
+        for (guint f = 0; jvm_run_has_events(run) && f < run->files->len; f++)
+            g_hash_table_add(eventful, join_family(run->files->pdata[f]));
+    }
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *family = join_family(names->pdata[i]);
+        if (!g_hash_table_contains(eventful, family)) {
+            g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE, "%s: no GC events found. %s",
+                        (const char *)names->pdata[i], FLAGS_ADVICE);
+            return FALSE;
+        }
+    }
+    if (trials > MOST_RUNS)
+        g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE,
+                    "the logs hold %u JVM runs, and the limit is %d", trials, MOST_RUNS);
+    return trials <= MOST_RUNS;
+}
+
+static char *source_path(const JvmRun *run, GHashTable *rotated) {
+    g_autofree char *family = join_family(run->files->pdata[0]);
+    return g_hash_table_contains(rotated, family) ? g_steal_pointer(&family)
+                                                  : g_strdup(run->files->pdata[0]);
+}
+
+/* Each run's `source`: its file's name, less the endings of rotation where a run spans files, and
+ * with its folder where that alone tells two logs apart. */
+static GPtrArray *name_sources(const GPtrArray *runs) {
+    g_autoptr(GHashTable) rotated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < runs->len; i++) {
+        const JvmRun *run = runs->pdata[i];
+        if (run->files->len > 1)
+            g_hash_table_add(rotated, join_family(run->files->pdata[0]));
+    }
+    GPtrArray *sources = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    gboolean ambiguous = FALSE;
+    for (guint i = 0; i < runs->len; i++) {
+        char *path = source_path(runs->pdata[i], rotated), *name = g_path_get_basename(path);
+        const char *other = g_hash_table_lookup(paths, name);
+        ambiguous |= other && !g_str_equal(other, path);
+        g_hash_table_insert(paths, name, path);
+        g_ptr_array_add(sources, path);
+    }
+    for (guint i = 0; !ambiguous && i < sources->len; i++) {
+        g_autofree char *path = sources->pdata[i];
+        sources->pdata[i] = g_path_get_basename(path);
+    }
+    return sources;
+}
+
+static gboolean store_runs(Store *store, const GPtrArray *runs, GError **error) {
+    g_autoptr(GPtrArray) sources = name_sources(runs);
+    g_autoptr(GHashTable) reps = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0, stored = 0; i < runs->len; i++) {
+        if (!jvm_run_has_events(runs->pdata[i]))
+            continue;
+        char *source = sources->pdata[i];
+        guint rep = GPOINTER_TO_UINT(g_hash_table_lookup(reps, source)) + 1;
+        g_hash_table_insert(reps, source, GUINT_TO_POINTER(rep));
+        g_autofree char *id = g_strdup_printf("log-%04u", ++stored);
+        g_autofree char *dir = store_trial_dir(store, id, error);
+        json_auto_t *record =
+            dir ? log_trial_write(runs->pdata[i], id, source, rep, dir, error) : NULL;
+        if (!record || !store_append(store, record, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean import_logs(const char *const *paths, const json_t *manifest, const char *dir,
+                     GPtrArray *notes, GError **error) {
+    g_autoptr(GcLog) log = gc_log_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (; *paths; paths++) {
+        if (!is_new_file(seen, *paths)) {
+            g_ptr_array_add(notes, g_strdup_printf("%s is named twice, and read once", *paths));
+            continue;
+        }
+        if (!gc_log_read_file(log, *paths, error))
+            return FALSE;
+        g_ptr_array_add(names, (gpointer)gc_log_file_name(*paths));
+    }
+    const GPtrArray *runs = gc_log_runs(log), *warnings = gc_log_warnings(log);
+    for (guint i = 0; i < warnings->len; i++)
+        g_ptr_array_add(notes, g_strdup(warnings->pdata[i]));
+    if (!check_events(names, runs, notes, error))
+        return FALSE;
+    g_autoptr(Store) store = store_create(dir, manifest, error);
+    return store && store_runs(store, runs, error);
+}

@@ -1,0 +1,179 @@
+#include "results/import/log_trial.h"
+
+#include "results/event_writer.h"
+#include "results/import/scan.h"
+#include "results/record.h"
+
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+json_t *log_trial_text(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+static gboolean write_events(JvmRun *run, const char *trial_dir, GError **error) {
+    EventWriter *writer = event_writer_open(trial_dir, error);
+    if (!writer)
+        return FALSE;
+    for (guint i = 0; i < run->pauses->len; i++) {
+        Pause *pause = &g_array_index(run->pauses, Pause, i);
+        pause->start_ns -= run->first_ns;
+        pause->end_ns -= run->first_ns;
+        event_writer_add_pause(writer, pause);
+    }
+    for (guint i = 0; i < run->heap_events->len; i++) {
+        g_array_index(run->heap_events, HeapEvent, i).time_ns -= run->first_ns;
+        TracePoint point = jvm_run_trace_point(run, i);
+        event_writer_add_point(writer, &point);
+    }
+    return event_writer_close(writer, error);
+}
+
+/* The first reason given stands. A NULL reason leaves the fields to be measured. */
+static void put_unknown(json_t *record, const char *const *names, const char *reason) {
+    json_t *reasons = json_object_get(record, "null_reasons");
+    for (; reason && *names; names++)
+        if (!json_object_get(reasons, *names))
+            json_object_set_new(reasons, *names, json_string(reason));
+}
+
+static void put_real(json_t *record, const char *name, double value) {
+    json_object_set_new(record, name, json_real(value));
+}
+
+static void put_whole(json_t *record, const char *name, double value) {
+    if (fabs(value) < 0x1p63)
+        json_object_set_new(record, name, json_integer((json_int_t)value));
+}
+
+static void put_collections(json_t *record, const JvmRun *run) {
+    guint cycles = 0;
+    for (guint i = 0; i < run->heap_events->len; i++)
+        cycles += g_array_index(run->heap_events, HeapEvent, i).ends_cycle != FALSE;
+    put_whole(record, "collections", cycles);
+
+    double collected_bytes = 0;
+    guint sized = 0;
+    for (guint i = 0; i < run->pauses->len; i++) {
+        const Pause *pause = &g_array_index(run->pauses, Pause, i);
+        double freed_bytes = pause->before_bytes - pause->after_bytes;
+        if (!isnan(freed_bytes)) {
+            collected_bytes += freed_bytes;
+            sized++;
+        }
+    }
+    const char *unknown = run->collected_unknown;
+    if (!unknown && !sized)
+        unknown = "no collection in the log has the heap's size before and after";
+    put_unknown(record, NAMES("collected_bytes", "reclaim_kb_per_s"), unknown);
+    if (!unknown)
+        put_whole(record, "collected_bytes", collected_bytes);
+    if (collected_bytes < 0)
+        put_unknown(record, NAMES("reclaim_kb_per_s"), "the heap grew during its collections");
+}
+
+/* Metronome's quanta count as pauses, but can't be rows of pauses.csv. */
+static void put_pause_sums(json_t *record, const JvmRun *run) {
+    double count = 0, total_ns = 0, longest_ns = 0;
+    for (guint i = 0; i < run->pause_sums->len; i++) {
+        const PauseSum *sum = &g_array_index(run->pause_sums, PauseSum, i);
+        count += sum->count;
+        total_ns += (double)sum->total_ns;
+        longest_ns = fmax(longest_ns, (double)sum->max_ns);
+    }
+    for (guint i = 0; i < run->pauses->len; i++) {
+        const Pause *pause = &g_array_index(run->pauses, Pause, i);
+        count++;
+        total_ns += (double)(pause->end_ns - pause->start_ns);
+        longest_ns = fmax(longest_ns, (double)(pause->end_ns - pause->start_ns));
+    }
+    put_whole(record, "pauses", count);
+    put_real(record, "pause_total_ms", total_ns / 1e6);
+    put_real(record, "pause_max_ms", longest_ns / 1e6);
+    put_real(record, "stw_wall_s", total_ns / 1e9);
+    put_real(record, "gc_time_s", total_ns / 1e9);
+    put_unknown(record, NAMES("pause_p50_ms", "pause_p99_ms"),
+                "the log gives sums of pauses, and not each pause");
+}
+
+static void put_times(json_t *record, const JvmRun *run) {
+    put_unknown(record,
+                NAMES("pauses", "pause_total_ms", "pause_p50_ms", "pause_p99_ms", "pause_max_ms",
+                      "stw_wall_s", "gc_time_s", "mmu_10ms"),
+                run->pauses_unknown);
+    put_unknown(record, NAMES("stalls", "stall_total_ms"), run->stalls_unknown);
+    put_unknown(record, NAMES("mmu_10ms"), run->timeline_unknown);
+    if (run->pacing->len)
+        put_unknown(record, NAMES("mmu_10ms"), "the log gives sums of stalls, and not each stall");
+    if (run->pause_sums->len)
+        put_pause_sums(record, run);
+    if (run->clock != LOG_CLOCK_NONE)
+        put_real(record, "wall_s", (double)(run->last_ns - run->first_ns) / 1e9);
+    else
+        put_unknown(record, run->threads->len ? NAMES("wall_s", "gc_time_s") : NAMES("wall_s"),
+                    run->timeline_unknown);
+}
+
+static json_t *describe_date(const JvmRun *run) {
+    g_autoptr(GDateTime) date = run->first_date_ns == NO_TIME
+                                    ? NULL
+                                    : g_date_time_new_from_unix_utc(run->first_date_ns / NS_PER_S);
+    if (!date)
+        return json_null();
+    g_autofree char *seconds = g_date_time_format(date, "%FT%T");
+    return json_sprintf("%s.%03d%s", seconds, (int)(ABS(run->first_date_ns % NS_PER_S) / NS_PER_MS),
+                        starts_with(run->format, "hotspot") ? "Z" : "");
+}
+
+static json_t *describe_log(const JvmRun *run) {
+    json_t *files = json_array(), *unread = json_array(), *threads = json_array();
+    for (guint i = 0; i < run->files->len; i++)
+        json_array_append_new(files, log_trial_text(run->files->pdata[i]));
+    for (guint i = 0; i < run->threads->len; i++)
+        json_array_append_new(threads, log_trial_text(run->threads->pdata[i]));
+    for (guint i = 0; i < run->unread->len; i++) {
+        const UnreadLine *line = &g_array_index(run->unread, UnreadLine, i);
+        json_array_append_new(unread,
+                              json_pack("{s:o, s:I, s:s}", "file", log_trial_text(line->file),
+                                        "line", (json_int_t)line->line, "problem", line->problem));
+    }
+    double pacing_ns = 0;
+    for (guint i = 0; i < run->pacing->len; i++)
+        pacing_ns += (double)g_array_index(run->pacing, PauseSum, i).total_ns;
+    return json_pack(
+        "{s:s, s:o, s:s?, s:o, s:o?, s:I, s:o, s:o, s:o?}", "format", run->format, "files", files,
+        "jvm_version", run->jvm_version, "start_date", describe_date(run), "start_uptime_s",
+        run->clock == LOG_CLOCK_UPTIME ? json_real((double)run->first_ns / 1e9) : NULL,
+        "unread_pauses", (json_int_t)run->unread_count, "unread_lines", unread, "threads", threads,
+        "pacing_ms", run->pacing->len ? json_real(pacing_ns / 1e6) : NULL);
+}
+
+static json_t *flags_of(const JvmRun *run) {
+    json_t *flags = json_array();
+    if (run->unread_count)
+        json_array_append_new(flags, json_string("unread-pauses"));
+    if (run->has_gap)
+        json_array_append_new(flags, json_string("gap"));
+    if (run->has_summed_pauses)
+        json_array_append_new(flags, json_string("summed-pauses"));
+    return flags;
+}
+
+json_t *log_trial_write(JvmRun *run, const char *id, const char *source, guint rep,
+                        const char *trial_dir, GError **error) {
+    if (!write_events(run, trial_dir, error))
+        return NULL;
+    json_t *record = json_pack("{s:s, s:s, s:I, s:o, s:s, s:s, s:s, s:b, s:o, s:o, s:{}}", "id", id,
+                               "status", "ok", "rep", (json_int_t)rep, "source",
+                               log_trial_text(source), "gc", run->collector ?: "unknown", "gc_kind",
+                               "tracing", "runtime", "jvm", "pauses_observed", !run->pauses_unknown,
+                               "log", describe_log(run), "flags", flags_of(run), "null_reasons");
+    if (run->heap_max_bytes > 0)
+        put_whole(record, "heap_bytes", run->heap_max_bytes);
+    put_unknown(record, NAMES("heap_bytes"), "the log does not give the heap's limit");
+    put_unknown(record, NAMES("gcr", "gcr_per_iteration"), "a log has no iterations");
+    put_times(record, run);
+    put_collections(record, run);
+    record_complete_log(record, run->pauses);
+    return record;
+}

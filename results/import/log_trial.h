@@ -1,0 +1,14 @@
+/* A JVM run from a log, as a trial of a result folder. */
+#pragma once
+
+#include "results/import/jvm_run.h"
+
+#include <jansson.h>
+
+/* Makes the run's times count from the start of the interval that it covers, writes pauses.csv and
+ * trace.csv in `trial_dir`, and returns the complete record. */
+json_t *log_trial_write(JvmRun *run, const char *id, const char *source, guint rep,
+                        const char *trial_dir, GError **error);
+
+/* A file's name or other bytes of the user's, as a JSON string. */
+json_t *log_trial_text(const char *text);
