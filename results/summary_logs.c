@@ -5,17 +5,14 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const HEADINGS[] = {"<collector", ">covers", ">pauses", ">total",  ">paused",
-                                       ">median",    ">p99",    ">max",    ">stalls", ">MMU 10ms",
-                                       ">collected", "<",       NULL};
+static const char *const HEADINGS[] = {"<collector", ">covers",    ">pauses", ">total",
+                                       ">paused",    ">median",    ">p99",    ">max",
+                                       ">stalls",    ">collected", "<",       NULL};
 static const char *const BEFORE_SHARE[] = {"wall_s", "pauses", "pause_total_ms", NULL};
-static const char *const AFTER_SHARE[] = {"pause_p50_ms",
-                                          "pause_p99_ms",
-                                          "pause_max_ms",
-                                          "stall_total_ms",
-                                          "mmu_10ms",
-                                          "collected_bytes",
-                                          NULL};
+static const char *const AFTER_SHARE[] = {"pause_p50_ms",    "pause_p99_ms",
+                                          "pause_max_ms",    "stall_total_ms",
+
+                                          "collected_bytes", NULL};
 
 static void add_values(Grid *grid, Legend *legend, const Configuration *run,
                        const char *const *metrics) {

@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     J9 *state;
     Builder *builder;
+    const char *name;
     const char *attributes;
     const char *end;
 } Tag;
@@ -307,7 +308,9 @@ static void on_old_time(const Tag *tag) {
 }
 
 static void note_metronome(const Tag *tag) {
-    note_sequence(tag, attribute(tag, " contextid=") ? " id=" : " totalid=");
+    /* The old dialect numbers each type of event apart. */
+    if (!starts_with(tag->name, "gc "))
+        note_sequence(tag, " id=");
     tag->state->heartbeat_ns = note_time(tag, false);
     run_of(tag)->collector = "metronome";
     run_of(tag)->collected_unknown = "Metronome does not log what each cycle frees";
@@ -417,6 +420,7 @@ static const Element ELEMENTS[] = {
     ELEMENT("exclusive-start", on_exclusive_start, true, true),
     ELEMENT("exclusive-end", on_exclusive_end, true, true),
     ELEMENT("cycle-end", on_cycle_end, true, true),
+    ELEMENT("trigger-start", note_metronome, true, true),
     ELEMENT("quanta", on_quanta, true, false),
     ELEMENT("free-mem", on_free_memory, false, false),
     ELEMENT("free-mem-delta", on_free_memory, false, false),
@@ -457,7 +461,7 @@ static bool proves_format(const Element *element, const Tag *tag) {
 
 /* `name` follows the '<', and `end` is the '>'. */
 static void read_tag(J9 *state, Builder *builder, const char *name, const char *end) {
-    Tag tag = {state, builder, end_of_name(name), end};
+    Tag tag = {state, builder, name, end_of_name(name), end};
     const Element *element = find_element(name, (size_t)(tag.attributes - name));
     if (!state->recognised) {
         if (!proves_format(element, &tag))

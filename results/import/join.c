@@ -1,7 +1,7 @@
 /* Pieces are taken in order of time, and each continues the run that ended last before it, given
- * evidence that it is the same JVM: the same moment of birth, the next collection number, or a
- * file name that differs only by a rotation's ending. File numbers are circular, so they say
- * nothing about order. */
+ * evidence that it is the same JVM: the same moment of birth, a file name that differs only by a
+ * rotation's ending, or in files that were concatenated, the next collection number. File numbers
+ * are circular, so they say nothing about order. */
 #include "results/import/join.h"
 
 #include "results/import/timeline.h"
@@ -71,7 +71,7 @@ static bool continues(const Piece *head, const Piece *tail) {
                (rotated ? FAMILY_BIRTH_TOLERANCE_NS : BIRTH_TOLERANCE_NS);
     bool next_number = numbers_adjoin(head, tail) && tail->first_sequence >= head->last_sequence &&
                        tail->first_sequence > 0;
-    return rotated || next_number;
+    return rotated || (next_number && last_file(head) == last_file(tail));
 }
 
 static gint64 longest_quiet_ns(const JvmRun *run) {

@@ -65,6 +65,10 @@ static void fix_interval(Piece *piece) {
         run->first_ns = MIN(run->first_ns, time_ns);
         run->last_ns = MAX(run->last_ns, time_ns);
     }
+    for (guint i = 0; run->clock != LOG_CLOCK_NONE && i < run->pause_sums->len; i++) {
+        const PauseSum *sum = &g_array_index(run->pause_sums, PauseSum, i);
+        run->first_ns = MIN(run->first_ns, sum->time_ns - sum->total_ns);
+    }
     if (run->first_date_ns != NO_TIME)
         run->first_date_ns -= stamped_ns - run->first_ns;
 }
