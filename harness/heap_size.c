@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "harness/commands/commands.h"
 #include "platforms/probes/cgroup.h"
 
 #define MIB (UINT64_C(1) << 20)
@@ -55,12 +56,17 @@ json_t *heap_measure_live(const Job *job, json_t *known, bool may_run, GError **
     if (!may_run)
         return json_pack("{s:s}", "status", "ok");
 
+    if (json_object_size(known) == 0)
+        command_message("measuring the JVM's live sizes, to size its heaps");
     for (guint i = 0; i < gc->arguments->len; i++)
         g_ptr_array_add(arguments, g_strdup(gc->arguments->pdata[i]));
     g_autoptr(json_t) answer =
         worker_ask(gc->offer->worker, "weigh", arguments, job_default_timeout_s(job), error);
     if (!answer)
         return NULL;
+    if (answer_is(answer, "oom"))
+        json_object_update_new(answer,
+                               answer_new("skipped", "the live set does not fit in memory"));
     if (answer_is(answer, "skipped") || member_count(answer, "peak_live_bytes") > 0) {
         json_object_set(known, key, answer);
         return g_steal_pointer(&answer);

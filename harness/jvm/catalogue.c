@@ -6,8 +6,9 @@ const Flavour HOTSPOT = {
     .library = "lib/server/libjvm.so",
     .where = "package default-jdk-headless",
     .flags = "-XX:-UsePerfData -XX:-UseDynamicNumberOfCompilerThreads -XX:+PrintFlagsFinal "
-             "-XX:+SuppressFatalErrorMessage",
-    .weighing_flags = "-XX:+UseSerialGC -XX:MarkSweepDeadRatio=0 -XX:-UseTLAB",
+             "-XX:-CreateCoredumpOnCrash",
+    .weighing_flags = "-XX:+UseSerialGC -XX:MarkSweepDeadRatio=0 -XX:-DisableExplicitGC "
+                      "-XX:TLABSize=4k -XX:-ResizeTLAB",
 };
 
 const Flavour OPENJ9 = {
@@ -15,7 +16,7 @@ const Flavour OPENJ9 = {
     .library = "lib/default/libj9vm29.so",
     .where = "IBM Semeru is one",
     .flags = "-Xdump:none",
-    .weighing_flags = "-Xgcpolicy:optthruput -Xcompactexplicitgc",
+    .weighing_flags = "-Xgcpolicy:optthruput -Xcompactexplicitgc -XX:-DisableExplicitGC",
 };
 
 /* Before Java 15, ZGC and Shenandoah are experimental. */

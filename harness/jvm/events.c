@@ -4,6 +4,7 @@
 
 #include "platforms/probes/clock.h"
 #include "results/import/gc_log.h"
+#include "results/import/log_trial.h"
 
 #define MUTATOR_PREFIX "mutator-"
 
@@ -100,32 +101,18 @@ static void put_pacing(const Window *window, const GArray *pauses, json_t *answe
     put_null(answer, "mmu_10ms", "the log gives sums of stalls, and not each stall");
 }
 
-/* Metronome logs its quanta in sums, which can't be rows of pauses.csv. */
+/* Metronome logs its pauses in sums. */
 static void put_pause_sums(const Window *window, const GArray *pauses, json_t *answer) {
-    static const char *const unknown[] = {"pause_p50_ms", "pause_p99_ms", "mmu_10ms"};
-    PauseSum all = {0};
+    g_autoptr(GArray) sums = g_array_new(FALSE, FALSE, sizeof(PauseSum));
     for (guint i = 0; i < window->run->pause_sums->len; i++) {
         const PauseSum *sum = &g_array_index(window->run->pause_sums, PauseSum, i);
         if (contains(window, sum->time_ns))
-            all = (PauseSum){.count = all.count + sum->count,
-                             .total_ns = all.total_ns + sum->total_ns,
-                             .max_ns = MAX(all.max_ns, sum->max_ns)};
+            g_array_append_vals(sums, sum, 1);
     }
-    if (all.count == 0)
+    if (sums->len == 0)
         return;
-    for (guint i = 0; i < pauses->len; i++) {
-        const Pause *pause = &g_array_index(pauses, Pause, i);
-        all.count++;
-        all.total_ns += pause->end_ns - pause->start_ns;
-        all.max_ns = MAX(all.max_ns, pause->end_ns - pause->start_ns);
-    }
-    put_count(answer, "pauses", (uint64_t)all.count);
-    json_object_set_new(answer, "pause_total_ms", json_real((double)all.total_ns / 1e6));
-    json_object_set_new(answer, "pause_max_ms", json_real((double)all.max_ns / 1e6));
-    put_seconds(answer, "stw_wall_s", (uint64_t)all.total_ns);
-    put_seconds(answer, "gc_time_s", (uint64_t)all.total_ns);
-    for (size_t i = 0; i < G_N_ELEMENTS(unknown); i++)
-        put_null(answer, unknown[i], "the log gives sums of pauses, and not each pause");
+    put_null(answer, "mmu_10ms", window->run->timeline_unknown);
+    log_trial_put_pause_sums(answer, sums, pauses);
 }
 
 Events events_read(GBytes *text, Interval interval, json_t *answer) {

@@ -16,4 +16,4 @@ typedef struct {
 
 /* Reads the log through the importer, and adds what only it can tell to an answer that has
  * `gc_stats`. A log that may have lost a pause is a crash. */
-Events events_read(GBytes *log, Interval interval, json_t *answer);
+Events events_read(GBytes *text, Interval interval, json_t *answer);

@@ -47,8 +47,8 @@ static GArray *with_samples(GArray *collections, Interval interval, const GArray
 static void write_file(const char *dir, const char *name, GString *text) {
     g_autofree char *path = g_build_filename(dir, name, NULL);
     g_autoptr(GError) error = NULL;
-    if (!g_file_set_contents_full(path, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_NONE,
-                                  0666, &error))
+    if (!g_file_set_contents_full(path, text->str, (gssize)text->len,
+                                  G_FILE_SET_CONTENTS_CONSISTENT, 0666, &error))
         reply_status("error", "%s", error->message);
     g_string_free(text, TRUE);
 }

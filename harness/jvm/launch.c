@@ -56,7 +56,7 @@ static _Noreturn void refuse_missing_java(const char *named, const Flavour *flav
     reply_status("skipped", "no %s JVM is installed (%s)", flavour->name, flavour->where);
 }
 
-/* A flag that overrode one of ours would make the trial's record untrue. */
+/* These would contradict the trial's settings. */
 static void check_user_flag(const char *flag) {
     static const struct {
         const char *pattern, *remedy;
@@ -64,6 +64,7 @@ static void check_user_flag(const char *flag) {
         {"^[^-]", "flags start with a dash"},
         {"^-Xm[sx]|^-XX:(Max|Min|Initial)(HeapSize|RAM)", "use --heap"},
         {"^-XX:[-+]AlwaysPreTouch$", "use --pretouch"},
+        {"^-XX:ActiveProcessorCount", "use --gc-cpus"},
         {"^-XX:[-+]Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon|ConcMarkSweep)GC$|^-Xgcpolicy:",
          "use --gc"},
         {"^-Xlog:disable|^-Xverbosegclog", "pauses are read from the log; use --verbose-gc"},
@@ -83,6 +84,13 @@ static GStrv parse_user_flags(const char *text) {
     for (char **flag = flags; *flag; flag++)
         check_user_flag(*flag);
     return flags;
+}
+
+/* HotSpot would leave the report of a crash in the working directory. */
+static void add_error_file(Launch *launch, const char *dir) {
+    g_autoptr(GString) folder = g_string_new(dir ? dir : g_get_tmp_dir());
+    g_string_replace(folder, "%", "%%", 0);
+    arguments_add(launch->flags, "-XX:ErrorFile=%s/hs_err_pid%%p.log", folder->str);
 }
 
 Launch *launch_new(const Order *order, const char *verb) {
@@ -108,6 +116,10 @@ Launch *launch_new(const Order *order, const char *verb) {
     /* The direct memory is for the latency histograms. */
     launch_add_flags(launch, "-XX:+ExitOnOutOfMemoryError -XX:MaxDirectMemorySize=128m");
     launch_add_flags(launch, launch->flavour->flags);
+    if (launch->flavour == &HOTSPOT)
+        add_error_file(launch, order_text(order, "dir"));
+    for (char **flag = launch->user_flags; *flag; flag++)
+        g_ptr_array_add(launch->flags, g_strdup(*flag));
     arguments_add(launch->arguments, "%s", verb);
     return launch;
 }
@@ -145,7 +157,6 @@ GStrv launch_command(const Launch *launch) {
     g_strv_builder_add(command, launch->java);
     for (guint i = 0; i < launch->flags->len; i++)
         g_strv_builder_add(command, launch->flags->pdata[i]);
-    g_strv_builder_addv(command, (const char **)launch->user_flags);
     g_strv_builder_add_many(command, "-cp", launch->jar, TWIN_CLASS, NULL);
     for (guint i = 0; i < launch->arguments->len; i++)
         g_strv_builder_add(command, launch->arguments->pdata[i]);

@@ -6,8 +6,8 @@
 typedef struct {
     const Flavour *flavour; /* the one that is wanted */
     char *java, *jar;
-    GPtrArray *flags;     /* ours */
-    GStrv user_flags;     /* after ours */
+    GPtrArray *flags; /* the user's among them */
+    GStrv user_flags;
     GPtrArray *arguments; /* of the twin */
     GArray *cpus;         /* to confine it to; empty for any */
 } Launch;

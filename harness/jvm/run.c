@@ -193,8 +193,6 @@ static json_t *describe_flags(const Launch *launch) {
     json_t *flags = json_array();
     for (guint i = 0; i < launch->flags->len; i++)
         json_array_append_new(flags, json_from_text(launch->flags->pdata[i]));
-    for (char **flag = launch->user_flags; *flag; flag++)
-        json_array_append_new(flags, json_from_text(*flag));
     return flags;
 }
 

@@ -50,7 +50,7 @@ static int reap(const Twin *twin) {
 static _Noreturn void explain_end(Twin *twin) {
     static const char heap_too_small[] =
         "OutOfMemoryError(?!.*(native thread|create a thread|direct buffer))|"
-        "too small (maximum|initial) heap|(heap|-Xm[sx]).* too small|"
+        "too small (maximum|initial) heap|(heap|-Xm[sx]).* too (small|low)|"
         "GC triggered before VM init|Invalid -Xm[sx] option";
     int status = reap(twin);
     char *chatter = g_strstrip(g_strconcat(twin->chatter->str, twin->unread->str, NULL));
@@ -135,9 +135,13 @@ json_t *twin_await(Twin *twin, const char *event, int timeout_ms) {
 }
 
 /* A JVM that has gone is found out by the next twin_await. */
-void twin_answer(const Twin *twin, bool yes) {
-    if (write(twin->input, yes ? "y" : "n", 1) < 0 && errno != EPIPE)
+static void send_byte(const Twin *twin, char byte) {
+    if (write(twin->input, &byte, 1) < 0 && errno != EPIPE)
         reply_crash("cannot write to the JVM: %s", g_strerror(errno));
+}
+
+void twin_answer(const Twin *twin, bool yes) {
+    send_byte(twin, yes ? 'y' : 'n');
 }
 
 Twin *twin_start(const Launch *launch, int shared_fd) {
@@ -164,6 +168,7 @@ Twin *twin_start(const Launch *launch, int shared_fd) {
 }
 
 void twin_join(Twin *twin) {
+    send_byte(twin, 'q');
     while (read_more(twin))
         g_string_truncate(twin->unread, 0);
     reap(twin);

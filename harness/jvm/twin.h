@@ -8,7 +8,9 @@
  *   rehearse   whether to run another round of the JIT's warm-up
  *   start      the live set is built and warmed up, and the mutators wait
  *   stop       they have done the measured work, and wait again
- *   result     the totals */
+ *   result     the totals
+ *
+ * Then "q" tells it to stop listening. If its input ends before that, it ends the JVM. */
 #pragma once
 
 #include "harness/jvm/launch.h"

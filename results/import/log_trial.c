@@ -72,17 +72,16 @@ static void put_collections(json_t *record, const JvmRun *run) {
         put_unknown(record, NAMES("reclaim_kb_per_s"), "the heap grew during its collections");
 }
 
-/* Metronome's quanta count as pauses, but can't be rows of pauses.csv. */
-static void put_pause_sums(json_t *record, const JvmRun *run) {
+void log_trial_put_pause_sums(json_t *record, const GArray *sums, const GArray *pauses) {
     double count = 0, total_ns = 0, longest_ns = 0;
-    for (guint i = 0; i < run->pause_sums->len; i++) {
-        const PauseSum *sum = &g_array_index(run->pause_sums, PauseSum, i);
+    for (guint i = 0; i < sums->len; i++) {
+        const PauseSum *sum = &g_array_index(sums, PauseSum, i);
         count += sum->count;
         total_ns += (double)sum->total_ns;
         longest_ns = fmax(longest_ns, (double)sum->max_ns);
     }
-    for (guint i = 0; i < run->pauses->len; i++) {
-        const Pause *pause = &g_array_index(run->pauses, Pause, i);
+    for (guint i = 0; i < pauses->len; i++) {
+        const Pause *pause = &g_array_index(pauses, Pause, i);
         count++;
         total_ns += (double)(pause->end_ns - pause->start_ns);
         longest_ns = fmax(longest_ns, (double)(pause->end_ns - pause->start_ns));
@@ -106,7 +105,7 @@ static void put_times(json_t *record, const JvmRun *run) {
     if (run->pacing->len)
         put_unknown(record, NAMES("mmu_10ms"), "the log gives sums of stalls, and not each stall");
     if (run->pause_sums->len)
-        put_pause_sums(record, run);
+        log_trial_put_pause_sums(record, run->pause_sums, run->pauses);
     if (run->clock != LOG_CLOCK_NONE)
         put_real(record, "wall_s", (double)(run->last_ns - run->first_ns) / 1e9);
     else

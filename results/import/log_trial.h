@@ -12,3 +12,7 @@ json_t *log_trial_write(JvmRun *run, const char *id, const char *source, guint r
 
 /* A file's name or other bytes of the user's, as a JSON string. */
 json_t *log_trial_text(const char *text);
+
+/* Metronome's quanta count as pauses, but can't be rows of pauses.csv. Sets the pause measures of a
+ * record that has `null_reasons`, from arrays of PauseSum and Pause. */
+void log_trial_put_pause_sums(json_t *record, const GArray *sums, const GArray *pauses);

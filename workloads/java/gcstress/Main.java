@@ -18,6 +18,7 @@ public final class Main {
                         Runtime.getRuntime().halt(1);
                     }
                 });
+        Worker.listen();
         Worker.ask(
                 "hello",
                 "\"name\":" + property("java.vm.name")

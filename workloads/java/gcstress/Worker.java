@@ -5,10 +5,13 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 
 /** The line to gcstress-worker-jvm: see harness/jvm/twin.h. */
 final class Worker {
     private static final FileOutputStream OUT = new FileOutputStream(FileDescriptor.out);
+    private static final BlockingQueue<Boolean> REPLIES = new LinkedBlockingQueue<>();
 
     private Worker() {}
 
@@ -22,22 +25,34 @@ final class Worker {
         }
     }
 
-    /** Waits for the worker's yes or no. */
-    static boolean reply() {
+    /** On a thread of its own, so that the JVM ends with the worker even under a wrapper script. */
+    static void listen() {
+        Thread listener = new Thread(Worker::passOnReplies, "listener");
+        listener.setDaemon(true);
+        listener.start();
+    }
+
+    private static void passOnReplies() {
         try {
-            int reply = System.in.read();
-            if (reply < 0) {
-                throw new IOException("the worker has gone");
+            for (int reply = System.in.read(); reply != 'q'; reply = System.in.read()) {
+                if (reply < 0) {
+                    throw new IOException("the worker has gone");
+                }
+                REPLIES.add(reply == 'y');
             }
-            return reply == 'y';
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
+    /** Waits for the worker's yes or no. */
     static boolean ask(String event, String members) {
         tell(event, members);
-        return reply();
+        try {
+            return REPLIES.take();
+        } catch (InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     static String quote(String text) {
