@@ -60,3 +60,11 @@ eventually() {
     done
     return 1
 }
+
+# Skips the test unless the Java twin was built and a JVM is on the PATH. Sets $WORKERS.
+need_jdk() {
+    WORKERS=$(dirname "$GCSTRESS")/workers
+    if [ ! -e "$WORKERS/gcstress-twin.jar" ] || ! command -v java >/dev/null; then
+        skip 'no JDK (package default-jdk-headless)'
+    fi
+}

@@ -41,3 +41,19 @@ setup() { use_real_workers; }
         says Estimate:
     done
 }
+
+@test "a build without a JDK skips the JVMs, and runs the rest" {
+    mkdir -p bin/workers
+    cp "$GCSTRESS" bin
+    cp "$(dirname "$GCSTRESS")"/workers/gcstress-worker-{malloc,jvm} bin/workers
+    run -0 bin/gcstress run --gc glibc,jvm --structure array --count 100 --reps 1 --no-report -o out
+    says default-jdk-headless
+    same "$(trials out 'map([.runtime, .status]) | unique')" '[["c","ok"],["jvm","skipped"]]'
+}
+
+@test "--gc-cpus all is every CPU that the mutators leave free" {
+    gcstress run --gc gen --structure array --count 100 --threads 1,all --pin cores,none \
+        --gc-cpus all --reps 1 --no-report -o out
+    same "$(trials out 'map([.gc_cpus_spec, .gc_cpus + .threads, .cpus_available]) | unique')" \
+        "[[\"all\",$(nproc),$(nproc)]]"
+}

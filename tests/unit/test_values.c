@@ -68,9 +68,13 @@ static void ranges_stop_at_their_end(void **state) {
 }
 
 static void heaps_have_one_spelling(void **state) {
-    static const char *const cases[][2] = {
-        {"65536k", "64M"}, {"8m .. 1 GiB", "8M..1G"},     {"8M..8M", "8M"},
-        {"2.50X", "2.5x"}, {"0.5M..1.5M", "512K..1536K"}, {"Default", "default"}};
+    static const char *const cases[][2] = {{"65536k", "64M"},
+                                           {"8m .. 1 GiB", "8M..1G"},
+                                           {"8M..8M", "8M"},
+                                           {"2.50X", "2.5x"},
+                                           {"0.5M..1.5M", "512K..1536K"},
+                                           {"Default", "default"},
+                                           {"JVM_default", "jvm-default"}};
     HeapSpec heap;
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         assert_true(value_parse_heap(cases[i][0], &heap, NULL));
