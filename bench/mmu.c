@@ -13,6 +13,7 @@ typedef struct {
     gint32 threads;     /* 0: every pause stops all threads */
     gint32 shared_each; /* otherwise one pause in this many does */
     double drift;       /* how much longer the last pauses are than the first */
+    gboolean periodic;  /* like a metronome, so that every window is nearly the worst */
 } Shape;
 
 static GArray *make_pauses(const Shape *shape, gint64 *run_ns) {
@@ -22,9 +23,15 @@ static GArray *make_pauses(const Shape *shape, gint64 *run_ns) {
     for (gint32 i = 0; i < PAUSES; i++) {
         double length_ns =
             -10000 * log(1 - g_rand_double(random)) * (1 + shape->drift * i / PAUSES);
+        gint64 gap_ns = g_rand_int_range(random, 1, 180000);
+        if (shape->periodic) {
+            length_ns = 10000 + length_ns / 1000;
+            gap_ns = 100000 - now_ns % 100000;
+        }
         gboolean shared = !shape->threads || i % shape->shared_each == 0;
-        Pause pause = {.start_ns = now_ns + g_rand_int_range(random, 1, 180000),
-                       .thread = shared ? PAUSE_ALL_THREADS : i % shape->threads};
+        Pause pause = {.start_ns = now_ns + gap_ns,
+                       .thread = shared ? PAUSE_ALL_THREADS
+                                        : g_rand_int_range(random, 0, shape->threads)};
         now_ns = pause.end_ns = pause.start_ns + 1 + (gint64)length_ns;
         g_array_append_val(pauses, pause);
     }
@@ -49,11 +56,12 @@ static double best_time_s(const Shape *shape) {
 
 int main(void) {
     static const Shape SHAPES[] = {
-        {"all threads stop", 0, 0, 0},
-        {"all threads stop, for ever longer", 0, 0, 9},
-        {"8 threads, 1% of pauses stop all", 8, 100, 0},
-        {"64 threads, 0.1% of pauses stop all", 64, 1000, 0},
-        {"8 threads, half of pauses stop all", 8, 2, 0},
+        {"all threads stop", 0, 0, 0, FALSE},
+        {"all threads stop, for ever longer", 0, 0, 9, FALSE},
+        {"all threads stop, periodically", 0, 0, 0, TRUE},
+        {"8 threads, 1% of pauses stop all", 8, 100, 0, FALSE},
+        {"64 threads, 0.1% of pauses stop all", 64, 1000, 0, FALSE},
+        {"8 threads, half of pauses stop all", 8, 2, 0, FALSE},
     };
     int missed = 0;
     printf("%d windows over %d pauses, best of %d; target %.0f s\n", WINDOWS, PAUSES, RUNS,

@@ -6,7 +6,10 @@
  * BMU: the worst window of length at least w is exactly w long, or else runs from the start of one
  * span to the end of another. Dinkelbach's iteration finds the worst of those: given the highest
  * paused share d so far, one pass finds the window with the most paused - d × length, whose share
- * is higher unless d is the maximum. It takes a handful of passes. */
+ * is higher unless d is the maximum. It takes a handful of passes.
+ *
+ * Most windows fall well short of the worst so far, on this thread or an earlier one. A pass leaps
+ * over as many spans as could not make up the shortfall. */
 #include "results/mmu.h"
 
 #include "results/pauses.h"
@@ -17,7 +20,8 @@
 typedef struct {
     double start_ns;
     double end_ns;
-    double before_ns; /* paused time before the span */
+    double before_ns;  /* paused time before the span */
+    double through_ns; /* and up to its end */
 } Span;
 
 typedef struct {
@@ -26,7 +30,7 @@ typedef struct {
 } Timeline;
 
 static double paused_through(const Span *span) {
-    return span->before_ns + span->end_ns - span->start_ns;
+    return span->through_ns;
 }
 
 static void add_pause(Timeline *timeline, const Pause *pause, gint64 run_ns) {
@@ -34,11 +38,13 @@ static void add_pause(Timeline *timeline, const Pause *pause, gint64 run_ns) {
     if (start_ns >= end_ns)
         return;
     Span *last = timeline->count ? &timeline->spans[timeline->count - 1] : NULL;
-    if (last && start_ns <= last->end_ns)
-        last->end_ns = MAX(last->end_ns, end_ns);
-    else
-        timeline->spans[timeline->count++] =
-            (Span){start_ns, end_ns, last ? paused_through(last) : 0};
+    if (!last || start_ns > last->end_ns) {
+        double before_ns = last ? last->through_ns : 0;
+        last = &timeline->spans[timeline->count++];
+        *last = (Span){start_ns, end_ns, before_ns, 0};
+    }
+    last->end_ns = MAX(last->end_ns, end_ns);
+    last->through_ns = last->before_ns + last->end_ns - last->start_ns;
 }
 
 /* Merges two arrays of pointers into one array of Pause, whose order is that of the addresses. */
@@ -52,31 +58,88 @@ static void fill_timeline(Timeline *timeline, const GPtrArray *shared, const GPt
     }
 }
 
-/* The paused time before a moment. `started` counts the spans that start by then, and carries over
- * from an earlier moment. */
-static double paused_before(const Timeline *timeline, guint *started, double moment_ns) {
-    while (*started < timeline->count && timeline->spans[*started].start_ns <= moment_ns)
-        (*started)++;
-    if (*started == 0)
-        return 0;
-    const Span *span = &timeline->spans[*started - 1];
-    return span->before_ns + MIN(moment_ns, span->end_ns) - span->start_ns;
+static double span_start(const Span *span) {
+    return span->start_ns;
 }
 
-/* The highest paused share of a window of this length. */
-static double worst_window(const Timeline *timeline, double window_ns) {
+static double span_end(const Span *span) {
+    return span->end_ns;
+}
+
+/* The first span from `from` on whose key, which rises, is over the limit; or `stop`. It gallops,
+ * so the cost is the logarithm of the distance. */
+static inline guint first_over(const Span *spans, guint from, guint stop,
+                               double (*key)(const Span *), double limit) {
+    if (from == stop || key(&spans[from]) > limit)
+        return from;
+    guint step = 1;
+    for (from++; step <= stop - from && key(&spans[from + step - 1]) <= limit; step *= 2)
+        from += step;
+    while (step /= 2)
+        if (step <= stop - from && key(&spans[from + step - 1]) <= limit)
+            from += step;
+    return from;
+}
+
+/* The paused time before a moment. `started` counts the spans that start by then, and carries over
+ * from an earlier moment. */
+static inline double paused_before(const Timeline *timeline, guint *started, double moment_ns) {
+    *started = first_over(timeline->spans, *started, timeline->count, span_start, moment_ns);
+    if (*started == 0)
+        return timeline->spans[0].before_ns;
+    const Span *span = &timeline->spans[*started - 1];
+    return MIN(span->through_ns, span->before_ns + moment_ns - span->start_ns);
+}
+
+/* The most paused time in a window of this length, or `most_ns` if that is more. */
+static double worst_window(const Timeline *timeline, double window_ns, double most_ns) {
     const Span *spans = timeline->spans;
     guint started = 0;
-    double most_ns = paused_before(timeline, &started, window_ns);
+    most_ns = fmax(most_ns, paused_before(timeline, &started, window_ns) - spans[0].before_ns);
     started = 0;
     for (guint last = 0; last < timeline->count;) {
         double outside_ns = paused_before(timeline, &started, spans[last].end_ns - window_ns);
-        most_ns = MAX(most_ns, paused_through(&spans[last]) - outside_ns);
-        /* Later windows leave out at least as much, so most of them need no look. */
-        while (last < timeline->count && paused_through(&spans[last]) - outside_ns <= most_ns)
-            last++;
+        most_ns = MAX(most_ns, spans[last].through_ns - outside_ns);
+        /* Later windows leave out at least as much. */
+        last = first_over(spans, last + 1, timeline->count, paused_through, most_ns + outside_ns);
     }
-    return most_ns / window_ns;
+    return most_ns;
+}
+
+/* The spans at which a window may start. A window's paused - share × length is a term for its end
+ * less the cost of its start, so the cheapest start is the best. */
+typedef struct {
+    guint priced;    /* those before this one have been priced, or are too early to matter */
+    guint admitted;  /* those before this one leave the window long enough */
+    guint cheapest;  /* of the priced ones */
+    double least;    /* its cost */
+    double at_least; /* no admitted start that matters costs less */
+} Starts;
+
+static void admit_starts(Starts *starts, const Span *spans, guint last, double window_ns,
+                         double share) {
+    guint from = starts->admitted;
+    starts->admitted =
+        first_over(spans, from, last + 1, span_start, spans[last].end_ns - window_ns);
+    if (starts->admitted == from)
+        return;
+    double bound = spans[from].before_ns - share * spans[starts->admitted - 1].start_ns;
+    starts->at_least = MIN(starts->at_least, bound);
+}
+
+static void price_starts(Starts *starts, const Span *spans, guint last, double window_ns,
+                         double share) {
+    guint i = starts->priced;
+    /* A window over twice the length has a half that is no better, so its start doesn't matter. */
+    if (i < starts->admitted)
+        i = first_over(spans, i, starts->admitted, span_start, spans[last].end_ns - 2 * window_ns);
+    for (; i <= last && spans[i].start_ns <= spans[last].end_ns - window_ns; i++) {
+        double cost = spans[i].before_ns - share * spans[i].start_ns;
+        starts->cheapest = cost < starts->least ? i : starts->cheapest;
+        starts->least = MIN(starts->least, cost);
+    }
+    starts->priced = starts->admitted = i;
+    starts->at_least = starts->least;
 }
 
 /* One step of Dinkelbach's iteration, over windows from the start of one span to the end of
@@ -84,38 +147,73 @@ static double worst_window(const Timeline *timeline, double window_ns) {
  * share can't beat a higher one, so `first` and `end` close in on those that do. */
 static double raise_share(const Span *spans, guint *first, guint *end, double window_ns,
                           double share) {
-    double least = INFINITY, raised = share;
-    gboolean beaten = FALSE;
-    guint started = *first, cheapest = *first, stop = *end;
-    for (guint last = started; last < stop; last++) {
-        for (; started <= last && spans[started].start_ns <= spans[last].end_ns - window_ns;
-             started++) {
-            double cost = spans[started].before_ns - share * spans[started].start_ns;
-            cheapest = cost < least ? started : cheapest;
-            least = MIN(least, cost);
+    Starts starts = {*first, *first, *first, INFINITY, INFINITY};
+    double raised = share;
+    gboolean beaten = FALSE, leapt = FALSE;
+    for (guint last = *first, next, stop = *end; last < stop; last = next) {
+        next = last + 1;
+        if (leapt)
+            admit_starts(&starts, spans, last, window_ns, share);
+        double through_ns = spans[last].through_ns;
+        double worth = through_ns - share * spans[last].end_ns;
+        if (!leapt || worth > starts.at_least)
+            price_starts(&starts, spans, last, window_ns, share);
+        if (worth > starts.at_least) {
+            const Span *start = &spans[starts.cheapest];
+            raised = MAX(raised,
+                         (through_ns - start->before_ns) / (spans[last].end_ns - start->start_ns));
+            *first = beaten ? *first : starts.cheapest;
+            *end = last + 1;
+            beaten = TRUE;
+        } else if (starts.admitted < stop) {
+            /* What a later window lacks, from an admitted start and from any other. Leap half of
+             * it, since a leap loosens `at_least` by about as much. */
+            double lacking_ns =
+                MIN(starts.at_least - worth,
+                    share * window_ns - (through_ns - spans[starts.admitted].before_ns));
+            next = first_over(spans, next, stop, paused_through, through_ns + lacking_ns / 2);
         }
-        double gain = paused_through(&spans[last]) - share * spans[last].end_ns - least;
-        if (gain <= 0)
-            continue;
-        *first = beaten ? *first : cheapest;
-        *end = last + 1;
-        beaten = TRUE;
-        raised = MAX(raised, (paused_through(&spans[last]) - spans[cheapest].before_ns) /
-                                 (spans[last].end_ns - spans[cheapest].start_ns));
+        leapt = next > last + 1;
     }
     return raised;
 }
 
 static void lower_point(const Timeline *timeline, Utilization *point, gboolean with_bmu) {
     double window_ns = (double)point->window_ns;
-    double share = worst_window(timeline, window_ns);
-    point->mmu = MIN(point->mmu, 1 - share);
+    double paused_ns = worst_window(timeline, window_ns, floor((1 - point->mmu) * window_ns));
+    point->mmu = MIN(point->mmu, 1 - paused_ns / window_ns);
+    double share = MAX(paused_ns / window_ns, 1 - point->bmu);
     guint first = 0, end = timeline->count;
     for (double previous = -1; with_bmu && share > previous && share < 1;) {
         previous = share;
         share = raise_share(timeline->spans, &first, &end, window_ns, share);
     }
     point->bmu = MIN(point->bmu, 1 - share);
+}
+
+/* Leaps defeat the prefetcher, so all windows take their turn at a slice while it is in the cache.
+ * A slice reaches back two windows into the last, and grows until that is a small part of it. */
+static void lower_curve(const Timeline *timeline, Utilization *points, size_t count,
+                        gboolean with_bmu) {
+    enum { SLICE_SPANS = 4096, SLICE_PER_OVERLAP = 8 };
+    typedef struct {
+        guint from, done;
+    } Progress;
+    g_autofree Progress *progress = g_new0(Progress, count);
+    for (guint end = 0; end < timeline->count;) {
+        end += MIN(SLICE_SPANS, timeline->count - end);
+        for (size_t p = 0; p < count; p++) {
+            Progress *at = &progress[p];
+            gboolean due = end == timeline->count ||
+                           (end - at->done) / SLICE_PER_OVERLAP >= at->done - at->from;
+            if (!due || !(points[p].mmu > 0))
+                continue;
+            lower_point(&(Timeline){timeline->spans + at->from, end - at->from}, &points[p],
+                        with_bmu);
+            double reach_ns = timeline->spans[end - 1].end_ns - 2 * (double)points[p].window_ns;
+            *at = (Progress){first_over(timeline->spans, at->from, end, span_end, reach_ns), end};
+        }
+    }
 }
 
 /* Maps each thread that has pauses of its own to them, and puts the rest in `shared`. */
@@ -151,9 +249,7 @@ static void evaluate(const GArray *pauses, gint64 run_ns, Utilization *points, s
     g_hash_table_iter_init(&each, threads);
     for (gpointer own; g_hash_table_iter_next(&each, NULL, &own);) {
         fill_timeline(&timeline, shared, own, run_ns);
-        for (size_t p = 0; p < count; p++)
-            if (points[p].mmu > 0)
-                lower_point(&timeline, &points[p], with_bmu);
+        lower_curve(&timeline, points, count, with_bmu);
     }
 }
 

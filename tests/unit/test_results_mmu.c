@@ -95,12 +95,89 @@ static void curves_agree_with_brute_force(void **state) {
     }
 }
 
+enum { LONG_RUN_PAUSES = 600 };
+
+/* The worst window at least this long runs from a pause's start to a pause's end, padded out. */
+static double bmu_of_every_pair(const GArray *pauses, gint32 thread, gint64 window_ns) {
+    const Pause *all = (const Pause *)pauses->data;
+    double bmu = 1;
+    for (guint first = 0; first < pauses->len; first++) {
+        gint64 paused_ns = 0;
+        for (guint last = first; last < pauses->len; last++) {
+            if (all[last].thread == thread || all[last].thread == PAUSE_ALL_THREADS)
+                paused_ns += all[last].end_ns - all[last].start_ns;
+            gint64 length_ns = MAX(window_ns, all[last].end_ns - all[first].start_ns);
+            bmu = MIN(bmu, 1 - (double)paused_ns / (double)length_ns);
+        }
+    }
+    return bmu;
+}
+
+static double mmu_of_every_start(const GArray *pauses, gint32 thread, gint64 window_ns) {
+    const Pause *all = (const Pause *)pauses->data;
+    gint64 most_ns = 0;
+    for (guint first = 0; first < pauses->len; first++) {
+        gint64 paused_ns = 0, end_ns = all[first].start_ns + window_ns;
+        for (guint i = first; i < pauses->len && all[i].start_ns < end_ns; i++)
+            if (all[i].thread == thread || all[i].thread == PAUSE_ALL_THREADS)
+                paused_ns += MIN(all[i].end_ns, end_ns) - all[i].start_ns;
+        most_ns = MAX(most_ns, paused_ns);
+    }
+    return 1 - (double)most_ns / (double)window_ns;
+}
+
+/* Long enough for a pass to leap over many pauses, with rare long ones to be missed. */
+static void leaps_miss_no_window(void **state) {
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)test_seed());
+    for (int round = 0; round < 20; round++) {
+        g_autoptr(GArray) pauses = pauses_new();
+        gint64 now_ns = 0;
+        for (int i = 0; i < LONG_RUN_PAUSES; i++) {
+            gint64 start_ns = now_ns + g_rand_int_range(random, 0, 1000);
+            int longest = g_rand_int_range(random, 0, 50) ? 100 : 300 * (round + 1);
+            now_ns = start_ns + g_rand_int_range(random, 1, longest);
+            add(pauses, start_ns, now_ns, g_rand_int_range(random, -1, round % THREADS + 1));
+        }
+        for (gint64 window_ns = 500 + 37 * round; window_ns < now_ns; window_ns *= 2) {
+            Utilization point = {.window_ns = window_ns};
+            mmu_curve(pauses, now_ns, &point, 1);
+            double mmu = 1, bmu = 1;
+            for (gint32 thread = 0; thread <= round % THREADS; thread++) {
+                mmu = fmin(mmu, mmu_of_every_start(pauses, thread, window_ns));
+                bmu = fmin(bmu, bmu_of_every_pair(pauses, thread, window_ns));
+            }
+            assert_near(point.mmu, mmu, 1e-12);
+            assert_near(point.bmu, bmu, 1e-12);
+        }
+    }
+}
+
+/* Three pauses close together among sparse ones, at each place around the 4,096th, where one slice
+ * of the timeline ends. */
+static void the_worst_window_can_lie_across_slices(void **state) {
+    for (gint64 place = 4090; place < 4100; place++) {
+        g_autoptr(GArray) pauses = pauses_new();
+        for (gint64 i = 0; i < 9000; i++) {
+            add(pauses, i * 1000, i * 1000 + (i == place ? 10 : 1), PAUSE_ALL_THREADS);
+            for (gint64 after = 30; i == place && after <= 60; after += 30)
+                add(pauses, i * 1000 + after, i * 1000 + after + 10, PAUSE_ALL_THREADS);
+        }
+        Utilization points[] = {{.window_ns = 60}, {.window_ns = 65}};
+        mmu_curve(pauses, 9000000, points, 2);
+        assert_near(points[0].mmu, 1 - 20.0 / 60, 1e-12);
+        assert_near(points[0].bmu, 1 - 30.0 / 70, 1e-12);
+        assert_near(points[1].mmu, 1 - 25.0 / 65, 1e-12);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(metronome_figure_4),
         cmocka_unit_test(bmu_finds_a_window_that_was_not_asked_for),
         cmocka_unit_test(no_pauses_and_no_such_window),
         cmocka_unit_test(curves_agree_with_brute_force),
+        cmocka_unit_test(leaps_miss_no_window),
+        cmocka_unit_test(the_worst_window_can_lie_across_slices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
