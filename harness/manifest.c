@@ -94,6 +94,10 @@ json_t *manifest_new(char **argv, const Request *request, const Plan *plan, cons
     json_object_set(manifest, "request", request->saved);
     json_object_set_new(manifest, "plan", describe_plan(argv[0], request));
     json_object_set_new(manifest, "configurations", describe_jobs(plan));
+    json_t *least_trials = json_array();
+    for (guint i = 0; i < plan->jobs->len; i++)
+        json_array_append_new(least_trials, json_integer(job_least_trials(plan->jobs->pdata[i])));
+    json_object_set_new(manifest, "least_trials", least_trials);
     json_object_set(manifest, "live_sizes", plan->live_sizes);
     json_t *notes = json_array();
     for (guint i = 0; i < plan->notes->len; i++)

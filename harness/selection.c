@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-typedef enum { BY_SPEC, BY_NAME, BY_THREADS, BY_COUNT, BY_SIZE, BY_HEAP } Syntax;
+typedef enum { BY_SPEC, BY_NAME, BY_CPUS, BY_COUNT, BY_SIZE, BY_HEAP } Syntax;
 
 typedef struct {
     const char *option;
@@ -21,13 +21,13 @@ static const Filter FILTERS[] = {
     {"gc", "gc", BY_SPEC, FALSE, "Only these collectors"},
     {"workload", "workload", BY_SPEC, FALSE, "Only these workloads"},
     {"structure", "structure", BY_NAME, TRUE, "Only these structures"},
-    {"threads", "threads_spec", BY_THREADS, FALSE, "Only these thread counts, or cores or all"},
+    {"threads", "threads_spec", BY_CPUS, FALSE, "Only these thread counts, or cores or all"},
     {"count", "count", BY_COUNT, FALSE, "Only these iteration counts, or FROM:TO:STEP"},
     {"items", "items", BY_COUNT, TRUE, "Only these numbers of items"},
     {"live", "live_bytes", BY_SIZE, TRUE, "Only these live sizes"},
     {"heap", "heap_spec", BY_HEAP, TRUE, "Only these heaps, and the unbounded collectors"},
     {"pin", "pin", BY_NAME, FALSE, "Only these pinning policies"},
-    {"gc-cpus", "gc_cpus", BY_COUNT, TRUE, "Only these numbers of spare CPUs"},
+    {"gc-cpus", "gc_cpus_spec", BY_CPUS, TRUE, "Only these numbers of spare CPUs, or all"},
     {"scaling", "scaling", BY_NAME, FALSE, "Only strong or weak scaling"},
 };
 enum { FILTER_COUNT = G_N_ELEMENTS(FILTERS) };
@@ -83,12 +83,15 @@ const char *selection_baseline(const Selection *selection) {
     return selection->baseline;
 }
 
-/* NULL where the field is null. Threads asked for by name read "all (8)". */
+/* NULL where the field is null. Threads or CPUs asked for by name read "all (8)". */
 static char *value_of(const Filter *filter, const Trial *trial) {
     const json_t *value = trial_json(trial, filter->field);
-    if (value && filter->syntax == BY_THREADS && !g_ascii_isdigit(*json_string_value(value)))
+    if (value && filter->syntax == BY_CPUS && !g_ascii_isdigit(*json_string_value(value))) {
+        g_autofree char *resolved =
+            g_strndup(filter->field, strlen(filter->field) - strlen("_spec"));
         return g_strdup_printf("%s (%.0f)", json_string_value(value),
-                               trial_number(trial, "threads"));
+                               trial_number(trial, resolved));
+    }
     return value ? text_setting(value, field_find(filter->field)->unit) : NULL;
 }
 
@@ -138,7 +141,8 @@ static Fit spec_fit(const ValueSpec *wanted, const char *value) {
 
 /* One item of a filter's list, parsed. */
 typedef struct {
-    char *text; /* canonical */
+    char *text;       /* canonical */
+    gboolean doubles; /* "1..all": the powers of two as well as the text, "all" */
     ValueSpec *spec;
     ValueRange range; /* of length 0 where the item is not numeric */
 } Wanted;
@@ -156,7 +160,11 @@ static gboolean parse_item(const Filter *filter, const char *item, Wanted *wante
         wanted->text = value_parse_heap(item, &heap, error) ? value_format_heap(&heap) : NULL;
         return wanted->text != NULL;
     }
-    wanted->text = value_canonical_name(item);
+    wanted->doubles = filter->syntax == BY_CPUS && (g_ascii_strcasecmp(item, "1..all") == 0 ||
+                                                    g_ascii_strcasecmp(item, "1..cores") == 0);
+    wanted->text = value_canonical_name(wanted->doubles ? item + strlen("1..") : item);
+    if (wanted->doubles)
+        return TRUE;
     if (filter->syntax == BY_SPEC) {
         wanted->spec = value_parse_spec(item, error);
         return wanted->spec != NULL;
@@ -165,7 +173,7 @@ static gboolean parse_item(const Filter *filter, const char *item, Wanted *wante
         wanted->range = (ValueRange){.length = 1};
         return value_parse_size(item, &wanted->range.first, error);
     }
-    if (filter->syntax == BY_COUNT || (filter->syntax == BY_THREADS && numeric))
+    if (filter->syntax == BY_COUNT || (filter->syntax == BY_CPUS && numeric))
         return value_parse_range(item, 0, VALUE_MAX, &wanted->range, error);
     return TRUE;
 }
@@ -176,10 +184,24 @@ static gboolean in_range(const ValueRange *range, uint64_t number) {
            (number - range->first) / step < range->length;
 }
 
+/* The words with which `run` asks for many values at once. */
+static gboolean is_in_family(const Filter *filter, const Wanted *wanted, const char *value) {
+    guint64 number;
+    if (wanted->doubles)
+        return g_ascii_string_to_unsigned(value, 10, 1, G_MAXUINT, &number, NULL) &&
+               (number & (number - 1)) == 0;
+    if (g_str_equal(filter->field, "gc"))
+        return g_str_equal(wanted->text, g_str_has_prefix(value, "jvm-") ? "jvm" : "all");
+    return g_str_equal(wanted->text, "all") &&
+           (g_str_equal(filter->field, "workload") || g_str_equal(filter->field, "structure"));
+}
+
 static Fit fit(const Filter *filter, const Wanted *wanted, const char *value) {
+    if (is_in_family(filter, wanted, value))
+        return FIT_EXACTLY;
     if (wanted->spec)
         return spec_fit(wanted->spec, value);
-    g_auto(GStrv) words = g_strsplit_set(value, filter->syntax == BY_THREADS ? " ()" : "", -1);
+    g_auto(GStrv) words = g_strsplit_set(value, filter->syntax == BY_CPUS ? " ()" : "", -1);
     for (char **word = words; *word; word++) {
         uint64_t number;
         if (wanted->range.length
@@ -253,6 +275,20 @@ static gboolean resolve_baseline(Selection *selection, const Results *results, G
     return TRUE;
 }
 
+/* Ratios need the baseline, so it stays although --gc leaves it out. */
+static void keep_baseline(Selection *selection, const Results *results) {
+    GHashTable *kept = selection->kept[0];
+    if (!selection->baseline || !kept)
+        return;
+    g_autoptr(GPtrArray) present = values_present(&FILTERS[0], results);
+    g_autoptr(GPtrArray) found = resolve(&FILTERS[0], selection->baseline, present, NULL);
+    for (guint i = 0; found && i < found->len; i++)
+        if (g_hash_table_contains(kept, found->pdata[i]))
+            return;
+    for (guint i = 0; found && i < found->len; i++)
+        g_hash_table_add(kept, g_strdup(found->pdata[i]));
+}
+
 static gboolean has_trials(const Results *results) {
     for (guint f = 0; f < results->folders->len; f++)
         if (((const Folder *)results->folders->pdata[f])->trials->len > 0)
@@ -267,6 +303,7 @@ static gboolean apply(Selection *selection, Results *results, GError **error) {
             return FALSE;
         }
     }
+    keep_baseline(selection, results);
     results_filter(results, passes, selection);
     if (!has_trials(results))
         return value_error(error, "each filter matches some trial, but no trial passes them all");

@@ -210,6 +210,14 @@ static gboolean can_pass(const Comparison *comparison, const Folder *folder, dou
     return compared > 0 && doubtful == 0;
 }
 
+/* What was not run could hold a regression. */
+static gboolean is_finished(const Folder *folder, GError **error) {
+    if (folder->unfinished)
+        g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE,
+                    "cannot pass: the run of %s is unfinished", folder->name);
+    return !folder->unfinished;
+}
+
 guint comparison_gate(Comparison *comparison, double percent, GError **error) {
     guint regressions = 0;
     for (guint i = 0; i < comparison->matches->len; i++) {
@@ -219,8 +227,9 @@ guint comparison_gate(Comparison *comparison, double percent, GError **error) {
         regressions += match->regression ? 1 : 0;
     }
     const GPtrArray *folders = comparison->summary->results->folders;
-    for (guint f = 1; regressions == 0 && f < folders->len; f++)
-        if (!can_pass(comparison, folders->pdata[f], percent, error))
+    for (guint f = 0; regressions == 0 && f < folders->len; f++)
+        if (!is_finished(folders->pdata[f], error) ||
+            (f > 0 && !can_pass(comparison, folders->pdata[f], percent, error)))
             break;
     return regressions;
 }

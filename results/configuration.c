@@ -171,6 +171,10 @@ const char *configuration_reason(const Configuration *configuration) {
     return NULL;
 }
 
+gboolean configuration_has_minimum_heap(const Configuration *configuration) {
+    return !isnan(configuration_estimate(configuration, "min_heap_bytes").value);
+}
+
 gboolean configuration_competes(const Configuration *configuration) {
     return !configuration->instrumented && configuration_status(configuration) == TRIAL_OK;
 }

@@ -45,6 +45,8 @@ const char *configuration_reason(const Configuration *configuration);
 
 /* Whether it takes part in rankings and LBO: not instrumented, and every trial is ok. */
 gboolean configuration_competes(const Configuration *configuration);
+/* `minheap` found one. */
+gboolean configuration_has_minimum_heap(const Configuration *configuration);
 
 /* Whether every trial was skipped. */
 gboolean configuration_is_skipped(const Configuration *configuration);

@@ -26,6 +26,25 @@ static gboolean add_trial(json_t *record, gpointer data, GError **error) {
     return trial != NULL;
 }
 
+/* A trial's id starts with its configuration's number. A failure can end a configuration early. */
+static guint count_unfinished(const Folder *folder) {
+    const json_t *least_trials = json_object_get(folder->manifest, "least_trials");
+    size_t planned = json_array_size(least_trials);
+    g_autofree json_int_t *lacking = g_new(json_int_t, planned);
+    for (size_t i = 0; i < planned; i++)
+        lacking[i] = json_integer_value(json_array_get(least_trials, i));
+    for (guint t = 0; t < folder->trials->len; t++) {
+        const Trial *trial = folder->trials->pdata[t];
+        guint64 number = g_ascii_strtoull(trial_text(trial, "id"), NULL, 10);
+        if (number >= 1 && number <= planned && lacking[number - 1] > 0)
+            lacking[number - 1] = trial_status(trial) == TRIAL_OK ? lacking[number - 1] - 1 : 0;
+    }
+    guint unfinished = 0;
+    for (size_t i = 0; i < planned; i++)
+        unfinished += lacking[i] > 0;
+    return unfinished;
+}
+
 static gboolean add_folder(Results *results, const char *path, GError **error) {
     Folder *folder = g_new0(Folder, 1);
     folder->path = g_strdup(path);
@@ -43,6 +62,14 @@ static gboolean add_folder(Results *results, const char *path, GError **error) {
         g_ptr_array_add(results->warnings,
                         g_strdup_printf("%s:%u: the last line is unfinished and was left out",
                                         journal, end.torn_line));
+    }
+    folder->unfinished = count_unfinished(folder);
+    if (folder->unfinished) {
+        g_autofree char *name = g_filename_display_name(path);
+        g_ptr_array_add(results->warnings,
+                        g_strdup_printf("%s is an unfinished run: trials are missing in %u of its "
+                                        "configurations; --resume runs them",
+                                        name, folder->unfinished));
     }
     return TRUE;
 }

@@ -11,6 +11,7 @@ struct Folder {
      * configuration in common, share it, unless results_keep_apart() was called. */
     char *machine;
     GPtrArray *trials; /* Trial, in the order they ran */
+    guint unfinished;  /* configurations of its plan that still lack trials */
 };
 
 typedef struct {

@@ -73,6 +73,13 @@ static GArray *entrants(const Contest *contest, const char *metric) {
     return standings;
 }
 
+gboolean contest_is_heap_search(const Contest *contest) {
+    for (guint i = 0; i < contest->members->len; i++)
+        if (configuration_has_minimum_heap(contest->members->pdata[i]))
+            return TRUE;
+    return FALSE;
+}
+
 GArray *contest_rank(const Contest *contest, const char *metric, const char *baseline) {
     GArray *standings = entrants(contest, metric);
     rank(standings, metric_find(metric), baseline);

@@ -47,6 +47,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 /* An array of Standing, best first, of the members that compete and have the metric. */
 GArray *contest_rank(const Contest *contest, const char *metric, const char *baseline);
 
+/* Times in a heap that barely suffices would mislead, so such a contest is ranked by its heaps. */
+gboolean contest_is_heap_search(const Contest *contest);
+
 /* Ranks collectors by the geometric mean of a metric. A collector that has the metric nowhere on
  * the machine is no contender, and imported logs take no part. */
 Overall *summary_overall(const Summary *summary, const char *machine, const char *metric);

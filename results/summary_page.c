@@ -95,18 +95,6 @@ static void add_contest(const View *view, Grid *grid, const Contest *contest) {
     }
 }
 
-static gboolean has_minimum_heap(const Configuration *configuration) {
-    return !isnan(configuration_estimate(configuration, "min_heap_bytes").value);
-}
-
-/* Times in a heap that barely suffices would mislead, so such a contest shows only its heaps. */
-static gboolean is_heap_search(const Contest *contest) {
-    for (guint i = 0; i < contest->members->len; i++)
-        if (has_minimum_heap(contest->members->pdata[i]))
-            return TRUE;
-    return FALSE;
-}
-
 static void add_heap_search(const View *view, Grid *grid, const Contest *contest) {
     g_autofree char *title = summary_work_title(view->summary, contest->settings);
     grid_group(grid, title);
@@ -120,7 +108,7 @@ static void add_heap_search(const View *view, Grid *grid, const Contest *contest
     }
     for (guint i = 0; i < contest->members->len; i++) {
         const Configuration *member = contest->members->pdata[i];
-        if (configuration_competes(member) && has_minimum_heap(member))
+        if (configuration_competes(member) && configuration_has_minimum_heap(member))
             continue;
         grid_cell(grid, legend_collector(view->legend, member->gc));
         grid_remark(grid, configuration_competes(member) ? g_strdup("n/a: it has no heap limit")
@@ -173,7 +161,7 @@ static gboolean put_machine(const View *view) {
         const Contest *contest = summary->contests->pdata[i];
         if (strcmp(contest->machine, view->machine) != 0 || trial_text(contest->settings, "source"))
             continue;
-        if (is_heap_search(contest)) {
+        if (contest_is_heap_search(contest)) {
             add_heap_search(view, heaps, contest);
             continue;
         }
@@ -318,7 +306,7 @@ static void put_digest(const View *view, const char *const *collectors, guint co
 static gboolean wants_digest(const Summary *summary) {
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
-        if (configuration->instrumented || has_minimum_heap(configuration))
+        if (configuration->instrumented || configuration_has_minimum_heap(configuration))
             return FALSE;
     }
     return summary->machines->len == 1 && summary->contests->len > 1 &&

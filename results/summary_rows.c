@@ -78,14 +78,14 @@ static const Standing *standing_of(const GArray *standings, const Configuration 
 }
 
 /* Either standing may be NULL. */
-static json_t *placing(const Standing *by_time, const Standing *by_gcr) {
+static json_t *placing(const Standing *by_cost, const Standing *by_gcr) {
     json_t *object = json_object();
-    gboolean ranked = by_time && by_time->rank;
-    json_object_set_new(object, "rank", ranked ? json_integer(by_time->rank) : json_null());
+    gboolean ranked = by_cost && by_cost->rank;
+    json_object_set_new(object, "rank", ranked ? json_integer(by_cost->rank) : json_null());
     json_object_set_new(object, "last_rank",
-                        ranked ? json_integer(by_time->last_rank) : json_null());
-    json_object_set_new(object, "tied", ranked ? json_boolean(by_time->tied) : json_null());
-    rows_set_estimate(object, "ratio", by_time ? by_time->ratio : estimate_unknown());
+                        ranked ? json_integer(by_cost->last_rank) : json_null());
+    json_object_set_new(object, "tied", ranked ? json_boolean(by_cost->tied) : json_null());
+    rows_set_estimate(object, "ratio", by_cost ? by_cost->ratio : estimate_unknown());
     json_object_set_new(object, "gcr_rank",
                         by_gcr && by_gcr->rank ? json_integer(by_gcr->rank) : json_null());
     return object;
@@ -102,10 +102,11 @@ static GHashTable *find_placings(const Summary *summary) {
         g_hash_table_insert(all, summary->configurations->pdata[i], json_array());
     for (guint c = 0; c < summary->contests->len; c++) {
         const Contest *contest = summary->contests->pdata[c];
-        g_autoptr(GArray) by_time = contest_rank(contest, "wall_s", summary->baseline);
+        const char *metric = contest_is_heap_search(contest) ? "min_heap_bytes" : "wall_s";
+        g_autoptr(GArray) by_cost = contest_rank(contest, metric, summary->baseline);
         g_autoptr(GArray) by_gcr = contest_rank(contest, "gcr", NULL);
-        for (guint i = 0; i < by_time->len; i++) {
-            const Standing *standing = &g_array_index(by_time, Standing, i);
+        for (guint i = 0; i < by_cost->len; i++) {
+            const Standing *standing = &g_array_index(by_cost, Standing, i);
             json_t *entry = json_pack("{ss?}", "heap_spec", contest->heap_spec);
             json_object_update_new(entry,
                                    placing(standing, standing_of(by_gcr, standing->configuration)));

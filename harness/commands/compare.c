@@ -4,9 +4,11 @@
 #include "plots/report.h"
 #include "results/layout.h"
 #include "results/output.h"
+#include "results/text.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static const char SUMMARY[] =
     "Compares each result folder with the first, configuration by configuration.\n\n"
@@ -87,6 +89,21 @@ static const char *usual_metric(const Folder *reference) {
     return "wall_s";
 }
 
+/* A metric such as per_object.EVENT needs an event that some trial was asked to count. */
+static bool check_event(const Comparison *comparison, GError **error) {
+    const char *dot = strchr(comparison->metric, '.');
+    if (!dot)
+        return true;
+    g_autofree char *event = g_strdup(dot + 1);
+    if (g_str_has_prefix(comparison->metric, "counters."))
+        *strrchr(event, '.') = '\0';
+    g_autoptr(GPtrArray) events = summary_events(comparison->summary);
+    g_autofree char *list = text_join(events, ", ");
+    return g_ptr_array_find_with_equal_func(events, event, g_str_equal, NULL) ||
+           value_error(error, "--metric: no trial has the event \"%s\"; there is %s", event,
+                       events->len ? list : "none");
+}
+
 /* The gate comes first, since it marks the regressions, and its verdict is said last. */
 static int print_and_judge(Comparison *comparison, const Wishes *wishes) {
     g_autoptr(GError) doubt = NULL;
@@ -138,6 +155,8 @@ int command_compare(int argc, char **argv) {
         wishes.metric = usual_metric(results->folders->pdata[0]);
     g_autoptr(Comparison) comparison =
         comparison_new(results, wishes.metric, selection_baseline(selection));
+    if (!check_event(comparison, &error))
+        return command_fail(error);
     int status = print_and_judge(comparison, &wishes);
     if (!flags.output)
         return status;

@@ -63,12 +63,41 @@ json() {
     says 'core: 17 trials'
 }
 
+@test "an unfinished run gets a warning, and does not pass the gate" {
+    edit core '.wall_s = 1'
+    edit xeon '.wall_s = 1 | select(.gc != "gen" or .rep == 1)'
+    run -0 gcstress summary xeon
+    says 'xeon is an unfinished run: trials are missing in 2 of its configurations'
+    run -1 gcstress compare core xeon --fail-above 5
+    says 'the run of xeon is unfinished'
+    run -1 gcstress compare xeon core --fail-above 5
+    edit xeon 'if .gc == "gen" then .status = "oom" else . end'
+    run -0 gcstress summary xeon
+    [[ $output != *unfinished* ]]
+}
+
+@test "filters take the words of run, and keep the baseline" {
+    edit core 'if .gc == "marksweep" then .gc = "jvm-g1" else . end'
+    same "$(json 'map(.gc) | unique' summary core --gc ALL --workload all --structure all)" \
+        '["gen","glibc"]'
+    same "$(json 'map(.gc) | unique' summary core --gc jvm)" '["jvm-g1"]'
+    same "$(json 'map(.gc) | unique' summary core --gc gen --baseline glibc)" '["gen","glibc"]'
+    edit core 'if .gc == "gen" then .threads_spec = "3" | .threads = 3 else . end'
+    same "$(json 'map(.threads_spec) | unique' summary core --threads 1..all)" '["1","all"]'
+    edit core 'if .gc == "gen" then .gc_cpus_spec = "all" | .gc_cpus = 7 else . end'
+    same "$(json 'map(.gc) | unique' summary core --gc-cpus all)" '["gen"]'
+    same "$(json 'map(.gc) | unique' summary core --gc-cpus 7)" '["gen"]'
+}
+
 @test "bad requests say what would work" {
     refused 'name a result folder' summary
     refused 'there is gen, glibc, marksweep' summary core --gc boehm
     refused 'did you mean json?' summary core --format jsno
     refused 'at least two' compare core
     refused 'did you mean wall_s?' compare core xeon --metric wal_s
+    refused 'no trial has the event "cyclez"' compare core xeon --metric per_object.cyclez
+    refused 'no trial has the event "cyclez"' compare core xeon --metric counters.cyclez.total
+    run -0 gcstress compare core xeon --metric counters.page-faults.total
     refused 'neither a cost nor a gain' compare core xeon --metric objects
     refused 'not a percentage' compare core xeon --fail-above 2,5
     refused 'not a percentage' compare core xeon --fail-above -1
@@ -114,6 +143,12 @@ json() {
     edit core '.min_heap_bytes = 100'
     edit xeon '.min_heap_bytes = 150'
     same "$(json '[.metric, .matches[0].ratio]' compare core xeon)" '["min_heap_bytes",1.5]'
+}
+
+@test "the ratios and ranks of a folder from minheap are of its heaps" {
+    edit core 'select(.gc != "glibc") | .wall_s = 1 | .min_heap_bytes = if .gc == "gen" then 150 else 100 end'
+    same "$(json 'map([.gc, .ratio, .rank])' summary core --threads 1)" \
+        '[["gen",1.5,2],["marksweep",1,1]]'
 }
 
 @test "-o writes the report and leaves standard output to the results" {
