@@ -182,6 +182,8 @@ static char *caption(const Chart *chart, const GPtrArray *tiles) {
         runtimes |= ((Tile *)tiles->pdata[i])->runtimes;
     if (runtimes == RUNTIMES_MIXED)
         append_phrase(text, " ", RUNTIMES_CAPTION);
+    if (runtimes == RUNTIMES_MIXED && g_str_has_prefix(chart->metric, "lbo_"))
+        append_phrase(text, " ", "Each runtime has its own baseline.");
     return g_string_free(text, FALSE);
 }
 

@@ -127,9 +127,10 @@ const Plot PLOTS[] = {
      .reading = MEDIANS " A point for each heap size that works.",
      .about = "Nearer the lower left corner is better. A collector with no heap limit is a single "
               "point."},
-    {LBO("wall", "wall time"),
-     .about = "Total cost over the least cost outside pauses that any collector had for the same "
-              "work. The true overhead of managing memory is at least this."},
+    {LBO("wall", "wall time"), .about =
+                                   "Total cost over the least cost outside pauses that any "
+                                   "collector of the same runtime had for the same "
+                                   "work. The true overhead of managing memory is at least this."},
     {LBO("cpu", "CPU time")},
     {LBO("cycles", "cycles")},
     {COUNTERS},

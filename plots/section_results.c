@@ -11,7 +11,7 @@ static const struct {
 } TABLES[] = {
     {"Time and space",
      "LBO, the lower-bound overhead, is total cost over the least cost outside pauses that any "
-     "collector had for the same work.",
+     "collector of the same runtime had for the same work.",
      {"min_heap_bytes", "wall_s", "cpu_s", "ns_per_object", "peak_rss_bytes", "lbo_wall",
       "lbo_cpu"}},
     {"Pauses and stalls",
