@@ -25,7 +25,7 @@ void chart_note(Chart *chart, const char *format, ...) {
     va_end(arguments);
 }
 
-void chart_note_gap(Chart *chart, const char *collector, const char *reason) {
+void chart_note_gap(Chart *chart, const Configuration *configuration, const char *reason) {
     guint i = 0;
     while (i < chart->gaps->len && !g_str_equal(((Gap *)chart->gaps->pdata[i])->reason, reason))
         i++;
@@ -35,7 +35,8 @@ void chart_note_gap(Chart *chart, const char *collector, const char *reason) {
         Gap gap = {g_strdup(reason), g_ptr_array_new()};
         g_ptr_array_add(chart->gaps, g_memdup2(&gap, sizeof gap));
     }
-    text_add_once(((Gap *)chart->gaps->pdata[i])->collectors, collector);
+    text_add_once(((Gap *)chart->gaps->pdata[i])->collectors,
+                  trial_text(configuration->settings, "source") ?: configuration->gc);
 }
 
 static void chart_free(Chart *chart) {

@@ -37,5 +37,5 @@ void atlas_free(Atlas *atlas);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Atlas, atlas_free)
 
 void chart_note(Chart *chart, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Records that a collector lacks something to draw. Gaps with one reason become one note. */
-void chart_note_gap(Chart *chart, const char *collector, const char *reason);
+/* Records that a collector or log lacks something to draw. Gaps with one reason become one note. */
+void chart_note_gap(Chart *chart, const Configuration *configuration, const char *reason);

@@ -172,7 +172,8 @@ static char *caption(const Chart *chart, const GPtrArray *tiles) {
             !(which == SETTING_SCALING && one_thread))
             append_phrase(text, ", ", first->phrase[which]);
     }
-    append_phrase(text, ". ", chart->plot->reading);
+    bool logs = chart->plot->log_reading && subjects_are_logs(chart->atlas->summary);
+    append_phrase(text, ". ", logs ? chart->plot->log_reading : chart->plot->reading);
     if (shape_has_intervals(chart->plot->shape))
         append_phrase(text, " ",
                       any_interval(tiles) ? "Whiskers: 95% intervals."

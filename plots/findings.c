@@ -254,12 +254,29 @@ static void add_rankings(GPtrArray *findings, const Summary *summary, const char
                         "Not ranked: the collectors' latency samples are of unequal batches.");
 }
 
-static bool has_flag(const Trial *trial, const char *flag) {
+bool findings_has_flag(const Trial *trial, const char *flag) {
     const json_t *flags = trial_json(trial, "flags");
     for (size_t i = 0; i < json_array_size(flags); i++)
         if (g_strcmp0(json_string_value(json_array_get(flags, i)), flag) == 0)
             return true;
     return false;
+}
+
+const char *findings_flag_meaning(const char *flag) {
+    static const struct {
+        const char *flag, *meaning;
+    } FLAGS[] = {
+        {"few-collections", "Too few collections for its pause figures and GCR to be steady."},
+        {"disturbed", "Other load took CPU time from it."},
+        {"oversubscribed", "It had more threads than CPUs."},
+        {"unread-pauses", "Some pauses could not be read, and may be longer than any shown."},
+        {"gap", "Collections are missing, as when a rotated file is left out."},
+        {"summed-pauses", "The several pauses of a collection count as one."},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(FLAGS); i++)
+        if (g_str_equal(FLAGS[i].flag, flag))
+            return FLAGS[i].meaning;
+    return NULL;
 }
 
 /* The ok trial with the most of a measure, or NULL if none has any. */
@@ -306,14 +323,14 @@ static void add_longest_pause(GPtrArray *findings, const Summary *summary, const
     g_string_printf(findings_add(findings, "Longest pause")->text,
                     "The longest pause in any trial was %s, under %s (%s).%s", length,
                     trial_text(worst, "gc"), work,
-                    has_flag(worst, "disturbed")
+                    findings_has_flag(worst, "disturbed")
                         ? " Other load disturbed that trial, and may be the cause."
                         : "");
 }
 
 static void add_caveats(GPtrArray *findings, const Summary *summary, const char *machine) {
     guint trials = 0, failed = 0, skipped = 0, instrumented = 0;
-    guint disturbed = 0, few = 0, oversubscribed = 0;
+    guint disturbed = 0, few = 0, oversubscribed = 0, unread = 0;
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *c = summary->configurations->pdata[i];
         if (!g_str_equal(c->machine, machine))
@@ -323,9 +340,11 @@ static void add_caveats(GPtrArray *findings, const Summary *summary, const char 
         failed += c->trials->len - c->ok->len - c->statuses[TRIAL_SKIPPED];
         instrumented += c->instrumented ? c->trials->len : 0;
         for (guint t = 0; t < c->ok->len; t++) {
-            disturbed += has_flag(c->ok->pdata[t], "disturbed");
-            few += has_flag(c->ok->pdata[t], "few-collections");
-            oversubscribed += has_flag(c->ok->pdata[t], "oversubscribed");
+            disturbed += findings_has_flag(c->ok->pdata[t], "disturbed");
+            few += findings_has_flag(c->ok->pdata[t], "few-collections");
+            unread += findings_has_flag(c->ok->pdata[t], "unread-pauses") ||
+                      findings_has_flag(c->ok->pdata[t], "gap");
+            oversubscribed += findings_has_flag(c->ok->pdata[t], "oversubscribed");
         }
     }
     const struct {
@@ -335,6 +354,7 @@ static void add_caveats(GPtrArray *findings, const Summary *summary, const char 
                  {skipped, "skipped"},
                  {disturbed, "disturbed by other load"},
                  {few, "with too few collections for steady pause figures"},
+                 {unread, "with pauses that are missing or unreadable"},
                  {oversubscribed, "with more threads than CPUs"},
                  {instrumented, "run with --verify or --stress and so left out of every ranking"}};
     g_autoptr(GPtrArray) clauses = g_ptr_array_new_with_free_func(g_free);
@@ -342,7 +362,7 @@ static void add_caveats(GPtrArray *findings, const Summary *summary, const char 
         if (kinds[i].count)
             g_ptr_array_add(clauses, g_strdup_printf("%u %s", kinds[i].count, kinds[i].what));
     g_autofree char *all = label_count(trials, "trial");
-    g_autofree char *list = label_join(clauses, MAX_NAMED);
+    g_autofree char *list = label_join(clauses, G_N_ELEMENTS(kinds));
     if (clauses->len)
         g_string_printf(findings_add(findings, "Read with care")->text, "Of %s: %s.", all, list);
 }

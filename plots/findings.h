@@ -5,6 +5,8 @@
 #include "results/comparison.h"
 #include "results/pauses.h"
 
+#include <stdbool.h>
+
 typedef struct {
     char *topic;        /* "Fastest" */
     GPtrArray *leaders; /* the collectors that it singles out: one, several that tie, or none */
@@ -17,7 +19,13 @@ Finding *findings_add(GPtrArray *findings, const char *topic);
 /* "1.23× (1.10–1.31)" */
 char *findings_ratio(Estimate ratio);
 
+bool findings_has_flag(const Trial *trial, const char *flag);
+/* A sentence; NULL for an unknown flag. */
+const char *findings_flag_meaning(const char *flag);
+
 GPtrArray *findings_of_machine(const Summary *summary, const char *machine);
 /* Of one imported run, and its array of Pause. */
 GPtrArray *findings_of_log(const Trial *trial, const GArray *pauses);
+/* False where the log gives only sums of some pauses, so that the array lacks them. */
+bool findings_log_lists_pauses(const Trial *trial);
 GPtrArray *findings_of_comparison(const Comparison *comparison);

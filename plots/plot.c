@@ -68,10 +68,11 @@ const Plot PLOTS[] = {
               "collectors alike. Short iterations are timed in batches, and a sample is the time "
               "of a whole batch. The far tail also holds the machine's own scheduling noise."},
     {PROFILES, .group = "pauses", .logs = true, .name = "pauses", .title = "Pauses by percentile",
-     .metric = "pause_p50_ms", .profile = profile_pauses, .stall_profile = profile_stalls,
+     .metric = "pauses", .profile = profile_pauses, .stall_profile = profile_stalls,
      .blank = "there was no pause", .x = {"Percentile", SCALE_PERCENTILE},
      .y = {"Pause", SCALE_LOG, "s"},
      .reading = "All repetitions pooled; a curve ends at its longest pause.",
+     .log_reading = "All the JVM runs in a log, pooled.",
      .about = "A curve that reaches further right has more pauses. Allocation stalls, in which one "
               "thread waits for memory, have a dashed curve of their own."},
     {.shape = SHAPE_EVENTS,
@@ -81,20 +82,23 @@ const Plot PLOTS[] = {
      .logs = true,
      .name = "timeline",
      .title = "Pauses over time",
-     .metric = "pause_p50_ms",
+     .metric = "pauses",
      .profile = profile_pause_times,
      .stall_profile = profile_stall_times,
-     .blank = "there was no pause, or the log has no times",
+     .blank = "there was no pause",
      .x = {"Time", SCALE_LINEAR, "s"},
      .y = {"Pause", SCALE_LOG, "s"},
+     .log_reading = "Of a log's JVM runs, that with the longest pause. Of pauses that overlap "
+                    "here, the longest is drawn.",
      .reading = "The repetition with the median wall time. Of pauses that overlap here, the "
                 "longest is drawn.",
      .about =
          "When each pause began, and how long it took. Allocation stalls stand on dashed stems."},
     {PROFILES, .group = "mmu", .logs = true, .name = "mmu", .title = "Minimum mutator utilisation",
-     .metric = "mmu_10ms", .profile = profile_mmu,
+     .metric = "pause_total_ms", .profile = profile_mmu,
      .blank = "the run's length is unknown, or below the shortest window",
      .x = {"Window length", SCALE_LOG, "s"}, .y = {"Mutator utilisation", SCALE_SHARE},
+     .log_reading = "The worst of a log's JVM runs at each window. Lines: MMU. Dotted: BMU.",
      .reading = "The worst repetition at each window. Lines: MMU. Dotted: BMU.",
      .about = "MMU is the least share of any window that pauses and stalls leave to the worst "
               "thread; BMU is the least over that window and all longer ones. Collector work "
@@ -103,6 +107,8 @@ const Plot PLOTS[] = {
     {PROFILES, .group = "heap", .logs = true, .name = "heap", .title = "Memory over time",
      .metric = "wall_s", .profile = profile_heap, .blank = "no heap size was recorded",
      .x = {"Time", SCALE_LINEAR, "s"}, .y = {"Memory (MiB)", SCALE_LINEAR},
+     .log_reading = "Of a log's JVM runs, that with the longest pause. Highs as a line, "
+                    "lows dotted.",
      .reading = "The repetition with the median wall time: highs as a line, lows dotted.",
      .about = "Heap in use before and after each collection; for malloc, which has no such "
               "figure, resident memory."},
@@ -170,7 +176,7 @@ const Plot PLOTS[] = {
      .logs = true,
      .name = "pauses",
      .title = "Pauses by percentile",
-     .metric = "pause_p50_ms",
+     .metric = "pauses",
      .profile = profile_pauses,
      .blank = "there was no pause",
      .x = {"Percentile", SCALE_PERCENTILE},

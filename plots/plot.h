@@ -23,9 +23,10 @@ typedef struct {
     const char *group; /* its name in --plots */
     const char *name;  /* of its files */
     const char *title;
-    const char *reading; /* how to read the marks; it goes in the figure */
-    const char *about;   /* for the page */
-    const char *needs;   /* why there is no figure, where no setting varies along x */
+    const char *reading;     /* how to read the marks; it goes in the figure */
+    const char *log_reading; /* in place of that, where all its data are from logs; or NULL */
+    const char *about;       /* for the page */
+    const char *needs;       /* why there is no figure, where no setting varies along x */
     Shape shape;
     Axis x, y;
     Source source;

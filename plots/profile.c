@@ -2,6 +2,7 @@
 
 #include "plots/label.h"
 #include "plots/subject.h"
+#include "results/error.h"
 #include "results/latency.h"
 #include "results/mmu.h"
 #include "results/pauses.h"
@@ -13,7 +14,8 @@ static const double NS_PER_S = 1e9;
 static const double POINTS_PER_DECADE = 10;
 static const double SHORTEST_WINDOW_NS = 1e4;
 enum { HEAP_SLICES = 80, MAX_TEETH = 6, TEETH_IN_SLICE = 3, MARKERS = 4 };
-enum { TIME_SLICES = 100 };
+enum { TIME_SLICES = 100, LOG_SLICES = 200 };
+static const double SHORTEST_MMU_RUN_S = 0.01; /* below it, a record has no MMU */
 
 static void add_point(Series *series, double x, double y, double bound) {
     Point point = {x, y, bound, NAN};
@@ -64,6 +66,29 @@ static GArray *read_pauses(const Trial *trial, GError **error) {
     return pauses_read(path, error);
 }
 
+/* A log's rows of pauses may be partial, or lack their times. Its record then lacks the measure
+ * that would come from them, and says why. */
+static bool log_tells(const Trial *trial, const char *metric, GError **error) {
+    if (!trial_text(trial, "source") || !isnan(trial_number(trial, metric)))
+        return true;
+    g_set_error_literal(error, RESULTS_ERROR, RESULTS_ERROR_FILE, trial_null_reason(trial, metric));
+    return false;
+}
+
+static bool lists_every_pause(const Trial *trial, GError **error) {
+    return trial_number(trial, "pauses") == 0 || log_tells(trial, "pause_p50_ms", error);
+}
+
+/* The runs in a log are no repetitions of one thing, and the worst is of most interest. */
+static const Trial *trial_to_follow(const Configuration *configuration) {
+    const Trial *trial = configuration_typical(configuration);
+    for (guint t = 0; subject_is_log(configuration) && t < configuration->ok->len; t++)
+        if (trial_number(configuration->ok->pdata[t], "pause_max_ms") >
+            fmax(trial_number(trial, "pause_max_ms"), 0))
+            trial = configuration->ok->pdata[t];
+    return trial;
+}
+
 static bool has_stalls(const Trial *trial) {
     return trial_number(trial, "stalls") > 0;
 }
@@ -74,6 +99,8 @@ static bool add_lengths(const Configuration *configuration, bool stalls, Series 
     for (guint t = 0; t < configuration->ok->len; t++) {
         if (stalls && !has_stalls(configuration->ok->pdata[t]))
             continue;
+        if (!lists_every_pause(configuration->ok->pdata[t], error))
+            return false;
         g_autoptr(GArray) pauses = read_pauses(configuration->ok->pdata[t], error);
         if (!pauses)
             return false;
@@ -100,8 +127,8 @@ bool profile_stalls(const Configuration *configuration, Series *series, GError *
 
 /* A marker hides its neighbours, so each cell of a grid keeps only its longest event. */
 static bool add_times(const Trial *trial, bool stalls, Series *series, GError **error) {
-    if (isnan(trial_number(trial, "wall_s")))
-        return true;
+    if (!lists_every_pause(trial, error) || !log_tells(trial, "wall_s", error))
+        return false;
     g_autoptr(GArray) pauses = read_pauses(trial, error);
     if (!pauses)
         return false;
@@ -130,11 +157,11 @@ static bool add_times(const Trial *trial, bool stalls, Series *series, GError **
 }
 
 bool profile_pause_times(const Configuration *configuration, Series *series, GError **error) {
-    return add_times(configuration_typical(configuration), false, series, error);
+    return add_times(trial_to_follow(configuration), false, series, error);
 }
 
 bool profile_stall_times(const Configuration *configuration, Series *series, GError **error) {
-    const Trial *trial = configuration_typical(configuration);
+    const Trial *trial = trial_to_follow(configuration);
     return !has_stalls(trial) || add_times(trial, true, series, error);
 }
 
@@ -164,21 +191,22 @@ static double run_ns(const Trial *trial) {
     return fmax(trial_number(trial, "wall_s") * NS_PER_S, 0);
 }
 
-/* Up to the shortest repetition, so that every point speaks for all of them. */
+/* Up to the shortest repetition, so that every point speaks for all of them. A log's go up to its
+ * longest run, and skip the empty decades: it is alone in its panel, and may pause for seconds. */
 static GArray *mmu_windows(const Configuration *configuration) {
-    double shortest_ns = (double)G_MAXINT64 / 2;
+    bool log = subject_is_log(configuration);
+    double first_ns = SHORTEST_WINDOW_NS, last_ns = NAN;
     for (guint t = 0; t < configuration->ok->len; t++)
-        shortest_ns = fmin(shortest_ns, run_ns(configuration->ok->pdata[t]));
-    /* A log is alone in its panel, and its pauses can be seconds long: skip the empty decades. */
-    double first_ns = SHORTEST_WINDOW_NS;
-    if (subject_is_log(configuration))
-        first_ns = fmax(
-            first_ns,
-            pow(10, floor(log10(trial_number(configuration->settings, "pause_max_ms") * 1e6)) - 1));
+        last_ns = (log ? fmax : fmin)(last_ns, run_ns(configuration->ok->pdata[t]));
+    last_ns = fmin(last_ns, (double)G_MAXINT64 / 2);
+    if (log) {
+        double longest_ns = trial_number(trial_to_follow(configuration), "pause_max_ms") * 1e6;
+        first_ns = fmax(first_ns, pow(10, floor(log10(longest_ns)) - 1));
+    }
     GArray *windows = g_array_new(FALSE, FALSE, sizeof(Utilization));
     for (guint i = 0;; i++) {
         double window_ns = round(first_ns * pow(10, i / POINTS_PER_DECADE));
-        if (window_ns > shortest_ns)
+        if (window_ns > last_ns)
             return windows;
         Utilization window = {.window_ns = (gint64)window_ns};
         g_array_append_val(windows, window);
@@ -192,6 +220,9 @@ bool profile_mmu(const Configuration *configuration, Series *series, GError **er
         add_point(series, (double)curve[i].window_ns / NS_PER_S, NAN, NAN);
     for (guint t = 0; t < configuration->ok->len && windows->len; t++) {
         const Trial *trial = configuration->ok->pdata[t];
+        if (trial_number(trial, "wall_s") >= SHORTEST_MMU_RUN_S &&
+            !log_tells(trial, "mmu_10ms", error))
+            return false;
         g_autoptr(GArray) pauses = read_pauses(trial, error);
         if (!pauses)
             return false;
@@ -254,7 +285,7 @@ static void add_size(Series *series, const TracePoint *at, double bytes) {
 }
 
 bool profile_heap(const Configuration *configuration, Series *series, GError **error) {
-    const Trial *trial = configuration_typical(configuration);
+    const Trial *trial = trial_to_follow(configuration);
     g_autofree char *path = trial_file(trial, "trace.csv");
     g_autoptr(GArray) trace = trace_read(path, error);
     if (!trace)
@@ -273,7 +304,8 @@ bool profile_heap(const Configuration *configuration, Series *series, GError **e
     series->variant = g_strdup(resident ? "resident" : "heap in use");
     series->variant_order = resident;
     series->shown = g_strdup_printf("trial %s", trial_text(trial, "id"));
-    profile_envelope(series->points, heap_slices(series->points));
+    profile_envelope(series->points,
+                     subject_is_log(configuration) ? LOG_SLICES : heap_slices(series->points));
     place_markers(series);
     return true;
 }

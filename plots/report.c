@@ -60,7 +60,8 @@ static void add_sections(Html *html, const Atlas *atlas, const char *const *comm
     else
         section_results(html, atlas->summary);
     section_trouble(html, atlas->summary);
-    section_machines(html, atlas->summary);
+    if (!subjects_are_logs(atlas->summary))
+        section_machines(html, atlas->summary);
     section_reproduce(html, atlas->summary->results, command);
 }
 

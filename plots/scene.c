@@ -37,7 +37,7 @@ static Settings held_fixed(const Chart *chart, const Subject *subject) {
     if (chart->plot->along != SETTING_NONE)
         settings.phrase[chart->plot->along] = NULL;
     if (chart->plot->comparison)
-        settings.phrase[SETTING_MACHINE] = settings.phrase[SETTING_SOURCE] = NULL;
+        settings.phrase[SETTING_MACHINE] = NULL;
     return settings;
 }
 
@@ -186,7 +186,10 @@ static void truncate_scenes(Chart *chart, GPtrArray *scenes, guint room) {
         if (settings->phrase[SETTING_MACHINE])
             text_add_once(phrases, settings->phrase[SETTING_MACHINE]);
     }
-    note_left_out(chart, scenes->len - room, phrases, "with --workload, one folder at a time");
+    note_left_out(chart, scenes->len - room, phrases,
+                  subjects_are_logs(chart->atlas->summary)
+                      ? "with --gc, or import fewer logs together"
+                      : "with --workload, one folder at a time");
     g_ptr_array_set_size(scenes, (gint)room);
 }
 

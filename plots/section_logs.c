@@ -69,7 +69,25 @@ static void add_longest(Html *html, const Trial *trial, const GArray *pauses) {
     html_add(html, "</details>");
 }
 
+static void add_facts(Html *html, const Trial *trial) {
+    static const struct {
+        const char *key, *words;
+    } FACTS[] = {{"format", "format"}, {"jvm_version", "JVM"}, {"start_date", "begins"}};
+    const json_t *log = trial_json(trial, "log");
+    html_add(html, "<p class=\"facts\">Run %.0f in this log", trial_number(trial, "rep"));
+    for (gsize i = 0; i < G_N_ELEMENTS(FACTS); i++) {
+        const char *fact = json_string_value(json_object_get(log, FACTS[i].key));
+        if (fact)
+            html_add(html, " · %s %s", FACTS[i].words, fact);
+    }
+    double uptime_s = json_number_value(json_object_get(log, "start_uptime_s"));
+    if (uptime_s > 0)
+        html_add(html, " · times count from an uptime of %.3f s", uptime_s);
+    html_add(html, "</p>");
+}
+
 static void add_log(Html *html, const Trial *trial) {
+    add_facts(html, trial);
     g_autofree char *path = trial_file(trial, "pauses.csv");
     g_autoptr(GError) error = NULL;
     g_autoptr(GArray) pauses = pauses_read(path, &error);
@@ -79,7 +97,7 @@ static void add_log(Html *html, const Trial *trial) {
     }
     g_autoptr(GPtrArray) findings = findings_of_log(trial, pauses);
     section_cards(html, findings);
-    if (!pauses->len)
+    if (!findings_log_lists_pauses(trial))
         return;
     g_array_sort(pauses, longest_first);
     add_kinds(html, pauses);

@@ -130,7 +130,7 @@ void section_reproduce(Html *html, const Results *results, const char *const *co
             html_add(html, "<p>The command for %s was not recorded.</p>", folder->name);
             continue;
         }
-        html_add(html, "<p>To measure %s again, into a new folder:</p>", folder->name);
+        html_add(html, "<p>To make %s again, into a new folder:</p>", folder->name);
         add_run_command(html, argv);
         const json_t *notes = json_object_get(folder->manifest, "notes");
         for (size_t i = 0; i < json_array_size(notes); i++)

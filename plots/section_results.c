@@ -28,13 +28,10 @@ static const struct {
      {"collections", "gc_time_s", "gcr", "gcr_per_iteration", "reclaim_kb_per_s", "lbo_cpu"}},
 };
 
-static const struct {
-    const char *flag, *meaning;
-} FLAGS[] = {
-    {"few-collections", "Too few collections for its pause figures and GCR to be steady."},
-    {"disturbed", "Other load took CPU time from it."},
-    {"oversubscribed", "It had more threads than CPUs."},
-};
+/* A log's length is no cost, so logs have no use for the first. */
+static gsize first_table(const Summary *summary) {
+    return subjects_are_logs(summary) ? 1 : 0;
+}
 
 static void begin_table(Html *html, const Summary *summary, GPtrArray *headings) {
     const char *const leading[] = {"machine", "work", "heap", "collector"};
@@ -52,7 +49,9 @@ static void begin_row(Html *html, const Summary *summary, const Configuration *c
     if (summary->machines->len > 1)
         html_cell(html, configuration->machine);
     html_add(html, "<td class=\"work\">%s", work);
-    html_cell(html, configuration->heap_spec ? configuration->heap_spec : "none");
+    g_autofree char *limit =
+        label_quantity(trial_number(configuration->settings, "heap_bytes"), UNIT_BYTES);
+    html_cell(html, subject_is_log(configuration) ? limit : configuration->heap_spec ?: "none");
     html_collector_cell(html, configuration->gc);
     if (configuration->instrumented)
         html_add(html, "<small>with --verify or --stress</small>");
@@ -151,7 +150,7 @@ static void add_lacks(Html *html, const Summary *summary) {
     g_autoptr(GHashTable) by_reason =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)lack_free);
     g_autoptr(GPtrArray) reasons = g_ptr_array_new();
-    for (gsize table = 0; table < G_N_ELEMENTS(TABLES); table++)
+    for (gsize table = first_table(summary); table < G_N_ELEMENTS(TABLES); table++)
         for (const char *const *metric = TABLES[table].metrics; *metric; metric++)
             if (!g_str_equal(*metric, "min_heap_bytes") || anyone_has(summary, *metric))
                 find_lacks(summary, *metric, by_reason, reasons);
@@ -175,7 +174,7 @@ void section_results(Html *html, const Summary *summary) {
     html_section(html, "tables", "Tables");
     html_add(html, "<p>Medians over repetitions, above their 95%% intervals. Click a heading to "
                    "sort.</p>");
-    for (gsize table = 0; table < G_N_ELEMENTS(TABLES); table++)
+    for (gsize table = first_table(summary); table < G_N_ELEMENTS(TABLES); table++)
         add_table(html, summary, table);
     section_runtimes_note(html, summary);
     add_lacks(html, summary);
@@ -184,25 +183,14 @@ void section_results(Html *html, const Summary *summary) {
 static bool has_mark(const Trial *trial, const char *mark) {
     if (trial_status(trial) != TRIAL_OK)
         return g_str_equal(STATUS_NAMES[trial_status(trial)], mark);
-    const json_t *flags = trial_json(trial, "flags");
-    for (size_t i = 0; i < json_array_size(flags); i++)
-        if (g_strcmp0(json_string_value(json_array_get(flags, i)), mark) == 0)
-            return true;
-    return false;
-}
-
-static const char *flag_meaning(const char *flag) {
-    for (gsize i = 0; i < G_N_ELEMENTS(FLAGS); i++)
-        if (g_str_equal(FLAGS[i].flag, flag))
-            return FLAGS[i].meaning;
-    return NULL;
+    return findings_has_flag(trial, mark);
 }
 
 /* A row for the trials of one configuration that have a status or a flag. */
 static void add_marked(Html *html, const Summary *summary, const Configuration *configuration,
                        const char *mark) {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    const char *reason = flag_meaning(mark);
+    const char *reason = findings_flag_meaning(mark);
     for (guint t = 0; t < configuration->trials->len; t++) {
         const Trial *trial = configuration->trials->pdata[t];
         if (has_mark(trial, mark)) {
@@ -228,7 +216,7 @@ static void add_marked_table(Html *html, const Summary *summary, const char *tit
         for (guint i = 0; i < summary->configurations->len; i++)
             add_marked(&body, summary, summary->configurations->pdata[i], marks->pdata[m]);
     if (!rows->len) {
-        html_add(html, "<p>No trial is listed as %s.</p>", title);
+        html_add(html, "<p>No trial was %s.</p>", title);
         return;
     }
     g_autoptr(GPtrArray) headings = g_ptr_array_new();

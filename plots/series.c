@@ -82,7 +82,7 @@ void series_note_missing(Chart *chart, const Subject *subject) {
                          : isnan(value) ? configuration_null_reason(configuration, chart->metric)
                          : value > 0    ? "there is nothing to divide it by"
                                         : "zero has no place on a logarithmic axis";
-    chart_note_gap(chart, configuration->gc, reason);
+    chart_note_gap(chart, configuration, reason);
 }
 
 static Unit value_unit(const Chart *chart) {
@@ -205,7 +205,7 @@ static void add_profile(Chart *chart, const Subject *subject, GPtrArray *all) {
     if (plot->stall_profile && !error)
         drawn |= add_points(chart, configuration, plot->stall_profile, all, &error);
     if (error || !drawn)
-        chart_note_gap(chart, configuration->gc, error ? error->message : plot->blank);
+        chart_note_gap(chart, configuration, error ? error->message : plot->blank);
 }
 
 static void add_published(guint structure, GPtrArray *all) {
@@ -234,7 +234,7 @@ static void add_averages(Chart *chart, const Scene *scene, GPtrArray *all) {
         const char *why = NULL;
         g_ptr_array_add(all, row_new(chart, configuration, paper_average(run, structure, &why)));
         if (why)
-            chart_note_gap(chart, configuration->gc, why);
+            chart_note_gap(chart, configuration, why);
     }
     add_published(structure, all);
 }

@@ -105,7 +105,8 @@ static bool preparation_differs(const GArray *subjects) {
     return false;
 }
 
-static void tell_preparations_apart(GArray *subjects) {
+/* Between folders, a preparation is one more difference, and no reason for another panel. */
+static void tell_preparations_apart(GArray *subjects, bool compared) {
     bool differs = preparation_differs(subjects);
     for (guint i = 0; i < subjects->len; i++) {
         Subject *subject = &g_array_index(subjects, Subject, i);
@@ -114,9 +115,23 @@ static void tell_preparations_apart(GArray *subjects) {
         if (differs)
             *phrase = intern("warm-up %.0f%s", trial_number(trial, "warmup"),
                              is_untouched(trial) ? ", pretouch off" : "");
-        else if (is_untouched(trial))
+        else if (is_untouched(trial) && !compared)
             *phrase = g_intern_string("pretouch off");
     }
+}
+
+/* Logs of any name are compared in one panel, unless a folder has two with the same collector. */
+static void overlay_logs(GArray *subjects) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < subjects->len; i++) {
+        const Configuration *configuration = g_array_index(subjects, Subject, i).configuration;
+        if (subject_is_log(configuration) &&
+            !g_hash_table_add(seen,
+                              g_strjoin("\n", configuration->machine, configuration->gc, NULL)))
+            return;
+    }
+    for (guint i = 0; i < subjects->len; i++)
+        g_array_index(subjects, Subject, i).settings.phrase[SETTING_SOURCE] = NULL;
 }
 
 GArray *subjects_new(const Summary *summary, bool as_requested) {
@@ -130,8 +145,9 @@ GArray *subjects_new(const Summary *summary, bool as_requested) {
         g_array_append_val(subjects, subject);
     }
     tell_versions_apart(subjects);
-    if (!as_requested)
-        tell_preparations_apart(subjects);
+    tell_preparations_apart(subjects, as_requested);
+    if (as_requested)
+        overlay_logs(subjects);
     return subjects;
 }
 

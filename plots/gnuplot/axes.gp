@@ -15,7 +15,7 @@ superscript(n) = (n > 9 ? superscript(n / 10) : '') . word('⁰ ¹ ² ³ ⁴ ⁵
 power(v, n) = (v < 1.001 * 10.0**n ? '' : sprintf('%g×', v / 10.0**n)) . '10' . superscript(n)
 tick_label(v, scale, unit, to) = scale eq 'percentile' ? sprintf('%.12g', 100 - 100.0 / v) : \
   v < 1e-12 ? '0' : unit eq '' && to > 1e10 && v >= 1 ? power(v, floor(log10(v) + 1e-9)) : \
-  (unit eq '' && v < 1e3) || (unit ne '' && v >= 1) || unit eq 'min' || unit eq 'h' ? \
+  (unit eq '' && (v < 1e3 || to < 1e4)) || (unit ne '' && v >= 1) || unit eq 'min' || unit eq 'h' ? \
   sprintf('%g', v) . unit : prefixed(v, thousands(v), unit)
 
 # The nth tick: multiples of a round step, 1 2 5 10 ..., or every so many decades.
@@ -42,7 +42,8 @@ tick_items(n, scale, unit, from, to, room) = n > room + 4 ? '' : \
   tick_item(tick(n, scale, from, to, room), scale, unit, from, to) . \
   tick_items(n + 1, scale, unit, from, to, room)
 ticks(scale, unit, from, to, room) = \
-  tick_items(0, scale, unit, from / length_of(unit), to / length_of(unit), room)[2:*]
+  tick_items(0, scale, unit, from / length_of(unit), to / length_of(unit), room)[2:*] . \
+  (scale eq 'percentile' && log10(to) * 1.8 < room ? ',"50" 2' : '')
 
 # An end of an interval, from column c; or the value itself where that is unknown or off the axis.
 whisker(c, from, to) = column(strcol(c) eq 'NaN' || column(c) < from || column(c) > to ? 2 : c)

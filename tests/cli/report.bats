@@ -126,3 +126,40 @@ edit() {
         grep -q "^| \`$name\` " "$BATS_TEST_DIRNAME/../../docs/report.md"
     done
 }
+
+# pause SECONDS MILLISECONDS: a line of a unified log.
+pause() {
+    echo "[$1s][info][gc] GC(0) Pause Young (Allocation Failure) 60M->10M(100M) $2ms"
+}
+
+@test "an imported log gets its own findings, of its worst run too" {
+    for longest in 20.000 900.000 30.000; do
+        echo '[0.000s][info][gc] Using Serial'
+        pause 1.000 10.000
+        pause 5.000 "$longest"
+    done >'<i>.log'
+    gcstress import '<i>.log' -o imported
+    gcstress report imported
+    same "$(cd imported/plots && echo *.svg)" 'heap.svg mmu.svg pauses.svg timeline.svg'
+    grep -q '2 pauses took 910 ms' imported/report.html
+    grep -q '^4.1,0.9,' imported/plots/timeline.csv
+    run -1 grep '<i>' imported/report.html
+}
+
+@test "a log without times has no plot over time, and its unread lines are named" {
+    printf '%s\n' '[GC 900K->100K(2000K), 0.0100000 secs]' '[GC 900K->100K(2000K), 0.0?00000 secs]' \
+        '[GC 900K->100K(2000K), 0.0300000 secs]' >gc.log
+    gcstress import gc.log -o imported
+    gcstress report imported
+    same "$(cd imported/plots && echo *.svg)" pauses.svg
+    grep -q 'The longest pause ([a-z]*) took 30.0 ms\.' imported/report.html
+    grep -q 'gc.log, line 2: ' imported/report.html
+}
+
+@test "every sample log has a report" {
+    logs=$BATS_TEST_DIRNAME/../../../shared/gc-logs
+    [ -d "$logs" ] || skip 'no ../shared/gc-logs'
+    gcstress import "$logs"/*.{log,xml} -o imported
+    gcstress report imported
+    same "$(grep -o '<h4>Time paused' imported/report.html | wc -l)" "$(trials imported length)"
+}

@@ -40,6 +40,17 @@ static void mmu_counts_stalls(void **state) {
     assert_near(last_point(mmu).y, 1 - 0.306, 1e-9);
 }
 
+static void a_short_run(json_t *record) {
+    record_set(record, "wall_s", 0.001);
+    record_set_pauses(record, "0,100000,minor,,,\n");
+}
+
+static void a_run_too_short_for_mmu_10ms_has_a_curve(void **state) {
+    g_autoptr(Study) study =
+        study_new(&(Synthetic){.collectors = "gen", .reps = 1, .edit = a_short_run}, "mmu");
+    assert_near(last_point(figure_series(study_figure(study, "mmu"), 0, "gen", NULL)).y, 0.9, 1e-9);
+}
+
 static void one_long_pause_among_many(json_t *record) {
     g_autoptr(GString) rows = g_string_new(NULL);
     for (long i = 0; i < 50000; i++)
@@ -215,6 +226,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(pauses_and_stalls_have_their_own_curves),
         scratch_test(mmu_counts_stalls),
+        scratch_test(a_run_too_short_for_mmu_10ms_has_a_curve),
         scratch_test(thinning_keeps_the_longest_pause),
         cmocka_unit_test(an_envelope_keeps_the_extremes),
         scratch_test(survivors_do_not_stand_for_a_failed_configuration),

@@ -146,7 +146,7 @@ static void a_log_is_described_and_not_ranked(void **state) {
     assert_holds(page, "2 pauses took 42.0 ms, 0.021% of the 3 min 20 s that the log covers.");
     assert_holds(page, "The longest pause (full) took 40.0 ms, 2 min 30 s into the log.");
     assert_holds(page, "2 times, for 400 ms in all. The longest wait took 300 ms, 2.00 s into");
-    assert_holds(page, "lost 30% of its worst second and 0.503% of its worst minute");
+    assert_holds(page, "stalls took 30% of the worst second and 0.503% of the worst minute");
     assert_null(strstr(page, "Fastest"));
     const char *drawn[] = {"pauses", "timeline", "mmu", "heap"};
     assert_int_equal(study->atlas->charts->len, G_N_ELEMENTS(drawn));
