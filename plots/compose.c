@@ -174,7 +174,7 @@ static char *caption(const Chart *chart, const GPtrArray *tiles) {
     }
     bool logs = chart->plot->log_reading && subjects_are_logs(chart->atlas->summary);
     append_phrase(text, ". ", logs ? chart->plot->log_reading : chart->plot->reading);
-    if (shape_has_intervals(chart->plot->shape))
+    if (shape_has_intervals(chart->plot->shape) && !g_str_equal(chart->metric, "min_heap_bytes"))
         append_phrase(text, " ",
                       any_interval(tiles) ? "Whiskers: 95% intervals."
                                           : "Too few repetitions for intervals.");

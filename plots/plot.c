@@ -49,6 +49,16 @@ enum { MANY = 42, FEW = 21 };
     .y = {"Instructions per cycle", SCALE_LINEAR}
 
 const Plot PLOTS[] = {
+    {.shape = SHAPE_BARS,
+     .along = SETTING_NONE,
+     .max_panels = MANY,
+     .reading = "Found by bisection, to 2%.",
+     .group = "minheap",
+     .name = "minheap",
+     .title = "Minimum heap",
+     .metric = "min_heap_bytes",
+     .y = {"Smallest heap that works (MiB)", SCALE_LINEAR},
+     .about = "The smallest heap in which the work finishes."},
     {BARS, .group = "throughput", .name = "throughput", .title = "Throughput",
      .source = SOURCE_THROUGHPUT, .metric = "wall_s",
      .y = {"Iterations per second (more is better)", SCALE_LINEAR},
@@ -57,9 +67,6 @@ const Plot PLOTS[] = {
      .metric = "peak_rss_bytes", .y = {"Peak RSS (MiB, less is better)", SCALE_LINEAR},
      .about = "The most memory that the process held. A fixed heap that is touched in advance "
               "counts in full, however little of it the collector needed."},
-    {BARS, .group = "minheap", .name = "minheap", .title = "Minimum heap",
-     .metric = "min_heap_bytes", .y = {"Smallest heap that works (MiB)", SCALE_LINEAR},
-     .about = "The smallest heap in which the work finishes."},
     {PROFILES, .group = "latency", .name = "latency", .title = "Latency by percentile",
      .metric = "latency_max_us", .profile = profile_latency, .blank = "there was no sample",
      .in_batches = true, .x = {"Percentile", SCALE_PERCENTILE}, .y = {"Latency", SCALE_LOG, "s"},
