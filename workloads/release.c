@@ -13,9 +13,9 @@ enum {
     OUTLIER_OVER_MEAN = 16,
 };
 
-static int64_t now_ns(void) {
+static int64_t now_ns(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
@@ -33,12 +33,13 @@ void release_sample_restart(runner *self) {
     schedule(&self->releases);
 }
 
-int64_t release_and_time(runner *self, gc_ref dead, structure_releaser *releaser) {
-    int64_t first = now_ns();
-    int64_t second = now_ns();
-    int64_t start = now_ns();
+static int64_t release_and_time(runner *self, gc_ref dead, structure_releaser *releaser,
+                                clockid_t clock) {
+    int64_t first = now_ns(clock);
+    int64_t second = now_ns(clock);
+    int64_t start = now_ns(clock);
     releaser(self, dead);
-    int64_t end = now_ns();
+    int64_t end = now_ns(clock);
     /* The clock's own cost, measured twice in case a cache miss or an interrupt spoils one. */
     int64_t clock_ns = second - first < start - second ? second - first : start - second;
     return end - start - clock_ns;
@@ -60,8 +61,15 @@ void release_sample_add(release_sample *sample, int64_t ns) {
     schedule(sample);
 }
 
+/* Where every release is timed they are long, and worth the slow clock that leaves out time without
+ * a CPU. */
 void release_as_sample(runner *self, gc_ref dead, structure_releaser *releaser) {
-    release_sample_add(&self->releases, release_and_time(self, dead, releaser));
+    clockid_t clock = self->releases.mean_gap > 1 ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
+    release_sample_add(&self->releases, release_and_time(self, dead, releaser, clock));
+}
+
+void release_exactly(runner *self, gc_ref dead, structure_releaser *releaser) {
+    self->releases.exact_ns += release_and_time(self, dead, releaser, CLOCK_THREAD_CPUTIME_ID);
 }
 
 bool release_estimate_ns(const runner *self, uint64_t *ns) {

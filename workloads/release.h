@@ -5,7 +5,7 @@
 
 typedef void structure_releaser(runner *self, gc_ref dead);
 
-int64_t release_and_time(runner *self, gc_ref dead, structure_releaser *releaser);
+void release_exactly(runner *self, gc_ref dead, structure_releaser *releaser);
 void release_as_sample(runner *self, gc_ref dead, structure_releaser *releaser);
 void release_sample_add(release_sample *sample, int64_t ns);
 void release_sample_restart(runner *self);
@@ -24,7 +24,7 @@ GC_INLINE void release(runner *self, gc_ref dead, structure_releaser *releaser) 
 
 GC_INLINE void release_always_timed(runner *self, gc_ref dead, structure_releaser *releaser) {
     if (GC_NEEDS_RELEASE)
-        self->releases.exact_ns += release_and_time(self, dead, releaser);
+        release_exactly(self, dead, releaser);
 }
 
 static inline void release_object(runner *self, gc_ref object) {

@@ -66,19 +66,19 @@ static void end_cycle(boehm_heap *heap) {
         gc_fail(base, GC_OUT_OF_MEMORY, GC_THRASHING_MESSAGE);
 }
 
-/* Runs under Boehm's lock. */
+/* Runs under Boehm's lock, which it holds while it clears marks and frees empty blocks as well: the
+ * world runs then, but no thread gets past its next refill. */
 static void on_event(GC_EventType event) {
     const gc_listener *listener = &the_heap->base.config.listener;
-    if (event == GC_EVENT_PRE_STOP_WORLD) {
+    if (event == GC_EVENT_START) {
         if (listener->enter_pause)
             listener->enter_pause();
         the_heap->pause =
             (gc_pause){.start_ns = gc_os_now_ns(), .kind = GC_CYCLE_FULL, .cycles = 1};
-    } else if (event == GC_EVENT_POST_START_WORLD) {
+    } else if (event == GC_EVENT_END) {
         the_heap->pause.end_ns = gc_os_now_ns();
         if (listener->leave_pause)
             listener->leave_pause();
-    } else if (event == GC_EVENT_END) {
         end_cycle(the_heap);
     }
 }
@@ -92,6 +92,9 @@ static void init(gc_heap *heap) {
     const gc_config *config = &heap->config;
     the_heap = (boehm_heap *)heap;
     GC_set_markers_count(config->cpus + config->spare_cpus);
+    /* References point at headers. Otherwise Boehm adds a byte to sizes that are already rounded.
+     */
+    GC_set_all_interior_pointers(0);
     GC_INIT();
     GC_set_warn_proc(GC_ignore_warn_proc);
     GC_set_oom_fn(on_out_of_memory);
@@ -99,7 +102,7 @@ static void init(gc_heap *heap) {
     GC_set_max_retries(2);
     GC_set_max_heap_size(config->max_bytes);
     size_t initial_bytes = config->min_bytes / heap->page_bytes * heap->page_bytes;
-    if (GC_get_heap_size() > config->max_bytes ||
+    if (GC_get_heap_size() + config->threads * 4 * GC_KIB > config->max_bytes ||
         (initial_bytes > GC_get_heap_size() && !GC_expand_hp(initial_bytes - GC_get_heap_size())))
         gc_fail(heap, GC_OUT_OF_MEMORY, "Boehm could not set up a heap of this size");
     for (unsigned i = 0; i < config->threads; i++)
@@ -112,7 +115,10 @@ static void init(gc_heap *heap) {
 static void attach(gc_mutator *mutator) {
     struct GC_stack_base stack;
     GC_get_stack_base(&stack);
+    /* Registering allocates, and Boehm crashes if that starts a collection. */
+    GC_disable();
     ((boehm_mutator *)mutator)->registered = GC_register_my_thread(&stack) == GC_SUCCESS;
+    GC_enable();
     if (mutator->heap->config.stress_bytes)
         atomic_store(&mutator->limit, 0);
 }
@@ -131,8 +137,7 @@ static void pretouch(gc_mutator *mutator) {
     void **newest = NULL;
     GC_disable();
     for (size_t pieces = GC_get_free_bytes() / piece_bytes; pieces > 4; pieces--) {
-        /* Boehm adds a byte, for pointers just past the end. */
-        char *piece = GC_malloc_atomic_ignore_off_page(piece_bytes - GC_WORD_BYTES * 2);
+        char *piece = GC_malloc_atomic_ignore_off_page(piece_bytes);
         for (size_t at = 0; at < piece_bytes; at += mutator->heap->page_bytes)
             piece[at] = 0;
         *(void **)piece = newest;

@@ -95,12 +95,19 @@ static void init(gc_heap *base) {
     size_t slice_bytes = choose_slice_bytes(base);
     base->config.options[OPTION_NURSERY].number = slice_bytes;
     heap->young_footprint_bytes = gc_nursery_footprint(base, slice_bytes);
-    if (heap->young_footprint_bytes >= base->config.min_bytes)
+    if (heap->young_footprint_bytes >= base->config.max_bytes)
         gc_fail(base, GC_OUT_OF_MEMORY, "the nursery alone is larger than the heap");
     gc_nursery_init(&heap->nursery, base, slice_bytes);
     gc_line_space_init(&heap->old, base, base->config.max_bytes - heap->young_footprint_bytes);
     heap->large.blocks = &heap->old.blocks;
     heap->reserve_blocks = gc_line_space_worst_blocks(heap->nursery.bytes, base->config.threads);
+    if (heap->young_footprint_bytes + heap->reserve_blocks * GC_BLOCK_BYTES >=
+        base->config.max_bytes)
+        gc_fail(base, GC_OUT_OF_MEMORY,
+                "the threads' nurseries and the reserve for promoting them fill the heap");
+    /* A heap that may grow starts with room for the nursery, its reserve, and as much again. */
+    size_t least_bytes = heap->young_footprint_bytes + 2 * heap->reserve_blocks * GC_BLOCK_BYTES;
+    base->size_bytes = gc_max(base->size_bytes, gc_min(least_bytes, base->config.max_bytes));
 }
 
 static size_t usable_bytes(const gen_heap *heap) {

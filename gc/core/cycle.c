@@ -92,6 +92,9 @@ static gc_object *collect_stopped(gc_mutator *self, gc_effort effort, size_t siz
     }
     uint64_t allocated_bytes = gc_heap_allocated_bytes(heap);
     run_cycle(self, effort, pause);
+    /* Before it is given up on, a heap gets the collector's best. */
+    if (pause->kind == GC_CYCLE_MAJOR && heap->futile_cycles + 1 == GC_FUTILE_CYCLES)
+        run_cycle(self, GC_EFFORT_UTMOST, pause);
     gc_object *object = size ? collect_until_it_fits(self, size, pause) : NULL;
 
     gc_usage usage = heap->config.collector->usage(heap);

@@ -137,7 +137,7 @@ void gc_world_run(gc_mutator *self, gc_task *task, void *data, gc_task_length le
         return;
     }
     atomic_store(&world->open_task, 2 * world->tasks + length);
-    gc_signal_advance(&world->news, length == GC_TASK_LONG ? mutators : 0);
+    gc_signal_advance(&world->news, length == GC_TASK_LONG || !oversubscribed(heap) ? mutators : 0);
     if (helpers)
         gc_signal_advance(&world->helper_news, helpers);
     task(self, data, true);

@@ -8,7 +8,7 @@
 typedef void gc_task(gc_mutator *self, void *data, bool shared);
 
 typedef enum {
-    GC_TASK_BRIEF, /* not worth waking anyone for: only mutators that are still spinning join */
+    GC_TASK_BRIEF, /* only for mutators, and for none that would have to take over a CPU */
     GC_TASK_LONG,
 } gc_task_length;
 

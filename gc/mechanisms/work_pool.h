@@ -11,7 +11,8 @@ typedef struct gc_slot_range {
 typedef struct gc_work_pool {
     _Alignas(GC_CACHE_LINE_BYTES) _Atomic bool wanted;
     _Atomic bool stocked;
-    pthread_mutex_t lock; /* guards `ranges`, and publishes the objects that they lead to */
+    /* Guards `ranges`, and publishes the objects that they lead to. */
+    _Alignas(GC_CACHE_LINE_BYTES) pthread_mutex_t lock;
     gc_buffer ranges;
 } gc_work_pool;
 

@@ -30,12 +30,12 @@ void spool_append(spool *log, const void *entry, size_t bytes) {
     log->buffered_bytes += bytes;
 }
 
-const void *spool_contents(spool *log, size_t *bytes) {
+void *spool_contents(spool *log, size_t *bytes) {
     flush(log);
     *bytes = log->written_bytes;
     if (*bytes == 0)
         return log->buffer;
-    const void *contents = mmap(NULL, *bytes, PROT_READ, MAP_SHARED, log->fd, 0);
+    void *contents = mmap(NULL, *bytes, PROT_READ | PROT_WRITE, MAP_SHARED, log->fd, 0);
     if (contents == MAP_FAILED)
         fail();
     return contents;

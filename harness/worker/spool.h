@@ -14,4 +14,4 @@ typedef struct spool {
 void spool_open(spool *log);
 void spool_append(spool *log, const void *entry, size_t bytes);
 /* Everything that was appended. */
-const void *spool_contents(spool *log, size_t *bytes);
+void *spool_contents(spool *log, size_t *bytes);

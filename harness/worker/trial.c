@@ -1,6 +1,6 @@
 /* The main thread sets up the heap and then only keeps the mutators in step:
  *
- *   pin, attach, pre-touch | build the live set | warm up | measure | checksum what is alive
+ *   pin, attach | pre-touch | build the live set | warm up | measure | checksum what is alive
  *
  * It takes its own readings at the two ends of the measured step, while all mutators wait.
  * Nothing here allocates from the heap under test once the mutators have started. */
@@ -140,6 +140,7 @@ static void *mutator_main(void *argument) {
     own_counters = the_trial.counters[index] = checked(counter_thread_open(&asked->events, 0));
     gc_mutator *mutator = gc_attach(heap);
     runner_init(self, w, index, mutator);
+    await_others(mutator, 1); /* attaching may allocate, which pre-touching leaves no room for */
     if (asked->pretouch)
         gc_pretouch(mutator);
     await_others(mutator, 1);
@@ -233,9 +234,22 @@ static void run_mutators(trial *t) {
             answer_status("error", "thread %u of %u could not be started: %m", i + 1, count);
     pthread_barrier_wait(&step_barrier);
     pthread_barrier_wait(&step_barrier);
+    pthread_barrier_wait(&step_barrier);
     supervise_measuring(t);
     for (unsigned i = 0; i < count; i++)
         pthread_join(threads[i], NULL);
+}
+
+/* A collector that sweeps lazily may count free cells as in use after a collection, and so seem to
+ * hold more than its heap before the next. The excess was freed by the earlier one. */
+static void settle_sizes(gc_pause *pauses, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        gc_sizes *sizes = &pauses[i].heap;
+        uint64_t excess_bytes = sizes->before_bytes - gc_min(sizes->before_bytes, sizes->max_bytes);
+        sizes->before_bytes -= excess_bytes;
+        if (i > 0)
+            pauses[i - 1].heap.after_bytes -= gc_min(excess_bytes, pauses[i - 1].heap.after_bytes);
+    }
 }
 
 const trial *trial_run(const request *asked, gc_library library) {
@@ -260,8 +274,10 @@ const trial *trial_run(const request *asked, gc_library library) {
         t->end_ns = gc_max(t->end_ns, t->mutators[i].end_ns);
     }
     size_t bytes;
-    t->pauses = spool_contents(&pause_log, &bytes);
-    t->pause_count = bytes / sizeof *t->pauses;
+    gc_pause *pauses = spool_contents(&pause_log, &bytes);
+    t->pauses = pauses;
+    t->pause_count = bytes / sizeof *pauses;
+    settle_sizes(pauses, t->pause_count);
     t->samples = spool_contents(&sample_log, &bytes);
     t->sample_count = bytes / sizeof *t->samples;
     return t;

@@ -62,7 +62,7 @@ static void answer_work(const trial *t) {
         json_null("peak_rss_bytes", "/proc/self/status could not be read");
 }
 
-/* Threads release side by side, so their mean is what compares with the length of pauses. */
+/* CPUs release side by side, so their mean is what compares with the length of pauses. */
 static void answer_releases(const trial *t) {
     const char *too_few = "too few releases were timed";
     reading sum_ns = known(0);
@@ -72,7 +72,7 @@ static void answer_releases(const trial *t) {
     json_count("collected_bytes", t->after.released_bytes - t->before.released_bytes);
     json_null("collections", "malloc has no collections");
     json_bool("gc_time_estimated", true);
-    json_seconds("gc_time_s", (reading){sum_ns.known, sum_ns.value / t->config->threads}, too_few);
+    json_seconds("gc_time_s", (reading){sum_ns.known, sum_ns.value / t->config->cpus}, too_few);
     json_seconds("gc_work_s", sum_ns, too_few);
     json_real("stw_cpu_s", 0);
 }

@@ -9,6 +9,10 @@ measure() {
     gcstress run --reps 1 --no-report --pretouch off -o out "$@"
 }
 
+first_cpu() {
+    grep -oPm1 '^Cpus_allowed_list:\s*\K\d+' /proc/self/status
+}
+
 all_ok() {
     same "$(trials out 'map(.status) | unique')" '["ok"]'
 }
@@ -81,4 +85,44 @@ all_ok() {
 @test "no trial spends more CPU time in pauses than its CPUs have" {
     measure --gc gen:nursery=16K --workload sosl --structure array --count 200000
     same "$(trials out 'map(.stw_cpu_s <= .stw_wall_s + 1e-9)')" '[true]'
+}
+
+@test "bytes are those of the measured interval, and agree with the pauses" {
+    measure --gc semispace,marksweep,markcompact,gen --workload boll --structure array --items 3 \
+        --count 100000 --live 1M --heap 4M
+    same "$(trials out 'map(.allocated_bytes) | unique')" "[$((100000 * (32 + 3 * 32)))]"
+    for id in $(trials out '.[].id'); do
+        same "$(awk -F, 'NR > 1 { sum += $5 - $6 } END { print sum }' "out/trials/$id/pauses.csv")" \
+            "$(trials out ".[] | select(.id | tostring == \"$id\").collected_bytes")"
+    done
+}
+
+@test "lazy sweeping counts as work, and not as a pause" {
+    measure --gc marksweep --workload mutate --count 5000 --live 1M --heap 4M
+    same "$(trials out '.[0] | .gc_work_s > .pause_total_ms / 1000 + 1e-6')" true
+}
+
+@test "malloc's release time is that of a CPU, however many threads share it" {
+    measure --gc glibc --structure array --count 4000 --threads 4 --cpus "$(first_cpu)"
+    same "$(trials out '.[0] | .gc_work_s > 0 and (.gc_time_s // .gc_work_s) == .gc_work_s')" true
+}
+
+@test "Boehm's strings take 32 bytes, and its heap never holds more than it has" {
+    measure --gc boehm --workload bosl,fragment --structure array --items 99 --count 3000 \
+        --live 4M --heap 20M || [ "$(trials out '.[0].status')" = skipped ]
+    [ "$(trials out '.[0].status')" != skipped ] || skip "$(trials out '.[0].reason')"
+    same "$(trials out '.[] | select(.workload == "bosl") | .allocated_bytes / .strings < 44')" true
+    awk -F, 'FNR > 1 && $5 > 20 * 2^20 { exit 1 }' out/trials/*/pauses.csv
+}
+
+@test "many threads start in an ample heap, and give oom in a tiny one" {
+    gcstress run --gc gen,marksweep,boehm --structure array --count 600 --threads 300 --heap 135K,256M \
+        --reps 1 --no-report -o out
+    same "$(trials out 'map(select(.status != "skipped") | [.heap_spec, .status]) | unique')" \
+        '[["135K","oom"],["256M","ok"]]'
+}
+
+@test "a heap that may grow can start smaller than gen's nursery" {
+    measure --gc gen,gen:nursery=8M --structure array --count 1000 --heap 64K..1G
+    all_ok
 }

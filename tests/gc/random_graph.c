@@ -229,13 +229,14 @@ static void *player_main(void *argument) {
 uint64_t play_random_graph(gc_heap *given_heap, graph_play given_play) {
     heap = given_heap;
     play = given_play;
+    EXPECT(given_play.threads > 0 && given_play.threads <= MAX_PLAYERS);
     gc_mutator *mutator = gc_attach(heap);
     table = gc_push(mutator, gc_alloc(mutator, 0, TABLE_SLOTS, 0));
     table_node = model_object(gc_get(table), 0);
     gc_block(mutator);
     /* Each is replaced while the others go on. */
     for (unsigned turn = 0; turn < (play.generations + 1) * play.threads; turn++) {
-        player *p = &players[turn % play.threads];
+        player *p = &players[turn % given_play.threads];
         if (turn >= play.threads)
             pthread_join(p->thread, NULL);
         p->random = random_stream(play.seed, turn);

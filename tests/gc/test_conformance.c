@@ -1,4 +1,5 @@
 /* What every collector must do. It is compiled once for each family. */
+#include "gc/core/os.h"
 #include "tests/gc/random_graph.h"
 #include "tests/gc/scenario.h"
 #include "tests/seed.h"
@@ -194,6 +195,164 @@ static void stale_reference(gc_config *config) {
     gc_collect(mutator);
 }
 
+/* The live set leaves 1% of what the collector can use. */
+static void nearly_full_heap(gc_config *config) {
+    only_if(is_built_in_collector(config));
+    gc_heap *heap = create_heap(config, 16 * GC_MIB, 1);
+    gc_mutator *mutator = gc_attach(heap);
+    size_t usable_bytes = config->collector->usage(heap).usable_bytes;
+    extend_chain(mutator, gc_push(mutator, GC_NULL), usable_bytes / 100 * 99 / LINK_SIZE);
+    gc_handle passing = gc_push(mutator, GC_NULL);
+    for (int round = 0; round < 200; round++) {
+        gc_set(passing, GC_NULL);
+        extend_chain(mutator, passing, 2000);
+        churn(mutator, GC_MIB);
+    }
+}
+
+/* Four of these fill a block, and waste nearly a fifth of it. All survive until the heap is full.
+ */
+static void awkward_sizes(gc_config *config) {
+    only_if(collects(config));
+    if (config->collector->options)
+        config->options[0].number = 4 * GC_MIB;
+    gc_mutator *mutator = gc_attach(create_heap(config, 12 * GC_MIB + seed % 64 * 64 * GC_KIB, 1));
+    for (gc_handle chain = gc_push(mutator, GC_NULL);;) {
+        gc_ref link = gc_alloc(mutator, 0, LINK_SLOTS, 6600);
+        gc_init(link, LINK_NEXT, gc_get(chain));
+        gc_set(chain, link);
+    }
+}
+
+static void stores_alone_bring_a_minor_collection(gc_config *config) {
+    only_if(is_built_in_collector(config));
+    gc_mutator *mutator = gc_attach(create_heap(config, 8 * GC_MIB, 1));
+    gc_handle old = gc_push(mutator, gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES));
+    gc_collect(mutator);
+    only_if(heard.last.young.max_bytes > 0);
+    gc_handle young = gc_push(mutator, gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES));
+    for (int i = 0; i < 1000000; i++) {
+        gc_store(mutator, gc_get(old), LINK_NEXT, gc_get(young));
+        gc_poll(mutator);
+    }
+    EXPECT(heard.pauses == 2 && heard.last.kind == GC_CYCLE_MINOR);
+}
+
+/* Everything survives for a while, which makes a generational collector bypass its nursery. Objects
+ * of that time must be old after every kind of cycle, or their stores go unseen. */
+static void survivors_under_stress(gc_config *config) {
+    only_if(is_built_in_collector(config));
+    enum { KEPT = 2000 };
+    config->verify = true;
+    config->stress_bytes = 16 * GC_KIB;
+    gc_mutator *mutator = gc_attach(create_heap(config, 2 * GC_MIB, 1));
+    gc_handle kept = gc_push(mutator, gc_alloc(mutator, 0, KEPT, 0));
+    for (size_t i = 0; i < 150000; i++) {
+        gc_ref link = gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES);
+        gc_store(mutator, gc_get(kept), i % KEPT, link);
+        gc_ref earlier = gc_load(gc_get(kept), (i + KEPT / 2) % KEPT);
+        if (!gc_is_null(earlier))
+            gc_store(mutator, earlier, LINK_NEXT, link);
+    }
+}
+
+/* Scenarios for two threads. The main one owns `shared`. */
+static gc_heap *shared_heap;
+static gc_handle shared;
+static _Atomic uint64_t step;
+
+static pthread_t start_partner(gc_config *config, gc_mutator **mutator, void *(*partner)(void *)) {
+    only_if(is_built_in_collector(config));
+    shared_heap = create_heap(config, 16 * GC_MIB, 2);
+    *mutator = gc_attach(shared_heap);
+    shared = gc_push(*mutator, GC_NULL);
+    pthread_t thread;
+    EXPECT(pthread_create(&thread, NULL, partner, NULL) == 0);
+    return thread;
+}
+
+static void await_step(gc_mutator *mutator, uint64_t awaited) {
+    for (; step < awaited; sched_yield())
+        gc_poll(mutator);
+}
+
+enum { RIVAL_ROUNDS = 100, RIVAL_OBJECTS = 900 };
+
+static void *root_the_same_objects(void *unused) {
+    gc_mutator *mutator = gc_attach(shared_heap);
+    for (uint64_t round = 0; round < RIVAL_ROUNDS; round++) {
+        await_step(mutator, 4 * round + 1);
+        for (size_t i = 0; i < RIVAL_OBJECTS; i++)
+            gc_push(mutator, gc_load(gc_get(shared), i));
+        step++;
+        await_step(mutator, 4 * round + 3);
+        for (size_t i = RIVAL_OBJECTS; i-- > 0;)
+            EXPECT(gc_same(gc_pop(mutator), gc_load(gc_get(shared), i)));
+        step++;
+    }
+    gc_detach(mutator);
+    return NULL;
+}
+
+static void objects_reached_by_two_threads_stay_one(gc_config *config) {
+    gc_mutator *mutator;
+    pthread_t partner = start_partner(config, &mutator, root_the_same_objects);
+    for (uint64_t round = 0; round < RIVAL_ROUNDS; round++) {
+        gc_set(shared, gc_alloc(mutator, 0, RIVAL_OBJECTS, 0));
+        for (size_t i = 0; i < RIVAL_OBJECTS; i++) {
+            gc_ref object = gc_alloc(mutator, 0, 0, 200);
+            gc_store(mutator, gc_get(shared), i, object);
+        }
+        step++;
+        await_step(mutator, 4 * round + 2);
+        gc_collect(mutator);
+        step++;
+        await_step(mutator, 4 * round + 4);
+    }
+    pthread_join(partner, NULL);
+}
+
+static void *block_and_unblock(void *unused) {
+    gc_mutator *mutator = gc_attach(shared_heap);
+    for (step = 1; step == 1; gc_unblock(mutator)) {
+        EXPECT(!shared_heap->in_pause);
+        gc_block(mutator);
+    }
+    gc_detach(mutator);
+    return NULL;
+}
+
+static void no_thread_runs_in_a_pause(gc_config *config) {
+    gc_mutator *mutator;
+    config->stress_bytes = LINK_SIZE;
+    pthread_t partner = start_partner(config, &mutator, block_and_unblock);
+    await_step(mutator, 1);
+    for (uint64_t start_ns = gc_os_now_ns(); gc_os_now_ns() - start_ns < 300000000;)
+        churn(mutator, LINK_SIZE);
+    step = 2;
+    pthread_join(partner, NULL);
+}
+
+enum { LATE_US = 20000 };
+
+static void *stop_late(void *unused) {
+    gc_mutator *mutator = gc_attach(shared_heap);
+    for (step = 1; gc_limit(mutator) != 0;)
+        sched_yield();
+    usleep(LATE_US);
+    gc_detach(mutator);
+    return NULL;
+}
+
+static void a_pause_includes_the_wait_for_threads(gc_config *config) {
+    gc_mutator *mutator;
+    pthread_t partner = start_partner(config, &mutator, stop_late);
+    await_step(mutator, 1);
+    gc_collect(mutator);
+    EXPECT(heard.last.end_ns - heard.last.start_ns >= LATE_US * UINT64_C(1000));
+    pthread_join(partner, NULL);
+}
+
 typedef struct expectation {
     scenario *run;
     outcome expected;
@@ -229,6 +388,13 @@ int main(void) {
         SCENARIO(endless_chain, RAN_OUT),
         SCENARIO(object_larger_than_the_heap, RAN_OUT),
         SCENARIO(heap_of_one_page, RAN_OUT),
+        SCENARIO(nearly_full_heap, RAN_OUT),
+        SCENARIO(awkward_sizes, RAN_OUT),
+        SCENARIO(stores_alone_bring_a_minor_collection, PASSED),
+        SCENARIO(survivors_under_stress, PASSED),
+        SCENARIO(objects_reached_by_two_threads_stay_one, PASSED),
+        SCENARIO(no_thread_runs_in_a_pause, PASSED),
+        SCENARIO(a_pause_includes_the_wait_for_threads, PASSED),
         SCENARIO(dropped_barrier, FOUND_CORRUPT),
         SCENARIO(stale_reference, FOUND_CORRUPT),
     };
