@@ -95,12 +95,9 @@ static void note_sequence(const Tag *tag, const char *key) {
     gint64 sequence;
     if (!attribute_integer(tag, key, &sequence))
         return;
-    if (sequence <= builder_piece(tag->builder, FORMAT)->last_sequence)
+    if (sequence <= builder_piece(tag->builder, FORMAT)->numbering.last)
         builder_new_piece(tag->builder, FORMAT);
-    Piece *piece = tag->builder->piece;
-    piece->last_sequence = sequence;
-    if (piece->first_sequence == NO_SEQUENCE)
-        piece->first_sequence = sequence;
+    numbering_note_start(&tag->builder->piece->numbering, sequence);
 }
 
 static void abandon_pause(J9 *state, Builder *builder, bool at_edge) {

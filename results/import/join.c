@@ -12,6 +12,7 @@
 #define FAMILY_BIRTH_TOLERANCE_NS (60 * NS_PER_S)
 /* J9 numbers every element, of which a few lie between two pauses. */
 #define SPARSE_SEQUENCE_STEP 100
+#define DENSE_SEQUENCE_STEP 2
 /* Only this many of the latest runs are tried, which keeps the joining linear. */
 #define RUNS_TRIED 256
 
@@ -37,14 +38,14 @@ static bool are_rotated_files(const Piece *head, const Piece *tail) {
 }
 
 static bool are_numbered(const Piece *head, const Piece *tail) {
-    return head->last_sequence != NO_SEQUENCE && tail->first_sequence != NO_SEQUENCE;
+    return head->numbering.last != NO_SEQUENCE && tail->numbering.first != NO_SEQUENCE;
 }
 
+/* Some numbers are not those of a collection's start, so a few may lie between two files. */
 static bool numbers_adjoin(const Piece *head, const Piece *tail) {
-    gint64 step = tail->sequence_is_dense ? 1 : SPARSE_SEQUENCE_STEP;
-    return are_numbered(head, tail) && tail->first_sequence <= head->last_sequence + step &&
-           tail->last_sequence >= head->last_sequence - 1 &&
-           tail->first_sequence >= head->first_sequence;
+    gint64 step = tail->numbering.first - head->numbering.last;
+    return are_numbered(head, tail) && step >= -1 &&
+           step <= (tail->numbering.seen ? DENSE_SEQUENCE_STEP : SPARSE_SEQUENCE_STEP);
 }
 
 /* Whether a file that shows only `vague` may be from a JVM that runs `exact`: young collections
@@ -62,15 +63,13 @@ static bool continues(const Piece *head, const Piece *tail) {
           may_be(second->collector, first->collector)) ||
         second->first_ns + OVERLAP_NS < first->last_ns || second->last_ns < first->last_ns)
         return false;
-    if (are_numbered(head, tail) && !numbers_adjoin(head, tail) &&
-        tail->last_sequence < head->last_sequence)
+    if (are_numbered(head, tail) && tail->numbering.first + 1 < head->numbering.last)
         return false;
     bool rotated = are_rotated_files(head, tail);
     if (head->last_birth_ns != NO_TIME && tail->first_birth_ns != NO_TIME)
         return ABS(head->last_birth_ns - tail->first_birth_ns) <=
                (rotated ? FAMILY_BIRTH_TOLERANCE_NS : BIRTH_TOLERANCE_NS);
-    bool next_number = numbers_adjoin(head, tail) && tail->first_sequence >= head->last_sequence &&
-                       tail->first_sequence > 0;
+    bool next_number = numbers_adjoin(head, tail) && tail->numbering.first > 0;
     return rotated || (next_number && last_file(head) == last_file(tail));
 }
 
@@ -91,12 +90,13 @@ static gint64 file_number(const char *path) {
     return scan_text(&ending, ".") && scan_integer(&ending, &number) ? number : -1;
 }
 
-/* Without collection numbers, a missing file shows as a silence unlike any inside the files. */
+/* Unified logs are checked for gaps once they are whole. Without any collection numbers, a missing
+ * file shows as a silence unlike any inside the files. */
 static bool leaves_gap(const Piece *head, const Piece *tail) {
+    if (head->numbering.seen || tail->numbering.seen || !jvm_run_has_events(&tail->run))
+        return false;
     if (are_numbered(head, tail))
         return !numbers_adjoin(head, tail);
-    if (tail->first_sequence == NO_SEQUENCE && !jvm_run_has_events(&tail->run))
-        return false;
     gint64 before = file_number(last_file(head)), after = file_number(last_file(tail));
     if (before >= 0 && after >= 0 && ABS(after - before) == 1)
         return false;
@@ -167,23 +167,22 @@ static void append_piece(Piece *head, Piece *tail) {
     head->run.has_gap |= leaves_gap(head, tail);
     guint seam = head->run.pauses->len, heap_seam = head->run.heap_events->len;
     carry_open_pause(head, tail);
+    if (tail->first_cycle_sequence != NO_SEQUENCE) {
+        piece_continue_cycle(head, tail->first_cycle_sequence);
+        head->last_cycle_sequence = tail->last_cycle_sequence;
+        head->last_cycle_event = heap_seam + tail->last_cycle_event;
+    }
     append_events(head, &tail->run);
     append_facts(&head->run, &tail->run);
     if (tail->first_pause_sequence != NO_SEQUENCE) {
-        if (tail->first_pause_sequence + 1 == head->last_pause_sequence) {
+        if (tail->first_pause_sequence + 1 == head->last_pause_sequence)
             piece_absorb_full(head, seam, heap_seam);
-            head->sequences_missing -= !(head->sequences_seen & 2);
-        }
         head->last_pause_sequence = tail->last_pause_sequence;
     }
     head->order = MIN(head->order, tail->order);
-    head->sequences_missing += tail->sequences_missing;
-    head->sequences_seen = tail->sequences_seen;
     head->is_unordered |= tail->is_unordered;
-    head->sequence_is_dense |= tail->sequence_is_dense;
-    head->last_sequence = MAX(head->last_sequence, tail->last_sequence);
-    if (head->first_sequence == NO_SEQUENCE)
-        head->first_sequence = tail->first_sequence;
+    head->counts_regions |= tail->counts_regions;
+    numbering_append(&head->numbering, &tail->numbering);
     if (tail->last_birth_ns != NO_TIME)
         head->last_birth_ns = tail->last_birth_ns;
     piece_free(tail);
@@ -200,7 +199,7 @@ static int by_start(gconstpointer a, gconstpointer b) {
     const Piece *first = *(Piece *const *)a, *second = *(Piece *const *)b;
     return COMPARE(first->run.first_ns, second->run.first_ns)
                ?: COMPARE(second->starts_jvm, first->starts_jvm)
-               ?: COMPARE(first->first_sequence, second->first_sequence)
+               ?: COMPARE(first->numbering.first, second->numbering.first)
                ?: by_order(a, b);
 }
 

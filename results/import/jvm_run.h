@@ -6,7 +6,6 @@
 #include "results/trace.h"
 
 #define NO_TIME G_MININT64
-#define NO_SEQUENCE (-1)
 
 typedef enum {
     LOG_CLOCK_NONE,   /* no timestamps: the pauses lie end to end from 0 */

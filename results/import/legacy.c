@@ -15,6 +15,8 @@
 
 /* HotSpot nests five deep. */
 #define MOST_BRACKETS 16
+/* Of "USED(COMMITTED)-". */
+#define LONGEST_SIZE 48
 
 typedef enum {
     BRACKET_OTHER,
@@ -45,6 +47,7 @@ typedef struct {
     int depth;
     int unlisted;        /* brackets on this line past the stack's end */
     Piece *awaits_sizes; /* G1 gives the sizes of its last pause on a later line */
+    Occupancy eden, survivors;
     bool recognised;
 } Legacy;
 
@@ -304,40 +307,13 @@ static void read_cms_phase(Record *record, const char *name) {
     }
 }
 
-/* G1's "[Eden: A(B)->C(D) Survivors: E->F Heap: G(H)->I(J)]", or before JDK 7u4 "[ G->I(J)]". */
-static void read_g1_sizes(Legacy *state, const char *name) {
-    Occupancy heap, eden, survivors;
-    Generations generations = NO_GENERATIONS;
-    const char *at = skip_spaces(name);
-    if (scan_text(&at, "Eden: ")) {
-        if (scan_transition(&at, &eden) && scan_text(&at, " Survivors: ") &&
-            scan_transition(&at, &survivors))
-            generations.young = (Occupancy){eden.before_bytes + survivors.before_bytes,
-                                            eden.after_bytes + survivors.after_bytes,
-                                            eden.committed_bytes + survivors.after_bytes};
-        at = find_after(at, "Heap: ");
-    }
-    if (!at || !scan_transition(&at, &heap))
-        return;
-    derive_generation(&generations.old, heap, generations.young);
-    Piece *piece = g_steal_pointer(&state->awaits_sizes);
-    GArray *events = piece->run.heap_events;
-    Pause *pause = &g_array_index(piece->run.pauses, Pause, piece->run.pauses->len - 1);
-    pause->before_bytes = heap.before_bytes;
-    pause->after_bytes = heap.after_bytes;
-    g_array_set_size(events, events->len - 1);
-    piece_add_heap(piece, pause->end_ns, pause->kind, heap, &generations, true);
-    piece->run.collector = "g1";
-}
-
 static void open_bracket(Line *line, const char *bracket) {
     Legacy *state = line->state;
     Record *record = &state->record;
     const char *name = bracket + 1;
     if (try_record(line, bracket))
         return;
-    if (state->awaits_sizes && (*name == 'E' || *name == ' ' || is_digit(*name)))
-        read_g1_sizes(state, name);
+
     const BracketName *known = find_bracket(name);
     if (record->piece) {
         if (known->collector)
@@ -393,6 +369,7 @@ static void close_record(Line *line, const char *number, gint64 length_ns) {
     add_pause(record, record->start_ns, length_ns);
     if (record->kind && record->ends_cycle && (record->is_g1 || *record->kind == 'f'))
         state->awaits_sizes = record->piece;
+    state->eden = state->survivors = NO_OCCUPANCY;
     record->piece = NULL;
     state->depth = 0;
 }
@@ -429,6 +406,44 @@ static void close_bracket(Line *line, const char *bracket) {
         close_with_length(line, back_over_number(start, bracket - strlen(" ms")), NS_PER_MS);
     else if (lasts_one_line(top(state)))
         pop(state);
+}
+
+static void amend_last_pause(Legacy *state, Occupancy heap) {
+    Generations generations = {{state->eden.before_bytes + state->survivors.before_bytes,
+                                state->eden.after_bytes + state->survivors.after_bytes,
+                                state->eden.committed_bytes + state->survivors.after_bytes},
+                               NO_OCCUPANCY};
+    derive_generation(&generations.old, heap, generations.young);
+    Piece *piece = g_steal_pointer(&state->awaits_sizes);
+    GArray *events = piece->run.heap_events;
+    Pause *pause = &g_array_index(piece->run.pauses, Pause, piece->run.pauses->len - 1);
+    pause->before_bytes = heap.before_bytes;
+    pause->after_bytes = heap.after_bytes;
+    g_array_set_size(events, events->len - 1);
+    piece_add_heap(piece, pause->end_ns, pause->kind, heap, &generations, true);
+    piece->run.collector = "g1";
+}
+
+/* G1's "[Eden: A(B)->C(D) Survivors: E->F Heap: G(H)->I(J)]", or before JDK 7u2 "[ G->I(J)]". */
+static void read_g1_sizes(const Line *line, const char *arrow) {
+    Legacy *state = line->state;
+    const char *start = arrow;
+    while (start > line->start && arrow - start < LONGEST_SIZE && start[-1] != ' ' &&
+           start[-1] != '[')
+        start--;
+    const char *at = start;
+    Occupancy sizes;
+    if (!scan_transition(&at, &sizes))
+        return;
+    if (ends_with(line->start, start, "Eden: "))
+        state->eden = sizes;
+    else if (ends_with(line->start, start, "Survivors: "))
+        state->survivors = sizes;
+    else if (ends_with(line->start, start, "Heap: ") ||
+             (state->record.is_g1 && isnan(state->record.heap.after_bytes) &&
+              isnan(state->eden.after_bytes) && !isnan(sizes.committed_bytes) &&
+              (*at == ']' || *at == '[' || is_digit(*at))))
+        amend_last_pause(state, sizes);
 }
 
 /* `arrow` is the '>' of "->". */
@@ -489,6 +504,8 @@ static bool read_line(void *data, Builder *builder, const char *start, size_t le
             open_bracket(&line, at);
         } else if (*at == ']') {
             close_bracket(&line, at);
+        } else if (state->awaits_sizes) {
+            read_g1_sizes(&line, at);
         } else {
             read_sizes(&line, at);
         }

@@ -10,10 +10,6 @@ static const char *back_over_digits(const char *line, const char *at) {
     return at;
 }
 
-static bool follows_point(const char *line, const char *at) {
-    return at > line && (at[-1] == '.' || at[-1] == ',');
-}
-
 /* Returns where the field that ends at `end` starts, or NULL if it is no timestamp. */
 static const char *read_field(const char *line, const char *end, Stamp *stamp) {
     const char *fraction = back_over_digits(line, end);
@@ -22,10 +18,10 @@ static const char *read_field(const char *line, const char *end, Stamp *stamp) {
         return NULL;
     if (fraction > line && fraction[-1] == '#')
         return fraction - 1;
-    if (follows_point(line, fraction)) {
+    if (fraction > line && (fraction[-1] == '.' || fraction[-1] == ',')) {
         const char *start = back_over_digits(line, fraction - 1), *at = start;
-        /* "1.2341.235" is two that ran together. */
-        bool garbled = follows_point(line, start) && start - line >= 2 && is_digit(start[-2]);
+        /* "1.2341.235" and "+02001.235" are two that ran together. */
+        bool garbled = start - line >= 2 && strchr(".,+-", start[-1]) && is_digit(start[-2]);
         if (garbled || !scan_decimal(&at, NS_PER_S, &value))
             return NULL;
         if (stamp->uptime_ns == NO_TIME)

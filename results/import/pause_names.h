@@ -5,8 +5,9 @@
 
 typedef struct {
     const char *prefix;
-    const char *kind;      /* "other" for a name that is new; NULL for a phase inside a pause */
-    const char *collector; /* where only one has this pause */
+    const char *kind;       /* "other" for a name that is new; NULL for a phase inside a pause */
+    const char *collector;  /* where only one has this pause */
+    bool starts_collection; /* and so has the highest number yet */
     bool ends_cycle;
 } PauseName;
 

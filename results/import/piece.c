@@ -3,12 +3,12 @@
 /* Threads take their timestamps before they take the log's lock, so lines can be out of order. */
 #define LINE_DISORDER_NS (10 * NS_PER_S)
 #define PAUSE_DISORDER_NS (2 * NS_PER_MS)
-#define SEQUENCE_WINDOW 64
 
 const char UNREAD_PAUSES[] = "some of the log's pauses could not be read";
 
 void piece_free(Piece *piece) {
     jvm_run_clear(&piece->run);
+    numbering_clear(&piece->numbering);
     g_clear_pointer(&piece->thread_numbers, g_hash_table_unref);
     g_free(piece);
 }
@@ -60,6 +60,16 @@ void piece_add_heap(Piece *piece, gint64 time_ns, const char *kind, Occupancy he
         g_array_append_val(piece->run.heap_events, event);
 }
 
+void piece_continue_cycle(Piece *piece, gint64 sequence) {
+    GArray *events = piece->run.heap_events;
+    if (sequence == piece->last_cycle_sequence && piece->last_cycle_event < events->len)
+        g_array_index(events, HeapEvent, piece->last_cycle_event).ends_cycle = FALSE;
+    if (piece->first_cycle_sequence == NO_SEQUENCE)
+        piece->first_cycle_sequence = sequence;
+    piece->last_cycle_sequence = sequence;
+    piece->last_cycle_event = events->len;
+}
+
 static bool is_kind(const char *kind, const char *name) {
     return strcmp(kind, name) == 0;
 }
@@ -86,8 +96,10 @@ Piece *builder_new_piece(Builder *builder, const char *format) {
                      .first_birth_ns = NO_TIME,
                      .last_birth_ns = NO_TIME,
                      .last_pause_ns = NO_TIME,
-                     .first_sequence = NO_SEQUENCE,
-                     .last_sequence = NO_SEQUENCE,
+                     .numbering = NO_NUMBERING,
+                     .first_cycle_sequence = NO_SEQUENCE,
+                     .last_cycle_sequence = NO_SEQUENCE,
+                     .region_bytes = NAN,
                      .first_pause_sequence = NO_SEQUENCE,
                      .last_pause_sequence = NO_SEQUENCE};
     jvm_run_init(&piece->run, format);
@@ -103,7 +115,7 @@ Piece *builder_piece(Builder *builder, const char *format) {
 
 Piece *builder_start_jvm(Builder *builder, const char *format) {
     Piece *piece = builder_piece(builder, format);
-    if (jvm_run_has_events(&piece->run) || piece->last_sequence != NO_SEQUENCE)
+    if (jvm_run_has_events(&piece->run) || piece->numbering.seen)
         piece = builder_new_piece(builder, format);
     piece->starts_jvm = true;
     return piece;
@@ -134,7 +146,7 @@ static bool goes_back(const Piece *piece, gint64 time_ns, bool of_pause) {
 static bool born_later(const Piece *piece, Stamp stamp) {
     gint64 born_ns = birth_ns(stamp);
     return piece->run.clock == LOG_CLOCK_UPTIME && born_ns != NO_TIME &&
-           piece->last_birth_ns != NO_TIME && piece->last_sequence == NO_SEQUENCE &&
+           piece->last_birth_ns != NO_TIME && piece->numbering.last == NO_SEQUENCE &&
            born_ns - piece->last_birth_ns > MAX(piece->run.last_ns, NS_PER_S);
 }
 
@@ -173,7 +185,7 @@ gint64 builder_time(Builder *builder, const char *format, Stamp stamp, bool of_p
         return piece->run.last_ns;
 
     bool back = goes_back(piece, time_ns, of_pause);
-    if (back && piece->run.clock == LOG_CLOCK_DATE && piece->last_sequence != NO_SEQUENCE &&
+    if (back && piece->run.clock == LOG_CLOCK_DATE && piece->numbering.last != NO_SEQUENCE &&
         piece->run.last_ns - time_ns + piece->date_shift_ns < SCAN_TIME_MAX_NS / 8) {
         /* The numbering went on, so this is the same JVM. */
         piece->date_shift_ns += piece->run.last_ns - time_ns;
@@ -192,29 +204,6 @@ gint64 builder_time(Builder *builder, const char *format, Stamp stamp, bool of_p
     if (piece->first_birth_ns == NO_TIME)
         piece->first_birth_ns = piece->last_birth_ns;
     return time_ns;
-}
-
-void piece_note_sequence(Piece *piece, gint64 sequence, bool dense) {
-    gint64 ahead = sequence - piece->last_sequence;
-    piece->sequence_is_dense = dense;
-    if (piece->last_sequence == NO_SEQUENCE) {
-        piece->first_sequence = piece->last_sequence = sequence;
-        piece->sequences_seen = G_MAXUINT64;
-    } else if (ahead > 0) {
-        /* A file can open with the end of a long concurrent cycle, numbered well before the
-         * collections that ran meanwhile. */
-        if (piece->first_pause_sequence == NO_SEQUENCE && !piece->starts_jvm) {
-            piece->first_sequence = sequence;
-        } else {
-            piece->sequences_missing += ahead - 1;
-            piece->sequences_seen =
-                (ahead < SEQUENCE_WINDOW ? piece->sequences_seen << ahead : 0) | 1;
-        }
-        piece->last_sequence = sequence;
-    } else if (-ahead < SEQUENCE_WINDOW && !(piece->sequences_seen >> -ahead & 1)) {
-        piece->sequences_seen |= (guint64)1 << -ahead;
-        piece->sequences_missing--;
-    }
 }
 
 void builder_unread(Builder *builder, const char *format, guint64 line, const char *problem,

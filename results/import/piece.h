@@ -2,6 +2,7 @@
  * a Builder, which notices where one ends; join.c then puts them together into runs. */
 #pragma once
 
+#include "results/import/numbering.h"
 #include "results/import/scan.h"
 
 /* A line's timestamps; NO_TIME for those it lacks. */
@@ -22,16 +23,19 @@ typedef struct {
     gint64 first_birth_ns, last_birth_ns;
     gint64 last_pause_ns; /* the timestamp of the latest pause */
     gint64 date_shift_ns; /* makes up for a wall clock that was set back */
-    /* The format's numbering of collections, which only a new JVM restarts. */
-    gint64 first_sequence, last_sequence;
-    guint64 sequences_seen; /* bit i: last_sequence - i */
-    gint64 sequences_missing;
-    bool sequence_is_dense;
+    Numbering numbering;
     bool is_unordered; /* its pauses are not logged in order */
     /* Unified logs rotate between any two lines. */
     UnreadLine open_pause; /* begun and not ended; line 0 if there is none */
     gint64 open_sequence;  /* its collection */
     gint64 first_pause_sequence, last_pause_sequence;
+    /* Shenandoah's first and last cycle, and the heap event that ends the last. */
+    gint64 first_cycle_sequence, last_cycle_sequence;
+    guint last_cycle_event;
+    /* G1's generations are in regions until the end, since only a run's first file has their size.
+     */
+    bool counts_regions;
+    double region_bytes;
     GHashTable *thread_numbers;
 } Piece;
 
@@ -55,6 +59,10 @@ void piece_add_stall(Piece *piece, gint64 start_ns, gint64 length_ns, gint32 thr
 void piece_add_heap(Piece *piece, gint64 time_ns, const char *kind, Occupancy heap,
                     const Generations *generations, bool ends_cycle);
 
+/* No line marks the end of a Shenandoah cycle: it is the last with its number that frees memory.
+ * Call this before adding each such heap event. */
+void piece_continue_cycle(Piece *piece, gint64 sequence);
+
 /* Removes the full collection just before pause `index`, which was part of that pause. */
 void piece_absorb_full(Piece *piece, guint index, guint heap_index);
 
@@ -68,9 +76,6 @@ Piece *builder_start_jvm(Builder *builder, const char *format);
 /* The stamp's time in the piece's clock; without one, the latest time. Starts a new piece where the
  * stamp shows another JVM. Pauses are logged in order, so theirs may not go back at all. */
 gint64 builder_time(Builder *builder, const char *format, Stamp stamp, bool of_pause);
-
-/* Notes a collection's number. Where the numbering is `dense`, a missing one is a gap. */
-void piece_note_sequence(Piece *piece, gint64 sequence, bool dense);
 
 /* Reports a line. `at_edge`: the file's start or end cut the pause, so it leaves no hole. */
 void builder_unread(Builder *builder, const char *format, guint64 line, const char *problem,

@@ -51,7 +51,7 @@ static void separate_pauses(JvmRun *run) {
 static void fix_interval(Piece *piece) {
     JvmRun *run = &piece->run;
     gint64 stamped_ns = run->first_ns;
-    bool late = piece->starts_late || (piece->sequence_is_dense && piece->first_sequence > 1);
+    bool late = piece->starts_late || (piece->numbering.seen && piece->numbering.first != 0);
     if (run->clock == LOG_CLOCK_UPTIME &&
         (piece->starts_jvm || (!late && run->first_ns < EARLY_UPTIME_NS)))
         run->first_ns = 0;
@@ -73,6 +73,19 @@ static void fix_interval(Piece *piece) {
         run->first_date_ns -= stamped_ns - run->first_ns;
 }
 
+static Occupancy scaled(Occupancy sizes, double factor) {
+    return (Occupancy){sizes.before_bytes * factor, sizes.after_bytes * factor,
+                       sizes.committed_bytes * factor};
+}
+
+static void scale_regions(GArray *generations, double region_bytes) {
+    for (guint i = 0; i < generations->len; i++) {
+        Generations *sizes = &g_array_index(generations, Generations, i);
+        *sizes =
+            (Generations){scaled(sizes->young, region_bytes), scaled(sizes->old, region_bytes)};
+    }
+}
+
 static bool has_pause(const JvmRun *run) {
     for (guint i = 0; i < run->pauses->len; i++)
         if (!g_array_index(run->pauses, Pause, i).stall)
@@ -90,8 +103,10 @@ void timeline_settle(Piece *piece) {
     sort_by_time(run->pauses);
     sort_by_time(run->heap_events);
     fix_interval(piece);
+    if (piece->counts_regions)
+        scale_regions(run->generations, piece->region_bytes);
 
-    run->has_gap |= piece->sequence_is_dense && piece->sequences_missing > 0;
+    run->has_gap |= numbering_has_gap(&piece->numbering, piece->starts_jvm);
     if (!has_pause(run) && run->unread_count)
         run->pauses_unknown = "none of the log's pauses could be read";
     else if (!has_pause(run) && jvm_run_has_events(run))

@@ -10,18 +10,11 @@
 
 static const char FORMAT[] = "hotspot-unified";
 
-/* No collection is still running when this many later ones have begun, short of a long concurrent
- * cycle, whose pauses are exempt. */
-#define SEQUENCE_DISORDER 8
-
 typedef struct {
     Generations generations; /* gathered for the next pause or cycle */
     bool has_generations;
     Occupancy *z_table; /* the generation whose ZGC statistics are being printed */
     double z_committed_bytes;
-    double region_bytes;
-    gint64 counted_sequence; /* plus 1: the Shenandoah cycle that was counted last */
-    guint counted_event;
     bool in_pacing_report;
 } Unified;
 
@@ -61,7 +54,7 @@ static Outcome read_outcome(const char *at) {
 static gint64 note_time(const Line *line, bool of_pause) {
     gint64 time_ns = builder_time(line->builder, FORMAT, line->decorations.stamp, of_pause);
     if (line->sequence != NO_SEQUENCE)
-        piece_note_sequence(line->builder->piece, line->sequence, true);
+        numbering_note_seen(&line->builder->piece->numbering, line->sequence);
     return time_ns;
 }
 
@@ -81,14 +74,8 @@ static void add_heap(const Line *line, gint64 time_ns, const char *kind, Occupan
                      bool ends_cycle) {
     Unified *state = line->state;
     Piece *piece = line->builder->piece;
-    GArray *events = piece->run.heap_events;
-    if (ends_cycle && is_collector(line, "shenandoah")) {
-        /* No line marks the end of its cycle: it is the last with that number that frees memory. */
-        if (state->counted_sequence == line->sequence + 1 && state->counted_event < events->len)
-            g_array_index(events, HeapEvent, state->counted_event).ends_cycle = FALSE;
-        state->counted_sequence = line->sequence + 1;
-        state->counted_event = events->len;
-    }
+    if (ends_cycle && is_collector(line, "shenandoah"))
+        piece_continue_cycle(piece, line->sequence);
     piece_add_heap(piece, time_ns, kind, heap, state->has_generations ? &state->generations : NULL,
                    ends_cycle);
     state->has_generations = false;
@@ -121,21 +108,22 @@ static void begin_pause(const Line *line, const PauseName *name) {
 }
 
 /* Two outputs that go to one place, such as stdout and stderr, print each line twice. */
-static bool repeats_last_pause(const Line *line, const Outcome *outcome, const char *kind) {
+static bool repeats_last_pause(const Line *line, const Outcome *outcome, const char *kind,
+                               gint64 end_ns) {
     const Piece *piece = line->builder->piece;
     const GArray *pauses = piece->run.pauses;
     if (line->sequence != piece->last_pause_sequence || !pauses->len)
         return false;
     const Pause *last = &g_array_index(pauses, Pause, pauses->len - 1);
     /* ZGC may really need several tries to end marking. */
-    return last->end_ns - last->start_ns == outcome->length_ns && g_str_equal(last->kind, kind) &&
-           !g_str_equal(kind, "mark-end");
+    return last->end_ns == end_ns && last->end_ns - last->start_ns == outcome->length_ns &&
+           g_str_equal(last->kind, kind) && !g_str_equal(kind, "mark-end");
 }
 
 static void end_pause(const Line *line, const PauseName *name, const Outcome *outcome,
                       gint64 end_ns) {
     Piece *piece = line->builder->piece;
-    if (repeats_last_pause(line, outcome, name->kind))
+    if (repeats_last_pause(line, outcome, name->kind, end_ns))
         return;
     piece_add_pause(piece, end_ns - outcome->length_ns, outcome->length_ns, name->kind,
                     outcome->heap);
@@ -153,10 +141,9 @@ static void end_pause(const Line *line, const PauseName *name, const Outcome *ou
 /* Whether the numbering has started again, which is all that shows a second JVM in a log without
  * uptime and without start-up lines. */
 static bool numbering_restarts(const Line *line, const PauseName *name) {
-    const Piece *piece = builder_piece(line->builder, FORMAT);
-    bool in_order = g_str_equal(name->kind, "minor") || g_str_equal(name->kind, "full");
-    return in_order && (line->sequence + SEQUENCE_DISORDER < piece->last_sequence ||
-                        line->sequence + 1 < piece->last_pause_sequence);
+    /* A nested full collection is logged before the young one, which has the number before it. */
+    return name->starts_collection &&
+           line->sequence + 1 < builder_piece(line->builder, FORMAT)->numbering.last;
 }
 
 static void read_pause(const Line *line, const char *text) {
@@ -170,6 +157,8 @@ static void read_pause(const Line *line, const char *text) {
         builder_new_piece(line->builder, FORMAT);
     gint64 time_ns = note_time(line, ended);
     Piece *piece = line->builder->piece;
+    if (name->starts_collection)
+        numbering_note_start(&piece->numbering, line->sequence);
     if (name->collector)
         pause_name_collector(&piece->run, name->collector);
 
@@ -230,20 +219,18 @@ static void add_size(double *sum, double bytes) {
 /* G1's "Eden regions: 6->0(5)", where the last figure is the target for the next collection. */
 static void read_regions(Unified *state, const char *text, bool first, bool young) {
     gint64 before, after, target;
-    if (state->region_bytes == 0 || !scan_integer(&text, &before) || !scan_text(&text, "->") ||
-        !scan_integer(&text, &after))
+    if (!scan_integer(&text, &before) || !scan_text(&text, "->") || !scan_integer(&text, &after))
         return;
     if (first)
         state->has_generations = false;
     else if (!state->has_generations)
         return;
     Occupancy *sizes = young ? &generations(state)->young : &generations(state)->old;
-    add_size(&sizes->before_bytes, (double)before * state->region_bytes);
-    add_size(&sizes->after_bytes, (double)after * state->region_bytes);
+    add_size(&sizes->before_bytes, (double)before);
+    add_size(&sizes->after_bytes, (double)after);
     if (young) {
         bool has_target = first && scan_text(&text, "(") && scan_integer(&text, &target);
-        add_size(&sizes->committed_bytes,
-                 (double)(has_target ? target : after) * state->region_bytes);
+        add_size(&sizes->committed_bytes, (double)(has_target ? target : after));
     }
 }
 
@@ -266,6 +253,7 @@ static bool read_generation(const Line *line, const char *text) {
             return scan_transition(&text, SPACES[i].young ? &sizes->young : &sizes->old);
         }
     }
+    line->builder->piece->counts_regions |= starts_with(text, "Eden regions: ");
     if (scan_text(&text, "Eden regions: "))
         read_regions(state, text, true, true);
     else if (scan_text(&text, "Survivor regions: "))
@@ -302,6 +290,8 @@ static void read_z_cycle(const Line *line, const char *text, gint64 time_ns) {
         pause_name_collector(run, *text == 'G' ? "zgc" : "zgc-generational");
         Occupancy heap = read_outcome(text).heap;
         heap.committed_bytes = state->z_committed_bytes > 0 ? state->z_committed_bytes : NAN;
+        if (!g_str_equal(kind, "major"))
+            numbering_note_start(&line->builder->piece->numbering, line->sequence);
         if (!isnan(heap.after_bytes))
             add_heap(line, time_ns, kind, heap, true);
     } else if (scan_text(&text, "Max Capacity: ")) {
@@ -361,7 +351,7 @@ static bool read_start_up(const Line *line, const char *text) {
                                         {NULL, NULL}};
     const char *collector = name_by_prefix(COLLECTORS, text);
     const Piece *piece = line->builder->piece;
-    bool starting = piece && piece->run.format == FORMAT && piece->last_sequence == NO_SEQUENCE;
+    bool starting = piece && piece->run.format == FORMAT && !piece->numbering.seen;
     double bytes;
     /* The name must end the line: "Using ParallelStream" is the application's. */
     if (collector && (line->decorations.tags || strpbrk(text + strlen(text) - 1, "l1prhn"))) {
@@ -370,7 +360,7 @@ static bool read_start_up(const Line *line, const char *text) {
     } else if ((scan_text(&text, "Heap region size: ") || scan_text(&text, "Heap Region Size: ")) &&
                scan_size(&text, &bytes)) {
         start_jvm(line);
-        line->state->region_bytes = bytes;
+        line->builder->piece->region_bytes = bytes;
     } else if (starting &&
                (scan_text(&text, "Heap Max Capacity: ") || scan_text(&text, "Max Capacity: ") ||
                 (scan_text(&text, "Heap address: ") && (text = find_after(text, "size: "))))) {

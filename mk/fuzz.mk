@@ -1,0 +1,28 @@
+# Fuzzing of the log importer with libFuzzer, ASan and UBSan. The seeds are tests/logs/.
+#
+# make fuzz         runs for FUZZ_SECONDS, and keeps its corpus for the next time
+# make fuzz-quick   a short run from a fixed seed
+
+FUZZ_SECONDS ?= 600
+FUZZ_SEED ?= 1
+FUZZ_BUILD = $(BUILD)/fuzz
+FUZZ_FLAGS = -max_len=8192 -timeout=10 -artifact_prefix=$(FUZZ_BUILD)/
+FUZZ_SOURCES := tests/fuzz/import.c $(wildcard results/*.c results/import/*.c)
+
+.PHONY: fuzz fuzz-quick fuzzer
+fuzz: fuzzer
+	@mkdir -p $(FUZZ_BUILD)/corpus
+	$(FUZZ_BUILD)/fuzz-import $(FUZZ_FLAGS) -max_total_time=$(FUZZ_SECONDS) \
+		$(FUZZ_BUILD)/corpus tests/logs
+
+fuzz-quick: fuzzer
+	@rm -rf $(FUZZ_BUILD)/quick && mkdir $(FUZZ_BUILD)/quick
+	$(FUZZ_BUILD)/fuzz-import $(FUZZ_FLAGS) -seed=$(FUZZ_SEED) -runs=8000 -verbosity=0 \
+		$(FUZZ_BUILD)/quick tests/logs
+
+fuzzer:
+	@$(MAKE) CC=clang CFLAGS="-O1 -g" SANITIZE=address,undefined,fuzzer-no-link \
+		BUILD=$(FUZZ_BUILD) $(FUZZ_BUILD)/fuzz-import
+
+$(BUILD)/fuzz-import: $(call objects,$(FUZZ_SOURCES))
+	$(LINK) -fsanitize=fuzzer $^ $(DRIVER_LIBS) -o $@
