@@ -62,20 +62,33 @@ EventWriter *event_writer_open(const char *trial_dir, GError **error) {
     return NULL;
 }
 
+/* The eight digits of a number below 10^8, one in each byte from the lowest up, by halving it in
+ * lanes: two of 32 bits, four of 16, eight of 8. The multiplications divide by 100 and by 10. */
+static guint64 eight_digits(guint64 number) {
+    guint64 fours = number / 10000 | number % 10000 << 32;
+    guint64 high = fours * 10486 >> 20 & 0x0000007f0000007f;
+    guint64 twos = high | (fours - high * 100) << 16;
+    high = twos * 103 >> 10 & 0x000f000f000f000f;
+    return high | (twos - high * 10) << 8;
+}
+
+/* Writes eight bytes, of which those after the digits are overwritten later. */
+static char *put_digits(char *at, guint64 number) {
+    static const guint64 GROUP = 100000000, ZEROS = 0x3030303030303030;
+    guint64 digits = eight_digits(number % GROUP);
+    int skipped = 0;
+    if (number >= GROUP)
+        at = put_digits(at, number / GROUP);
+    else
+        skipped = number ? __builtin_ctzll(digits) / 8 : 7;
+    digits = GUINT64_TO_LE((digits + ZEROS) >> 8 * skipped);
+    memcpy(at, &digits, sizeof digits);
+    return at + 8 - skipped;
+}
+
 /* Each of these writes a cell and its comma, and returns where the next cell goes. */
 static char *put_number(char *at, guint64 number) {
-    char digits[2 * LONGEST_NUMBER], *first = digits + LONGEST_NUMBER;
-    for (; number >= 100; number /= 100) {
-        unsigned pair = (unsigned)(number % 100);
-        *--first = (char)('0' + pair % 10);
-        *--first = (char)('0' + pair / 10);
-    }
-    *--first = (char)('0' + number % 10);
-    if (number >= 10)
-        *--first = (char)('0' + number / 10);
-    /* A copy of fixed length needs no call; what follows the digits is overwritten. */
-    memcpy(at, first, LONGEST_NUMBER);
-    at += digits + LONGEST_NUMBER - first;
+    at = put_digits(at, number);
     *at++ = ',';
     return at;
 }

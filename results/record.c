@@ -68,19 +68,22 @@ static void set(json_t *record, const char *name, double value, const char *reas
 
 static void measure_pauses(json_t *record, const GArray *pauses) {
     double paused_ns = 0, stalled_ns = 0;
+    g_autofree double *lengths_ns = g_new(double, pauses->len);
+    guint count = 0;
     for (guint i = 0; i < pauses->len; i++) {
         const Pause *pause = &g_array_index(pauses, Pause, i);
-        *(pause->stall ? &stalled_ns : &paused_ns) += (double)(pause->end_ns - pause->start_ns);
+        double length_ns = (double)(pause->end_ns - pause->start_ns);
+        *(pause->stall ? &stalled_ns : &paused_ns) += length_ns;
+        if (!pause->stall)
+            lengths_ns[count++] = length_ns;
     }
-    g_autoptr(GArray) lengths = pauses_lengths_ns(pauses);
-    const double *sorted = (const double *)lengths->data;
     const char *none = "there was no pause";
-    set(record, "pauses", lengths->len, NULL);
+    set(record, "pauses", count, NULL);
     set(record, "pause_total_ms", paused_ns / 1e6, NULL);
-    set(record, "pause_p50_ms", stats_percentile(sorted, lengths->len, 0.5) / 1e6, none);
-    set(record, "pause_p99_ms", stats_percentile(sorted, lengths->len, 0.99) / 1e6, none);
-    set(record, "pause_max_ms", stats_percentile(sorted, lengths->len, 1) / 1e6, none);
-    set(record, "stalls", pauses->len - lengths->len, NULL);
+    set(record, "pause_p50_ms", stats_select(lengths_ns, count, 0.5) / 1e6, none);
+    set(record, "pause_p99_ms", stats_select(lengths_ns, count, 0.99) / 1e6, none);
+    set(record, "pause_max_ms", stats_select(lengths_ns, count, 1) / 1e6, none);
+    set(record, "stalls", pauses->len - count, NULL);
     set(record, "stall_total_ms", stalled_ns / 1e6, NULL);
     set(record, "stw_wall_s", (double)pauses_world_stopped_ns(pauses) / 1e9, NULL);
     set(record, "gc_time_s", (double)pauses_covered_ns(pauses) / 1e9, NULL);

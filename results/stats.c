@@ -25,6 +25,11 @@ double stats_percentile(const double *sorted, size_t count, double share) {
     return count ? sorted[(size_t)stats_rank((double)count, share) - 1] : NAN;
 }
 
+double stats_select(double *values, size_t count, double share) {
+    return count ? gsl_stats_select(values, 1, count, (size_t)stats_rank((double)count, share) - 1)
+                 : NAN;
+}
+
 /* How many values can be left out at each end, with the rest still spanning the median 95% of the
  * time. The number of values below the median is binomial, whatever their distribution. */
 static size_t spare_values(size_t count) {

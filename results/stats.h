@@ -42,6 +42,8 @@ gboolean stats_is_precise(const double *values, size_t count);
 
 /* The nearest-rank percentile of ascending values: the one of rank ceil(share × count). */
 double stats_percentile(const double *sorted, size_t count, double share);
+/* The same of unsorted values, which it reorders, in linear time. */
+double stats_select(double *values, size_t count, double share);
 
 /* That rank, from 1. */
 double stats_rank(double count, double share);

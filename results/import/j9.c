@@ -46,9 +46,12 @@ typedef struct {
 
 /* Where the value of ` name="` starts, or NULL. `key` is the name with its space and sign. */
 static const char *attribute(const Tag *tag, const char *key) {
-    size_t length = strlen(key);
-    const char *found = memmem(tag->attributes, (size_t)(tag->end - tag->attributes), key, length);
-    return found && (found[length] == '"' || found[length] == '\'') ? found + length + 1 : NULL;
+    for (const char *at = tag->attributes; at < tag->end; at++) {
+        const char *value = at;
+        if (*at == ' ' && scan_text(&value, key) && (*value == '"' || *value == '\''))
+            return value + 1;
+    }
+    return NULL;
 }
 
 static bool ends_value(const char *at) {

@@ -199,7 +199,8 @@ static bool read_line(void *state, Builder *builder, const char *start,
     /* The order of the decorations is the user's choice. */
     for (const char *field = start; (field = strchr(field, '['));) {
         const char *date = ++field;
-        if (scan_ctime_date(&date, &line.date_ns))
+        if (g_ascii_isupper(date[0]) && g_ascii_islower(date[1]) &&
+            scan_ctime_date(&date, &line.date_ns))
             break;
     }
     while (*at == '[' && strchr(at, ']'))
