@@ -1,7 +1,6 @@
 #include "results/pauses.h"
 
 #include "results/csv_rows.h"
-#include "results/stats.h"
 
 #include <string.h>
 
@@ -29,18 +28,6 @@ GArray *pauses_read(const char *path, GError **error) {
     static const RowFormat FORMAT = {COLUMNS, G_N_ELEMENTS(COLUMNS), sizeof(Pause), finish_pause,
                                      by_start};
     return csv_rows_read(path, &FORMAT, error);
-}
-
-GArray *pauses_lengths_ns(const GArray *pauses) {
-    GArray *lengths = g_array_sized_new(FALSE, FALSE, sizeof(double), pauses->len);
-    for (guint i = 0; i < pauses->len; i++) {
-        const Pause *pause = &g_array_index(pauses, Pause, i);
-        double length_ns = (double)(pause->end_ns - pause->start_ns);
-        if (!pause->stall)
-            g_array_append_val(lengths, length_ns);
-    }
-    stats_sort((double *)lengths->data, lengths->len);
-    return lengths;
 }
 
 static gint64 covered_ns(const GArray *pauses, gboolean world_stopped_only) {

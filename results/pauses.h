@@ -18,9 +18,6 @@ typedef struct {
 /* An array of Pause in order of start, stalls included. */
 GArray *pauses_read(const char *path, GError **error);
 
-/* An ascending array of double: the length of each pause, stalls left out. */
-GArray *pauses_lengths_ns(const GArray *pauses);
-
 /* The time in which at least one thread is paused or stalled. */
 gint64 pauses_covered_ns(const GArray *pauses);
 

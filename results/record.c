@@ -80,9 +80,9 @@ static void measure_pauses(json_t *record, const GArray *pauses) {
     const char *none = "there was no pause";
     set(record, "pauses", count, NULL);
     set(record, "pause_total_ms", paused_ns / 1e6, NULL);
-    set(record, "pause_p50_ms", stats_select(lengths_ns, count, 0.5) / 1e6, none);
-    set(record, "pause_p99_ms", stats_select(lengths_ns, count, 0.99) / 1e6, none);
-    set(record, "pause_max_ms", stats_select(lengths_ns, count, 1) / 1e6, none);
+    set(record, "pause_p50_ms", stats_percentile(lengths_ns, count, 0.5) / 1e6, none);
+    set(record, "pause_p99_ms", stats_percentile(lengths_ns, count, 0.99) / 1e6, none);
+    set(record, "pause_max_ms", stats_percentile(lengths_ns, count, 1) / 1e6, none);
     set(record, "stalls", pauses->len - count, NULL);
     set(record, "stall_total_ms", stalled_ns / 1e6, NULL);
     set(record, "stw_wall_s", (double)pauses_world_stopped_ns(pauses) / 1e9, NULL);

@@ -21,11 +21,7 @@ double stats_rank(double count, double share) {
     return MAX(1, ceil(share * count * (1 - 1e-14)));
 }
 
-double stats_percentile(const double *sorted, size_t count, double share) {
-    return count ? sorted[(size_t)stats_rank((double)count, share) - 1] : NAN;
-}
-
-double stats_select(double *values, size_t count, double share) {
+double stats_percentile(double *values, size_t count, double share) {
     return count ? gsl_stats_select(values, 1, count, (size_t)stats_rank((double)count, share) - 1)
                  : NAN;
 }

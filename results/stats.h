@@ -40,10 +40,8 @@ Order stats_order(Estimate a, Estimate b);
  * measured. Ask after every repetition; the rule allows for that. */
 gboolean stats_is_precise(const double *values, size_t count);
 
-/* The nearest-rank percentile of ascending values: the one of rank ceil(share × count). */
-double stats_percentile(const double *sorted, size_t count, double share);
-/* The same of unsorted values, which it reorders, in linear time. */
-double stats_select(double *values, size_t count, double share);
+/* The nearest-rank percentile: the value of rank ceil(share × count). Reorders the values. */
+double stats_percentile(double *values, size_t count, double share);
 
 /* That rank, from 1. */
 double stats_rank(double count, double share);

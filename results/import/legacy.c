@@ -200,7 +200,7 @@ static void open_record(Line *line, const char *bracket, Stamp stamp) {
  * there, which only a timestamp tells from an application's "[GC monitor]". */
 static bool continues_as_record(const char *at) {
     at = skip_spaces(at);
-    return !*at || is_digit(*at) || strchr("([{-,", *at) || starts_with(at, "pause") ||
+    return is_digit(*at) || strchr("([{-,", *at) || starts_with(at, "pause") ||
            starts_with(at, "remark") || starts_with(at, "cleanup") ||
            starts_with(at, "Before GC") || starts_with(at, "AdaptiveSize");
 }
@@ -216,7 +216,8 @@ static bool try_record(Line *line, const char *bracket) {
         if (starts_with(at, " concurrent-") || starts_with(at, " ref-") ||
             starts_with(at, " Worker") || starts_with(at, " aggregate-"))
             return false;
-        plain = continues_as_record(at);
+        /* G1's indented "[GC Worker", cut short, is none. */
+        plain = *skip_spaces(at) ? continues_as_record(at) : *line->start != ' ';
     } else if (scan_text(&at, "ParNew")) {
         /* Without details it is the whole record; with them it has a colon. */
         if (line->state->record.piece || *at == ':')

@@ -416,7 +416,7 @@ static bool read_line(void *state, Builder *builder, const char *start,
     if (line.state->in_pacing_report && read_pacing(&line, text))
         return true;
     if (line.decorations.tags) {
-        if (builder->piece && builder->piece->run.format == FORMAT)
+        if (!builder->piece || builder->piece->run.format == FORMAT)
             note_time(&line, false);
         return true;
     }
