@@ -17,8 +17,10 @@ fuzz: fuzzer
 
 fuzz-quick: fuzzer
 	@rm -rf $(FUZZ_BUILD)/quick && mkdir $(FUZZ_BUILD)/quick
-	$(FUZZ_BUILD)/fuzz-import $(FUZZ_FLAGS) -seed=$(FUZZ_SEED) -runs=8000 -verbosity=0 \
-		$(FUZZ_BUILD)/quick tests/logs
+	$(FUZZ_BUILD)/fuzz-import $(FUZZ_FLAGS) -seed=$(FUZZ_SEED) -runs=8000 \
+		$(FUZZ_BUILD)/quick tests/logs 2>$(FUZZ_BUILD)/quick.log || \
+		{ tail -n 80 $(FUZZ_BUILD)/quick.log; exit 1; }
+	@tail -n 1 $(FUZZ_BUILD)/quick.log
 
 fuzzer:
 	@$(MAKE) CC=clang CFLAGS="-O1 -g" SANITIZE=address,undefined,fuzzer-no-link \

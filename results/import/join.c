@@ -146,6 +146,7 @@ static void append_facts(JvmRun *run, JvmRun *tail) {
     run->stalls_unknown = run->stalls_unknown ?: tail->stalls_unknown;
     run->collected_unknown = run->collected_unknown ?: tail->collected_unknown;
     run->timeline_unknown = run->timeline_unknown ?: tail->timeline_unknown;
+    run->has_gap |= tail->has_gap;
     run->has_summed_pauses |= tail->has_summed_pauses;
     run->last_ns = tail->last_ns;
     if (run->files->pdata[run->files->len - 1] != tail->files->pdata[0])

@@ -122,6 +122,7 @@ static void read_collection(const Line *line, const char *text) {
                        : !young && run->collected_unknown;
     if (several) {
         run->has_summed_pauses = true;
+        run->stalls_unknown = "waits for memory are logged only by -Xverbose:gcpause";
         run->timeline_unknown = "the log sums each collection's pauses; add -Xverbose:gcpause";
     }
 }

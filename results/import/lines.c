@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define CHUNK_BYTES (128 * 1024)
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 struct Lines {
     GBufferedInputStream *input;
@@ -91,7 +92,8 @@ static gssize read_gzip(Lines *lines, GError **error) {
 /* Takes in the `size` bytes at `end`, leaving LF as the only line ending, and no NUL. */
 static void normalize(Lines *lines, size_t size) {
     char *out = lines->end;
-    if (!lines->after_cr && !memchr(out, '\r', size) && !memchr(out, '\0', size)) {
+    if (!lines->after_cr && !memchr(out, '\r', size) && !memchr(out, '\0', size) &&
+        !memchr(out, NO_BREAK_SPACE[1], size)) {
         lines->end += size;
         return;
     }
@@ -100,7 +102,9 @@ static void normalize(Lines *lines, size_t size) {
         char c = *in;
         if (c == '\0')
             continue;
-        if (c != '\n' || !after_cr)
+        if (c == NO_BREAK_SPACE[1] && out > lines->next && out[-1] == NO_BREAK_SPACE[0])
+            out[-1] = ' ';
+        else if (c != '\n' || !after_cr)
             *out++ = (char)(c == '\r' ? '\n' : c);
         after_cr = c == '\r';
     }

@@ -1,6 +1,7 @@
 /* Turns a stream of bytes, plain or gzip, into lines. LF, CRLF and CR all end a line. NUL bytes are
  * dropped: logrotate's copytruncate leaves runs of them, and they are all that sets a log saved as
- * UTF-16 apart from ASCII. */
+ * UTF-16 apart from ASCII. A no-break space, as in a log copied from a web page, becomes a space.
+ */
 #pragma once
 
 #include <gio/gio.h>

@@ -170,6 +170,8 @@ static void read_pause(const Line *line, const char *text) {
     }
     if (line->sequence == piece->open_sequence)
         piece->open_pause.line = 0;
+    else if (!is_inside_open_pause(line, name))
+        abandon_open_pause(piece);
     if (ended)
         end_pause(line, name, &outcome, time_ns);
     else
@@ -339,7 +341,8 @@ static JvmRun *start_jvm(const Line *line) {
     return &line->builder->piece->run;
 }
 
-static bool read_start_up(const Line *line, const char *text) {
+/* The name must end the message: "Using Parallel streams" is the application's. */
+static const char *announced_collector(const char *text) {
     static const Naming COLLECTORS[] = {{"Using Serial", "serial"},
                                         {"Using Parallel", "parallel"},
                                         {"Using G1", "g1"},
@@ -349,12 +352,18 @@ static bool read_start_up(const Line *line, const char *text) {
                                         {"Using Shenandoah", "shenandoah"},
                                         {"Using Epsilon", "epsilon"},
                                         {NULL, NULL}};
-    const char *collector = name_by_prefix(COLLECTORS, text);
+    for (const Naming *row = COLLECTORS; row->prefix; row++)
+        if (scan_text(&text, row->prefix))
+            return g_ascii_isalnum(*skip_spaces(text)) ? NULL : row->name;
+    return NULL;
+}
+
+static bool read_start_up(const Line *line, const char *text) {
+    const char *collector = announced_collector(text);
     const Piece *piece = line->builder->piece;
     bool starting = piece && piece->run.format == FORMAT && !piece->numbering.seen;
     double bytes;
-    /* The name must end the line: "Using ParallelStream" is the application's. */
-    if (collector && (line->decorations.tags || strpbrk(text + strlen(text) - 1, "l1prhn"))) {
+    if (collector) {
         start_jvm(line)->collector = NULL;
         pause_name_collector(&line->builder->piece->run, collector);
     } else if ((scan_text(&text, "Heap region size: ") || scan_text(&text, "Heap Region Size: ")) &&
@@ -405,7 +414,11 @@ static bool read_line(void *state, Builder *builder, const char *start,
         text = start;
     }
     const char *numbered = *text == 'G' ? text : strstr(text, "GC(");
+    bool in_format = !builder->piece || builder->piece->run.format == FORMAT;
     if (numbered && scan_sequence(&numbered, &line.sequence)) {
+        /* A mention by the application does not end a log in another format. */
+        if (!in_format && text == start && !strstr(numbered, "Pause "))
+            return false;
         read_collection_line(&line, numbered);
         return true;
     }
@@ -415,8 +428,11 @@ static bool read_line(void *state, Builder *builder, const char *start,
         return line.state->in_pacing_report = true;
     if (line.state->in_pacing_report && read_pacing(&line, text))
         return true;
+    if (in_format && text != start && !line.decorations.tags &&
+        strstr(text, "messages dropped due to async logging"))
+        return builder_piece(builder, FORMAT)->run.has_gap = true;
     if (line.decorations.tags) {
-        if (!builder->piece || builder->piece->run.format == FORMAT)
+        if (in_format)
             note_time(&line, false);
         return true;
     }

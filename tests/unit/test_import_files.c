@@ -31,7 +31,7 @@ static GString *make(LogMaker *maker, int pauses) {
 }
 
 static void expect_whole(const Imported *log, const LogMaker *made) {
-    print_message("%s", *log->messages ? MADE_FORMAT_NAMES[made->format] : "");
+
     assert_string_equal(log->messages, "");
     assert_int_equal(json_array_size(log->records), 1);
     assert_string_equal(imported_json(log, "flags"), "[]");
@@ -45,15 +45,20 @@ static void expect_whole(const Imported *log, const LogMaker *made) {
 
 static void line_endings_commas_and_other_output_change_nothing(void **state) {
     static const char *const ENDINGS[] = {"\n", "\r\n", "\r", "\n\n"};
-    static const char *const NOISE[] = {
-        "[main] INFO took 12 ms]", "2031-01-01T00:00:00.000Z [worker [3", "a -> b <c> 5K->2K",
-        "[2031-01-01T00:00:00.000+0000][info] Pause requested", "\tat [Ljava.lang.String;"};
+    static const char *const NOISE[] = {"[main] INFO took 12 ms]",
+                                        "2031-01-01T00:00:00.000Z [worker [3",
+                                        "a -> b <c> 5K->2K",
+                                        "Using Parallel streams",
+                                        "[2031-01-01T00:00:00.000+0000][info] Pause requested",
+                                        "\tat [Ljava.lang.String;"};
     for (MadeFormat format = 0; format < MADE_FORMAT_COUNT; format++) {
         for (size_t ending = 0; ending < G_N_ELEMENTS(ENDINGS); ending++) {
             LogMaker maker = {format, random_numbers};
             g_autoptr(GString) clean = make(&maker, 200);
             if (below(2))
                 g_strdelimit(clean->str, ".", ',');
+            if (below(2))
+                g_string_replace(clean, " ", "\xc2\xa0", 0);
             g_autoptr(GString) text = g_string_new(below(2) ? "\xef\xbb\xbf" : "");
             for (char *rest = clean->str, *line; (line = strsep(&rest, "\n"));) {
                 g_string_append_printf(text, "%s%s", line, ENDINGS[ending]);
@@ -154,6 +159,24 @@ static void a_clock_that_is_set_back_is_no_restart(void **state) {
     assert_string_equal(imported_column(log, "pause_total_ms"), "3.0");
     assert_string_equal(imported_json(log, "null_reasons.mmu_10ms"),
                         "the log's clock was set back");
+}
+
+static void missing_numbers_and_dropped_messages_are_gaps(void **state) {
+    static const char *const LOGS[] = {
+        "[1.000s] GC(3) Pause Young 9M->1M(9M) 1.000ms\n[9.000s] GC(5) Pause Young 9M->1M(9M) "
+        "1.000ms\n",
+        "[0.005s] Using G1\n[9.000s] GC(5) Pause Young 9M->1M(9M) 1.000ms\n",
+        "[1.000s] GC(3) Pause Young 9M->1M(9M) 1.000ms\n[2.000s][warning][ ]     12 messages "
+        "dropped due to async logging\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(LOGS); i++) {
+        g_autoptr(Imported) log = IMPORTED("gc.log", LOGS[i]);
+        assert_string_equal(imported_column(log, "flags"), "[\"gap\"]");
+    }
+    g_autoptr(Imported) long_cycle =
+        IMPORTED("gc.log", "[1.000s] GC(3) Pause Remark 9M->9M(9M) 1.000ms\n"
+                           "[2.000s] GC(40) Pause Young 9M->1M(9M) 1.000ms\n");
+    assert_string_equal(imported_column(long_cycle, "flags"), "[]");
 }
 
 static void other_jvms_logs_stay_apart(void **state) {
@@ -257,6 +280,7 @@ int main(void) {
         cmocka_unit_test(unified_logs_rotate_between_any_two_lines),
         cmocka_unit_test(a_restart_begins_a_new_trial),
         cmocka_unit_test(a_clock_that_is_set_back_is_no_restart),
+        cmocka_unit_test(missing_numbers_and_dropped_messages_are_gaps),
         cmocka_unit_test(other_jvms_logs_stay_apart),
         cmocka_unit_test(a_log_cut_anywhere_gives_no_wrong_length),
         cmocka_unit_test(limits_and_files_without_events_are_refused),
