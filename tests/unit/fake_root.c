@@ -21,8 +21,7 @@ int fake_root_remove(void **state) {
 void fake_root_write(const char *root, const char *path, const char *contents) {
     g_autofree char *name = g_strconcat(root, path, NULL);
     g_autofree char *folder = g_path_get_dirname(name);
-    if (g_mkdir_with_parents(folder, 0700) != 0 ||
-        !g_file_set_contents_full(name, contents, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+    if (g_mkdir_with_parents(folder, 0700) != 0 || !g_file_set_contents(name, contents, -1, NULL))
         g_error("can't write %s", name);
 }
 

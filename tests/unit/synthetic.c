@@ -39,7 +39,7 @@ static double jitter(Writer *writer, double sigma) {
 
 static void save(const char *dir, const char *name, const GString *text) {
     g_autofree char *path = g_build_filename(dir, name, NULL);
-    g_assert_true(g_file_set_contents_full(path, text->str, -1, 0, 0666, NULL));
+    g_assert_true(g_file_set_contents(path, text->str, -1, NULL));
 }
 
 /* Returns the time paused. */
