@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The Java twin does the same work as the C workloads.
+# The Java twin does the same work as the C workloads. TWIN_ROUNDS=30 searches for longer.
 
 load helpers
 
