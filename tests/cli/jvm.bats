@@ -52,6 +52,23 @@ spy() {
     same "$(awk -F, '$3 == "stall" { print $4 }' out/trials/0001-1/pauses.csv | sort -u)" 0
 }
 
+@test "a stall inside another is part of it, and only mutators' stalls count" {
+    # Adds three stalls to the log, that end when the mutator does.
+    cat >stalling <<END
+#!/usr/bin/env bash
+"$(command -v java)" "\$@" | while IFS= read -r line; do
+    if [[ \$line =~ \"end_ns\":([0-9]+) ]]; then
+        printf "[\${BASH_REMATCH[1]}ns][info][gc] %s\n" 'Relocation Stall (mutator-0) 1.000ms' \\
+            'Allocation Stall (mutator-0) 3.000ms' 'Allocation Stall (main) 2.000ms' >>/proc/self/fd/3
+    fi
+    printf '%s\n' "\$line"
+done
+END
+    chmod +x stalling
+    gcstress run --gc jvm-serial:java=./stalling --count 1000 --heap 256M --pretouch off "${BRIEFLY[@]}" -o out
+    same "$(trials out '.[0] | [.stalls, .stall_total_ms]')" '[1,3]'
+}
+
 @test "a multiple is of the JVM's own live size, which is measured once" {
     spy
     gcstress run --gc gen,jvm-serial:java=./java,jvm-parallel:java=./java --workload boll \
