@@ -56,7 +56,7 @@ static gc_library run_again(const char *name, char **argv) {
 static gc_library prove(const char *name) {
     static char path[PATH_MAX];
     struct link_map *server = library_serving_malloc();
-    if (library_loaded_as(name) != server || !gc_malloc_symbol("free"))
+    if (!server || library_loaded_as(name) != server || !gc_malloc_symbol("free"))
         return (gc_library){.unavailable =
                                 "the library loads, but malloc and free are not its own"};
     return (gc_library){.path = realpath(server->l_name, path)};

@@ -53,8 +53,9 @@ size_t gc_line_space_compact(gc_line_space *space, gc_mutator *self);
 gc_object *gc_line_space_allocate(gc_line_space *space, gc_line_allocator *allocator,
                                   gc_mutator *self, size_t size);
 
-gc_hole *gc_line_space_find_hole(gc_line_space *space, gc_line_allocator *allocator, gc_hole *tried,
-                                 size_t size);
+__attribute__((nonnull)) gc_hole *gc_line_space_find_hole(gc_line_space *space,
+                                                          gc_line_allocator *allocator,
+                                                          gc_hole *tried, size_t size);
 
 GC_INLINE bool gc_hole_fits(const gc_hole *hole, size_t size) {
     return (uintptr_t)hole->cursor + size <= (uintptr_t)hole->limit;
