@@ -210,13 +210,17 @@ static void nearly_full_heap(gc_config *config) {
     }
 }
 
-/* Four of these fill a block, and waste nearly a fifth of it. All survive until the heap is full.
- */
+/* Four of these fill a block, and waste nearly a fifth of it. All survive, in a heap that is little
+ * more than the collector's reserves. */
 static void awkward_sizes(gc_config *config) {
-    only_if(collects(config));
+    only_if(is_built_in_collector(config));
     if (config->collector->options)
         config->options[0].number = 4 * GC_MIB;
-    gc_mutator *mutator = gc_attach(create_heap(config, 12 * GC_MIB + seed % 64 * 64 * GC_KIB, 1));
+    gc_config roomy = *config;
+    size_t usable_bytes =
+        config->collector->usage(create_heap(&roomy, 11 * GC_MIB, 1)).usable_bytes;
+    gc_mutator *mutator =
+        gc_attach(create_heap(config, 11 * GC_MIB - usable_bytes + 64 * GC_KIB, 1));
     for (gc_handle chain = gc_push(mutator, GC_NULL);;) {
         gc_ref link = gc_alloc(mutator, 0, LINK_SLOTS, 6600);
         gc_init(link, LINK_NEXT, gc_get(chain));
