@@ -6,7 +6,7 @@
 FUZZ_SECONDS ?= 600
 FUZZ_SEED ?= 1
 FUZZ_BUILD = $(BUILD)/fuzz
-FUZZ_FLAGS = -max_len=8192 -timeout=10 -artifact_prefix=$(FUZZ_BUILD)/
+FUZZ_FLAGS = -max_len=8192 -timeout=10 -dict=tests/fuzz/import.dict -artifact_prefix=$(FUZZ_BUILD)/
 FUZZ_SOURCES := tests/fuzz/import.c $(wildcard results/*.c results/import/*.c)
 
 .PHONY: fuzz fuzz-quick fuzzer

@@ -138,8 +138,7 @@ static void note_mixed(Record *record, const char *text) {
 }
 
 /* `name` follows the bracket. */
-static void name_record(Record *record, const char *name) {
-    JvmRun *run = &record->piece->run;
+static void name_record(Record *record, JvmRun *run, const char *name) {
     if (*name == 'F') {
         set_kind(record, "full", true);
     } else if (scan_text(&name, "Pause ")) {
@@ -182,14 +181,15 @@ static void open_record(Line *line, const char *bracket, Stamp stamp) {
         return;
     }
     gint64 start_ns = builder_time(line->builder, LEGACY_FORMAT, stamp, true);
-    abandon_record(state, line->builder, NEVER_ENDS, record->piece != line->builder->piece);
-    *record = (Record){.piece = line->builder->piece,
+    Piece *piece = builder_piece(line->builder, LEGACY_FORMAT);
+    abandon_record(state, line->builder, NEVER_ENDS, record->piece != piece);
+    *record = (Record){.piece = piece,
                        .line = line->builder->line,
                        .start_ns = start_ns,
                        .heap = NO_OCCUPANCY,
                        .generations = NO_GENERATIONS,
                        .inner_length_ns = NO_TIME};
-    name_record(record, bracket + 1);
+    name_record(record, &piece->run, bracket + 1);
     note_mixed(record, bracket + 1);
     state->awaits_sizes = NULL;
     state->recognised = line->claimed = true;

@@ -429,8 +429,10 @@ static bool read_line(void *state, Builder *builder, const char *start,
     if (line.state->in_pacing_report && read_pacing(&line, text))
         return true;
     if (in_format && text != start && !line.decorations.tags &&
-        strstr(text, "messages dropped due to async logging"))
-        return builder_piece(builder, FORMAT)->run.has_gap = true;
+        strstr(text, "messages dropped due to async logging")) {
+        builder_piece(builder, FORMAT)->run.has_gap = TRUE;
+        return true;
+    }
     if (line.decorations.tags) {
         if (in_format)
             note_time(&line, false);

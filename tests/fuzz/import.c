@@ -10,6 +10,8 @@
 #include <string.h>
 
 #define MOST_FILES 8
+/* Writing a trial costs as much as parsing many logs. */
+#define STORED_EVERY 16
 
 static char *trial_dir;
 
@@ -51,6 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         trial_dir = g_dir_make_tmp("gcstress-fuzz-XXXXXX", NULL);
         atexit(remove_trial_dir);
     }
+    gboolean stored = size % STORED_EVERY == 0;
     g_autoptr(GcLog) log = gc_log_new();
     for (int file = 0; file < MOST_FILES && size > 0; file++) {
         const uint8_t *end = memchr(data, '\f', size);
@@ -64,7 +67,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const GPtrArray *runs = gc_log_runs(log);
     for (guint i = 0; i < runs->len; i++) {
         check_times(runs->pdata[i]);
-        check_trial(runs->pdata[i]);
+        if (stored)
+            check_trial(runs->pdata[i]);
     }
     return 0;
 }

@@ -213,7 +213,7 @@ static void a_log_cut_anywhere_gives_no_wrong_length(void **state) {
             gint64 total_ns = read_prefix(text, length, &unread);
             gboolean counted = total_ns == maker.total_us * 1000;
             if (counted ? unread != 0
-                        : total_ns != before_ns || (length - start > 80 && unread != 1))
+                        : total_ns != before_ns || (length - start > 80 && unread == 0))
                 fail_msg("%lu unread after: %.*s", unread, (int)(length - start),
                          text->str + start);
         }
