@@ -66,19 +66,23 @@ static double span_end(const Span *span) {
     return span->end_ns;
 }
 
-/* The first span from `from` on whose key, which rises, is over the limit; or `stop`. It gallops,
- * so the cost is the logarithm of the distance. */
+/* The first span from `from` on whose key, which rises, is over the limit; or `stop`. Most are
+ * near. Strides and a count find them sooner than bisection, whose branches can't be predicted. */
 static inline guint first_over(const Span *spans, guint from, guint stop,
                                double (*key)(const Span *), double limit) {
-    if (from == stop || key(&spans[from]) > limit)
-        return from;
-    guint step = 1;
-    for (from++; step <= stop - from && key(&spans[from + step - 1]) <= limit; step *= 2)
+    enum { NEXT_DOOR = 2, STRIDE = 8 };
+    for (guint near = MIN(from + NEXT_DOOR, stop); from < near; from++)
+        if (key(&spans[from]) > limit)
+            return from;
+    for (guint step = STRIDE; step <= stop - from && key(&spans[from + step - 1]) <= limit;
+         step += step / STRIDE)
         from += step;
-    while (step /= 2)
-        if (step <= stop - from && key(&spans[from + step - 1]) <= limit)
-            from += step;
-    return from;
+    while (STRIDE <= stop - from && key(&spans[from + STRIDE - 1]) <= limit)
+        from += STRIDE;
+    guint first = from;
+    for (guint i = from; i < MIN(from + STRIDE - 1, stop); i++)
+        first += key(&spans[i]) <= limit;
+    return first;
 }
 
 /* The paused time before a moment. `started` counts the spans that start by then, and carries over
