@@ -182,7 +182,7 @@ static void open_record(Line *line, const char *bracket, Stamp stamp) {
     }
     gint64 start_ns = builder_time(line->builder, LEGACY_FORMAT, stamp, true);
     Piece *piece = builder_piece(line->builder, LEGACY_FORMAT);
-    abandon_record(state, line->builder, NEVER_ENDS, record->piece != piece);
+    abandon_record(state, line->builder, NEVER_ENDS, record->piece && record->piece != piece);
     *record = (Record){.piece = piece,
                        .line = line->builder->line,
                        .start_ns = start_ns,
