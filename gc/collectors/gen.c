@@ -2,7 +2,7 @@
  * one is full the world stops, and every thread promotes the survivors that it can reach into a
  * line-and-block old space. When that runs short of free blocks, the same pause goes on to mark it
  * in place or, if it is fragmented, to compact it. While so much survives that copying it costs
- * more than the nursery saves, threads bypass the nursery until the next major collection.
+ * more than the nursery saves, threads bypass the nursery from one major collection to another.
  *
  * Invariants, whenever the nursery is in use: every old slot that holds a young object is in a
  * remembered set, which the write barrier sees to; and enough blocks are free to promote all of the
@@ -14,8 +14,8 @@
 #include "gc/mechanisms/survival.h"
 #include "gc/mechanisms/tracer.h"
 
-/* Half the L2 leaves room for survivors and the old objects that the program reads. Below the
- * lower bound, the fixed cost of a pause outweighs the misses saved. */
+/* A slice is the size of the L2 cache, between these. Below the first, the fixed cost of a pause
+ * outweighs the misses saved; above the second, that cost is already small. */
 #define MIN_DEFAULT_SLICE_BYTES (512 * GC_KIB)
 #define MAX_DEFAULT_SLICE_BYTES GC_MIB
 #define MIN_SLICE_BYTES (2 * GC_MAX_MEDIUM_BYTES)
@@ -40,7 +40,7 @@ static const char *const bypass_modes[] = {"auto", "off", NULL};
 static const gc_option options[] = {
     [OPTION_NURSERY] = {.name = "nursery",
                         .type = GC_OPTION_SIZE,
-                        .help = "Nursery size for each thread (default: half the L2 cache, from "
+                        .help = "Nursery size for each thread (default: the L2 cache, from "
                                 "512K to 1M, and at most an eighth of the heap in all)",
                         .min = MIN_SLICE_BYTES,
                         .max = 64 * GC_KIB * GC_MIB,
@@ -83,7 +83,7 @@ static size_t choose_slice_bytes(const gc_heap *heap) {
     const gc_config *config = &heap->config;
     size_t bytes = config->options[OPTION_NURSERY].number;
     if (bytes == 0) {
-        bytes = gc_max(config->cache_bytes / 2, MIN_DEFAULT_SLICE_BYTES);
+        bytes = gc_max(config->cache_bytes, MIN_DEFAULT_SLICE_BYTES);
         bytes = gc_min(bytes, MAX_DEFAULT_SLICE_BYTES);
         bytes = gc_min(bytes, config->min_bytes / MAX_DEFAULT_NURSERY_FRACTION / config->threads);
     }
@@ -275,8 +275,7 @@ static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
         heap->old_bytes += new_bytes;
         heap->bypassed_bytes += new_bytes;
         kind = collect_old(heap, self, effort);
-        set_bypassing(heap, false);
-        heap->survival.stale = true;
+        set_bypassing(heap, !gc_survival_wants_sample(&heap->survival));
     } else {
         collect_young(heap, self, new_bytes);
         if (effort != GC_EFFORT_USUAL || major_is_due(heap))

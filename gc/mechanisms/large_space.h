@@ -16,7 +16,7 @@ gc_object *gc_large_space_allocate(gc_large_space *space, gc_mutator *self, size
 /* Ends a minor collection. */
 void gc_large_space_free_young(gc_large_space *space, const gc_heap *heap);
 
-/* Its physical size: the rest of its last block is a hole after the next major collection. */
+/* Its physical size: the rest of its last block may be used again after a major collection. */
 GC_INLINE size_t gc_large_size(size_t size) {
     return gc_round_up(size, GC_LINE_BYTES);
 }

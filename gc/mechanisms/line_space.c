@@ -173,7 +173,11 @@ static size_t count_marked_lines(const uint8_t *marks) {
 static size_t sweep_block(gc_line_space *space, const gc_heap *heap, size_t block) {
     const uint8_t *marks = space->line_marks + block * BLOCK_LINES;
     size_t marked = count_marked_lines(marks);
-    bool leaves = gc_block_state(&space->blocks, block) == GC_BLOCK_LEAVES;
+    uint8_t state = gc_block_state(&space->blocks, block);
+    bool leaves = state == GC_BLOCK_LEAVES;
+    /* Small objects at the end of a run would outlive it, and split the room for the next. */
+    if (marked > 0 && state == GC_BLOCK_RUN_TAIL)
+        marked = BLOCK_LINES;
     if (marked == 0)
         gc_block_free(&space->blocks, block, 1);
     else if (marked < BLOCK_LINES)

@@ -2,8 +2,6 @@
 
 #include "gc/collector.h"
 
-#include <string.h>
-
 /* Storing without allocating would grow the log for ever: at this size it asks for a collection. */
 #define FULL_BYTES GC_MIB
 
@@ -26,7 +24,8 @@ void gc_remember(gc_mutator *mutator, gc_ref *slots, size_t count) {
 
 void gc_trace_remembered(gc_mutator *self, gc_mutator *owner) {
     gc_buffer *log = &((gc_remembering_mutator *)owner)->remembered;
-    size_t bytes = log->used_bytes;
-    if (bytes > 0)
-        memcpy(gc_buffer_push(self->heap, &self->work, bytes), gc_buffer_pop(log, bytes), bytes);
+    /* Backwards, so that objects are promoted in the order that they were stored. */
+    while (log->used_bytes > 0)
+        *(gc_slot_range *)gc_buffer_push(self->heap, &self->work, sizeof(gc_slot_range)) =
+            *(gc_slot_range *)gc_buffer_pop(log, sizeof(gc_slot_range));
 }

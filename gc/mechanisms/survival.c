@@ -3,6 +3,10 @@
 /* One sample may fall in an unusual phase. */
 #define MOST_WEIGHT 0.25
 
+/* Where nearly all survives, sampling is dear and seldom news: it is left out for a few cycles. */
+#define NEARLY_ALL 0.75
+enum { TRUSTED_CYCLES = 3 };
+
 /* Rough costs of one byte, relative to each other: copying it out of the nursery, allocating it in
  * memory that is not in cache, and marking it. */
 #define COPY_COST 5.0
@@ -16,8 +20,19 @@ void gc_survival_observe(gc_survival *survival, size_t new_bytes, size_t survive
     double weight = (double)new_bytes / (double)(window_bytes + new_bytes);
     if (survival->stale || weight > MOST_WEIGHT)
         weight = MOST_WEIGHT;
-    survival->rate += weight * ((double)survived_bytes / (double)new_bytes - survival->rate);
+    double sample = (double)survived_bytes / (double)new_bytes;
+    survival->rate += weight * (sample - survival->rate);
     survival->stale = false;
+    survival->trusted_cycles =
+        sample > NEARLY_ALL && survival->rate > NEARLY_ALL ? TRUSTED_CYCLES : 0;
+}
+
+bool gc_survival_wants_sample(gc_survival *survival) {
+    survival->stale = true;
+    if (survival->trusted_cycles == 0)
+        return true;
+    survival->trusted_cycles--;
+    return false;
 }
 
 bool gc_survival_defeats_nursery(const gc_survival *survival, size_t live_bytes,

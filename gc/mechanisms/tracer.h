@@ -12,12 +12,67 @@ enum {
     GC_TRACE_SLICE_SLOTS = 256,
     /* Sharing work costs a few cache misses: do this much between offers. */
     GC_TRACE_SLOTS_PER_OFFER = 1024,
+    /* With more, an object is taken for an array. */
+    GC_TRACE_FEW_SLOTS = 8,
+    GC_TRACE_PREFETCH_LINES = 6,
 };
 
 GC_INLINE void gc_trace_push(gc_mutator *self, gc_ref *slots, size_t count) {
     if (count > 0)
         *(gc_slot_range *)gc_buffer_push(self->heap, &self->work, sizeof(gc_slot_range)) =
             (gc_slot_range){slots, slots + count};
+}
+
+/* What was pushed above `older_bytes` will be popped in the order that it was pushed. An array's
+ * elements tend to lie in that order, which the hardware prefetcher can follow. */
+GC_INLINE void gc_trace_keep_order(gc_mutator *self, size_t older_bytes) {
+    gc_slot_range *stack = (gc_slot_range *)self->work.items;
+    size_t low = older_bytes / sizeof *stack, high = self->work.used_bytes / sizeof *stack;
+    while (low + 1 < high) {
+        gc_slot_range first = stack[low];
+        stack[low++] = stack[--high];
+        stack[high] = first;
+    }
+}
+
+/* Relaxed: a slot that is remembered twice may be updated by another thread meanwhile. */
+GC_INLINE const gc_object *gc_trace_peek(const gc_ref *slot) {
+    return __atomic_load_n(&slot->object, __ATOMIC_RELAXED);
+}
+
+GC_INLINE bool gc_trace_few_are_null(const gc_ref *slots) {
+    uintptr_t any = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < GC_TRACE_FEW_SLOTS; i++)
+        any |= (uintptr_t)gc_trace_peek(slots + i);
+    return any == 0;
+}
+
+/* Arrays are often sparse, or have room to grow: drops the nulls at both ends, a few at a time. */
+GC_INLINE size_t gc_trace_trim(gc_ref **slots, size_t count) {
+    for (; count >= GC_TRACE_FEW_SLOTS && gc_trace_few_are_null(*slots);
+         count -= GC_TRACE_FEW_SLOTS)
+        *slots += GC_TRACE_FEW_SLOTS;
+    while (count >= GC_TRACE_FEW_SLOTS &&
+           gc_trace_few_are_null(*slots + count - GC_TRACE_FEW_SLOTS))
+        count -= GC_TRACE_FEW_SLOTS;
+    return count;
+}
+
+/* The objects that are about to be visited, and the neighbourhood of a range that comes soon. */
+GC_INLINE void gc_trace_prefetch(gc_mutator *self, const gc_ref *slots, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const gc_object *object = gc_trace_peek(slots + i);
+        if (object)
+            __builtin_prefetch(object);
+    }
+    size_t depth = self->work.used_bytes / sizeof(gc_slot_range);
+    if (depth < 2)
+        return;
+    uintptr_t soon = (uintptr_t)((const gc_slot_range *)self->work.items)[depth - 2].next;
+#pragma GCC unroll 8
+    for (size_t line = 0; line < GC_TRACE_PREFETCH_LINES; line++)
+        __builtin_prefetch((const void *)(soon + line * GC_CACHE_LINE_BYTES));
 }
 
 GC_INLINE void gc_trace_drain(gc_mutator *self, gc_visitor *visit, void *data, bool shared) {
@@ -27,8 +82,14 @@ GC_INLINE void gc_trace_drain(gc_mutator *self, gc_visitor *visit, void *data, b
         size_t count = (size_t)(range.end - range.next);
         for (; count > GC_TRACE_SLICE_SLOTS; count /= 2)
             gc_trace_push(self, range.next + count / 2, count - count / 2);
+        if (count > GC_TRACE_FEW_SLOTS)
+            count = gc_trace_trim(&range.next, count);
+        gc_trace_prefetch(self, range.next, count);
+        size_t older_bytes = self->work.used_bytes;
         for (size_t i = 0; i < count; i++)
             visit(self, data, range.next + i, shared);
+        if (count > GC_TRACE_FEW_SLOTS)
+            gc_trace_keep_order(self, older_bytes);
         if (shared && (since_offer += count) >= GC_TRACE_SLOTS_PER_OFFER) {
             gc_pool_offer(self);
             since_offer = 0;
