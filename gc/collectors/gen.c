@@ -31,6 +31,8 @@ enum {
     /* A major collection starts while up to this fraction of the room is still in free blocks.
      * Where it frees only lines, those blocks are what spares it from compacting. */
     SLACK_FRACTION = 16,
+    SCATTER_FRACTION = 3,
+    COMPACTIONS_AFTER_SCATTER = 15,
 };
 
 enum { OPTION_NURSERY, OPTION_BYPASS };
@@ -67,6 +69,7 @@ typedef struct gen_heap {
     size_t young_footprint_bytes, reserve_blocks;
     gc_survival survival;
     bool bypassing;
+    unsigned compactions_due; /* of the next major collections that end a bypass */
     uint64_t allocated_at_cycle_bytes;
 
     size_t old_bytes;             /* in use: an upper bound on what is live */
@@ -252,12 +255,25 @@ static bool mark_sweep_found_room(gen_heap *heap, gc_mutator *self) {
                room_above(heap, heap->old_after_compaction_bytes) / LEAST_FOUND_FRACTION;
 }
 
+/* Without a nursery, new objects lie wherever the holes are. If those are a large part of the room,
+ * and little is alive, compacting costs less than the scattering does. */
+static bool holes_would_scatter(const gen_heap *heap) {
+    size_t room_bytes = room_above(heap, heap->old_bytes);
+    return heap->bypassing && heap->old_bytes < room_bytes / SCATTER_FRACTION &&
+           free_blocks(heap) * GC_BLOCK_BYTES < room_bytes - room_bytes / SCATTER_FRACTION;
+}
+
 static gc_cycle_kind collect_old(gen_heap *heap, gc_mutator *self, gc_effort effort) {
     bool compact = effort == GC_EFFORT_UTMOST || holes_went_unused(heap);
     reset_allocators(heap);
-    /* Only marking in place flags as old what bypassed the nursery. */
-    if (!compact || heap->bypassing)
-        compact |= !mark_sweep_found_room(heap, self);
+    if (heap->bypassing && heap->compactions_due > 0) {
+        heap->compactions_due--;
+        compact = true;
+    } else if (!compact) {
+        compact = !mark_sweep_found_room(heap, self);
+        heap->compactions_due = holes_would_scatter(heap) ? COMPACTIONS_AFTER_SCATTER : 0;
+        compact |= heap->compactions_due > 0;
+    }
     if (compact)
         heap->old_after_compaction_bytes = heap->old_bytes =
             gc_line_space_compact(&heap->old, self);

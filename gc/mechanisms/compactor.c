@@ -76,6 +76,8 @@ static void slide(const gc_compactor *compactor, size_t end_word) {
         do {
             gc_object *object = (gc_object *)(run + run_bytes);
             size_t size = gc_header_size(object->header);
+            if (~object->header & compactor->survivor_flags)
+                object->header |= compactor->survivor_flags;
             update_slots(compactor, object->slots, gc_header_slots(object->header));
             run_bytes += size;
             word += size / GC_WORD_BYTES;

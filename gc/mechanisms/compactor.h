@@ -16,6 +16,7 @@ typedef struct gc_compactor {
     char *base;
     uint64_t *marks; /* free for other uses between compactions */
     uint64_t *live_words_before;
+    uint64_t survivor_flags; /* set in every survivor's header */
 } gc_compactor;
 
 /* `space_bytes` is a multiple of GC_COMPACTOR_UNIT_BYTES. */

@@ -22,6 +22,7 @@ void gc_line_space_init(gc_line_space *space, gc_heap *heap, size_t max_bytes) {
     size_t count = blocks_in(heap, max_bytes);
     gc_block_space_init(&space->blocks, heap, count);
     gc_compactor_init(&space->compactor, heap, space->blocks.base, count * GC_BLOCK_BYTES);
+    space->compactor.survivor_flags = GC_HEADER_OLD;
     space->line_marks = gc_heap_carve(heap, count * BLOCK_LINES);
 }
 
@@ -150,8 +151,12 @@ GC_INLINE void mark(gc_mutator *self, void *data, gc_ref *slot, bool shared) {
         if (!(header & GC_HEADER_OLD))
             object->header = header | GC_HEADER_OLD;
         size_t last_line = (offset + gc_header_size(header) - 1) / GC_LINE_BYTES;
-        for (size_t line = offset / GC_LINE_BYTES; line <= last_line; line++)
-            mark_line(space, line);
+        size_t first_line = offset / GC_LINE_BYTES;
+        mark_line(space, first_line);
+        mark_line(space, last_line);
+        /* No other object touches the lines between. */
+        if (GC_UNLIKELY(last_line > first_line + 1))
+            memset(space->line_marks + first_line + 1, 1, last_line - first_line - 1);
         gc_trace_push(self, object->slots, gc_header_slots(header));
     }
 }

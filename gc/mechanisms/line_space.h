@@ -45,7 +45,7 @@ size_t gc_line_space_worst_blocks(size_t bytes, unsigned allocators);
 void gc_line_allocator_reset(gc_line_allocator *allocator, gc_line_space *space,
                              const gc_mutator *owner);
 /* Both need every reachable object to be in the space, and return the bytes that stay in use:
- * whole lines for the first, exact for the second. The first also flags survivors as old. */
+ * whole lines for the first, exact for the second. They flag survivors as old. */
 size_t gc_line_space_mark_sweep(gc_line_space *space, gc_mutator *self);
 size_t gc_line_space_compact(gc_line_space *space, gc_mutator *self);
 

@@ -9,7 +9,7 @@ enum { TRUSTED_CYCLES = 3 };
 
 /* Rough costs of one byte, relative to each other: copying it out of the nursery, allocating it in
  * memory that is not in cache, and marking it. */
-#define COPY_COST 5.0
+#define COPY_COST 8.0
 #define COLD_COST 1.0
 #define MARK_COST 3.0
 
