@@ -38,7 +38,7 @@ median() {
 }
 
 printf '%-9s %21s %21s %16s\n' "" "mimalloc over plain C" "recording, mimalloc" "recording, gen"
-for each in array:60000 list:50000 treemap:10000; do
+for each in array:40000 list:30000 treemap:5000; do
     structure=${each%:*} count=${each#*:}
     work=(workload=paper "structure=$structure" "count=$count")
     for ((round = 0; round < rounds; round++)); do

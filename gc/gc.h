@@ -2,7 +2,7 @@
  *
  * It is compiled once for each family of fast paths: define GC_FAMILY as the quoted path of a
  * header in gc/families/. A family defines GC_FAMILY_COLLECTORS, GC_FAMILY_POLLS,
- * GC_NEEDS_RELEASE, gc_family_allocate, gc_family_barrier and gc_family_release.
+ * GC_NEEDS_RELEASE, gc_family_allocate, gc_family_barrier, gc_family_release and gc_family_count.
  *
  * gc_alloc, gc_poll, gc_collect and gc_block are safepoints: objects may move in them, so only
  * references held in handles survive. Nothing else here is a safepoint. */
@@ -68,9 +68,14 @@ GC_INLINE void gc_clear_slots(gc_ref *slots, size_t count) {
     }
 }
 
-/* Slots start null; raw bytes start unspecified. Both counts are at most GC_MAX_LENGTH. Where
- * memory runs out, the listener's `fail` is called. */
-GC_INLINE gc_ref gc_alloc(gc_mutator *mutator, gc_site site, size_t slots, size_t bytes) {
+/* Counting each object's bytes would slow malloc by several percent. So a loop over small objects
+ * of one shape uses the two `uncounted` calls, and reports its total with gc_count. */
+GC_INLINE void gc_count(gc_mutator *mutator, gc_event event, size_t slots, size_t bytes,
+                        uint64_t objects) {
+    gc_family_count(mutator, event, NULL, gc_shape_size(slots, bytes), objects);
+}
+
+GC_INLINE gc_ref gc_alloc_uncounted(gc_mutator *mutator, gc_site site, size_t slots, size_t bytes) {
     (void)site;
     gc_object *object = gc_family_allocate(mutator, gc_shape_size(slots, bytes), slots == 0);
     object->header = gc_header_make(slots, bytes);
@@ -78,16 +83,23 @@ GC_INLINE gc_ref gc_alloc(gc_mutator *mutator, gc_site site, size_t slots, size_
     return (gc_ref){object};
 }
 
+/* Slots start null; raw bytes start unspecified. Both counts are at most GC_MAX_LENGTH. Where
+ * memory runs out, the listener's `fail` is called. */
+GC_INLINE gc_ref gc_alloc(gc_mutator *mutator, gc_site site, size_t slots, size_t bytes) {
+    gc_ref ref = gc_alloc_uncounted(mutator, site, slots, bytes);
+    gc_family_count(mutator, GC_ALLOCATED, ref.object, gc_shape_size(slots, bytes), 1);
+    return ref;
+}
+
+GC_INLINE void gc_release_uncounted(gc_ref ref) {
+    gc_family_release(ref.object);
+}
+
 /* Announces that one object is dead. Only malloc listens: test GC_NEEDS_RELEASE before walking a
  * structure to release it, and the compiler removes the walk under a tracing collector. */
 GC_INLINE void gc_release(gc_mutator *mutator, gc_ref ref) {
-    if (GC_NEEDS_RELEASE)
-        gc_family_release(mutator, ref.object, gc_header_size(ref.object->header));
-}
-
-/* The same, for a caller that knows the shape, which spares a look at the object. */
-GC_INLINE void gc_release_shaped(gc_mutator *mutator, gc_ref ref, size_t slots, size_t bytes) {
-    gc_family_release(mutator, ref.object, gc_shape_size(slots, bytes));
+    gc_family_count(mutator, GC_RELEASED, ref.object, gc_header_size(ref.object->header), 1);
+    gc_release_uncounted(ref);
 }
 
 GC_INLINE bool gc_is_null(gc_ref ref) {

@@ -38,6 +38,8 @@ struct gc_mutator {
     gc_ref roots[GC_MAX_ROOTS];
 };
 
+typedef enum { GC_ALLOCATED, GC_RELEASED, GC_EVENTS } gc_event;
+
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t size);
 void gc_poll_slow(gc_mutator *mutator);
 _Noreturn void gc_fail(const gc_heap *heap, gc_failure failure, const char *why);

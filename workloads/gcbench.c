@@ -62,7 +62,7 @@ static work_size size(const work *w) {
 }
 
 GC_INLINE gc_ref new_node(runner *self) {
-    gc_ref node = gc_alloc(self->mutator, SITE_TREE_NODE, TREE_SLOTS, TREE_BYTES);
+    gc_ref node = gc_alloc_uncounted(self->mutator, SITE_TREE_NODE, TREE_SLOTS, TREE_BYTES);
     gc_store_word(node, TREE_LABEL, self->objects++);
     return node;
 }
@@ -107,7 +107,7 @@ static void release_tree(runner *self, gc_ref node) {
     while (!gc_is_null(node)) {
         gc_ref right = gc_load(node, RIGHT);
         release_tree(self, gc_load(node, LEFT));
-        gc_release_shaped(self->mutator, node, TREE_SLOTS, TREE_BYTES);
+        gc_release_uncounted(node);
         node = right;
     }
 }
@@ -131,6 +131,8 @@ static void iterate(runner *self, uint64_t iterations) {
                 release(self, tree, release_tree);
             else
                 release_always_timed(self, tree, release_tree);
+            gc_count(self->mutator, GC_ALLOCATED, TREE_SLOTS, TREE_BYTES, nodes_in(depth));
+            gc_count(self->mutator, GC_RELEASED, TREE_SLOTS, TREE_BYTES, nodes_in(depth));
             gc_poll(self->mutator);
         }
     }
@@ -140,6 +142,7 @@ static void begin(runner *self) {
     state *s = (state *)self->state;
     live_set set = live_set_for(self->work);
     s->long_lived = gc_push(self->mutator, build_top_down(self, set.depth));
+    gc_count(self->mutator, GC_ALLOCATED, TREE_SLOTS, TREE_BYTES, nodes_in(set.depth));
     s->arrays = ring_create(self, set.arrays);
     for (size_t i = 0; i < set.arrays; i++) {
         gc_ref array = gc_alloc(self->mutator, SITE_NUMBERS, 0, set.numbers * sizeof(uint64_t));

@@ -50,7 +50,7 @@ static void note_element(runner *self, gc_ref array, size_t index) {
 
 static void release_array(runner *self, gc_ref array) {
     for (size_t i = 0; i < gc_slot_count(array); i += STRIDE_WORDS)
-        gc_release_shaped(self->mutator, gc_load(array, i), 0, TEXT_BYTES);
+        gc_release(self->mutator, gc_load(array, i));
     gc_release(self->mutator, array);
 }
 

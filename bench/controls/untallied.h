@@ -2,23 +2,7 @@
 #pragma once
 
 #include "gc/adapters/malloc.h"
-#include "gc/families/no_barrier.h"
-
-#include <stdlib.h>
+#include "gc/families/malloc_calls.h"
+#include "gc/families/no_counting.h"
 
 #define GC_FAMILY_COLLECTORS &gc_glibc
-#define GC_FAMILY_POLLS 0
-#define GC_NEEDS_RELEASE 1
-
-GC_INLINE gc_object *gc_family_allocate(gc_mutator *mutator, size_t size, bool pointer_free) {
-    (void)pointer_free;
-    gc_object *object = malloc(size);
-    if (GC_UNLIKELY(!object))
-        gc_fail(mutator->heap, GC_OUT_OF_MEMORY, "malloc returned null");
-    return object;
-}
-
-GC_INLINE void gc_family_release(gc_mutator *mutator, gc_object *object, size_t size) {
-    (void)mutator, (void)size;
-    free(object);
-}

@@ -65,8 +65,8 @@ static uint64_t tally_bytes(malloc_heap *heap, const gc_tally *tally) {
 static void totals(gc_heap *heap, gc_totals *out) {
     for (unsigned i = 0; i < heap->config.threads; i++) {
         const gc_malloc_mutator *mutator = (gc_malloc_mutator *)gc_mutator_at(heap, i);
-        out->allocated_bytes += tally_bytes((malloc_heap *)heap, &mutator->allocated);
-        out->released_bytes += tally_bytes((malloc_heap *)heap, &mutator->released);
+        out->allocated_bytes += tally_bytes((malloc_heap *)heap, &mutator->tallies[GC_ALLOCATED]);
+        out->released_bytes += tally_bytes((malloc_heap *)heap, &mutator->tallies[GC_RELEASED]);
     }
     if (library)
         library->statistics(out->statistics);

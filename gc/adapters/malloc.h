@@ -16,14 +16,7 @@ typedef struct gc_tally {
 
 typedef struct gc_malloc_mutator {
     gc_mutator base;
-    gc_tally allocated, released;
+    gc_tally tallies[GC_EVENTS];
 } gc_malloc_mutator;
 
 size_t gc_malloc_physical_size(void *block, size_t size);
-
-GC_INLINE void gc_tally_add(gc_tally *tally, void *block, size_t size) {
-    if (GC_UNLIKELY(size > GC_TALLY_MAX_BYTES))
-        tally->large_bytes += gc_malloc_physical_size(block, size);
-    else
-        tally->counts[size / GC_WORD_BYTES]++;
-}

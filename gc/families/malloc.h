@@ -1,25 +1,16 @@
-/* malloc and free, from whichever library serves them in this process. */
+/* malloc and free, with a tally of their bytes. */
 #pragma once
 
 #include "gc/adapters/malloc.h"
-#include "gc/families/no_barrier.h"
-
-#include <stdlib.h>
+#include "gc/families/malloc_calls.h"
 
 #define GC_FAMILY_COLLECTORS &gc_glibc, &gc_jemalloc, &gc_mimalloc, &gc_tcmalloc, &gc_any_malloc
-#define GC_FAMILY_POLLS 0
-#define GC_NEEDS_RELEASE 1
 
-GC_INLINE gc_object *gc_family_allocate(gc_mutator *mutator, size_t size, bool pointer_free) {
-    (void)pointer_free;
-    gc_object *object = malloc(size);
-    if (GC_UNLIKELY(!object))
-        gc_fail(mutator->heap, GC_OUT_OF_MEMORY, "malloc returned null");
-    gc_tally_add(&((gc_malloc_mutator *)mutator)->allocated, object, size);
-    return object;
-}
-
-GC_INLINE void gc_family_release(gc_mutator *mutator, gc_object *object, size_t size) {
-    gc_tally_add(&((gc_malloc_mutator *)mutator)->released, object, size);
-    free(object);
+GC_INLINE void gc_family_count(gc_mutator *mutator, gc_event event, gc_object *object, size_t size,
+                               uint64_t objects) {
+    gc_tally *tally = &((gc_malloc_mutator *)mutator)->tallies[event];
+    if (GC_UNLIKELY(size > GC_TALLY_MAX_BYTES))
+        tally->large_bytes += gc_malloc_physical_size(object, size);
+    else
+        tally->counts[size / GC_WORD_BYTES] += objects;
 }

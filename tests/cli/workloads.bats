@@ -126,3 +126,17 @@ all_ok() {
     measure --gc gen,gen:nursery=8M --structure array --count 1000 --heap 64K..1G
     all_ok
 }
+
+# Without malloc_usable_size, sizes are logical, as they are under a bump allocator.
+@test "malloc's bytes are those that the workloads allocate and release" {
+    printf '%s\n' 'void *__libc_malloc(unsigned long); void __libc_free(void *);' \
+        'void *malloc(unsigned long size) { return __libc_malloc(size); }' \
+        'void free(void *block) { __libc_free(block); }' | cc -shared -fPIC -x c - -o plain.so
+    measure --gc nogc,malloc:lib=./plain.so --workload all --count 56 --live 64K --items 11
+    [[ $(trials out 'map(.reason)') != *sanitizer* ]] || skip "a sanitizer keeps malloc"
+    all_ok
+    same "$(trials out 'group_by([.workload, .structure]) | map(map(.allocated_bytes) | unique | length)
+        | unique')" '[1]'
+    same "$(trials out 'map(select(.gc != "nogc" and .workload != "large")
+        | .collected_bytes / .allocated_bytes | . > 0.99 and . < 1.01) | unique')" '[true]'
+}

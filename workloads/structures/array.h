@@ -5,7 +5,7 @@
 
 static inline structure_size array_size(uint64_t items) {
     uint64_t bytes = gc_shape_size(items, 0) + items * STRING_SIZE;
-    return (structure_size){bytes, bytes, 1 + items, 5 * (1 + items)};
+    return (structure_size){bytes, bytes, 1 + items, 3 * (1 + items)};
 }
 
 static inline gc_ref array_create(runner *self, uint64_t items) {
@@ -40,7 +40,8 @@ GC_INLINE void array_digest_first(runner *self, gc_ref array, size_t count) {
 
 GC_INLINE void array_release_first(gc_mutator *mutator, gc_ref array, size_t count) {
     for (size_t i = 0; i < count; i++)
-        gc_release_shaped(mutator, gc_load(array, i), 0, TEXT_BYTES);
+        gc_release_uncounted(gc_load(array, i));
+    gc_count(mutator, GC_RELEASED, 0, TEXT_BYTES, count);
     gc_release(mutator, array);
 }
 

@@ -21,7 +21,7 @@ static inline structure_size list_size(uint64_t items) {
         if (capacity >= items)
             break;
     }
-    size.nominal_ns = 5 * size.objects;
+    size.nominal_ns = 3 * size.objects;
     return size;
 }
 
@@ -75,7 +75,7 @@ static inline void list_digest(runner *self, gc_ref list) {
 static inline void list_release(runner *self, gc_ref list) {
     array_release_first(self->mutator, gc_load(list, LIST_ELEMENTS),
                         gc_load_word(list, LIST_LENGTH));
-    gc_release_shaped(self->mutator, list, LIST_SLOTS, LIST_BYTES);
+    gc_release(self->mutator, list);
 }
 
 static const structure list_structure = {list_size,   list_create, list_fill,

@@ -10,7 +10,7 @@
 /* Callers pass a local copy of the generator, which can then stay in a register, and do the
  * counting for a whole structure at once. */
 GC_INLINE gc_ref string_create(gc_mutator *mutator, uint64_t *random) {
-    gc_ref string = gc_alloc(mutator, SITE_STRING, 0, TEXT_BYTES);
+    gc_ref string = gc_alloc_uncounted(mutator, SITE_STRING, 0, TEXT_BYTES);
     text t = text_from(random_next(random));
     gc_store_word(string, 0, t.words[0]);
     gc_store_word(string, 1, t.words[1]);
@@ -33,4 +33,5 @@ GC_INLINE void runner_note_string(runner *self, gc_ref string) {
 GC_INLINE void runner_count_strings(runner *self, uint64_t strings) {
     self->strings += strings;
     self->objects += strings;
+    gc_count(self->mutator, GC_ALLOCATED, 0, TEXT_BYTES, strings);
 }

@@ -63,10 +63,15 @@ GC_INLINE void rebalance(gc_mutator *mutator, gc_ref map, gc_ref node) {
     paint(gc_load(map, TREEMAP_ROOT), false);
 }
 
-GC_INLINE void release_node(gc_mutator *mutator, gc_ref node) {
-    gc_release_shaped(mutator, gc_load(node, NODE_KEY), 0, TEXT_BYTES);
-    gc_release_shaped(mutator, gc_load(node, NODE_VALUE), 0, TEXT_BYTES);
-    gc_release_shaped(mutator, node, NODE_SLOTS, NODE_BYTES);
+GC_INLINE void release_node(gc_ref node) {
+    gc_release_uncounted(gc_load(node, NODE_KEY));
+    gc_release_uncounted(gc_load(node, NODE_VALUE));
+    gc_release_uncounted(node);
+}
+
+GC_INLINE void count_released(gc_mutator *mutator, uint64_t nodes) {
+    gc_count(mutator, GC_RELEASED, 0, TEXT_BYTES, 2 * nodes);
+    gc_count(mutator, GC_RELEASED, NODE_SLOTS, NODE_BYTES, nodes);
 }
 
 /* The key is there already: it takes the new value, and the new node dies with the old one. */
@@ -74,7 +79,8 @@ static void replace_value(gc_mutator *mutator, gc_ref present, gc_ref node) {
     gc_ref old_value = gc_load(present, NODE_VALUE);
     gc_store(mutator, present, NODE_VALUE, gc_load(node, NODE_VALUE));
     gc_store(mutator, node, NODE_VALUE, old_value);
-    release_node(mutator, node);
+    release_node(node);
+    count_released(mutator, 1);
 }
 
 GC_INLINE void insert(gc_mutator *mutator, gc_ref map, gc_ref node) {
@@ -104,7 +110,7 @@ void treemap_fill(runner *self, gc_handle map, uint64_t items) {
     gc_handle node = self->scratch;
     uint64_t random = self->random;
     for (size_t i = 0; i < items; i++) {
-        gc_ref fresh = gc_alloc(mutator, SITE_TREEMAP_NODE, NODE_SLOTS, NODE_BYTES);
+        gc_ref fresh = gc_alloc_uncounted(mutator, SITE_TREEMAP_NODE, NODE_SLOTS, NODE_BYTES);
         paint(fresh, true);
         gc_set(node, fresh);
         gc_ref key = string_create(mutator, &random);
@@ -116,6 +122,7 @@ void treemap_fill(runner *self, gc_handle map, uint64_t items) {
     gc_set(node, GC_NULL);
     self->random = random;
     self->objects += items;
+    gc_count(mutator, GC_ALLOCATED, NODE_SLOTS, NODE_BYTES, items);
     runner_count_strings(self, 2 * items);
 }
 
@@ -143,16 +150,17 @@ void treemap_digest(runner *self, gc_ref map) {
     digest_subtree(self, gc_load(map, TREEMAP_ROOT));
 }
 
-static void release_subtree(gc_mutator *mutator, gc_ref node) {
+static void release_subtree(gc_ref node) {
     while (!gc_is_null(node)) {
         gc_ref right = gc_load(node, NODE_RIGHT);
-        release_subtree(mutator, gc_load(node, NODE_LEFT));
-        release_node(mutator, node);
+        release_subtree(gc_load(node, NODE_LEFT));
+        release_node(node);
         node = right;
     }
 }
 
 void treemap_release(runner *self, gc_ref map) {
-    release_subtree(self->mutator, gc_load(map, TREEMAP_ROOT));
-    gc_release_shaped(self->mutator, map, TREEMAP_SLOTS, TREEMAP_BYTES);
+    release_subtree(gc_load(map, TREEMAP_ROOT));
+    count_released(self->mutator, gc_load_word(map, TREEMAP_LENGTH));
+    gc_release(self->mutator, map);
 }
