@@ -3,8 +3,8 @@
 
 CONTROLS := $(BUILD)/bench/controls
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/*.c)) \
-	$(addprefix $(CONTROLS)/,gcstress-worker-floor plain counting_malloc.so \
-		unrecorded-generational unrecorded-untallied)
+	$(addprefix $(CONTROLS)/,gcstress-worker-floor gcstress-worker-controls plain \
+		counting_malloc.so unrecorded-generational unrecorded-untallied)
 
 $(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(BUILD)/tests/unit-helpers.a $(BUILD)/resources.o \
 		$(BUILD)/driver.a
@@ -16,6 +16,9 @@ $(foreach family,floor untallied,$(eval $(call family_rules,$(family),bench/cont
 $(CONTROLS)/gcstress-worker-floor: $(BUILD)/gc.a $(BUILD)/probes.a $(call family_objects,floor, \
 		$(WORKER_SOURCES) $(WORKLOAD_SOURCES) bench/controls/floor.c)
 	$(LINK_WORKER)
+
+$(CONTROLS)/gcstress-worker-controls: bench/controls/worker.sh
+	install -D $< $@
 
 $(CONTROLS)/plain: $(call family_objects,untallied,bench/controls/plain.c workloads/text.c)
 	$(LINK_WORKER)

@@ -9,8 +9,9 @@ WORKLOAD_SOURCES := $(wildcard workloads/*.c workloads/structures/*.c)
 WORKER_SOURCES := $(wildcard harness/worker/*.c)
 
 # Every contender gets the same flags. Without the first two, the compiler may drop a malloc
-# together with its free. The third spares each call into a library a jump.
-WORKLOAD_CFLAGS := -fno-builtin-malloc -fno-builtin-free -fno-plt
+# together with its free. The third spares each call into a library a jump. The last keeps a
+# hot loop's place in its cache lines from depending on what is linked before it.
+WORKLOAD_CFLAGS := -fno-builtin-malloc -fno-builtin-free -fno-plt -falign-functions=64
 
 family_objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 

@@ -5,7 +5,7 @@
 #include <time.h>
 
 enum {
-    WORK_NS_PER_SAMPLE = 20000, /* a sample's clock readings cost about 0.5% of this */
+    WORK_NS_PER_SAMPLE = 20000, /* a sample's clock readings cost under 1% of this */
     LEAST_SAMPLES = 10,
     /* A sample far above the mean was interrupted, or met something rare. If it would add more than
      * this to the estimate once scaled up, it stands only for itself. */

@@ -3,8 +3,8 @@
 #include "workloads/random.h"
 #include "workloads/release.h"
 
-/* Reading the clock costs about 1% of a batch that takes this long. */
-enum { LEAST_BATCH_NS = 2000 };
+/* Reading the clock drains the pipeline, and costs 2% of the first time and 0.5% of the second. */
+enum { LEAST_UNBATCHED_NS = 2000, BATCH_NS = 8000 };
 
 extern const workload workload_paper, workload_bosl, workload_boll, workload_sosl, workload_soll,
     workload_gcbench, workload_handoff, workload_mutate, workload_fragment, workload_large;
@@ -40,7 +40,7 @@ uint64_t work_live_share(const work *w) {
 
 uint64_t work_batch(const work *w) {
     uint64_t iteration_ns = w->workload->size(w).iteration_ns;
-    return (LEAST_BATCH_NS + iteration_ns - 1) / iteration_ns;
+    return iteration_ns < LEAST_UNBATCHED_NS ? BATCH_NS / iteration_ns : 1;
 }
 
 void runner_init(runner *self, const work *w, unsigned index, gc_mutator *mutator) {
