@@ -45,21 +45,7 @@ static gint32 mutator_index(const JvmRun *run, gint32 thread) {
     return (gint32)g_ascii_strtoll(name + strlen(MUTATOR_PREFIX), NULL, 10);
 }
 
-/* Generational ZGC can log a relocation stall inside the same thread's allocation stall, which is
- * one wait. `latest` maps a thread to the length that `kept` had with its last stall. */
-static void keep_stall(GArray *kept, GHashTable *latest, Pause stall) {
-    guint length = GPOINTER_TO_UINT(g_hash_table_lookup(latest, GINT_TO_POINTER(stall.thread)));
-    Pause *last = length ? &g_array_index(kept, Pause, length - 1) : NULL;
-    if (last && stall.start_ns < last->end_ns) {
-        last->end_ns = MAX(last->end_ns, stall.end_ns);
-        return;
-    }
-    g_array_append_val(kept, stall);
-    g_hash_table_insert(latest, GINT_TO_POINTER(stall.thread), GUINT_TO_POINTER(kept->len));
-}
-
 static GArray *cut_pauses(const Window *window) {
-    g_autoptr(GHashTable) latest_stalls = g_hash_table_new(NULL, NULL);
     GArray *kept = g_array_new(FALSE, FALSE, sizeof(Pause));
     for (guint i = 0; i < window->run->pauses->len; i++) {
         Pause pause = g_array_index(window->run->pauses, Pause, i);
@@ -71,10 +57,8 @@ static GArray *cut_pauses(const Window *window) {
         pause.end_ns = MIN(window->length_ns, pause.end_ns);
         if (pause.stall)
             pause.thread = mutator_index(window->run, pause.thread);
-        if (!pause.stall)
+        if (!pause.stall || pause.thread >= 0)
             g_array_append_val(kept, pause);
-        else if (pause.thread >= 0)
-            keep_stall(kept, latest_stalls, pause);
     }
     return kept;
 }

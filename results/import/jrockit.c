@@ -11,6 +11,7 @@
 #include "results/import/parser.h"
 
 static const char FORMAT[] = "jrockit";
+static const char NO_STARTS[] = "the log does not say when its pauses start";
 
 /* Timestamps are rounded, and a stop-the-world collection has short phases outside its pause. */
 #define UNPAUSED_SLACK_NS (20 * NS_PER_MS)
@@ -20,6 +21,7 @@ static const char FORMAT[] = "jrockit";
 typedef struct {
     bool itemised[2];  /* by `young`: gcpause lines have given the collection's pauses */
     gint64 nursery_ns; /* the length on the last nursery line, if that added a pause */
+    bool awaits_start; /* only the last pause lacks a start, which its nursery line will give */
 } JRockit;
 
 typedef struct {
@@ -109,6 +111,13 @@ static void read_collection(const Line *line, const char *text) {
         line->state->itemised[young] = false;
         Pause *last =
             run->pauses->len ? &g_array_index(run->pauses, Pause, run->pauses->len - 1) : NULL;
+        if (young && line->state->awaits_start && last && !last->stall) {
+            last->end_ns += start_ns - last->start_ns;
+            last->start_ns = start_ns;
+            if (run->timeline_unknown == NO_STARTS)
+                run->timeline_unknown = NULL;
+        }
+        line->state->awaits_start = false;
         if (last && !last->stall && !run->collected_unknown) {
             last->before_bytes = heap.before_bytes;
             last->after_bytes = heap.after_bytes;
@@ -137,8 +146,8 @@ static void read_memory(const Line *line, const char *text) {
     } else if (*text != '<' &&
                (strstr(text, "K->") || strstr(text, "KB->") ||
                 (is_digit(*text) && strstr(text, "C ") && !strstr(text, "started")))) {
-        /* The legend's lines start with '<'. */
-        if (is_digit(*text) || strstr(text, " ms"))
+        /* The legend's lines start with '<', or have lost all that looked like a tag. */
+        if (is_digit(*text) || (strstr(text, " ms") && strpbrk(text, G_CSET_DIGITS)))
             read_collection(line, text);
     }
 }
@@ -150,12 +159,26 @@ static void add_itemised(const Line *line, gint64 start_ns, gint64 length_ns, bo
         return;
     }
     Piece *piece = note_time(line, start_ns, false);
+    line->state->awaits_start = young && start_ns == NO_TIME && !piece->run.timeline_unknown;
     if (start_ns == NO_TIME) {
         start_ns = piece->run.last_ns;
-        piece->run.timeline_unknown = "the log does not say when its pauses start";
+        piece->run.timeline_unknown = NO_STARTS;
     }
     piece_add_pause(piece, start_ns, length_ns, young ? "minor" : "major", NO_OCCUPANCY);
     line->state->itemised[young] = true;
+}
+
+/* "LENGTH ms starting at START s" up to R27, and "LENGTH ms from START s" in R28. */
+static void read_stall(const Line *line, const char *at, const char *thread, size_t thread_length) {
+    gint64 start_ns, length_ns;
+    if (!scan_ms(&at, &length_ns) ||
+        !(scan_text(&at, " starting at ") || scan_text(&at, " from ")) ||
+        !scan_decimal(&at, NS_PER_S, &start_ns)) {
+        unread(line, "the stall's length or start can't be read");
+        return;
+    }
+    Piece *piece = note_time(line, start_ns, false);
+    piece_add_stall(piece, start_ns, length_ns, piece_thread(piece, thread, thread_length), STALL);
 }
 
 static void read_gcpause(const Line *line, const char *text) {
@@ -171,14 +194,13 @@ static void read_gcpause(const Line *line, const char *text) {
         else
             add_itemised(line, start_ns, length_ns, strstr(at, " YC"));
     } else if (scan_text(&at, "Threads waited for memory")) {
-        if (!scan_ms(&at, &length_ns) || !scan_text(&at, " starting at ") ||
-            !scan_decimal(&at, NS_PER_S, &start_ns)) {
-            unread(line, "the stall's length or start can't be read");
-            return;
-        }
         static const char WAITING[] = "waiting threads";
-        Piece *piece = note_time(line, start_ns, false);
-        piece_add_stall(piece, start_ns, length_ns, piece_thread(piece, WAITING, strlen(WAITING)));
+        read_stall(line, at, WAITING, strlen(WAITING));
+    } else if (scan_text(&at, "Thread \"")) {
+        const char *name_end = strstr(at, "\" id=");
+        const char *wait = name_end ? strstr(name_end, " was in ") : NULL;
+        if (wait)
+            read_stall(line, wait + strcspn(wait, G_CSET_DIGITS), at, (size_t)(name_end - at));
     } else if (*text != '(' && !starts_with(text, "total") &&
                (at = find_after(text, "pause time"))) {
         const char *start = find_after(at, "start time: ");

@@ -36,6 +36,7 @@ typedef struct {
     gint64 start_ns;
     const char *kind; /* NULL until something tells it */
     bool ends_cycle, is_g1, in_ms, may_nest;
+    bool announced; /* by Shenandoah's ", start]", which leaves the record open */
     Occupancy heap;
     Generations generations;
     gint64 inner_start_ns, inner_length_ns;
@@ -180,6 +181,11 @@ static void open_record(Line *line, const char *bracket, Stamp stamp) {
         push(state, BRACKET_INNER_RECORD);
         return;
     }
+    const char *name = bracket + 1;
+    /* An announced pause may be closed by a whole record of its own. */
+    if (record->piece && record->announced && scan_text(&name, "Pause ") &&
+        pause_name_find(name)->kind == record->kind && !strstr(name, ", start]"))
+        record->piece = NULL;
     gint64 start_ns = builder_time(line->builder, LEGACY_FORMAT, stamp, true);
     Piece *piece = builder_piece(line->builder, LEGACY_FORMAT);
     abandon_record(state, line->builder, NEVER_ENDS, record->piece && record->piece != piece);
@@ -225,7 +231,7 @@ static bool try_record(Line *line, const char *bracket) {
         plain = *at == ' ' && is_digit(at[1]);
     } else if (scan_text(&at, "Pause ")) {
         const char *kind = pause_name_find(at)->kind;
-        if (!kind || g_str_equal(kind, "other") || strstr(at, ", start]"))
+        if (!kind || g_str_equal(kind, "other"))
             return false;
         plain = true;
     } else {
@@ -281,6 +287,15 @@ static const BracketName *find_bracket(const char *name) {
         {"FinalReference", BRACKET_PHASE, NULL},
         {"PhantomReference", BRACKET_PHASE, NULL},
         {"JNI Weak Reference", BRACKET_PHASE, NULL},
+        {"pre compact", BRACKET_PHASE, NULL},
+        {"marking phase", BRACKET_PHASE, NULL},
+        {"par mark", BRACKET_PHASE, NULL},
+        {"reference processing", BRACKET_PHASE, NULL},
+        {"summary phase", BRACKET_PHASE, NULL},
+        {"adjust roots", BRACKET_PHASE, NULL},
+        {"compaction phase", BRACKET_PHASE, NULL},
+        {"par compact", BRACKET_PHASE, NULL},
+        {"post compact", BRACKET_PHASE, NULL},
         {"Class Histogram", BRACKET_PHASE, NULL},
         {"Heap Dump", BRACKET_PHASE, NULL},
         {"", BRACKET_OTHER, NULL},
@@ -398,6 +413,14 @@ static void close_with_length(Line *line, const char *number, gint64 unit_ns) {
     }
 }
 
+/* Shenandoah's "[NAME, start]" is closed by a later ", LENGTH ms]". */
+static void keep_open(Legacy *state) {
+    if (top(state) == BRACKET_RECORD)
+        state->record.announced = true;
+    else if (state->depth && !state->unlisted)
+        state->open[state->depth - 1] = BRACKET_PHASE;
+}
+
 static void close_bracket(Line *line, const char *bracket) {
     Legacy *state = line->state;
     const char *start = line->start;
@@ -405,6 +428,8 @@ static void close_bracket(Line *line, const char *bracket) {
         close_with_length(line, back_over_number(start, bracket - strlen(" secs")), NS_PER_S);
     else if (state->record.piece && state->record.in_ms && ends_with(start, bracket, " ms"))
         close_with_length(line, back_over_number(start, bracket - strlen(" ms")), NS_PER_MS);
+    else if (state->record.piece && state->record.in_ms && ends_with(start, bracket, ", start"))
+        keep_open(state);
     else if (lasts_one_line(top(state)))
         pop(state);
 }

@@ -5,6 +5,8 @@
 #define PAUSE_DISORDER_NS (2 * NS_PER_MS)
 
 const char UNREAD_PAUSES[] = "some of the log's pauses could not be read";
+const char STALL[] = "stall";
+const char RELOCATION_STALL[] = "relocation stall";
 
 void piece_free(Piece *piece) {
     jvm_run_clear(&piece->run);
@@ -43,8 +45,9 @@ void piece_add_pause(Piece *piece, gint64 start_ns, gint64 length_ns, const char
     g_array_append_val(piece->run.pauses, pause);
 }
 
-void piece_add_stall(Piece *piece, gint64 start_ns, gint64 length_ns, gint32 thread) {
-    Pause stall = {start_ns, start_ns + length_ns, "stall", thread, TRUE, NAN, NAN};
+void piece_add_stall(Piece *piece, gint64 start_ns, gint64 length_ns, gint32 thread,
+                     const char *kind) {
+    Pause stall = {start_ns, start_ns + length_ns, kind, thread, TRUE, NAN, NAN};
     g_array_append_val(piece->run.pauses, stall);
 }
 

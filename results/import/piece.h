@@ -54,7 +54,10 @@ void piece_add_unread(Piece *piece, UnreadLine unread);
 /* Adds a pause of all threads. */
 void piece_add_pause(Piece *piece, gint64 start_ns, gint64 length_ns, const char *kind,
                      Occupancy heap);
-void piece_add_stall(Piece *piece, gint64 start_ns, gint64 length_ns, gint32 thread);
+/* The kinds of stall. Settling the timeline drops the second or makes it the first. */
+extern const char STALL[], RELOCATION_STALL[];
+void piece_add_stall(Piece *piece, gint64 start_ns, gint64 length_ns, gint32 thread,
+                     const char *kind);
 /* Does nothing where there is neither a size nor the end of a cycle. `generations` may be NULL. */
 void piece_add_heap(Piece *piece, gint64 time_ns, const char *kind, Occupancy heap,
                     const Generations *generations, bool ends_cycle);

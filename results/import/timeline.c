@@ -22,6 +22,32 @@ static void sort_by_time(GArray *events) {
     }
 }
 
+/* Generational ZGC logs a relocation stall, and then the same thread's allocation stall that it
+ * was part of. Other stalls that overlap stay apart, since threads can share a name. The pauses
+ * must still be in the log's order. */
+static void drop_inner_stalls(JvmRun *run) {
+    if (!run->threads->len)
+        return;
+    g_autofree Pause *next_stalls = g_new0(Pause, run->threads->len);
+    Pause *pauses = (Pause *)run->pauses->data;
+    guint first_kept = run->pauses->len;
+    for (guint i = run->pauses->len; i-- > 0;) {
+        Pause pause = pauses[i];
+        if (pause.kind == RELOCATION_STALL) {
+            const Pause *outer = &next_stalls[pause.thread];
+            if (run->clock != LOG_CLOCK_NONE && outer->stall && pause.end_ns > outer->start_ns &&
+                pause.end_ns - pause.start_ns <= outer->end_ns - outer->start_ns)
+                continue;
+            pause.kind = STALL;
+        } else if (pause.stall) {
+            next_stalls[pause.thread] = pause;
+        }
+        pauses[--first_kept] = pause;
+    }
+    if (first_kept)
+        g_array_remove_range(run->pauses, 0, first_kept);
+}
+
 /* Lengths are exact and timestamps are not, so a pause keeps its length and gives up its place.
  * Heap events that were at a pause's end move with it. */
 static void separate_pauses(JvmRun *run) {
@@ -97,6 +123,7 @@ void timeline_settle(Piece *piece) {
     JvmRun *run = &piece->run;
     if (piece->open_pause.line)
         piece_add_unread(piece, piece->open_pause);
+    drop_inner_stalls(run);
     if (piece->is_unordered)
         sort_by_time(run->pauses);
     separate_pauses(run);

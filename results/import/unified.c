@@ -181,6 +181,7 @@ static void read_pause(const Line *line, const char *text) {
 
 /* "Allocation Stall (THREAD) 1.234ms". A thread's name may hold anything. */
 static bool read_stall(const Line *line, const char *text) {
+    const char *kind = *text == 'R' ? RELOCATION_STALL : STALL;
     if (!scan_text(&text, "Allocation Stall (") && !scan_text(&text, "Relocation Stall ("))
         return false;
     const char *name_end = strrchr(text, ')');
@@ -190,7 +191,7 @@ static bool read_stall(const Line *line, const char *text) {
     pause_name_collector(&piece->run, "zgc");
     if (name_end && outcome.length_ns != NO_TIME)
         piece_add_stall(piece, end_ns - outcome.length_ns, outcome.length_ns,
-                        piece_thread(piece, text, (size_t)(name_end - text)));
+                        piece_thread(piece, text, (size_t)(name_end - text)), kind);
     else if (!line->decorations.verbose && (line->decorations.tags || outcome.has_figures))
         builder_unread(line->builder, FORMAT, line->builder->line, "the stall has no length in ms",
                        false);

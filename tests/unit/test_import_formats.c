@@ -49,6 +49,10 @@ static void own_logs_give_their_pauses(void **state) {
          4},
         {"legacy-shenandoah.log", "shenandoah", "initial-mark@1001+1 final-mark@1200+2.5", NAN, 1},
         {"unified-serial.log", "serial", "minor@100+10 full@200+50", 5005 * 1024, 2},
+        {"legacy-shenandoah-details.log", "shenandoah",
+         "initial-mark@496+1 final-mark@507+2 degenerated@527+40 full@627+100", NAN, 3},
+        {"legacy-parallel-phases.log", "parallel", "full@4000+200", 3900, 1},
+        {"jrockit-nursery.log", "genpar", "minor@3000+11 minor@4000+12.0001", 14000, 2},
         {"unified-g1.log", "g1", "minor@1000+4 mixed@1091+9 remark@1199.4+0.6 cleanup@1200+0.3",
          30 * 1024, 3},
         {"unified-zgc.log", "zgc-generational",
@@ -117,6 +121,28 @@ static void stalls_are_not_pauses(void **state) {
     expect(paced, "log.pacing_ms", 12, 0);
     expect(paced, "stalls", NAN, 0);
     expect(paced, "mmu_10ms", NAN, 0);
+}
+
+static void only_a_relocation_stall_is_part_of_another(void **state) {
+    g_autoptr(Imported) log =
+        IMPORTED("z.log", "[1.000s][info][gc] Relocation Stall (a) 1.000ms\n"
+                          "[1.010s][info][gc] Relocation Stall (a) 2.000ms\n"
+                          "[1.012s][info][gc] Relocation Stall (b) 3.000ms\n"
+                          "[1.015s][info][gc] Relocation Stall (a) 4.000ms\n"
+                          "[1.025s][info][gc] Allocation Stall (a) 20.000ms\n"
+                          "[1.026s][info][gc] Allocation Stall (a) 20.000ms\n");
+    g_autofree char *stalls = describe_pauses(log);
+    assert_string_equal(stalls, "stall@999+1 stall@1005+20 stall@1006+20 stall@1009+3");
+}
+
+static void jrockit_names_the_threads_that_waited(void **state) {
+    g_autoptr(Imported) log = IMPORTED(
+        "r28.log", "[gcpause] [YC#1] [pau] 4.000 ms (2.000000-2.004000) YC:Main\n"
+                   "[gcpause] Thread \"[A] pool 7\" id=9 idx=0x4 tid=5 was in TLA-fetch 4.500 ms "
+                   "from 2.000 s (1 GCs).\n");
+    expect(log, "pause_total_ms", 4, 1e-9);
+    expect(log, "stall_total_ms", 4.5, 1e-9);
+    assert_string_equal(imported_json(log, "log.threads"), "[\"[A] pool 7\"]");
 }
 
 static void what_a_log_cannot_tell_is_null_with_a_reason(void **state) {
@@ -254,6 +280,8 @@ int main(void) {
         cmocka_unit_test(own_logs_give_their_pauses),
         cmocka_unit_test(traces_have_the_generations),
         cmocka_unit_test(stalls_are_not_pauses),
+        cmocka_unit_test(only_a_relocation_stall_is_part_of_another),
+        cmocka_unit_test(jrockit_names_the_threads_that_waited),
         cmocka_unit_test(what_a_log_cannot_tell_is_null_with_a_reason),
         cmocka_unit_test(a_heap_that_grows_has_a_negative_sum),
         cmocka_unit_test(any_decorators_give_the_same_pauses),
