@@ -62,28 +62,37 @@ EventWriter *event_writer_open(const char *trial_dir, GError **error) {
     return NULL;
 }
 
-/* The eight digits of a number below 10^8, one in each byte from the lowest up, by halving it in
- * lanes: two of 32 bits, four of 16, eight of 8. The multiplications divide by 100 and by 10. */
-static guint64 eight_digits(guint64 number) {
-    guint64 fours = number / 10000 | number % 10000 << 32;
-    guint64 high = fours * 10486 >> 20 & 0x0000007f0000007f;
-    guint64 twos = high | (fours - high * 100) << 16;
-    high = twos * 103 >> 10 & 0x000f000f000f000f;
-    return high | (twos - high * 10) << 8;
+#define GROUP 10000
+
+/* The four digits of each number below GROUP, one in each byte from the lowest up. */
+static guint32 group_digits[GROUP];
+
+__attribute__((constructor)) static void fill_group_digits(void) {
+    for (guint32 i = 0; i < GROUP; i++)
+        group_digits[i] = i / 1000 | i / 100 % 10 << 8 | i / 10 % 10 << 16 | i % 10 << 24;
 }
 
 /* Writes eight bytes, of which those after the digits are overwritten later. */
-static char *put_digits(char *at, guint64 number) {
-    static const guint64 GROUP = 100000000, ZEROS = 0x3030303030303030;
-    guint64 digits = eight_digits(number % GROUP);
-    int skipped = 0;
-    if (number >= GROUP)
-        at = put_digits(at, number / GROUP);
-    else
-        skipped = number ? __builtin_ctzll(digits) / 8 : 7;
+static inline char *put_eight(char *at, guint32 number, gboolean padded) {
+    static const guint64 ZEROS = 0x3030303030303030, LAST_DIGIT = (guint64)1 << 56;
+    guint64 digits = group_digits[number / GROUP] | (guint64)group_digits[number % GROUP] << 32;
+    unsigned skipped = padded ? 0 : (unsigned)__builtin_ctzll(digits | LAST_DIGIT) / 8;
     digits = GUINT64_TO_LE((digits + ZEROS) >> 8 * skipped);
     memcpy(at, &digits, sizeof digits);
     return at + 8 - skipped;
+}
+
+static char *put_digits(char *at, guint64 number) {
+    static const guint64 EIGHT = (guint64)GROUP * GROUP;
+    if (number < EIGHT)
+        return put_eight(at, (guint32)number, FALSE);
+    guint64 high = number / EIGHT;
+    if (high < EIGHT)
+        at = put_eight(at, (guint32)high, FALSE);
+    else
+        at =
+            put_eight(put_eight(at, (guint32)(high / EIGHT), FALSE), (guint32)(high % EIGHT), TRUE);
+    return put_eight(at, (guint32)(number % EIGHT), TRUE);
 }
 
 /* Each of these writes a cell and its comma, and returns where the next cell goes. */
@@ -93,9 +102,9 @@ static char *put_number(char *at, guint64 number) {
     return at;
 }
 
-static char *put_size(char *at, double bytes) {
+static inline char *put_size(char *at, double bytes) {
     if (bytes >= 0 && bytes < 0x1p63)
-        return put_number(at, (guint64)bytes);
+        return put_number(at, (guint64)(gint64)bytes);
     *at++ = ',';
     return at;
 }

@@ -7,12 +7,12 @@ static bool at_fraction(const char *at) {
     return (*at == '.' || *at == ',') && is_digit(at[1]);
 }
 
-static gint64 scan_fraction(const char **cursor, gint64 unit) {
+static inline gint64 scan_fraction(const char **cursor, gint64 unit) {
     const char *at = *cursor;
     gint64 sum = 0;
     if (at_fraction(at)) {
         for (at++; is_digit(*at); at++) {
-            unit /= 10;
+            unit = (gint64)((guint64)unit / 10);
             sum += unit * (*at - '0');
         }
     }

@@ -162,6 +162,12 @@ static void read_pause(const Line *line, const char *text) {
     if (name->collector)
         pause_name_collector(&piece->run, name->collector);
 
+    /* CMS can run a young collection inside its remark, whose length includes it. */
+    if (starts_with(text, "Young (CMS Final Remark)")) {
+        pause_name_collector(&piece->run, "cms");
+        return;
+    }
+
     bool may_be_start =
         !line->decorations.tags || decorations_have_tag(&line->decorations, "start");
     if (!outcome.has_figures && may_be_start) {

@@ -52,6 +52,7 @@ static void own_logs_give_their_pauses(void **state) {
         {"legacy-shenandoah-details.log", "shenandoah",
          "initial-mark@496+1 final-mark@507+2 degenerated@527+40 full@627+100", NAN, 3},
         {"legacy-parallel-phases.log", "parallel", "full@4000+200", 3900, 1},
+        {"unified-cms-remark.log", "cms", "initial-mark@899+1 remark@1000+30", 10 * 1024, 1},
         {"jrockit-nursery.log", "genpar", "minor@3000+11 minor@4000+12.0001", 14000, 2},
         {"unified-g1.log", "g1", "minor@1000+4 mixed@1091+9 remark@1199.4+0.6 cleanup@1200+0.3",
          30 * 1024, 3},
