@@ -29,7 +29,8 @@ spy() {
         (.gc_stats | .mutator_cpu_ns + .collector_cpu_ns + .jit_cpu_ns) / 1e9 / .cpu_s > 0.9,
         .mmu_upper_bound == (.gc != "jvm-serial" and .gc != "jvm-parallel"),
         (.library.version | test("VM [0-9]"))] | unique) | unique')" '[[true]]'
-    same "$(awk -F, 'FNR > 1 { samples += $3 } END { print samples }' out/trials/0001-1/latency.csv)" 8000
+    same "$(awk -F, 'FNR > 1 { samples += $3 } END { print samples }' out/trials/0001-1/latency.csv)" \
+        "$(trials out '.[0] | 4000 / .latency_batch | ceil * 2')"
 }
 
 @test "only the pauses of the measured interval count" {
