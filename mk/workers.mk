@@ -67,11 +67,11 @@ $(BUILD)/tests/gc/workloads: \
 	@mkdir -p $(@D)
 	$(LINK) $^ -lcmocka -o $@
 
-.PHONY: check-gc check-workloads
+.PHONY: check-gc check-threads
 check: check-gc
 check-gc: $(GC_TESTS)
 	@set -e; for program in $^; do $$program; done
 
-# The part of check-cli that runs real threads.
-check-workloads: all
-	GCSTRESS=$(abspath $(BUILD))/gcstress bats tests/cli/workloads.bats
+# The part of check-cli that has most for ThreadSanitizer to see.
+check-threads: all
+	GCSTRESS=$(abspath $(BUILD))/gcstress bats --filter 'three threads|bypasses' tests/cli/workloads.bats

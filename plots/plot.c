@@ -10,7 +10,7 @@ enum { MANY = 42, FEW = 21 };
 #define GCR_PER_ITERATION "GCR (KB / s / iteration)"
 #define PAPER                                                                                      \
     .paper = true, .group = "paper", .along = SETTING_ITERATIONS, .max_panels = FEW,               \
-    .metric = "gcr_per_iteration", .y = {GCR_PER_ITERATION, SCALE_LOG},                            \
+    .metric = "gcr_per_iteration", .y = {.label = GCR_PER_ITERATION, .scale = SCALE_LOG},          \
     .needs = "It needs the paper's experiment: gcstress run paper."
 #define BARS                                                                                       \
     .shape = SHAPE_BARS, .along = SETTING_NONE, .reading = "Bars and numbers: medians.",           \
@@ -18,14 +18,15 @@ enum { MANY = 42, FEW = 21 };
 #define PROFILES .shape = SHAPE_PROFILES, .along = SETTING_NONE, .max_panels = FEW
 #define OVER_COUNTS                                                                                \
     .group = "gcr", .shape = SHAPE_CURVES, .along = SETTING_ITERATIONS, .reading = MEDIANS,        \
-    .x = {"Iterations", SCALE_LINEAR}, .max_panels = FEW,                                          \
+    .x = {.label = "Iterations", .scale = SCALE_LINEAR}, .max_panels = FEW,                        \
     .needs =                                                                                       \
         "It needs one piece of work at two or more counts, such as --count 10000:100000:10000."
 #define SCALING                                                                                    \
     .group = "scaling", .name = "scaling", .title = "Thread scaling", .shape = SHAPE_CURVES,       \
     .along = SETTING_THREADS, .source = SOURCE_THROUGHPUT, .metric = "wall_s",                     \
-    .x = {"Threads", SCALE_COUNT}, .y = {"Iterations per second", SCALE_LINEAR},                   \
-    .reading = MEDIANS, .max_panels = MANY,                                                        \
+    .x = {.label = "Threads", .scale = SCALE_COUNT},                                               \
+    .y = {.label = "Iterations per second", .scale = SCALE_LINEAR}, .reading = MEDIANS,            \
+    .max_panels = MANY,                                                                            \
     .about = "Strong scaling divides the same work among more threads; weak scaling gives each "   \
              "thread the same work. Perfect scaling is a straight line through the origin.",       \
     .needs = "It needs one piece of work at two or more thread counts, such as --threads 1,2,4."
@@ -34,7 +35,7 @@ enum { MANY = 42, FEW = 21 };
     .needs = "It needs one piece of work at two or more heap sizes, such as --heap 2x,3x,6x."
 #define LBO(cost, words)                                                                           \
     OVER_HEAPS, .group = "lbo", .name = "lbo-" cost, .title = "Lower-bound overhead: " words,      \
-                .metric = "lbo_" cost, .x = {"Heap limit (MiB)", SCALE_LOG},                       \
+                .metric = "lbo_" cost, .x = {.label = "Heap limit (MiB)", .scale = SCALE_LOG},     \
                 .y = {"LBO of " words, SCALE_LOG},                                                 \
                 .reading = MEDIANS " Level lines have no heap limit."
 #define COUNTERS                                                                                   \
@@ -46,7 +47,7 @@ enum { MANY = 42, FEW = 21 };
 #define IPC                                                                                        \
     .group = "counters", .name = "ipc", .title = "Instructions per cycle", .metric = "ipc",        \
     .shape = SHAPE_BARS, .along = SETTING_NONE, .reading = MEDIANS, .max_panels = FEW,             \
-    .y = {"Instructions per cycle", SCALE_LINEAR}
+    .y = {.label = "Instructions per cycle", .scale = SCALE_LINEAR}
 
 const Plot PLOTS[] = {
     {.shape = SHAPE_BARS,
@@ -57,26 +58,28 @@ const Plot PLOTS[] = {
      .name = "minheap",
      .title = "Minimum heap",
      .metric = "min_heap_bytes",
-     .y = {"Smallest heap that works (MiB)", SCALE_LINEAR},
+     .y = {.label = "Smallest heap that works (MiB)", .scale = SCALE_LINEAR},
      .about = "The smallest heap in which the work finishes."},
     {BARS, .group = "throughput", .name = "throughput", .title = "Throughput",
      .source = SOURCE_THROUGHPUT, .metric = "wall_s",
-     .y = {"Iterations per second (more is better)", SCALE_LINEAR},
+     .y = {.label = "Iterations per second (more is better)", .scale = SCALE_LINEAR},
      .about = "The same checksummed work under each collector, with all its costs included."},
     {BARS, .group = "rss", .name = "rss", .title = "Peak resident memory",
-     .metric = "peak_rss_bytes", .y = {"Peak RSS (MiB, less is better)", SCALE_LINEAR},
+     .metric = "peak_rss_bytes",
+     .y = {.label = "Peak RSS (MiB, less is better)", .scale = SCALE_LINEAR},
      .about = "The most memory that the process held. A fixed heap that is touched in advance "
               "counts in full, however little of it the collector needed."},
     {PROFILES, .group = "latency", .name = "latency", .title = "Latency by percentile",
      .metric = "latency_max_us", .profile = profile_latency, .blank = "there was no sample",
-     .in_batches = true, .x = {"Percentile", SCALE_PERCENTILE}, .y = {"Latency", SCALE_LOG, "s"},
+     .in_batches = true, .x = {.label = "Percentile", .scale = SCALE_PERCENTILE},
+     .y = {"Latency", SCALE_LOG, "s"},
      .reading = "All repetitions pooled; a curve ends at its longest sample.",
      .about = "Time as the mutator sees it: the one latency measure that is fair to malloc and "
               "collectors alike. Short iterations are timed in batches, and a sample is the time "
               "of a whole batch. The far tail also holds the machine's own scheduling noise."},
     {PROFILES, .group = "pauses", .logs = true, .name = "pauses", .title = "Pauses by percentile",
      .metric = "pauses", .profile = profile_pauses, .stall_profile = profile_stalls,
-     .blank = "there was no pause", .x = {"Percentile", SCALE_PERCENTILE},
+     .blank = "there was no pause", .x = {.label = "Percentile", .scale = SCALE_PERCENTILE},
      .y = {"Pause", SCALE_LOG, "s"},
      .reading = "All repetitions pooled; a curve ends at its longest pause.",
      .log_reading = "All the JVM runs in a log, pooled.",
@@ -104,7 +107,8 @@ const Plot PLOTS[] = {
     {PROFILES, .group = "mmu", .logs = true, .name = "mmu", .title = "Minimum mutator utilisation",
      .metric = "pause_total_ms", .profile = profile_mmu,
      .blank = "the run's length is unknown, or below the shortest window",
-     .x = {"Window length", SCALE_LOG, "s"}, .y = {"Mutator utilisation", SCALE_SHARE},
+     .x = {"Window length", SCALE_LOG, "s"},
+     .y = {.label = "Mutator utilisation", .scale = SCALE_SHARE},
      .log_reading = "The worst of a log's JVM runs at each window. Lines: MMU. Dotted: BMU.",
      .reading = "The worst repetition at each window. Lines: MMU. Dotted: BMU.",
      .about = "MMU is the least share of any window that pauses and stalls leave to the worst "
@@ -113,7 +117,7 @@ const Plot PLOTS[] = {
               "collector that shares the mutators' CPUs, the curve is an upper bound."},
     {PROFILES, .group = "heap", .logs = true, .name = "heap", .title = "Memory over time",
      .metric = "wall_s", .profile = profile_heap, .blank = "no heap size was recorded",
-     .x = {"Time", SCALE_LINEAR, "s"}, .y = {"Memory (MiB)", SCALE_LINEAR},
+     .x = {"Time", SCALE_LINEAR, "s"}, .y = {.label = "Memory (MiB)", .scale = SCALE_LINEAR},
      .log_reading = "Of a log's JVM runs, that with the longest pause. Highs as a line, "
                     "lows dotted.",
      .reading = "The repetition with the median wall time: highs as a line, lows dotted.",
@@ -121,22 +125,24 @@ const Plot PLOTS[] = {
               "figure, resident memory."},
     {SCALING},
     {OVER_COUNTS, .name = "gcr", .title = "Garbage collection rate", .source = SOURCE_MEASURED,
-     .metric = "gcr", .y = {"GCR (KB × iterations / s)", SCALE_LOG},
+     .metric = "gcr", .y = {.label = "GCR (KB × iterations / s)", .scale = SCALE_LOG},
      .about = "GCR is KB collected × iterations / seconds of GC time. It grows with the count by "
               "definition, so compare collectors at one count. It "
               "flatters a collector that works outside pauses or has fat objects: read it beside "
               "LBO, in the tables."},
     {OVER_COUNTS, .name = "gcr-estimated", .title = "Garbage collection rate, estimated",
-     .source = SOURCE_ESTIMATED, .metric = "gcr", .y = {"Estimated GCR", SCALE_LOG},
+     .source = SOURCE_ESTIMATED, .metric = "gcr",
+     .y = {.label = "Estimated GCR", .scale = SCALE_LOG},
      .about = "malloc has no pauses to time, so its time releasing is estimated from a sample. "
               "Compare these with each other only."},
     {OVER_COUNTS, .name = "gcr-per-iteration", .title = "Garbage collection rate per iteration",
-     .source = SOURCE_MEASURED, .metric = "gcr_per_iteration", .y = {GCR_PER_ITERATION, SCALE_LOG},
+     .source = SOURCE_MEASURED, .metric = "gcr_per_iteration",
+     .y = {.label = GCR_PER_ITERATION, .scale = SCALE_LOG},
      .about = "KB collected / seconds of GC time / iterations: the same measurements, divided by "
               "the count where GCR multiplies by it."},
     {OVER_HEAPS, .group = "time-space", .name = "time-space", .title = "Time against space",
-     .metric = "wall_s", .x_metric = "peak_rss_bytes", .x = {"Peak RSS (MiB)", SCALE_LOG},
-     .y = {"Wall time", SCALE_LOG, "s"},
+     .metric = "wall_s", .x_metric = "peak_rss_bytes",
+     .x = {.label = "Peak RSS (MiB)", .scale = SCALE_LOG}, .y = {"Wall time", SCALE_LOG, "s"},
      .reading = MEDIANS " A point for each heap size that works.",
      .about = "Nearer the lower left corner is better. A collector with no heap limit is a single "
               "point."},
@@ -149,7 +155,8 @@ const Plot PLOTS[] = {
     {COUNTERS},
     {IPC, .source = SOURCE_IPC},
     {PAPER, .name = "paper", .title = "GCR against iterations", .shape = SHAPE_CURVES,
-     .source = SOURCE_MEASURED, .x = {"Iterations", SCALE_LINEAR}, .reading = MEDIANS,
+     .source = SOURCE_MEASURED, .x = {.label = "Iterations", .scale = SCALE_LINEAR},
+     .reading = MEDIANS,
      .about = "The paper's Figures 1 to 6, for the collectors measured here. A steady collector "
               "falls as 1 / iterations on this scale."},
     {PAPER, .name = "paper-averages", .title = "Average GCR, measured and published",
@@ -186,7 +193,7 @@ const Plot PLOTS[] = {
      .metric = "pauses",
      .profile = profile_pauses,
      .blank = "there was no pause",
-     .x = {"Percentile", SCALE_PERCENTILE},
+     .x = {.label = "Percentile", .scale = SCALE_PERCENTILE},
      .y = {"Pause", SCALE_LOG, "s"},
      .reading = "All repetitions pooled."},
     {.comparison = true,
@@ -198,7 +205,7 @@ const Plot PLOTS[] = {
      .metric = "stalls",
      .profile = profile_stalls,
      .blank = "there was no stall",
-     .x = {"Percentile", SCALE_PERCENTILE},
+     .x = {.label = "Percentile", .scale = SCALE_PERCENTILE},
      .y = {"Stall", SCALE_LOG, "s"},
      .reading = "All repetitions pooled."},
     {.comparison = true, SCALING},

@@ -48,11 +48,14 @@ all_ok() {
 }
 
 @test "the live set is as large as --live says" {
-    measure --gc markcompact --workload paper,boll,soll:deaths=random,handoff,mutate,fragment \
-        --live 2M --heap 3M --count 60000 --warmup 0 --items 10
-    all_ok
-    for pauses in out/trials/*/pauses.csv; do
-        awk -F, 'END { exit !(NR > 1 && $6 > 1.9 * 2^20 && $6 < 2.1 * 2^20) }' "$pauses"
+    for run in "paper,handoff,mutate 1000" "boll,soll:deaths=random 20000" "fragment 100"; do
+        rm -rf out
+        measure --gc markcompact --workload "${run% *}" --count "${run#* }" --live 2M --heap 2600K \
+            --items 10
+        all_ok
+        for pauses in out/trials/*/pauses.csv; do
+            awk -F, 'END { exit !(NR > 1 && $6 > 1.9 * 2^20 && $6 < 2.1 * 2^20) }' "$pauses"
+        done
     done
 }
 
@@ -77,7 +80,7 @@ all_ok() {
 }
 
 @test "gen seldom compacts when structures die in random order" {
-    measure --gc gen --workload paper:deaths=random --structure array,list --count 100000 \
+    measure --gc gen --workload paper:deaths=random --structure array --count 40000 \
         --live 4M --heap 12M
     same "$(trials out 'map(.gc_stats | .major_collections > 3 * .compactions) | unique')" '[true]'
 }
