@@ -36,7 +36,7 @@ enum { MANY = 42, FEW = 21 };
 #define LBO(cost, words)                                                                           \
     OVER_HEAPS, .group = "lbo", .name = "lbo-" cost, .title = "Lower-bound overhead: " words,      \
                 .metric = "lbo_" cost, .x = {.label = "Heap limit (MiB)", .scale = SCALE_LOG},     \
-                .y = {"LBO of " words, SCALE_LOG},                                                 \
+                .y = {.label = "LBO of " words, .scale = SCALE_LOG},                               \
                 .reading = MEDIANS " Level lines have no heap limit."
 #define COUNTERS                                                                                   \
     .group = "counters", .name = "counters", .title = "Counters", .shape = SHAPE_SPLITS,           \
