@@ -21,8 +21,8 @@ check) exec "$workers/gcstress-worker-malloc" check gc=mimalloc ;;
 run)
     library=$("$workers/gcstress-worker-malloc" run gc=mimalloc workload=sosl structure=array count=1 |
         jq --raw-output .library.path)
-    count=$("$workers/gcstress-worker-malloc" size "${@:2}" | jq .count)
     # Of two words with one key, the first counts.
+    count=$("$workers/gcstress-worker-malloc" size gc=glibc "${@:2}" | jq .count)
     case ${given[gc]} in
     plain) control=("$here/plain" "${given[structure]}" "$count") ;;
     unrecorded-mimalloc) control=("$here/unrecorded-untallied" gc=glibc "${@:2}") ;;

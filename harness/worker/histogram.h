@@ -25,6 +25,13 @@ static inline uint64_t histogram_low_ns(size_t bucket) {
     return (uint64_t)(bucket - (shift << HISTOGRAM_PRECISION_BITS)) << shift;
 }
 
+/* Takes the page faults of the usual times now, so that they are not counted as the trial's. */
+static inline void histogram_touch(histogram *empty) {
+    const uint64_t least_ns = 1000, most_ns = 100000000;
+    for (size_t bucket = histogram_bucket(least_ns); bucket <= histogram_bucket(most_ns); bucket++)
+        ((volatile uint64_t *)empty->counts)[bucket] = 0;
+}
+
 static inline void histogram_add(histogram *into, uint64_t ns) {
     into->counts[histogram_bucket(ns)]++;
     if (ns > into->max_ns)

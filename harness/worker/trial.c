@@ -114,6 +114,7 @@ static void run_batches(runner *self, mutator_record *record) {
 static void measure(runner *self, mutator_record *record) {
     uint64_t strings = self->strings, objects = self->objects, delay_before_ns, delay_after_ns;
     record->iterations = work_share(self->work, self->work->count, self->index);
+    histogram_touch(&record->latency);
     release_sample_restart(self);
     bool delay_known = reading_run_delay_ns(&delay_before_ns);
 
