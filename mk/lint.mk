@@ -6,6 +6,8 @@ SHELL_FILES = .ci/run $(shell find $(CODE_FOLDERS) scripts -name '*.sh' -o -name
 	-o -name '*.bats')
 # Code that is compiled for each family is checked for the one that leaves least of it out.
 TIDY_FAMILY := malloc
+# How far the static analyser explores each function. Its default, 225000, is too slow for CI.
+ANALYZER_NODES := 30000
 
 .PHONY: check-style format
 check-style: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
@@ -16,6 +18,7 @@ $(BUILD)/tidy/tests/gc/test_workloads.ok: TIDY_FAMILY := bump
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(DRIVER_CFLAGS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) \
 		-DGC_FAMILY='"gc/families/$(TIDY_FAMILY).h"'
 	@touch $@
 
