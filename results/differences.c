@@ -41,11 +41,29 @@ static void flatten(json_t *leaves, const char *path, json_t *value, Unit unit) 
     }
 }
 
-static json_t *manifest_leaves(const Folder *folder) {
+static guint count_users(const GPtrArray *folders, const char *program) {
+    guint users = 0;
+    for (guint f = 0; f < folders->len; f++) {
+        const Folder *folder = folders->pdata[f];
+        users += json_object_get(json_object_get(folder->manifest, "sha256"), program) ? 1 : 0;
+    }
+    return users;
+}
+
+static json_t *manifest_leaves(const GPtrArray *folders, const Folder *folder) {
     json_t *leaves = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(MANIFEST_PARTS); i++)
         flatten(leaves, MANIFEST_PARTS[i], json_object_get(folder->manifest, MANIFEST_PARTS[i]),
                 UNIT_NUMBER);
+
+    /* A program that only one folder ran has no part in any ratio. */
+    const char *program;
+    json_t *digest;
+    json_object_foreach(json_object_get(folder->manifest, "sha256"), program, digest) {
+        g_autofree char *path = g_strconcat("sha256.", program, NULL);
+        if (count_users(folders, program) == 1)
+            json_object_del(leaves, path);
+    }
     return leaves;
 }
 
@@ -139,7 +157,7 @@ GPtrArray *differences_find(const Comparison *comparison) {
     json_auto_t *found = json_object();
     json_auto_t *manifests = json_array();
     for (guint f = 0; f < folders->len; f++)
-        json_array_append_new(manifests, manifest_leaves(folders->pdata[f]));
+        json_array_append_new(manifests, manifest_leaves(folders, folders->pdata[f]));
     note_differences(found, manifests);
     note_configurations(found, comparison);
 

@@ -117,7 +117,8 @@ json() {
 }
 
 @test "compare lists a changed machine, plan and program" {
-    jq '.machine.kernel = "other" | .plan.sections[0].reps = "9" | .sha256.gen |= "0" + .' \
+    jq '.machine.kernel = "other" | .plan.sections[0].reps = "9" | .sha256.gen |= "0" + .
+        | .sha256.unmatched = "0"' \
         xeon/manifest.json >edited && mv edited xeon/manifest.json
     same "$(json '[.differences[].setting]' compare core xeon)" \
         '["sha256.gen","machine.kernel","plan.sections.reps"]'
