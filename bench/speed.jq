@@ -6,7 +6,7 @@ def shown: if . == null then "n/a" else (. * 100 | round | tostring | ("00" + .)
 
 def M: 1048576;
 def A: .workload == "paper" and .live_bytes == 0;
-def paper($live; $deaths): .workload == "paper" and .live_bytes == $live * M and .workload_options.deaths == $deaths;
+def paper($live; $deaths): (.workload | split(":")[0]) == "paper" and .live_bytes == $live * M and .workload_options.deaths == $deaths;
 def B: paper(64; "oldest") and .heap_spec != "1.3x";
 def one($gc): .gc == $gc and .threads == 1;
 def two($gc): .gc == $gc and .threads == 2;
