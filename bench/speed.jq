@@ -5,8 +5,8 @@ def over($a; $b): if $a == null or $b == null then null else $a / $b end;
 def shown: if . == null then "n/a" else (. * 100 | round | tostring | ("00" + .)[(if length < 3 then -3 else 2 end):] | .[:-2] + "." + .[-2:]) end;
 
 def M: 1048576;
-def A: .workload == "paper" and .live_bytes == 0;
 def paper($live; $deaths): (.workload | split(":")[0]) == "paper" and .live_bytes == $live * M and .workload_options.deaths == $deaths;
+def A: paper(0; "oldest");
 def B: paper(64; "oldest") and .heap_spec != "1.3x";
 def one($gc): .gc == $gc and .threads == 1;
 def two($gc): .gc == $gc and .threads == 2;
