@@ -18,7 +18,7 @@ map(select(.status == "ok")) as $ok
           | over(best(.structure == $s and first; measure); best(.structure == $s and second; measure)));
   def row($name; $ratios; $sense; $target):
       ($ratios | geomean) as $mean
-      | [$name, ($ratios + [null, null] | .[:3][] | if . == null and ($ratios | length) == 1 then "" else shown end),
+      | [$name, ($ratios | if length == 1 then "", "", "" else .[] | shown end),
          ($mean | shown),
          (if $target then "\($sense) \($target)" else "" end),
          (if $target == null then "" elif $mean == null then "not measured"
@@ -47,5 +47,5 @@ map(select(.status == "ok")) as $ok
   (("gcbench", "handoff", "mutate", "fragment", "large") as $workload
       | row("\($workload): time over the best other tracing collector";
           [over(best(.workload == $workload and .gc == "gen"; .wall_s); best(.workload == $workload and .gc != "gen"; .wall_s))];
-          "≤"; 1.1) | .[1] = "")
+          "≤"; 1.1))
 | "| " + join(" | ") + " |"
