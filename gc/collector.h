@@ -11,14 +11,14 @@
 /* The core asks for more effort when less did not make room. */
 typedef enum { GC_EFFORT_USUAL, GC_EFFORT_FULL, GC_EFFORT_UTMOST } gc_effort;
 
-typedef enum { GC_TRACING, GC_MANUAL, GC_NEVER_RECLAIMS } gc_reclamation;
+typedef enum { GC_TRACING, GC_COUNTING, GC_SCOPED, GC_MANUAL, GC_NEVER_RECLAIMS } gc_reclamation;
 
 /* Physical bytes, just after a collection. */
 typedef struct gc_usage {
     size_t used_bytes;
     size_t usable_bytes; /* what surviving objects could fill: no reserves or side tables */
-    size_t young_bytes;  /* the size of the young generation, which is now empty */
-    bool young_bypassed; /* until the next collection, objects are allocated among the old */
+    size_t young_bytes, young_used_bytes;
+    uint64_t allocated_old_bytes; /* ever allocated among the old, up to that collection */
 } gc_usage;
 
 /* An outside library that is being measured. */
@@ -33,8 +33,13 @@ struct gc_collector {
     const char *help;
     const gc_option *options;
     gc_reclamation reclamation;
-    bool outside; /* another project's: we can neither verify it nor time its lazy sweeping */
+    bool outside;       /* another project's: we can neither verify it nor time its lazy sweeping */
+    bool checks_itself; /* though outside, it has checks for config.verify */
+    bool concurrent;    /* a thread of its own works while mutators run */
     const void *variant;
+
+    /* Optional: see gc_configure. It sets config->family and config->gc_threads. */
+    const char *(*configure)(gc_config *config);
 
     /* Of the structs that embed gc_heap and gc_mutator. Both start zeroed. */
     size_t heap_struct_bytes, mutator_struct_bytes;
@@ -58,7 +63,11 @@ struct gc_collector {
     /* Optional. */
     void (*attach)(gc_mutator *mutator);
     void (*detach)(gc_mutator *mutator);
-    void (*destroy)(gc_mutator *mutator);
+    void (*destroy)(gc_heap *heap);
+    void (*after_pause)(gc_heap *heap); /* once the world runs again */
+    void (*restart_statistics)(gc_heap *heap);
+    /* Hears of gc_make_finalizable. An outside library takes over from there. */
+    void (*finalizable)(gc_mutator *mutator, gc_ref object);
     /* Granted bytes that are still free outside the bump buffer. */
     size_t (*buffered_bytes)(const gc_mutator *mutator);
     void (*totals)(gc_heap *heap, gc_totals *totals);
@@ -67,9 +76,23 @@ struct gc_collector {
     void (*pretouch)(gc_mutator *mutator);
     void (*poll)(gc_mutator *mutator);
     void (*collect_now)(gc_mutator *mutator);
+    void (*finalize_all)(gc_mutator *mutator);
 };
 
-#define GC_MAX_REGIONS 8
+/* Whether it finds garbage by itself, in pauses. */
+GC_INLINE bool gc_collects(const gc_collector *collector) {
+    return collector->reclamation == GC_TRACING || collector->reclamation == GC_COUNTING;
+}
+
+GC_INLINE bool gc_is_bounded(const gc_collector *collector) {
+    return gc_collects(collector) || collector->reclamation == GC_SCOPED;
+}
+
+GC_INLINE bool gc_frees_on_release(const gc_collector *collector) {
+    return collector->reclamation == GC_MANUAL || collector->reclamation == GC_SCOPED;
+}
+
+#define GC_MAX_REGIONS 16
 
 typedef struct gc_region {
     char *base;
@@ -97,15 +120,26 @@ struct gc_heap {
     unsigned helpers;
     pthread_mutex_t attach_lock;
 
+    struct gc_lifetimes *lifetimes; /* null unless they are watched */
+    bool has_entry_table;           /* a slot may then refer to its object through an entry */
+    _Atomic bool has_finalizers;
+    _Atomic bool pause_wanted; /* see gc_world_request */
+
     /* These change only in pauses. */
     uint64_t used_after_pause_bytes, allocated_at_pause_bytes, allocated_at_full_bytes;
+    gc_usage usage_after_pause;
     unsigned futile_cycles;
-    bool in_pause, young_bypassed;
+    bool in_pause;
+    bool starved; /* the pause is for an object that did not fit */
     uint64_t stress_cycles, verifications;
 };
 
 GC_INLINE gc_mutator *gc_mutator_at(const gc_heap *heap, size_t index) {
     return (gc_mutator *)(heap->mutators + index * heap->mutator_stride);
+}
+
+GC_INLINE unsigned gc_mutator_records(const gc_heap *heap) {
+    return heap->config.threads + heap->helpers;
 }
 
 /* How many units of `unit_bytes`, side tables included, fit into `bytes` of heap. */
@@ -116,6 +150,10 @@ uint64_t gc_heap_allocated_bytes(const gc_heap *heap);
 uint64_t gc_mutator_allocated_bytes(const gc_mutator *mutator);
 /* Under config.verify, overwrites memory that has just been freed. */
 void gc_poison(const gc_heap *heap, void *start, size_t bytes);
+/* Fails the heap as corrupt if freed memory has been written to since. */
+void gc_expect_poison(const gc_heap *heap, const void *start, size_t bytes);
+/* Whether --stress wants a collection from this thread. */
+bool gc_stress_is_due(const gc_mutator *mutator);
 
 /* Gives up what is left of the thread's bump buffer. */
 void gc_retire_buffer(gc_mutator *mutator);

@@ -2,25 +2,19 @@
  *
  * It is compiled once for each family of fast paths: define GC_FAMILY as the quoted path of a
  * header in gc/families/. A family defines GC_FAMILY_COLLECTORS, GC_FAMILY_POLLS,
- * GC_NEEDS_RELEASE, gc_family_allocate, gc_family_barrier, gc_family_release and gc_family_count.
+ * GC_NEEDS_RELEASE, GC_HAS_SCOPES, and gc_family_allocate, _load, _store, _init, _copy, _release
+ * and _count.
  *
  * gc_alloc, gc_poll, gc_collect and gc_block are safepoints: objects may move in them, so only
  * references held in handles survive. Nothing else here is a safepoint. */
 #pragma once
 
+#include "gc/mechanisms/scopes.h"
 #include "gc/mutator.h"
 
 #include GC_FAMILY
 
 #include <string.h>
-
-/* Names the place in a program that allocates, for collectors that learn from it. */
-typedef unsigned gc_site;
-
-/* A root. Any attached thread may use it until its owner pops it or detaches. */
-typedef struct gc_handle {
-    gc_ref *slot;
-} gc_handle;
 
 GC_INLINE gc_handle gc_push(gc_mutator *mutator, gc_ref value) {
     if (GC_UNLIKELY(mutator->root_count == GC_MAX_ROOTS))
@@ -76,9 +70,7 @@ GC_INLINE void gc_count(gc_mutator *mutator, gc_event event, size_t slots, size_
 }
 
 GC_INLINE gc_ref gc_alloc_uncounted(gc_mutator *mutator, gc_site site, size_t slots, size_t bytes) {
-    (void)site;
-    gc_object *object = gc_family_allocate(mutator, gc_shape_size(slots, bytes), slots == 0);
-    object->header = gc_header_make(slots, bytes);
+    gc_object *object = gc_family_allocate(mutator, site, slots, bytes);
     gc_clear_slots(object->slots, slots);
     return (gc_ref){object};
 }
@@ -102,6 +94,24 @@ GC_INLINE void gc_release(gc_mutator *mutator, gc_ref ref) {
     gc_release_uncounted(ref);
 }
 
+/* Where deaths are announced, a finalizer is a destructor, and this flag is all that it takes. */
+#define GC_HEADER_DESTRUCTOR UINT64_C(4)
+#define GC_HAS_DESTRUCTORS (GC_NEEDS_RELEASE || GC_HAS_SCOPES)
+
+/* The thread's finalizer is to see this object once it is dead. At most once for an object. */
+GC_INLINE void gc_add_finalizer(gc_mutator *mutator, gc_ref ref) {
+    if (GC_HAS_DESTRUCTORS)
+        ref.object->header |= GC_HEADER_DESTRUCTOR;
+    else
+        gc_make_finalizable(mutator, ref);
+}
+
+/* Before an object is released, or is left alive at exit. */
+GC_INLINE void gc_run_destructor(gc_mutator *mutator, gc_ref ref) {
+    if (GC_HAS_DESTRUCTORS && (ref.object->header & GC_HEADER_DESTRUCTOR))
+        mutator->finalizer(mutator->finalizer_data, ref);
+}
+
 GC_INLINE bool gc_is_null(gc_ref ref) {
     return ref.object == NULL;
 }
@@ -111,32 +121,64 @@ GC_INLINE bool gc_same(gc_ref a, gc_ref b) {
 }
 
 GC_INLINE size_t gc_slot_count(gc_ref ref) {
-    return gc_header_slots(ref.object->header);
+    return gc_header_slots(gc_header_of(ref.object));
 }
 
 GC_INLINE size_t gc_byte_count(gc_ref ref) {
-    return gc_header_bytes(ref.object->header);
+    return gc_header_bytes(gc_header_of(ref.object));
 }
 
 GC_INLINE gc_ref gc_load(gc_ref from, size_t slot) {
-    return from.object->slots[slot];
+    return gc_family_load(from.object->slots + slot);
 }
 
 GC_INLINE void gc_store(gc_mutator *mutator, gc_ref into, size_t slot, gc_ref value) {
-    into.object->slots[slot] = value;
-    gc_family_barrier(mutator, into.object, slot, 1);
+    gc_family_store(mutator, into.object, slot, value);
 }
 
-/* A store into an object allocated since this thread's last safepoint, which needs no barrier. */
-GC_INLINE void gc_init(gc_ref into, size_t slot, gc_ref value) {
-    into.object->slots[slot] = value;
+/* A store into an object allocated since this thread's last safepoint, which most barriers skip. */
+GC_INLINE void gc_init(gc_mutator *mutator, gc_ref into, size_t slot, gc_ref value) {
+    gc_family_init(mutator, into.object, slot, value);
 }
 
 /* The ranges may overlap. */
 GC_INLINE void gc_copy_slots(gc_mutator *mutator, gc_ref into, size_t first, gc_ref from,
                              size_t from_first, size_t count) {
-    memmove(into.object->slots + first, from.object->slots + from_first, count * sizeof(gc_ref));
-    gc_family_barrier(mutator, into.object, first, count);
+    gc_family_copy(mutator, into.object, first, from.object->slots + from_first, count);
+}
+
+/* Scopes. Objects are allocated in the thread's current one, and all die when it is closed. An
+ * object may refer only to its own scope and those around it. A scope is named by any object in
+ * it, and the outermost, which is never closed, by null. Without GC_HAS_SCOPES these do nothing. */
+
+/* Opens a scope inside another, and makes it current. */
+GC_INLINE void gc_open_scope(gc_mutator *mutator, gc_ref within) {
+    if (GC_HAS_SCOPES)
+        gc_scope_open(mutator, within.object);
+}
+
+GC_INLINE void gc_enter_scope(gc_mutator *mutator, gc_ref member) {
+    if (GC_HAS_SCOPES)
+        gc_scope_enter(mutator, member.object);
+}
+
+/* Any thread may close it, once the scopes inside it are closed. */
+GC_INLINE void gc_close_scope(gc_mutator *mutator, gc_ref member) {
+    if (GC_HAS_SCOPES)
+        gc_scope_close(mutator, member.object);
+}
+
+/* For a slot that owns what it holds. With scopes it holds the value's scope, which may be an inner
+ * one, and that holds the value. Such a slot is only ever accessed by these two. */
+GC_INLINE void gc_store_owned(gc_mutator *mutator, gc_ref into, size_t slot, gc_ref value) {
+    if (GC_HAS_SCOPES)
+        into.object->slots[slot] = gc_scope_with_portal(mutator, value);
+    else
+        gc_store(mutator, into, slot, value);
+}
+
+GC_INLINE gc_ref gc_load_owned(gc_ref from, size_t slot) {
+    return GC_HAS_SCOPES ? gc_scope_portal(from.object->slots[slot]) : gc_load(from, slot);
 }
 
 /* Raw data is addressed from the start of the object's body, where each slot takes one word. A

@@ -11,10 +11,17 @@ typedef struct gc_mutator gc_mutator;
 typedef struct gc_collector gc_collector;
 
 typedef enum {
-    GC_CYCLE_MINOR,   /* the young generation alone */
-    GC_CYCLE_MAJOR,   /* both generations, leaving old objects in place */
-    GC_CYCLE_COMPACT, /* both generations, sliding old objects together */
-    GC_CYCLE_FULL,    /* all of a heap that has no generations */
+    GC_CYCLE_MINOR,        /* the young generation alone */
+    GC_CYCLE_MAJOR,        /* both generations, leaving old objects in place */
+    GC_CYCLE_COMPACT,      /* both generations, sliding old objects together */
+    GC_CYCLE_FULL,         /* all of a heap that has no generations */
+    GC_CYCLE_INCREMENT,    /* the increments that are next in line */
+    GC_CYCLE_COUNT,        /* applies the changes to reference counts */
+    GC_CYCLE_INITIAL_MARK, /* starts a concurrent cycle */
+    GC_CYCLE_FLUSH,        /* would have ended one, but found too much left to mark */
+    GC_CYCLE_REMARK,       /* ends one */
+    GC_CYCLE_FALLBACK,     /* does the work of one in a pause, since memory ran out first */
+    GC_CYCLE_KINDS,
 } gc_cycle_kind;
 
 /* Physical bytes. `committed` and `max` include reserves and side tables. */
@@ -25,12 +32,12 @@ typedef struct gc_sizes {
 typedef struct gc_pause {
     uint64_t start_ns, end_ns; /* CLOCK_MONOTONIC, from the stop request to the restart */
     gc_cycle_kind kind;        /* of the last, and most thorough, cycle in the pause */
-    uint32_t cycles;
+    uint32_t cycles;           /* that were finished */
     gc_sizes heap;
     gc_sizes young; /* all zero without generations */
 } gc_pause;
 
-typedef enum { GC_OUT_OF_MEMORY, GC_HEAP_CORRUPT } gc_failure;
+typedef enum { GC_OUT_OF_MEMORY, GC_HEAP_CORRUPT, GC_BAD_OPTIONS } gc_failure;
 
 /* Any function may be null. None may use the heap. */
 typedef struct gc_listener {
@@ -48,10 +55,12 @@ typedef struct gc_listener {
 typedef struct gc_config {
     const gc_collector *collector;
     gc_setting options[GC_MAX_OPTIONS];
+    const char *family;          /* of the fast paths, where options decide it: see gc_configure */
     size_t min_bytes, max_bytes; /* the heap starts at one and may grow to the other */
     unsigned threads;            /* the most mutators attached at one time */
     unsigned cpus;               /* how many CPUs those share */
     unsigned spare_cpus;         /* further CPUs, for the collector alone */
+    unsigned gc_threads;         /* how many work in a pause; 0 for one on each CPU */
     size_t cache_bytes;          /* one core's L2, or 0 if unknown */
     bool verify;                 /* check every collection, and poison what it frees */
     size_t stress_bytes;         /* if not 0, a thread collects after allocating this much */
@@ -64,15 +73,32 @@ typedef struct gc_statistic {
     bool cumulative; /* a running total, not a level */
 } gc_statistic;
 
-#define GC_MAX_STATISTICS 8
+#define GC_MAX_STATISTICS 20
+#define GC_MAX_AGE 15
+/* Bin N of a survival curve holds the ages from 2^N up to 2^(N+1) bytes of allocation. */
+#define GC_AGE_BINS 64
+
+typedef struct gc_age_bin {
+    uint64_t observed, alive;
+} gc_age_bin;
 
 typedef struct gc_totals {
     uint64_t allocated_bytes; /* physical */
     uint64_t released_bytes;  /* physical; what collections free is told to the listener */
     uint64_t lazy_sweep_ns;
+    uint64_t concurrent_ns; /* CPU time of the collector's threads outside pauses */
     uint64_t verifications;
     gc_statistic statistics[GC_MAX_STATISTICS]; /* the collector's own; a null name ends them */
+
+    /* The bytes that survived their first minor collection, their second, and so on. */
+    bool has_tenuring, has_survival;
+    uint64_t tenuring_bytes[GC_MAX_AGE];
+    gc_age_bin survival[GC_AGE_BINS];
 } gc_totals;
+
+/* Checks that the collector's options go together, and settles those that depend on others. Returns
+ * why they don't, or null. gc_heap_create does this too. */
+const char *gc_configure(gc_config *config);
 
 gc_heap *gc_heap_create(const gc_config *config);
 /* Every mutator must have detached. */
@@ -81,6 +107,8 @@ void gc_heap_destroy(gc_heap *heap);
 const gc_config *gc_heap_config(const gc_heap *heap);
 /* Every mutator but the caller must be blocked or detached. */
 gc_totals gc_heap_totals(gc_heap *heap);
+/* Likewise. Leaves all that came before out of peaks and survival curves. */
+void gc_heap_restart_statistics(gc_heap *heap);
 const char *gc_cycle_name(gc_cycle_kind kind);
 
 /* An attached thread must allocate, poll or block often: collections wait for it. */
@@ -95,3 +123,12 @@ void gc_unblock(gc_mutator *mutator);
 void gc_pretouch(gc_mutator *mutator);
 /* Collects the whole heap now. */
 void gc_collect(gc_mutator *mutator);
+
+/* Sees a dead object, and all that it reaches, once more. It must not allocate or store. */
+typedef void gc_finalizer(void *data, gc_ref dead);
+/* For the objects that this thread makes finalizable. It runs at a safepoint, of any thread. */
+void gc_set_finalizer(gc_mutator *mutator, gc_finalizer *finalizer, void *data);
+/* See gc_add_finalizer. */
+void gc_make_finalizable(gc_mutator *mutator, gc_ref object);
+/* As at a program's exit: runs this thread's finalizers that are yet to run, dead or not. */
+void gc_finalize_all(gc_mutator *mutator);

@@ -24,6 +24,12 @@ struct gc_mutator {
     bool wants_collection;
     uint64_t stress_mark_bytes;
     uint64_t lazy_sweep_ns;
+    struct gc_sampler *sampler; /* null unless the lifetimes of its objects are watched */
+
+    gc_finalizer *finalizer;
+    void *finalizer_data;
+    gc_buffer finalizable;        /* of gc_ref, which keep nothing alive */
+    size_t old_finalizable_bytes; /* the part of that which minor collections can skip */
 
     /* For taking part in collections. */
     gc_buffer work;
@@ -35,8 +41,17 @@ struct gc_mutator {
     _Atomic uint64_t claimed_in_task;
 
     _Alignas(GC_CACHE_LINE_BYTES) size_t root_count;
+    gc_buffer dead; /* of gc_ref: roots, until their finalizers have run */
     gc_ref roots[GC_MAX_ROOTS];
 };
+
+/* A root. Any attached thread may use it until its owner pops it or detaches. */
+typedef struct gc_handle {
+    gc_ref *slot;
+} gc_handle;
+
+/* Names the place in a program that allocates, for collectors that learn from it. */
+typedef unsigned gc_site;
 
 typedef enum { GC_ALLOCATED, GC_RELEASED, GC_EVENTS } gc_event;
 

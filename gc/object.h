@@ -26,6 +26,7 @@ typedef struct gc_object {
  * While a copying collector runs, a header may instead be the copy's address | FORWARDED. */
 #define GC_HEADER_FORWARDED UINT64_C(1)
 #define GC_HEADER_OLD UINT64_C(2)
+/* The other six flag bits are each collector's own. */
 #define GC_HEADER_FLAGS UINT64_C(0xff)
 #define GC_SLOTS_SHIFT 8
 #define GC_BYTES_SHIFT 36
@@ -34,6 +35,16 @@ typedef struct gc_object {
 
 GC_INLINE uint64_t gc_header_make(size_t slots, size_t bytes) {
     return (uint64_t)slots << GC_SLOTS_SHIFT | (uint64_t)bytes << GC_BYTES_SHIFT;
+}
+
+/* Relaxed, for outside pauses: another thread's barrier may be changing a flag. */
+GC_INLINE uint64_t gc_header_of(const gc_object *object) {
+    return __atomic_load_n(&object->header, __ATOMIC_RELAXED);
+}
+
+GC_INLINE gc_object *gc_stamp(gc_object *object, size_t slots, size_t bytes) {
+    object->header = gc_header_make(slots, bytes);
+    return object;
 }
 
 GC_INLINE size_t gc_header_slots(uint64_t header) {

@@ -4,9 +4,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define GC_MAX_OPTIONS 8
+#define GC_MAX_OPTIONS 16
 
-typedef enum { GC_OPTION_SIZE, GC_OPTION_COUNT, GC_OPTION_CHOICE, GC_OPTION_PATH } gc_option_type;
+typedef enum {
+    GC_OPTION_SIZE,
+    GC_OPTION_COUNT,
+    GC_OPTION_CHOICE,
+    GC_OPTION_PATH,
+    GC_OPTION_TEXT,
+} gc_option_type;
 
 /* Tables of these end at a null name. */
 typedef struct gc_option {
@@ -16,6 +22,7 @@ typedef struct gc_option {
     uint64_t min, max;
     const char *const *choices; /* ends in null; the value is an index into it */
     uint64_t preset;
+    const char *preset_text;
     bool automatic; /* no preset: 0 asks the owner to choose, and to write its choice back */
     bool required;
 } gc_option;
@@ -23,5 +30,10 @@ typedef struct gc_option {
 /* The value of the option at the same index of the table. */
 typedef struct gc_setting {
     uint64_t number;
-    const char *path;
+    const char *text; /* of a path, too */
 } gc_setting;
+
+/* Gives every option its preset. */
+void gc_settings_reset(gc_setting *settings, const gc_option *options);
+/* Sets one from NAME=VALUE, with sizes in bytes. False if there is no such option or value. */
+bool gc_settings_parse(gc_setting *settings, const gc_option *options, const char *word);

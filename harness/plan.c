@@ -42,6 +42,8 @@ static bool check_collector(Planner *planner, Job *job, GError **error) {
     const Choice *gc = job->point.gc;
     const json_t *check = job->check =
         workers_query(planner->workers, gc->offer->worker, "check", gc->arguments, error);
+    if (check && answer_is(check, "refused"))
+        return value_error(error, "%s: %s", gc->text, member_text(check, "reason"));
     if (check && answer_is(check, "skipped"))
         skip(planner, job, gc->text, member_text(check, "reason"));
     if (planner->purpose == PLAN_SEARCH && !job->point.heap)
@@ -62,6 +64,9 @@ static bool size_work(Planner *planner, Job *job, GError **error) {
     job->size = workers_query(planner->workers, worker, "size", arguments, error);
     if (!job->size)
         return false;
+    if (answer_is(job->size, "refused"))
+        return value_error(error, "%s: %s", point->workload->text,
+                           member_text(job->size, "reason"));
     if (answer_is(job->size, "skipped")) {
         skip(planner, job, point->workload->text, member_text(job->size, "reason"));
     } else if (!answer_is(job->size, "ok")) {

@@ -9,7 +9,8 @@
 #define WORKER_PREFIX "gcstress-worker-"
 enum { PROTOCOL = 1, QUERY_TIMEOUT_S = 60 };
 
-static const char *const worker_statuses[] = {"ok", "oom", "skipped", "invalid", "error", NULL};
+static const char *const worker_statuses[] = {"ok",      "oom",   "skipped", "refused",
+                                              "invalid", "error", NULL};
 
 const char *member_text(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));

@@ -13,8 +13,8 @@ $(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(BUILD)/tests/unit-helpers.a $(BUILD)/
 
 $(foreach family,floor untallied,$(eval $(call family_rules,$(family),bench/controls)))
 
-$(CONTROLS)/gcstress-worker-floor: $(BUILD)/gc.a $(BUILD)/probes.a $(call family_objects,floor, \
-		$(WORKER_SOURCES) $(WORKLOAD_SOURCES) bench/controls/floor.c)
+$(CONTROLS)/gcstress-worker-floor: $(BUILD)/gc.a $(BUILD)/probes.a $(WORKER_OBJECTS) \
+		$(call family_objects,floor,$(WORKLOAD_SOURCES) bench/controls/floor.c)
 	$(LINK_WORKER)
 
 $(CONTROLS)/gcstress-worker-controls: bench/controls/worker.sh
@@ -24,8 +24,8 @@ $(CONTROLS)/plain: $(call family_objects,untallied,bench/controls/plain.c worklo
 	$(LINK_WORKER)
 
 $(CONTROLS)/unrecorded-generational $(CONTROLS)/unrecorded-untallied: $(CONTROLS)/unrecorded-%: \
-		$(addprefix $(BUILD)/%/,$(WORKLOAD_SOURCES:.c=.o) bench/controls/unrecorded.o \
-			harness/worker/request.o) $(BUILD)/gc.a $(BUILD)/probes.a
+		$(addprefix $(BUILD)/%/,$(WORKLOAD_SOURCES:.c=.o) bench/controls/unrecorded.o) \
+		$(BUILD)/obj/harness/worker/request.o $(BUILD)/gc.a $(BUILD)/probes.a
 	$(LINK_WORKER)
 
 $(CONTROLS)/counting_malloc.so: bench/controls/counting_malloc.c

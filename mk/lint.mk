@@ -11,16 +11,16 @@ ANALYZER_NODES := 30000
 
 .PHONY: check-style format
 check-style: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
-	clang-format --dry-run --Werror $(C_FILES)
-	shellcheck --external-sources $(SHELL_FILES)
+	@clang-format --dry-run --Werror $(C_FILES)
+	@shellcheck --external-sources $(SHELL_FILES)
 
 $(BUILD)/tidy/tests/gc/test_workloads.ok: TIDY_FAMILY := bump
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(DRIVER_CFLAGS) -fno-caret-diagnostics \
 		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) \
-		-DGC_FAMILY='"gc/families/$(TIDY_FAMILY).h"'
+		-DGC_FAMILY_NAME='"$(TIDY_FAMILY)"' -DGC_FAMILY='"gc/families/$(TIDY_FAMILY).h"'
 	@touch $@
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)

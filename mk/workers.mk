@@ -1,12 +1,14 @@
 # The workers: gc/ is compiled once, and the workloads once for each family of fast paths.
 
 HAVE_BOEHM := $(shell pkg-config --exists bdw-gc && echo yes)
-FAMILIES := bump sizeclass generational malloc $(if $(HAVE_BOEHM),boehm)
+GEN_FAMILIES := generational cards objects entries
+FAMILIES := bump sizeclass $(GEN_FAMILIES) $(GEN_FAMILIES:%=%-pretenuring) snapshot ranked \
+	counting scoped pooled malloc $(if $(HAVE_BOEHM),boehm)
 FAMILY_LIBS_boehm := -lgc
 
-GC_SOURCES := $(filter-out $(if $(HAVE_BOEHM),,gc/adapters/boehm.c),$(wildcard gc/*/*.c))
-WORKLOAD_SOURCES := $(wildcard workloads/*.c workloads/structures/*.c)
-WORKER_SOURCES := $(wildcard harness/worker/*.c)
+GC_SOURCES := $(filter-out $(if $(HAVE_BOEHM),,gc/adapters/boehm.c),$(wildcard gc/*/*.c gc/*/*/*.c))
+WORKLOAD_SOURCES := gc/family.c $(wildcard workloads/*.c workloads/structures/*.c)
+WORKER_OBJECTS := $(call objects,$(wildcard harness/worker/*.c))
 
 # Every contender gets the same flags. Without the first two, the compiler may drop a malloc
 # together with its free. The third spares each call into a library a jump. The last keeps a
@@ -19,7 +21,7 @@ family_objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 all: workers
 workers: $(FAMILIES:%=$(BUILD)/workers/gcstress-worker-%)
 
-$(BUILD)/obj/gc/%.o $(BUILD)/obj/platforms/probes/%.o: DRIVER_CFLAGS :=
+$(BUILD)/obj/gc/%.o $(BUILD)/obj/platforms/probes/%.o $(BUILD)/obj/harness/worker/%.o: DRIVER_CFLAGS :=
 
 $(BUILD)/gc.a: $(call objects,$(GC_SOURCES))
 $(BUILD)/probes.a: $(call objects,$(wildcard platforms/probes/*.c))
@@ -27,18 +29,20 @@ $(BUILD)/gc.a $(BUILD)/probes.a:
 	@rm -f $@
 	$(AR) rcs $@ $^
 
-# A family's name, and the folder of its header.
+# A family's name, and the folder of its header. NAME-pretenuring has the header of NAME.
 define family_rules
 $(BUILD)/$(1)/%.o: %.c
 	@mkdir -p $$(@D)
-	$$(COMPILE) $$(WARNINGS) $$(WORKLOAD_CFLAGS) -DGC_FAMILY='"$(2)/$(1).h"' -c $$< -o $$@
+	$$(COMPILE) $$(WARNINGS) $$(WORKLOAD_CFLAGS) -DGC_FAMILY_NAME='"$(1)"' \
+		-DGC_FAMILY='"$(2)/$(1:%-pretenuring=%).h"' \
+		$(if $(filter %-pretenuring,$(1)),-DGC_PRETENURING) -c $$< -o $$@
 endef
 $(foreach family,$(FAMILIES),$(eval $(call family_rules,$(family),gc/families)))
 
 LINK_WORKER = mkdir -p $(@D) && $(LINK) $(filter %.o,$^) $(filter %.a,$^) $(FAMILY_LIBS_$*) -ldl -o $@
 
 $(FAMILIES:%=$(BUILD)/workers/gcstress-worker-%): $(BUILD)/workers/gcstress-worker-%: \
-		$(addprefix $(BUILD)/%/,$(WORKLOAD_SOURCES:.c=.o) $(WORKER_SOURCES:.c=.o)) \
+		$(addprefix $(BUILD)/%/,$(WORKLOAD_SOURCES:.c=.o)) $(WORKER_OBJECTS) \
 		$(BUILD)/gc.a $(BUILD)/probes.a
 	$(LINK_WORKER)
 
@@ -53,14 +57,24 @@ endif
 
 # Tests of the collectors and workloads.
 
-GC_TESTS := $(FAMILIES:%=$(BUILD)/tests/gc/conformance-%) $(BUILD)/tests/gc/workloads
+# Each is a program, for the families that it has something to say about.
+GC_TESTS := $(FAMILIES:%=conformance-%) $(GEN_FAMILIES:%=gen-%) gen-generational-pretenuring \
+	$(addprefix designs-,snapshot ranked counting scoped pooled) workloads
 
 $(foreach family,$(FAMILIES),$(BUILD)/$(family)/tests/%.o): WARNINGS := -Wall
 
+SCENARIO_OBJECTS := $(BUILD)/%/tests/gc/scenario.o $(BUILD)/%/gc/family.o $(BUILD)/gc.a
+LINK_GC_TEST = mkdir -p $(@D) && $(LINK) $^ $(FAMILY_LIBS_$*) -lcmocka -ldl -o $@
+
 $(BUILD)/tests/gc/conformance-%: $(BUILD)/%/tests/gc/test_conformance.o \
-		$(BUILD)/%/tests/gc/scenario.o $(BUILD)/%/tests/gc/random_graph.o $(BUILD)/gc.a
-	@mkdir -p $(@D)
-	$(LINK) $^ $(FAMILY_LIBS_$*) -lcmocka -ldl -o $@
+		$(BUILD)/%/tests/gc/random_graph.o $(BUILD)/%/tests/gc/finalizers.o $(SCENARIO_OBJECTS)
+	$(LINK_GC_TEST)
+
+$(BUILD)/tests/gc/gen-%: $(BUILD)/%/tests/gc/test_gen.o $(SCENARIO_OBJECTS)
+	$(LINK_GC_TEST)
+
+$(BUILD)/tests/gc/designs-%: $(BUILD)/%/tests/gc/test_designs.o $(SCENARIO_OBJECTS)
+	$(LINK_GC_TEST)
 
 $(BUILD)/tests/gc/workloads: \
 		$(call family_objects,bump,tests/gc/test_workloads.c $(WORKLOAD_SOURCES)) $(BUILD)/gc.a
@@ -69,9 +83,15 @@ $(BUILD)/tests/gc/workloads: \
 
 .PHONY: check-gc check-threads
 check: check-gc
-check-gc: $(GC_TESTS)
-	@set -e; for program in $^; do $$program; done
+check-gc: $(GC_TESTS:%=check-gc-%)
+check-gc-%: $(BUILD)/tests/gc/%
+	@$<
 
 # The part of check-cli that has most for ThreadSanitizer to see.
 check-threads: all
 	GCSTRESS=$(abspath $(BUILD))/gcstress bats --filter 'three threads|bypasses' tests/cli/workloads.bats
+
+SOAK_SECONDS ?= 1200
+.PHONY: soak
+soak: all
+	@tests/soak.sh $(BUILD)/gcstress $(SOAK_SECONDS)

@@ -161,6 +161,16 @@ static bool any_interval(const GPtrArray *tiles) {
     return false;
 }
 
+static bool any_model(const GPtrArray *tiles) {
+    for (guint t = 0; t < tiles->len; t++) {
+        const GPtrArray *all = ((Tile *)tiles->pdata[t])->series;
+        for (guint s = 0; s < all->len; s++)
+            if (collector_is_model(((Series *)all->pdata[s])->collector))
+                return true;
+    }
+    return false;
+}
+
 static char *caption(const Chart *chart, const GPtrArray *tiles) {
     const Tile *first = tiles->pdata[0];
     bool one_thread = !varies(tiles, SETTING_THREADS) &&
@@ -185,6 +195,8 @@ static char *caption(const Chart *chart, const GPtrArray *tiles) {
         append_phrase(text, " ", RUNTIMES_CAPTION);
     if (runtimes == RUNTIMES_MIXED && g_str_has_prefix(chart->metric, "lbo_"))
         append_phrase(text, " ", "Each runtime has its own baseline.");
+    if (any_model(tiles))
+        append_phrase(text, " ", MODELS_CAPTION);
     return g_string_free(text, FALSE);
 }
 

@@ -1,5 +1,7 @@
 #include "plots/plot.h"
 
+#include "plots/ages.h"
+#include "plots/habits.h"
 #include "plots/label.h"
 #include "plots/profile.h"
 
@@ -48,6 +50,12 @@ enum { MANY = 42, FEW = 21 };
     .group = "counters", .name = "ipc", .title = "Instructions per cycle", .metric = "ipc",        \
     .shape = SHAPE_BARS, .along = SETTING_NONE, .reading = MEDIANS, .max_panels = FEW,             \
     .y = {.label = "Instructions per cycle", .scale = SCALE_LINEAR}
+
+#define GENERATIONS(file, statistic, words, axis)                                                  \
+    BARS, .group = "generations", .name = (file), .title = (words), .compares = true,              \
+          .metric = "gc_stats." statistic, .admits = ages_are_recorded,                            \
+          .y = {.label = (axis), .scale = SCALE_LINEAR},                                           \
+          .needs = "It needs two designs of gen, such as --gc gen,gen:promotion=age."
 
 const Plot PLOTS[] = {
     {.shape = SHAPE_BARS,
@@ -152,6 +160,44 @@ const Plot PLOTS[] = {
                                    "work. The true overhead of managing memory is at least this."},
     {LBO("cpu", "CPU time")},
     {LBO("cycles", "cycles")},
+    {PROFILES, .group = "survival", .name = "survival", .title = "Survival curve",
+     .metric = "wall_s", .profile = ages_survival, .admits = ages_are_sampled,
+     .blank = "too few objects were sampled",
+     .x = {"Age: what the same thread has allocated since", SCALE_LOG, "B"},
+     .y = {.label = "Share of bytes still alive", .scale = SCALE_SHARE},
+     .reading = "All repetitions pooled; a point for each doubling of age that has 100 samples.",
+     .about = "From a sample of the first thread's bytes, as collections found them. Ages beyond "
+              "the nursery's size are seen only by major collections. A minor collection takes "
+              "all old objects for alive, and so all that they hold.",
+     .needs = "It needs gen, or one of its models."},
+    {PROFILES, .group = "generations", .name = "tenuring", .title = "Tenuring distribution",
+     .metric = "wall_s", .profile = ages_tenuring, .admits = ages_exceed_one,
+     .blank = "nothing survived",
+     .x = {.label = "Minor collections survived", .scale = SCALE_COUNT},
+     .y = {.label = "Percent of the bytes allocated", .scale = SCALE_LINEAR},
+     .reading = "All repetitions pooled. Each survival is a copy.",
+     .about = "A curve that stays level shows objects that are copied again and again, and are "
+              "promoted all the same.",
+     .needs = "It needs a design that keeps survivors young, such as --gc gen:promotion=age."},
+    {GENERATIONS("copied", "copied_bytes", "Bytes copied by minor collections", "Copied (MiB)")},
+    {GENERATIONS("promoted", "promoted_bytes", "Bytes promoted", "Promoted (MiB)")},
+    {GENERATIONS("remembered", "remembered_slots", "Remembered slots",
+                 "Slots traced from the remembered set"),
+     .about = "A log of slots or an entry table names each slot. Cards and objects name many more "
+              "than were stored to."},
+    {.group = "habits",
+     .name = "habits",
+     .title = "What pooling, finalizers and explicit collections cost",
+     .shape = SHAPE_RATIOS,
+     .along = SETTING_NONE,
+     .source = SOURCE_HABIT,
+     .metric = "wall_s",
+     .max_panels = MANY,
+     .y = {.label = "Wall time over that of the plain workload", .scale = SCALE_LOG},
+     .reading = "Ratios of medians.",
+     .about = "Each collector against itself. A ratio whose interval holds 1 is a tie.",
+     .needs =
+         "It needs a workload with and without a habit, such as --workload paper,paper:pool=all."},
     {COUNTERS},
     {IPC, .source = SOURCE_IPC},
     {PAPER, .name = "paper", .title = "GCR against iterations", .shape = SHAPE_CURVES,

@@ -13,6 +13,7 @@ typedef enum {
     SOURCE_EVENTS,     /* a plot for each event: its count per object, and the mutator's part */
     SOURCE_IPC,        /* of the mutator, the collector and both */
     SOURCE_AVERAGE,    /* over the paper's counts, with the averages that it published */
+    SOURCE_HABIT,      /* a workload's time with options, over its time without */
     SOURCE_RATIO,      /* to the reference of a comparison */
 } Source;
 
@@ -37,6 +38,10 @@ typedef struct {
     Profile profile;
     Profile stall_profile; /* of a second, dashed series */
     const char *blank;     /* why a profile can have no points */
+    /* Optional: whether a configuration has anything to do with it. If none has, `needs` is said.
+     */
+    bool (*admits)(const Configuration *configuration);
+    bool compares; /* unless it is asked for by name, a panel takes two configurations */
     guint max_panels;
     bool in_batches; /* its samples are of `latency_batch` iterations */
     bool logs;       /* it can be drawn from an imported log */

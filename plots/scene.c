@@ -116,6 +116,9 @@ static bool all_zero(const Chart *chart, const GPtrArray *scenes) {
 
 static void drop_empty(Chart *chart, GPtrArray *scenes) {
     guint admitted = scenes->len;
+    for (guint s = scenes->len; chart->plot->compares && !chart->atlas->request->plots && s-- > 0;)
+        if (((Scene *)scenes->pdata[s])->subjects->len < 2)
+            g_ptr_array_remove_index(scenes, s);
     for (guint s = scenes->len; chart->plot->along != SETTING_NONE && s-- > 0;)
         if (!has_curve(chart, scenes->pdata[s]))
             g_ptr_array_remove_index(scenes, s);

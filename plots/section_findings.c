@@ -91,6 +91,11 @@ static void add_ranking(Html *html, const Summary *summary, const char *machine)
 void section_runtimes_note(Html *html, const Summary *summary) {
     if (runtimes_are_mixed(summary->configurations))
         html_add(html, "<p class=\"note\"><b>Java beside C.</b> %s</p>", RUNTIMES_NOTE);
+    bool models = false;
+    for (guint i = 0; i < summary->configurations->len; i++)
+        models |= collector_is_model(((Configuration *)summary->configurations->pdata[i])->gc);
+    if (models)
+        html_add(html, "<p class=\"note\"><b>Models.</b> %s</p>", MODELS_NOTE);
 }
 
 void section_findings(Html *html, const Summary *summary) {

@@ -1,5 +1,6 @@
 #include "plots/series.h"
 
+#include "plots/habits.h"
 #include "plots/label.h"
 #include "plots/profile.h"
 
@@ -23,7 +24,11 @@ bool series_admits(const Chart *chart, const Subject *subject) {
         return false;
     if (chart->plot->paper && !paper_run_of(chart->atlas->paper, configuration, NULL))
         return false;
+    if (chart->plot->admits && !chart->plot->admits(configuration))
+        return false;
     switch (chart->plot->source) {
+    case SOURCE_HABIT:
+        return habits_find_plain(chart->atlas->subjects, subject) != NULL;
     case SOURCE_AVERAGE:
     case SOURCE_MEASURED:
         return !is_estimated(configuration);
@@ -67,6 +72,13 @@ Estimate series_value(const Chart *chart, const Subject *subject) {
     if (!chart->plot->profile && !configuration_competes(configuration))
         return estimate_unknown();
     Estimate median = configuration_estimate(configuration, chart->metric);
+    if (chart->plot->source == SOURCE_HABIT) {
+        const Configuration *plain =
+            habits_find_plain(chart->atlas->subjects, subject)->configuration;
+        return configuration_competes(plain)
+                   ? stats_ratio(median, configuration_estimate(plain, chart->metric))
+                   : estimate_unknown();
+    }
     if (chart->plot->source != SOURCE_THROUGHPUT)
         return chart->event ? scaled(median, chart->objects) : median;
     return scaled((Estimate){1 / median.value, 1 / median.high, 1 / median.low},
@@ -87,8 +99,9 @@ void series_note_missing(Chart *chart, const Subject *subject) {
 
 static Unit value_unit(const Chart *chart) {
     Source source = chart->plot->source;
-    return source == SOURCE_THROUGHPUT || source == SOURCE_RATIO ? UNIT_NUMBER
-                                                                 : metric_find(chart->metric)->unit;
+    return source == SOURCE_THROUGHPUT || source == SOURCE_RATIO || source == SOURCE_HABIT
+               ? UNIT_NUMBER
+               : metric_find(chart->metric)->unit;
 }
 
 static Point point_of(const Chart *chart, double x, Estimate value) {

@@ -45,7 +45,8 @@ const Field FIELDS[] = {
 
     CONTENDER("gc", UNIT_TEXT, KEY_REQUEST, "collector", "As written, with its options"),
     CONTENDER("gc_options", UNIT_JSON, KEY_NONE, "collector options", "With defaults filled in"),
-    CONTENDER("gc_kind", UNIT_TEXT, KEY_NONE, "kind", "`tracing`, `malloc` or `none`"),
+    CONTENDER("gc_kind", UNIT_TEXT, KEY_NONE, "kind",
+              "`tracing`, `counting`, `region`, `malloc` or `none`"),
     CONTENDER("runtime", UNIT_TEXT, KEY_NONE, "runtime", "The worker's runtime, such as `c`"),
     CONTENDER("library", UNIT_JSON, KEY_NONE, "library",
               "`path` and `version` of the outside library that was measured"),
@@ -120,6 +121,12 @@ const Field FIELDS[] = {
     TRIAL("counters_by_thread", UNIT_JSON, "counters by thread", "The counts of each thread"),
     TRIAL("per_object", UNIT_JSON, "counts per object", "For each event, `total` over `objects`"),
     TRIAL("gc_stats", UNIT_JSON, "statistics", "The collector's or allocator's own statistics"),
+    TRIAL("tenuring_bytes", UNIT_JSON, "tenuring distribution",
+          "The bytes that survived their first minor collection, their second, and so on to 15 or "
+          "more"),
+    TRIAL("survival", UNIT_JSON, "survival curve",
+          "For ages from `age_bytes` up to twice that: how often a sampled byte was `observed`, "
+          "and found `alive`"),
     TRIAL("jvm", UNIT_JSON, "JVM", "A JVM's name, version, flags and threads"),
     TRIAL("log", UNIT_JSON, "log", "An imported log's format, files, dates and unread lines"),
     TRIAL("flags", UNIT_JSON, "flags",
@@ -134,6 +141,9 @@ const size_t FIELD_COUNT = G_N_ELEMENTS(FIELDS);
 static const Field PER_OBJECT =
     MEASURE("per_object.EVENT", UNIT_NUMBER, LOWER, "events per object", NULL);
 static const Field COUNTER = MEASURE("counters.EVENT.PART", UNIT_COUNT, LOWER, "events", NULL);
+static const Field STATISTIC = MEASURE("gc_stats.NAME", UNIT_COUNT, NEITHER, "statistic", NULL);
+static const Field STATISTIC_BYTES =
+    MEASURE("gc_stats.NAME_bytes", UNIT_BYTES, NEITHER, "statistic", NULL);
 static const Field OVERHEADS[] = {
     MEASURE("lbo_wall", UNIT_NUMBER, LOWER, "LBO of wall time", NULL),
     MEASURE("lbo_cpu", UNIT_NUMBER, LOWER, "LBO of CPU time", NULL),
@@ -167,6 +177,8 @@ const Field *metric_find(const char *metric) {
     for (size_t i = 0; i < G_N_ELEMENTS(OVERHEADS); i++)
         if (strcmp(metric, OVERHEADS[i].name) == 0)
             return &OVERHEADS[i];
+    if (g_pattern_match_simple("gc_stats.?*", metric))
+        return g_str_has_suffix(metric, "_bytes") ? &STATISTIC_BYTES : &STATISTIC;
     if (g_pattern_match_simple("per_object.?*", metric))
         return &PER_OBJECT;
     if (g_pattern_match_simple("counters.?*.mutator", metric) ||

@@ -50,8 +50,9 @@ const Field *field_find(const char *name); /* NULL if there is none */
 gboolean field_is_setting(const Field *field);
 gboolean field_is_number(const Field *field);
 
-/* A metric is the name of a measure, or `per_object.EVENT`, or `counters.EVENT.PART` where PART is
- * mutator, collector or total. Returns the field that describes it, or NULL. */
+/* A metric is the name of a measure, or `gc_stats.NAME`, or `per_object.EVENT`, or
+ * `counters.EVENT.PART` where PART is mutator, collector or total. Returns the field that describes
+ * it, or NULL. */
 const Field *metric_find(const char *metric);
 
 /* The metrics with fixed names, ending with NULL. Free the array alone. */

@@ -7,6 +7,7 @@
 #include "results/stats.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <string.h>
 
 #define KB 1024.0
@@ -190,7 +191,8 @@ static double lost_s(const json_t *record, double threads, double cpus) {
 
 static void add_flags(json_t *record, json_t *flags) {
     double threads = number(record, "threads"), cpus = number(record, "cpus_available");
-    if (text_is(record, "gc_kind", "tracing") && number(record, "collections") < ENOUGH_COLLECTIONS)
+    bool collects = text_is(record, "gc_kind", "tracing") || text_is(record, "gc_kind", "counting");
+    if (collects && number(record, "collections") < ENOUGH_COLLECTIONS)
         json_array_append_new(flags, json_string("few-collections"));
     double tolerated_s = DISTURBED_SHARE * fmin(threads, cpus) * number(record, "wall_s");
     if (lost_s(record, threads, cpus) > fmax(tolerated_s, DISTURBED_MIN_S))

@@ -70,6 +70,16 @@ static void add_counters(json_t *row, const Configuration *configuration, const 
     json_object_set_new(row, "per_object", per_object);
 }
 
+static json_t *statistics_of(const Configuration *configuration) {
+    json_t *medians = json_object();
+    const char *name;
+    for (guint i = 0; (name = trial_statistic(configuration->settings, i)); i++) {
+        g_autofree char *metric = g_strconcat("gc_stats.", name, NULL);
+        rows_set_estimate(medians, name, configuration_estimate(configuration, metric));
+    }
+    return medians;
+}
+
 static const Standing *standing_of(const GArray *standings, const Configuration *configuration) {
     for (guint i = 0; i < standings->len; i++)
         if (g_array_index(standings, Standing, i).configuration == configuration)
@@ -160,6 +170,7 @@ char *summary_rows(const Summary *summary, gboolean csv) {
                 rows_append_csv(out, row, SPREAD, TRUE);
             rows_append_csv(out, row, SPREAD, FALSE);
         } else {
+            json_object_set_new(row, "gc_stats", statistics_of(configuration));
             g_string_append(out, i ? ",\n" : "\n");
             rows_append_json(out, row, 0);
         }

@@ -12,8 +12,9 @@
 const char *const STATUS_NAMES[STATUS_COUNT] = {"ok",    "oom",     "timeout",
                                                 "crash", "invalid", "skipped"};
 
-static const char *const NOT_LOADED[] = {"cpus",       "gc_stats",           "counters",
-                                         "per_object", "counters_by_thread", NULL};
+static const char *const NOT_LOADED[] = {
+    "cpus",     "gc_stats",       "counters", "per_object", "counters_by_thread",
+    "survival", "tenuring_bytes", NULL};
 
 typedef enum { PART_MUTATOR, PART_COLLECTOR, PART_TOTAL, PART_COUNT } Part;
 static const char *const PART_NAMES[PART_COUNT] = {"mutator", "collector", "total"};
@@ -24,11 +25,19 @@ typedef struct {
     double parts[PART_COUNT];
 } Counter;
 
+typedef struct {
+    const char *name; /* interned */
+    double value;
+} Statistic;
+
 struct Trial {
     const Folder *folder;
     Status status;
     guint counter_count;
     Counter *counters;
+    guint statistic_count;
+    Statistic *statistics;
+    Ages *ages;       /* or NULL */
     json_t *values[]; /* in the order of FIELDS; NULL for null */
 };
 
@@ -105,6 +114,33 @@ static void load_counters(Trial *trial, json_t *counters) {
     }
 }
 
+static void load_statistics(Trial *trial, json_t *statistics) {
+    trial->statistics = g_new(Statistic, json_object_size(statistics));
+    const char *name;
+    json_t *value;
+    json_object_foreach(statistics, name, value) {
+        if (json_is_number(value) && json_number_value(value) >= 0)
+            trial->statistics[trial->statistic_count++] =
+                (Statistic){g_intern_string(name), json_number_value(value)};
+    }
+}
+
+static void load_ages(Trial *trial, const json_t *tenuring, const json_t *survival) {
+    if (!json_is_array(tenuring))
+        return;
+    Ages *ages = trial->ages = g_new0(Ages, 1);
+    for (size_t i = 0; i < TENURING_AGES; i++)
+        ages->tenuring_bytes[i] = json_number_value(json_array_get(tenuring, i));
+    for (size_t i = 0; i < json_array_size(survival); i++) {
+        const json_t *bin = json_array_get(survival, i);
+        double doublings = log2(json_number_value(json_object_get(bin, "age_bytes")));
+        if (!(doublings >= 0 && doublings < SURVIVAL_BINS))
+            continue;
+        ages->observed[(size_t)doublings] = json_number_value(json_object_get(bin, "observed"));
+        ages->alive[(size_t)doublings] = json_number_value(json_object_get(bin, "alive"));
+    }
+}
+
 static gboolean load_identity(Trial *trial, GError **error) {
     const char *status = trial_text(trial, "status");
     while (trial->status < STATUS_COUNT && g_strcmp0(status, STATUS_NAMES[trial->status]) != 0)
@@ -130,6 +166,9 @@ Trial *trial_new(const Folder *folder, json_t *record, GHashTable *values, GErro
         return NULL;
     }
     load_counters(trial, json_object_get(record, "counters"));
+    load_statistics(trial, json_object_get(record, "gc_stats"));
+    load_ages(trial, json_object_get(record, "tenuring_bytes"),
+              json_object_get(record, "survival"));
     return trial;
 }
 
@@ -137,6 +176,8 @@ void trial_free(Trial *trial) {
     for (size_t i = 0; i < FIELD_COUNT; i++)
         json_decref(trial->values[i]);
     g_free(trial->counters);
+    g_free(trial->statistics);
+    g_free(trial->ages);
     g_free(trial);
 }
 
@@ -186,6 +227,9 @@ double trial_number(const Trial *trial, const char *name) {
         const json_t *value = trial->values[field - FIELDS];
         return json_is_number(value) ? json_number_value(value) : NAN;
     }
+    for (guint i = 0; after(name, "gc_stats.") && i < trial->statistic_count; i++)
+        if (g_str_equal(after(name, "gc_stats."), trial->statistics[i].name))
+            return trial->statistics[i].value;
     Part part;
     const Counter *counter = find_counter(trial, name, &part);
     if (!counter)
@@ -199,6 +243,8 @@ const char *trial_null_reason(const Trial *trial, const char *name) {
     const char *reason = json_string_value(json_object_get(reasons, name));
     if (reason || field_find(name))
         return reason ? reason : "not recorded";
+    if (after(name, "gc_stats."))
+        return "the collector has no such statistic";
     Part part;
     const Counter *counter = find_counter(trial, name, &part);
     reason = counter ? counter->reason : json_string_value(json_object_get(reasons, "counters"));
@@ -207,6 +253,14 @@ const char *trial_null_reason(const Trial *trial, const char *name) {
 
 const char *trial_event(const Trial *trial, guint index) {
     return index < trial->counter_count ? trial->counters[index].event : NULL;
+}
+
+const char *trial_statistic(const Trial *trial, guint index) {
+    return index < trial->statistic_count ? trial->statistics[index].name : NULL;
+}
+
+const Ages *trial_ages(const Trial *trial) {
+    return trial->ages;
 }
 
 double trial_paused_share(const Trial *trial) {

@@ -35,14 +35,29 @@ double trial_number(const Trial *trial, const char *name);
 /* NULL where it is null. Users' text: escape it for wherever it goes. */
 const char *trial_text(const Trial *trial, const char *name);
 gboolean trial_is(const Trial *trial, const char *name);
-/* Any field, borrowed; NULL where it is null. The bulky ones are not loaded: cpus, gc_stats and
- * counters_by_thread; counters and per_object are read through trial_number(). */
+/* Any field, borrowed; NULL where it is null. The bulky ones are not loaded: cpus and
+ * counters_by_thread; counters, per_object and gc_stats are read through trial_number(), and
+ * tenuring_bytes and survival through trial_ages(). */
 json_t *trial_json(const Trial *trial, const char *name);
 /* Why a field or metric is null. Never NULL. */
 const char *trial_null_reason(const Trial *trial, const char *name);
 
 /* The name of the index-th event that was counted, or NULL past the last. */
 const char *trial_event(const Trial *trial, guint index);
+
+/* Likewise, of gc_stats. */
+const char *trial_statistic(const Trial *trial, guint index);
+
+enum { TENURING_AGES = 15, SURVIVAL_BINS = 64 };
+
+/* Bin N of the survival curve holds the ages from 2^N bytes up to twice that. */
+typedef struct {
+    double tenuring_bytes[TENURING_AGES];
+    double observed[SURVIVAL_BINS], alive[SURVIVAL_BINS];
+} Ages;
+
+/* NULL where the collector records none. */
+const Ages *trial_ages(const Trial *trial);
 
 /* The share of an imported log's time that its pauses took. NAN where it has a gap or no times. */
 double trial_paused_share(const Trial *trial);

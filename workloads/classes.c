@@ -4,16 +4,18 @@
 
 #define DEFAULT_LIVE_BYTES (UINT64_C(32) << 20)
 
-enum { OPTION_DEATHS };
+enum { OPTION_DEATHS = HABIT_OPTION_COUNT };
 
-static const gc_option long_lived_options[] = {[OPTION_DEATHS] = DEATHS_OPTION, {0}};
+static const gc_option short_lived_options[] = {HABIT_OPTIONS, {0}};
+static const gc_option long_lived_options[] = {HABIT_OPTIONS, [OPTION_DEATHS] = DEATHS_OPTION, {0}};
 
 typedef struct structure_class {
     bool big, long_lived;
 } structure_class;
 
 typedef struct state {
-    gc_handle newest;
+    habits habits;
+    variable newest;
     ring kept; /* of length 0 without --live */
 } state;
 _Static_assert(sizeof(state) <= RUNNER_STATE_BYTES, "fits a runner");
@@ -45,51 +47,62 @@ static work_size size(const work *w) {
     };
 }
 
-GC_INLINE void make(runner *self, const structure *kind, uint64_t items, bool long_lived,
-                    uint64_t deaths, uint64_t count) {
+GC_INLINE void make(runner *self, manner how, uint64_t items, bool long_lived, uint64_t deaths,
+                    uint64_t count) {
     state *s = (state *)self->state;
     for (uint64_t i = 0; i < count; i++) {
-        renew(self, kind, s->newest, items);
-        kind->fill(self, s->newest, items);
+        renew(self, how, s->newest, items);
+        fill(self, how, s->newest, items);
         if (long_lived && deaths == DEATHS_RANDOM)
             ring_aim_at_random(self, &s->kept, 1);
         if (long_lived)
-            keep(self, kind, &s->kept, s->newest);
+            keep(self, how, &s->kept, s->newest);
         gc_poll(self->mutator);
     }
 }
 
-GC_INLINE void iterate_over(runner *self, const structure *kind, uint64_t iterations) {
+GC_INLINE void iterate_over(runner *self, manner how, uint64_t iterations) {
     bool long_lived = class_of(self->work)->long_lived && self->work->live_bytes > 0;
     uint64_t deaths = self->work->options[OPTION_DEATHS].number;
     if (class_of(self->work)->big)
-        make(self, kind, self->work->items, long_lived, deaths, iterations);
+        make(self, how, self->work->items, long_lived, deaths, iterations);
     else
-        make(self, kind, 1, long_lived, deaths, iterations);
+        make(self, how, 1, long_lived, deaths, iterations);
 }
 
-static __attribute__((flatten)) void iterate(runner *self, uint64_t iterations) {
-    for_structure(self, iterations, iterate_over);
+static __attribute__((flatten)) void iterate_plainly(runner *self, uint64_t iterations) {
+    for_structure(self, iterations, false, iterate_over);
+}
+
+static __attribute__((flatten)) void iterate_habitually(runner *self, uint64_t iterations) {
+    for_structure(self, iterations, true, iterate_over);
+}
+
+static void iterate(runner *self, uint64_t iterations) {
+    habits_iterate(self, iterations, has_habits(self) ? iterate_habitually : iterate_plainly);
 }
 
 static void begin(runner *self) {
     state *s = (state *)self->state;
-    s->newest = gc_push(self->mutator, GC_NULL);
+    habits_begin(self, structures[self->work->structure]);
+    s->newest = variable_new(self);
     size_t kept = kept_count(self->work);
     if (kept > 0)
         s->kept = ring_create(self, kept);
-    make(self, structures[self->work->structure], items_of(self->work), true, DEATHS_OLDEST, kept);
+    make(self, any_manner(self), items_of(self->work), true, DEATHS_OLDEST, kept);
 }
 
 static void finish(runner *self) {
     state *s = (state *)self->state;
     digest_variable(self, s->newest);
-    ring_each(self, &s->kept, structures[self->work->structure]->digest);
+    ring_each(self, &s->kept, digest_at_exit);
+    gc_finalize_all(self->mutator);
 }
 
 #define CLASS_WORKLOAD(...)                                                                        \
     {                                                                                              \
-        .version = 1, .has_structures = true, .size = size, .begin = begin, .iterate = iterate,    \
+        .version = 1, .has_structures = true, .refusal = habits_refusal,                           \
+        .why_unscoped = habits_why_unscoped, .size = size, .begin = begin, .iterate = iterate,     \
         .finish = finish, __VA_ARGS__                                                              \
     }
 
@@ -99,14 +112,14 @@ static const structure_class bosl = {true, false}, boll = {true, true}, sosl = {
 /* Counts are for treemap, list and array. */
 const workload workload_bosl =
     CLASS_WORKLOAD(.name = "bosl", .help = "Big structures with short lives", .variant = &bosl,
-                   .default_counts = {100000, 700000, 800000});
+                   .options = short_lived_options, .default_counts = {100000, 700000, 800000});
 const workload workload_boll =
     CLASS_WORKLOAD(.name = "boll", .help = "Big structures with long lives", .variant = &boll,
                    .options = long_lived_options, .default_counts = {60000, 300000, 400000},
                    .default_live_bytes = DEFAULT_LIVE_BYTES);
 const workload workload_sosl =
     CLASS_WORKLOAD(.name = "sosl", .help = "Small structures with short lives", .variant = &sosl,
-                   .default_counts = {6000000, 10000000, 15000000});
+                   .options = short_lived_options, .default_counts = {6000000, 10000000, 15000000});
 const workload workload_soll =
     CLASS_WORKLOAD(.name = "soll", .help = "Small structures with long lives", .variant = &soll,
                    .options = long_lived_options, .default_counts = {2000000, 3000000, 5000000},

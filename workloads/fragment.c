@@ -56,7 +56,7 @@ static gc_ref build_chain(runner *self, size_t link_size) {
     size_t bytes = link_size - gc_shape_size(LINK_SLOTS, 0);
     for (size_t i = 0; i < CHAIN_BYTES / link_size; i++) {
         gc_ref link = gc_alloc(self->mutator, SITE_CHAIN_LINK, LINK_SLOTS, bytes);
-        gc_init(link, LINK_NEXT, gc_get(newest));
+        gc_init(self->mutator, link, LINK_NEXT, gc_get(newest));
         uint64_t label = random_next(&self->random);
         for (size_t word = 0; word < bytes / GC_WORD_BYTES; word++)
             gc_store_word(link, LINK_LABEL + word, label + word);
@@ -124,12 +124,18 @@ static void finish(runner *self) {
     ring_each(self, &s->survivors, digest_chain);
 }
 
+static const char *why_unscoped(const work *w) {
+    (void)w;
+    return "the objects of a chain die one by one, and a scope frees all or nothing";
+}
+
 const workload workload_fragment = {
     .name = "fragment",
     .version = 1,
     .help = "Phases that shift the object size and leave sparse survivors",
     .default_counts = {15000},
     .default_live_bytes = UINT64_C(8) << 20,
+    .why_unscoped = why_unscoped,
     .size = size,
     .begin = begin,
     .iterate = iterate,

@@ -98,8 +98,8 @@ static gc_ref build_bottom_up(runner *self, unsigned depth) {
     gc_push(mutator, build_bottom_up(self, depth - 1));
     gc_push(mutator, build_bottom_up(self, depth - 1));
     gc_ref node = new_node(self);
-    gc_init(node, RIGHT, gc_pop(mutator));
-    gc_init(node, LEFT, gc_pop(mutator));
+    gc_init(mutator, node, RIGHT, gc_pop(mutator));
+    gc_init(mutator, node, LEFT, gc_pop(mutator));
     return node;
 }
 
@@ -125,12 +125,13 @@ static void iterate(runner *self, uint64_t iterations) {
     for (uint64_t i = 0; i < iterations; i++, s->step++) {
         unsigned depth = MIN_DEPTH + 2 * (unsigned)(s->step / 2 % DEPTHS);
         for (uint64_t trees = nodes_in(MAX_DEPTH) / nodes_in(depth); trees > 0; trees--) {
+            gc_open_scope(self->mutator, GC_NULL);
             gc_ref tree = s->step % 2 ? build_bottom_up(self, depth) : build_top_down(self, depth);
             sample_tree(self, tree);
             if (depth < ALWAYS_TIMED_DEPTH)
-                release(self, tree, release_tree);
+                release_whole(self, tree, release_tree);
             else
-                release_always_timed(self, tree, release_tree);
+                release_whole_timed(self, tree, release_tree);
             gc_count(self->mutator, GC_ALLOCATED, TREE_SLOTS, TREE_BYTES, nodes_in(depth));
             gc_count(self->mutator, GC_RELEASED, TREE_SLOTS, TREE_BYTES, nodes_in(depth));
             gc_poll(self->mutator);

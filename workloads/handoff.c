@@ -67,6 +67,7 @@ static void await(runner *self, progress *other, uint64_t *known, uint64_t neede
 static void compose(runner *self) {
     state *s = (state *)self->state;
     uint64_t strings = self->work->options[OPTION_STRINGS].number;
+    gc_open_scope(self->mutator, GC_NULL);
     gc_set(s->message, array_create(self, strings));
     array_fill(self, s->message, strings);
 }

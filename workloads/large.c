@@ -63,7 +63,7 @@ static void drop_oldest(runner *self) {
     s->kept_bytes -= words * GC_WORD_BYTES;
     runner_note(self, words);
     note_element(self, array, (words - 1) / STRIDE_WORDS * STRIDE_WORDS);
-    release(self, array, release_array);
+    release_whole(self, array, release_array);
 }
 
 static void fill(runner *self, gc_handle array, size_t words, bool of_strings) {
@@ -89,6 +89,7 @@ static bool add_array(runner *self) {
         drop_oldest(self);
 
     bool of_strings = s->step++ % 2;
+    gc_open_scope(self->mutator, GC_NULL);
     gc_set(s->newest,
            gc_alloc(self->mutator, SITE_LARGE, of_strings ? words : 0, of_strings ? 0 : bytes));
     fill(self, s->newest, words, of_strings);

@@ -1,6 +1,7 @@
 /* Short and long lives, as `paper` and the four single-class workloads share them. */
 #pragma once
 
+#include "workloads/habits.h"
 #include "workloads/ring.h"
 #include "workloads/structures/list.h"
 #include "workloads/structures/treemap.h"
@@ -19,31 +20,95 @@ static const char *const death_orders[] = {"oldest", "random", NULL};
         .help = "Which long-lived structure in --live dies to make room for a new one"             \
     }
 
-/* Ends the life of what a variable holds, and puts a new, empty structure there. */
-GC_INLINE void renew(runner *self, const structure *kind, gc_handle variable, uint64_t items) {
-    structure_retire(self, kind, gc_get(variable));
-    gc_set(variable, GC_NULL);
-    gc_set(variable, kind->create(self, items));
+/* What holds one structure at a time. Each one that dies is followed by one like it, so a pool
+ * needs room for no more than that. */
+typedef struct variable {
+    gc_handle held, pooled;
+} variable;
+
+/* All is a constant, so that each combination is compiled apart, and the plain pay for no habit. */
+typedef struct manner {
+    const structure *kind;
+    bool habitual;
+} manner;
+
+static inline variable variable_new(runner *self) {
+    gc_handle held = gc_push(self->mutator, GC_NULL);
+    return (variable){held, gc_push(self->mutator, GC_NULL)};
+}
+
+GC_INLINE bool pools(const runner *self, manner how) {
+    return how.habitual && habit(self, OPTION_POOL) != POOL_OFF;
+}
+
+GC_INLINE void retire(runner *self, manner how, variable from, gc_ref dead) {
+    if (gc_is_null(dead))
+        return;
+    if (!pools(self, how)) {
+        if (how.habitual)
+            gc_run_destructor(self->mutator, dead);
+        structure_retire(self, how.kind, dead);
+        return;
+    }
+    how.kind->sample(self, dead);
+    if (habit(self, OPTION_POOL) == POOL_CONTAINERS) {
+        release(self, dead, how.kind->release_items);
+        how.kind->clear(self, dead);
+    }
+    gc_set(from.pooled, dead);
+}
+
+/* Ends the life of what a variable holds, and puts a structure there that is ready to be filled. */
+GC_INLINE void renew(runner *self, manner how, variable v, uint64_t items) {
+    retire(self, how, v, gc_get(v.held));
+    if (pools(self, how) && !gc_is_null(gc_get(v.pooled))) {
+        gc_set(v.held, gc_get(v.pooled));
+        gc_set(v.pooled, GC_NULL);
+        return;
+    }
+    gc_set(v.held, GC_NULL);
+    gc_open_scope(self->mutator, GC_NULL);
+    gc_set(v.held, how.kind->create(self, items));
+    if (how.habitual)
+        perhaps_add_finalizer(self, gc_get(v.held));
+}
+
+GC_INLINE void fill(runner *self, manner how, variable v, uint64_t items) {
+    gc_enter_scope(self->mutator, gc_get(v.held));
+    if (pools(self, how))
+        how.kind->refill(self, v.held, items);
+    else
+        how.kind->fill(self, v.held, items);
 }
 
 /* Moves what a variable holds into the ring, where the entry at the cursor dies. */
-GC_INLINE void keep(runner *self, const structure *kind, ring *kept, gc_handle variable) {
-    structure_retire(self, kind, ring_replace(self, kept, gc_get(variable)));
-    gc_set(variable, GC_NULL);
+GC_INLINE void keep(runner *self, manner how, ring *kept, variable v) {
+    retire(self, how, v, ring_replace(self, kept, gc_get(v.held)));
+    gc_set(v.held, GC_NULL);
 }
 
-static inline void digest_variable(runner *self, gc_handle variable) {
-    if (!gc_is_null(gc_get(variable)))
-        structures[self->work->structure]->digest(self, gc_get(variable));
+/* For all but the measured loop. */
+static inline manner any_manner(const runner *self) {
+    return (manner){structures[self->work->structure], true};
+}
+
+static inline void digest_at_exit(runner *self, gc_ref alive) {
+    structures[self->work->structure]->digest(self, alive);
+    gc_run_destructor(self->mutator, alive);
+}
+
+static inline void digest_variable(runner *self, variable v) {
+    if (!gc_is_null(gc_get(v.held)))
+        digest_at_exit(self, gc_get(v.held));
 }
 
 /* Calls `body` with a constant structure, so that its inline copy makes no indirect calls. */
-GC_INLINE void for_structure(runner *self, uint64_t iterations,
-                             void (*body)(runner *, const structure *, uint64_t)) {
+GC_INLINE void for_structure(runner *self, uint64_t iterations, bool habitual,
+                             void (*body)(runner *, manner, uint64_t)) {
     if (self->work->structure == STRUCTURE_TREEMAP)
-        body(self, &treemap_structure, iterations);
+        body(self, (manner){&treemap_structure, habitual}, iterations);
     else if (self->work->structure == STRUCTURE_LIST)
-        body(self, &list_structure, iterations);
+        body(self, (manner){&list_structure, habitual}, iterations);
     else
-        body(self, &array_structure, iterations);
+        body(self, (manner){&array_structure, habitual}, iterations);
 }

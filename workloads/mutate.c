@@ -80,6 +80,11 @@ static void finish(runner *self) {
     ring_each(self, &((state *)self->state)->holders, array_digest);
 }
 
+static const char *why_unscoped(const work *w) {
+    (void)w;
+    return "old objects come to point at young ones, from an outer scope to an inner";
+}
+
 const workload workload_mutate = {
     .name = "mutate",
     .version = 1,
@@ -87,6 +92,7 @@ const workload workload_mutate = {
     .options = options,
     .default_counts = {150000},
     .default_live_bytes = UINT64_C(16) << 20,
+    .why_unscoped = why_unscoped,
     .size = size,
     .begin = begin,
     .iterate = iterate,

@@ -3,9 +3,10 @@
 #include "workloads/lifetimes.h"
 
 enum { INNER_ROUNDS = 10 };
-enum { OPTION_SOLL_ITEMS, OPTION_DEATHS };
+enum { OPTION_SOLL_ITEMS = HABIT_OPTION_COUNT, OPTION_DEATHS };
 
 static const gc_option options[] = {
+    HABIT_OPTIONS,
     [OPTION_SOLL_ITEMS] = {.name = "soll-items",
                            .type = GC_OPTION_COUNT,
                            .help = "Items in each SOLL, which the paper's table leaves empty",
@@ -15,7 +16,8 @@ static const gc_option options[] = {
 };
 
 typedef struct state {
-    gc_handle boll, soll, bosl, sosl;
+    habits habits;
+    variable boll, soll, bosl, sosl;
     ring kept; /* of length 0 without --live */
 } state;
 _Static_assert(sizeof(state) <= RUNNER_STATE_BYTES, "fits a runner");
@@ -46,52 +48,61 @@ static work_size size(const work *w) {
     };
 }
 
-GC_INLINE void make_long_lived(runner *self, const structure *kind, uint64_t deaths) {
+GC_INLINE void make_long_lived(runner *self, manner how, uint64_t deaths) {
     state *s = (state *)self->state;
     uint64_t items = self->work->items;
     uint64_t soll_items = self->work->options[OPTION_SOLL_ITEMS].number;
-    renew(self, kind, s->boll, items);
-    renew(self, kind, s->soll, soll_items);
-    kind->fill(self, s->boll, items);
-    kind->fill(self, s->soll, soll_items);
+    renew(self, how, s->boll, items);
+    renew(self, how, s->soll, soll_items);
+    fill(self, how, s->boll, items);
+    fill(self, how, s->soll, soll_items);
     if (s->kept.length > 0) {
         if (deaths == DEATHS_RANDOM)
             ring_aim_at_random(self, &s->kept, 2);
-        keep(self, kind, &s->kept, s->boll);
-        keep(self, kind, &s->kept, s->soll);
+        keep(self, how, &s->kept, s->boll);
+        keep(self, how, &s->kept, s->soll);
     }
 }
 
-GC_INLINE void iterate_over(runner *self, const structure *kind, uint64_t iterations) {
+GC_INLINE void iterate_over(runner *self, manner how, uint64_t iterations) {
     state *s = (state *)self->state;
     uint64_t items = self->work->items;
     for (uint64_t i = 0; i < iterations; i++) {
-        make_long_lived(self, kind, self->work->options[OPTION_DEATHS].number);
+        make_long_lived(self, how, self->work->options[OPTION_DEATHS].number);
         for (int round = 0; round < INNER_ROUNDS; round++) {
-            renew(self, kind, s->sosl, 1);
-            renew(self, kind, s->bosl, items);
-            kind->fill(self, s->sosl, 1);
-            kind->fill(self, s->bosl, items);
+            renew(self, how, s->sosl, 1);
+            renew(self, how, s->bosl, items);
+            fill(self, how, s->sosl, 1);
+            fill(self, how, s->bosl, items);
             gc_poll(self->mutator);
         }
     }
 }
 
-static __attribute__((flatten)) void iterate(runner *self, uint64_t iterations) {
-    for_structure(self, iterations, iterate_over);
+static __attribute__((flatten)) void iterate_plainly(runner *self, uint64_t iterations) {
+    for_structure(self, iterations, false, iterate_over);
+}
+
+static __attribute__((flatten)) void iterate_habitually(runner *self, uint64_t iterations) {
+    for_structure(self, iterations, true, iterate_over);
+}
+
+static void iterate(runner *self, uint64_t iterations) {
+    habits_iterate(self, iterations, has_habits(self) ? iterate_habitually : iterate_plainly);
 }
 
 static void begin(runner *self) {
     state *s = (state *)self->state;
-    s->boll = gc_push(self->mutator, GC_NULL);
-    s->soll = gc_push(self->mutator, GC_NULL);
-    s->bosl = gc_push(self->mutator, GC_NULL);
-    s->sosl = gc_push(self->mutator, GC_NULL);
+    habits_begin(self, structures[self->work->structure]);
+    s->boll = variable_new(self);
+    s->soll = variable_new(self);
+    s->bosl = variable_new(self);
+    s->sosl = variable_new(self);
     size_t pairs = kept_pairs(self->work);
     if (pairs > 0)
         s->kept = ring_create(self, 2 * pairs);
     for (size_t i = 0; i < pairs; i++)
-        make_long_lived(self, structures[self->work->structure], DEATHS_OLDEST);
+        make_long_lived(self, any_manner(self), DEATHS_OLDEST);
 }
 
 static void finish(runner *self) {
@@ -100,7 +111,8 @@ static void finish(runner *self) {
     digest_variable(self, s->soll);
     digest_variable(self, s->bosl);
     digest_variable(self, s->sosl);
-    ring_each(self, &s->kept, structures[self->work->structure]->digest);
+    ring_each(self, &s->kept, digest_at_exit);
+    gc_finalize_all(self->mutator);
 }
 
 const workload workload_paper = {
@@ -111,6 +123,8 @@ const workload workload_paper = {
     .has_structures = true,
     .default_counts =
         {[STRUCTURE_TREEMAP] = 10000, [STRUCTURE_LIST] = 60000, [STRUCTURE_ARRAY] = 70000},
+    .refusal = habits_refusal,
+    .why_unscoped = habits_why_unscoped,
     .size = size,
     .begin = begin,
     .iterate = iterate,

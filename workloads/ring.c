@@ -9,6 +9,7 @@ static size_t chunks_for(size_t length) {
 ring ring_create(runner *self, size_t length) {
     gc_mutator *mutator = self->mutator;
     size_t chunks = chunks_for(length);
+    gc_enter_scope(mutator, GC_NULL);
     gc_handle spine = gc_push(mutator, gc_alloc(mutator, SITE_RING, chunks, 0));
     for (size_t i = 0; i < chunks; i++) {
         size_t slots = gc_min(RING_CHUNK_SLOTS, length - i * RING_CHUNK_SLOTS);

@@ -1,7 +1,9 @@
 /* A long table of references on the heap, in chunks, with a cursor that goes round it. As roots,
- * it would be scanned by every minor collection; as one array, it would be a large object. */
+ * it would be scanned by every minor collection; as one array, it would be a large object. It owns
+ * its entries, so under `region` it holds their scopes. */
 #pragma once
 
+#include "gc/gc.h"
 #include "workloads/random.h"
 #include "workloads/workload.h"
 
@@ -19,12 +21,13 @@ size_t ring_length_for(uint64_t bytes, uint64_t entry_bytes);
 uint64_t ring_bytes(size_t length);
 
 GC_INLINE gc_ref ring_get(const ring *r, size_t index) {
-    return gc_load(gc_load(gc_get(r->spine), index / RING_CHUNK_SLOTS), index % RING_CHUNK_SLOTS);
+    return gc_load_owned(gc_load(gc_get(r->spine), index / RING_CHUNK_SLOTS),
+                         index % RING_CHUNK_SLOTS);
 }
 
 GC_INLINE void ring_set(runner *self, const ring *r, size_t index, gc_ref value) {
-    gc_store(self->mutator, gc_load(gc_get(r->spine), index / RING_CHUNK_SLOTS),
-             index % RING_CHUNK_SLOTS, value);
+    gc_store_owned(self->mutator, gc_load(gc_get(r->spine), index / RING_CHUNK_SLOTS),
+                   index % RING_CHUNK_SLOTS, value);
 }
 
 GC_INLINE size_t ring_after(const ring *r, size_t index) {

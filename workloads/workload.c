@@ -53,8 +53,10 @@ void runner_init(runner *self, const work *w, unsigned index, gc_mutator *mutato
 }
 
 uint64_t runners_checksum(const runner *runners, unsigned count) {
-    uint64_t checksum = 0;
-    for (unsigned i = 0; i < count; i++)
+    uint64_t checksum = 0, finalized = 0;
+    for (unsigned i = 0; i < count; i++) {
         checksum = random_scramble(checksum ^ runners[i].checksum);
-    return checksum;
+        finalized += runners[i].finalized;
+    }
+    return checksum + finalized;
 }

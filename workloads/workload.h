@@ -1,7 +1,7 @@
 /* What a workload declares, and the state of a thread that runs one. */
 #pragma once
 
-#include "gc/gc.h"
+#include "gc/mutator.h"
 
 typedef enum { STRUCTURE_TREEMAP, STRUCTURE_LIST, STRUCTURE_ARRAY, STRUCTURE_KINDS } structure_kind;
 extern const char *const structure_names[STRUCTURE_KINDS + 1]; /* ends in null */
@@ -46,6 +46,7 @@ typedef struct runner {
     _Alignas(2 * GC_CACHE_LINE_BYTES) gc_mutator *mutator;
     uint64_t random, checksum;
     uint64_t strings, objects;
+    _Atomic uint64_t finalized; /* a sum, since finalizers run in any order and on any thread */
     gc_handle scratch;
     release_sample releases;
     const work *work;
@@ -64,6 +65,10 @@ typedef struct workload {
     const void *variant;
     uint64_t default_counts[STRUCTURE_KINDS]; /* the first, where there are no structures */
     uint64_t default_live_bytes;
+
+    /* Optional. Why its options don't go together, and why its objects can't be put in scopes. */
+    const char *(*refusal)(const work *work);
+    const char *(*why_unscoped)(const work *work);
 
     work_size (*size)(const work *work);
     /* Builds the live set. */
@@ -85,3 +90,7 @@ uint64_t work_batch(const work *work);
 
 void runner_init(runner *self, const work *work, unsigned index, gc_mutator *mutator);
 uint64_t runners_checksum(const runner *runners, unsigned count);
+
+void release_sample_restart(runner *self);
+/* The time spent releasing since the restart. False if too few releases were timed to tell. */
+bool release_estimate_ns(const runner *self, uint64_t *ns);

@@ -7,7 +7,8 @@
 extern const gc_collector gc_floor;
 #define GC_FAMILY_COLLECTORS &gc_floor
 
-GC_INLINE gc_object *gc_family_allocate(gc_mutator *mutator, size_t size, bool pointer_free) {
-    (void)pointer_free;
-    return gc_bump(mutator, size);
+GC_INLINE gc_object *gc_family_allocate(gc_mutator *mutator, gc_site site, size_t slots,
+                                        size_t bytes) {
+    (void)site;
+    return gc_stamp(gc_bump(mutator, gc_shape_size(slots, bytes)), slots, bytes);
 }

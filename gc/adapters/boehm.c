@@ -8,6 +8,7 @@
 
 #include <dlfcn.h>
 #include <gc/gc_mark.h>
+#include <gc/javaxfc.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -95,6 +96,8 @@ static void init(gc_heap *heap) {
     /* References point at headers. Otherwise Boehm adds a byte to sizes that are already rounded.
      */
     GC_set_all_interior_pointers(0);
+    /* What a dead finalizable object reaches must be whole when its finalizer runs. */
+    GC_set_java_finalization(1);
     GC_INIT();
     GC_set_warn_proc(GC_ignore_warn_proc);
     GC_set_oom_fn(on_out_of_memory);
@@ -167,6 +170,23 @@ static void poll(gc_mutator *mutator) {
         collect_now(mutator);
 }
 
+static void run_finalizer(void *object, void *data) {
+    const gc_mutator *owner = data;
+    owner->finalizer(owner->finalizer_data, (gc_ref){object});
+}
+
+/* In no order, as in Java: ordered finalizers never run on a cycle. */
+static void finalizable(gc_mutator *mutator, gc_ref ref) {
+    GC_register_finalizer_no_order(ref.object, run_finalizer, mutator, NULL, NULL);
+}
+
+/* Boehm has one table, so this runs those of every thread. */
+static void finalize_all(gc_mutator *mutator) {
+    (void)mutator;
+    GC_finalize_all();
+    GC_invoke_finalizers();
+}
+
 static void totals(gc_heap *heap, gc_totals *out) {
     (void)heap;
     struct GC_prof_stats_s stats;
@@ -192,4 +212,6 @@ const gc_collector gc_boehm = {
     .pretouch = pretouch,
     .poll = poll,
     .collect_now = collect_now,
+    .finalizable = finalizable,
+    .finalize_all = finalize_all,
 };

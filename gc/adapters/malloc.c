@@ -12,9 +12,9 @@
 static const gc_malloc_library *library;
 static bool tells_sizes;
 
-static gc_library load(const gc_config *config, char **argv) {
+gc_library gc_malloc_load(const gc_config *config, char **argv) {
     const gc_malloc_library *wanted = config->collector->variant;
-    const char *const given[] = {config->options[0].path, NULL};
+    const char *const given[] = {config->options[0].text, NULL};
     gc_library found = gc_preload(wanted ? wanted->files : given, argv);
     if (found.unavailable) {
         if (wanted && found.unavailable == gc_preload_not_found)
@@ -47,12 +47,7 @@ static size_t usual_physical_size(const gc_heap *heap, size_t size) {
     return least;
 }
 
-typedef struct malloc_heap {
-    gc_heap base;
-    size_t physical_sizes[GC_TALLY_MAX_BYTES / GC_WORD_BYTES + 1]; /* 0 until asked */
-} malloc_heap;
-
-static uint64_t tally_bytes(malloc_heap *heap, const gc_tally *tally) {
+static uint64_t tally_bytes(gc_malloc_heap *heap, const gc_tally *tally) {
     uint64_t bytes = tally->large_bytes;
     for (size_t words = 1; words <= GC_TALLY_MAX_BYTES / GC_WORD_BYTES; words++) {
         if (tally->counts[words] > 0 && heap->physical_sizes[words] == 0)
@@ -62,11 +57,12 @@ static uint64_t tally_bytes(malloc_heap *heap, const gc_tally *tally) {
     return bytes;
 }
 
-static void totals(gc_heap *heap, gc_totals *out) {
+void gc_malloc_totals(gc_heap *heap, gc_totals *out) {
     for (unsigned i = 0; i < heap->config.threads; i++) {
         const gc_malloc_mutator *mutator = (gc_malloc_mutator *)gc_mutator_at(heap, i);
-        out->allocated_bytes += tally_bytes((malloc_heap *)heap, &mutator->tallies[GC_ALLOCATED]);
-        out->released_bytes += tally_bytes((malloc_heap *)heap, &mutator->tallies[GC_RELEASED]);
+        out->allocated_bytes +=
+            tally_bytes((gc_malloc_heap *)heap, &mutator->tallies[GC_ALLOCATED]);
+        out->released_bytes += tally_bytes((gc_malloc_heap *)heap, &mutator->tallies[GC_RELEASED]);
     }
     if (library)
         library->statistics(out->statistics);
@@ -84,9 +80,9 @@ static const gc_option any_options[] = {
 
 #define MALLOC_COLLECTOR(...)                                                                      \
     {                                                                                              \
-        .reclamation = GC_MANUAL, .outside = true, .heap_struct_bytes = sizeof(malloc_heap),       \
-        .mutator_struct_bytes = sizeof(gc_malloc_mutator), .load = load, .totals = totals,         \
-        __VA_ARGS__                                                                                \
+        .reclamation = GC_MANUAL, .outside = true, .heap_struct_bytes = sizeof(gc_malloc_heap),    \
+        .mutator_struct_bytes = sizeof(gc_malloc_mutator), .load = gc_malloc_load,                 \
+        .totals = gc_malloc_totals, __VA_ARGS__                                                    \
     }
 
 const gc_collector gc_glibc = MALLOC_COLLECTOR(.name = "glibc", .help = "The C library's malloc",

@@ -1,7 +1,7 @@
 /* The adapter for malloc and its replacements. */
 #pragma once
 
-#include "gc/mutator.h"
+#include "gc/collector.h"
 
 extern const gc_collector gc_glibc, gc_jemalloc, gc_mimalloc, gc_tcmalloc, gc_any_malloc;
 
@@ -19,4 +19,11 @@ typedef struct gc_malloc_mutator {
     gc_tally tallies[GC_EVENTS];
 } gc_malloc_mutator;
 
+typedef struct gc_malloc_heap {
+    gc_heap base;
+    size_t physical_sizes[GC_TALLY_MAX_BYTES / GC_WORD_BYTES + 1]; /* 0 until asked */
+} gc_malloc_heap;
+
+gc_library gc_malloc_load(const gc_config *config, char **argv);
+void gc_malloc_totals(gc_heap *heap, gc_totals *out);
 size_t gc_malloc_physical_size(void *block, size_t size);

@@ -3,7 +3,6 @@
  *
  * Invariant: objects never move. There is no barrier. */
 #include "gc/mechanisms/cell_space.h"
-#include "gc/mechanisms/tracer.h"
 
 typedef struct marksweep_heap {
     gc_heap base;
@@ -19,29 +18,18 @@ static void init(gc_heap *heap) {
 }
 
 static void resize(gc_heap *heap, size_t bytes) {
-    gc_cell_space_resize(space_of(heap), heap, bytes);
+    gc_cell_space_resize(space_of(heap), bytes);
+    gc_cell_space_retire_runs(space_of(heap));
 }
 
 static gc_object *allocate(gc_mutator *self, size_t size) {
     return gc_cell_space_allocate(space_of(self->heap), self, size);
 }
 
-GC_INLINE void mark(gc_mutator *self, void *space, gc_ref *slot, bool shared) {
-    gc_object *object = slot->object;
-    if (object && gc_cell_space_mark(space, object, shared))
-        gc_trace_push(self, object->slots, gc_header_slots(object->header));
-}
-
-static void mark_task(gc_mutator *self, void *space, bool shared) {
-    gc_trace(self, mark, space, NULL, shared);
-}
-
 static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     (void)effort;
-    gc_cell_space *space = space_of(self->heap);
-    gc_cell_space_begin_marking(space, self->heap);
-    gc_world_run(self, mark_task, space, GC_TASK_LONG);
-    gc_cell_space_end_marking(space, self->heap);
+    gc_cell_space_retire_runs(space_of(self->heap));
+    gc_cell_space_collect(space_of(self->heap), self);
     return GC_CYCLE_FULL;
 }
 

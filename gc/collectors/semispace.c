@@ -2,6 +2,7 @@
  * world stops and one thread copies what is reachable to the other half, breadth first.
  *
  * Invariant: in to-space, objects before `scan` refer only to to-space. There is no barrier. */
+#include "gc/core/weak.h"
 #include "gc/mechanisms/bump_space.h"
 #include "gc/mechanisms/copy.h"
 
@@ -57,20 +58,46 @@ static void flip(semispace_heap *heap) {
     gc_bump_space_rewind(&heap->active, heap->live_bytes);
 }
 
-static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
-    (void)effort;
-    semispace_heap *heap = (semispace_heap *)self->heap;
-    char *top = heap->reserve;
-    for (unsigned i = 0; i < heap->base.config.threads; i++) {
-        gc_mutator *mutator = gc_mutator_at(&heap->base, i);
-        top = evacuate(mutator->roots, mutator->root_count, top);
-    }
-    for (char *scan = heap->reserve; scan < top;) {
+/* Copies all that the references reach. */
+static void evacuate_from(semispace_heap *heap, gc_ref *refs, size_t count) {
+    char *scan = heap->reserve + heap->live_bytes;
+    char *top = evacuate(refs, count, scan);
+    while (scan < top) {
         gc_object *object = (gc_object *)scan;
         scan += gc_header_size(object->header);
         top = evacuate(object->slots, gc_header_slots(object->header), top);
     }
     heap->live_bytes = (size_t)(top - heap->reserve);
+}
+
+/* Those that were dead before this collection have been copied already. */
+static void evacuate_dead(semispace_heap *heap) {
+    for (unsigned i = 0; i < heap->base.config.threads; i++) {
+        const gc_buffer *dead = &gc_mutator_at(&heap->base, i)->dead;
+        for (size_t at = 0; at < gc_buffer_ref_count(dead); at++) {
+            gc_ref *ref = &gc_buffer_refs(dead)[at];
+            if ((uintptr_t)ref->object - (uintptr_t)heap->active.base < heap->active.size_bytes)
+                evacuate_from(heap, ref, 1);
+        }
+    }
+}
+
+static gc_object *survivor(void *data, gc_object *object) {
+    (void)data;
+    return gc_copy_of(object);
+}
+
+static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
+    (void)effort;
+    semispace_heap *heap = (semispace_heap *)self->heap;
+    heap->live_bytes = 0;
+    for (unsigned i = 0; i < heap->base.config.threads; i++) {
+        gc_mutator *mutator = gc_mutator_at(&heap->base, i);
+        evacuate_from(heap, mutator->roots, mutator->root_count);
+    }
+    evacuate_dead(heap);
+    if (gc_find_dead_finalizable(&heap->base, &(gc_tracing){.survivor = survivor}))
+        evacuate_dead(heap);
     flip(heap);
     return GC_CYCLE_FULL;
 }

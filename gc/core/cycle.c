@@ -3,6 +3,8 @@
 #include "gc/collector.h"
 #include "gc/core/os.h"
 #include "gc/core/verifier.h"
+#include "gc/core/weak.h"
+#include "gc/mechanisms/lifetimes.h"
 
 enum {
     /* A heap that may grow keeps this much free after a full cycle: HotSpot's MinHeapFreeRatio. */
@@ -11,6 +13,27 @@ enum {
     STRESS_CYCLES_PER_FULL = 8,
     STRESS_CYCLES_PER_UTMOST = 32,
 };
+
+static const struct {
+    const char *name;
+    gc_effort effort; /* asking for this much would free no more */
+    bool unfinished;
+} kinds[GC_CYCLE_KINDS] = {
+    [GC_CYCLE_MINOR] = {"minor", GC_EFFORT_USUAL, false},
+    [GC_CYCLE_MAJOR] = {"major", GC_EFFORT_FULL, false},
+    [GC_CYCLE_COMPACT] = {"compact", GC_EFFORT_UTMOST, false},
+    [GC_CYCLE_FULL] = {"full", GC_EFFORT_UTMOST, false},
+    [GC_CYCLE_INCREMENT] = {"increment", GC_EFFORT_USUAL, false},
+    [GC_CYCLE_COUNT] = {"count", GC_EFFORT_USUAL, false},
+    [GC_CYCLE_INITIAL_MARK] = {"initial-mark", GC_EFFORT_USUAL, true},
+    [GC_CYCLE_FLUSH] = {"flush", GC_EFFORT_USUAL, true},
+    [GC_CYCLE_REMARK] = {"remark", GC_EFFORT_USUAL, false},
+    [GC_CYCLE_FALLBACK] = {"fallback", GC_EFFORT_FULL, false},
+};
+
+const char *gc_cycle_name(gc_cycle_kind kind) {
+    return kinds[kind].name;
+}
 
 static bool grow(gc_heap *heap, double factor) {
     if (heap->size_bytes == heap->config.max_bytes)
@@ -39,47 +62,59 @@ bool gc_heap_is_thrashing(gc_heap *heap, gc_usage usage, uint64_t allocated_byte
     return heap->futile_cycles >= GC_FUTILE_CYCLES;
 }
 
-static void run_cycle(gc_mutator *self, gc_effort effort, gc_pause *pause) {
+/* Returns the effort that was made, which may be more than was asked for. */
+static gc_effort run_cycle(gc_mutator *self, gc_effort effort, gc_pause *pause) {
     gc_heap *heap = self->heap;
     gc_fingerprint before = {0};
     if (heap->config.verify)
         before = gc_verify_trace(heap);
     pause->kind = heap->config.collector->collect(self, effort);
-    pause->cycles++;
+    pause->cycles += !kinds[pause->kind].unfinished;
     if (heap->config.verify)
         gc_verify_unchanged(heap, before);
-    if (pause->kind != GC_CYCLE_MINOR)
+    effort = (gc_effort)gc_max(effort, kinds[pause->kind].effort);
+    /* What only finalizers hold on to is about to be free, and is no reason to grow. */
+    if (effort > GC_EFFORT_USUAL && !gc_finalizers_are_due(heap))
         keep_room(heap);
+    return effort;
 }
 
 /* Allocating before the restart means that no other thread can take the room first. */
-static gc_object *collect_until_it_fits(gc_mutator *self, size_t size, gc_pause *pause) {
+static gc_object *collect_until_it_fits(gc_mutator *self, size_t size, gc_effort *made,
+                                        gc_pause *pause) {
     const gc_collector *collector = self->heap->config.collector;
     for (;;) {
         gc_object *object = collector->allocate(self, size);
         if (object)
             return object;
-        if (pause->kind == GC_CYCLE_MINOR)
-            run_cycle(self, GC_EFFORT_FULL, pause);
+        if (gc_run_every_due_finalizer(self->heap) || *made == GC_EFFORT_USUAL)
+            *made = run_cycle(self, GC_EFFORT_FULL, pause);
         else if (grow(self->heap, 1.25))
             continue;
-        else if (pause->kind == GC_CYCLE_MAJOR)
-            run_cycle(self, GC_EFFORT_UTMOST, pause);
+        else if (*made == GC_EFFORT_FULL)
+            *made = run_cycle(self, GC_EFFORT_UTMOST, pause);
         else
             gc_fail(self->heap, GC_OUT_OF_MEMORY, "a full collection left no room for an object");
     }
 }
 
+/* An object may take more room once it is promoted. That is set against what later cycles free, so
+ * that the bytes allocated are always those collected plus those in use. */
 static void account(gc_heap *heap, gc_usage usage, uint64_t allocated_bytes, gc_pause *pause) {
+    const gc_usage *last = &heap->usage_after_pause;
     uint64_t new_bytes = allocated_bytes - heap->allocated_at_pause_bytes;
-    pause->heap = (gc_sizes){heap->used_after_pause_bytes + new_bytes, usage.used_bytes,
-                             heap->size_bytes, heap->config.max_bytes};
-    if (usage.young_bytes)
-        pause->young = (gc_sizes){heap->young_bypassed ? 0 : new_bytes, 0, usage.young_bytes,
-                                  usage.young_bytes};
-    heap->young_bypassed = usage.young_bypassed;
+    uint64_t before_bytes = heap->used_after_pause_bytes + new_bytes;
+    uint64_t after_bytes = gc_min(usage.used_bytes, before_bytes);
+    pause->heap = (gc_sizes){before_bytes, after_bytes, heap->size_bytes, heap->config.max_bytes};
+    if (usage.young_bytes) {
+        uint64_t new_young_bytes =
+            new_bytes - (usage.allocated_old_bytes - last->allocated_old_bytes);
+        pause->young = (gc_sizes){last->young_used_bytes + new_young_bytes, usage.young_used_bytes,
+                                  usage.young_bytes, usage.young_bytes};
+    }
+    heap->usage_after_pause = usage;
     heap->allocated_at_pause_bytes = allocated_bytes;
-    heap->used_after_pause_bytes = usage.used_bytes;
+    heap->used_after_pause_bytes = after_bytes;
 }
 
 /* With the world stopped. `size` is that of the object which did not fit, or 0. */
@@ -90,15 +125,17 @@ static gc_object *collect_stopped(gc_mutator *self, gc_effort effort, size_t siz
         gc_retire_buffer(gc_mutator_at(heap, i));
         gc_mutator_at(heap, i)->wants_collection = false;
     }
+    heap->starved = size > 0;
     uint64_t allocated_bytes = gc_heap_allocated_bytes(heap);
-    run_cycle(self, effort, pause);
+    gc_effort made = run_cycle(self, effort, pause);
     /* Before it is given up on, a heap gets the collector's best. */
-    if (pause->kind == GC_CYCLE_MAJOR && heap->futile_cycles + 1 == GC_FUTILE_CYCLES)
-        run_cycle(self, GC_EFFORT_UTMOST, pause);
-    gc_object *object = size ? collect_until_it_fits(self, size, pause) : NULL;
+    if (made > GC_EFFORT_USUAL && heap->futile_cycles + 1 == GC_FUTILE_CYCLES &&
+        (gc_run_every_due_finalizer(heap) || made == GC_EFFORT_FULL))
+        made = run_cycle(self, GC_EFFORT_UTMOST, pause);
+    gc_object *object = size ? collect_until_it_fits(self, size, &made, pause) : NULL;
 
     gc_usage usage = heap->config.collector->usage(heap);
-    if (pause->kind != GC_CYCLE_MINOR &&
+    if (made > GC_EFFORT_USUAL &&
         gc_heap_is_thrashing(heap, usage, allocated_bytes + size, size > 0)) {
         if (!grow(heap, 1.25))
             gc_fail(heap, GC_OUT_OF_MEMORY, GC_THRASHING_MESSAGE);
@@ -140,6 +177,8 @@ static bool try_pause(gc_mutator *self, cause why, size_t size, gc_object **obje
     /* The next pause waits for this thread, so the calls stay in order. */
     if (first && listener->paused)
         listener->paused(&pause);
+    if (first && heap->config.collector->after_pause)
+        heap->config.collector->after_pause(heap);
     return first;
 }
 
@@ -151,16 +190,27 @@ static void collect(gc_mutator *self, cause why) {
         gc_world_yield(self);
 }
 
+bool gc_stress_is_due(const gc_mutator *mutator) {
+    size_t stress_bytes = mutator->heap->config.stress_bytes;
+    return stress_bytes &&
+           gc_mutator_allocated_bytes(mutator) - mutator->stress_mark_bytes >= stress_bytes;
+}
+
 static void reach_safepoint(gc_mutator *self) {
-    gc_world_yield(self);
-    if (self->wants_collection)
-        collect(self, FOR_ROOM);
-    size_t stress_bytes = self->heap->config.stress_bytes;
-    if (stress_bytes &&
-        gc_mutator_allocated_bytes(self) - self->stress_mark_bytes >= stress_bytes) {
+    gc_object *none;
+    do
+        gc_world_yield(self);
+    while (gc_world_is_requested(self) && !try_pause(self, FOR_ROOM, 0, &none));
+    if (gc_stress_is_due(self)) {
         self->stress_mark_bytes = gc_mutator_allocated_bytes(self);
         collect(self, FOR_STRESS);
     }
+}
+
+static void leave_safepoint(gc_mutator *self) {
+    if (self->dead.used_bytes > 0)
+        gc_run_due_finalizers(self);
+    gc_world_arm(self);
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t size) {
@@ -172,7 +222,9 @@ gc_object *gc_allocate_slow(gc_mutator *mutator, size_t size) {
         if (!object && !collector->collect)
             gc_fail(mutator->heap, GC_OUT_OF_MEMORY, "the work did not fit in memory");
     } while (!object && !try_pause(mutator, FOR_ROOM, size, &object));
-    gc_world_arm(mutator);
+    if (mutator->sampler)
+        gc_sample(mutator, object);
+    leave_safepoint(mutator);
     return object;
 }
 
@@ -183,7 +235,7 @@ void gc_poll_slow(gc_mutator *mutator) {
         return;
     }
     reach_safepoint(mutator);
-    gc_world_arm(mutator);
+    leave_safepoint(mutator);
 }
 
 void gc_collect(gc_mutator *mutator) {
@@ -193,5 +245,5 @@ void gc_collect(gc_mutator *mutator) {
         return;
     }
     collect(mutator, ON_REQUEST);
-    gc_world_arm(mutator);
+    leave_safepoint(mutator);
 }

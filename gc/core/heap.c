@@ -27,23 +27,35 @@ static void *map(const gc_config *config, size_t bytes) {
     return memory;
 }
 
-static unsigned mutator_records(const gc_heap *heap) {
-    return heap->config.threads + heap->helpers;
+const char *gc_configure(gc_config *config) {
+    return config->collector->configure ? config->collector->configure(config) : NULL;
+}
+
+/* Stopped mutators do the work of a pause. Helpers make up the number. */
+static unsigned helpers_for(const gc_config *config) {
+    if (!config->collector->collect)
+        return 0;
+    if (config->gc_threads == 0)
+        return config->spare_cpus;
+    return config->gc_threads - (unsigned)gc_min(config->gc_threads, config->threads);
 }
 
 gc_heap *gc_heap_create(const gc_config *config) {
     const gc_collector *collector = config->collector;
     gc_heap *heap = map(config, collector->heap_struct_bytes);
     heap->config = *config;
+    const char *refusal = gc_configure(&heap->config);
+    if (refusal)
+        fail(config, GC_BAD_OPTIONS, refusal);
     heap->size_bytes = config->min_bytes;
     heap->page_bytes = gc_os_page_bytes();
     pthread_mutex_init(&heap->attach_lock, NULL);
     pthread_mutex_init(&heap->pool.lock, NULL);
 
-    heap->helpers = collector->collect ? config->spare_cpus : 0;
+    heap->helpers = helpers_for(&heap->config);
     heap->mutator_stride = gc_round_up(collector->mutator_struct_bytes, heap->page_bytes);
-    heap->mutators = map(config, mutator_records(heap) * heap->mutator_stride);
-    for (unsigned i = 0; i < mutator_records(heap); i++) {
+    heap->mutators = map(config, gc_mutator_records(heap) * heap->mutator_stride);
+    for (unsigned i = 0; i < gc_mutator_records(heap); i++) {
         gc_mutator_at(heap, i)->heap = heap;
         gc_mutator_at(heap, i)->index = i;
     }
@@ -61,14 +73,16 @@ gc_heap *gc_heap_create(const gc_config *config) {
 void gc_heap_destroy(gc_heap *heap) {
     const gc_collector *collector = heap->config.collector;
     gc_world_end_helpers(heap);
-    for (unsigned i = 0; i < mutator_records(heap); i++) {
-        if (collector->destroy)
-            collector->destroy(gc_mutator_at(heap, i));
+    if (collector->destroy)
+        collector->destroy(heap);
+    for (unsigned i = 0; i < gc_mutator_records(heap); i++) {
         gc_buffer_free(&gc_mutator_at(heap, i)->work);
+        gc_buffer_free(&gc_mutator_at(heap, i)->finalizable);
+        gc_buffer_free(&gc_mutator_at(heap, i)->dead);
     }
     gc_buffer_free(&heap->pool.ranges);
     gc_os_unmap(heap->memory, heap->config.max_bytes);
-    gc_os_unmap(heap->mutators, mutator_records(heap) * heap->mutator_stride);
+    gc_os_unmap(heap->mutators, gc_mutator_records(heap) * heap->mutator_stride);
     gc_os_unmap(heap, collector->heap_struct_bytes);
 }
 
@@ -86,14 +100,9 @@ gc_totals gc_heap_totals(gc_heap *heap) {
     return totals;
 }
 
-const char *gc_cycle_name(gc_cycle_kind kind) {
-    static const char *const names[] = {
-        [GC_CYCLE_MINOR] = "minor",
-        [GC_CYCLE_MAJOR] = "major",
-        [GC_CYCLE_COMPACT] = "compact",
-        [GC_CYCLE_FULL] = "full",
-    };
-    return names[kind];
+void gc_heap_restart_statistics(gc_heap *heap) {
+    if (heap->config.collector->restart_statistics)
+        heap->config.collector->restart_statistics(heap);
 }
 
 size_t gc_heap_units(const gc_heap *heap, size_t bytes, size_t unit_bytes, unsigned regions) {
@@ -131,4 +140,10 @@ void gc_pretouch(gc_mutator *mutator) {
 void gc_poison(const gc_heap *heap, void *start, size_t bytes) {
     if (heap->config.verify)
         memset(start, POISON_BYTE, bytes);
+}
+
+void gc_expect_poison(const gc_heap *heap, const void *start, size_t bytes) {
+    const unsigned char *at = start;
+    if (bytes > 0 && (at[0] != POISON_BYTE || memcmp(at, at + 1, bytes - 1) != 0))
+        gc_fail(heap, GC_HEAP_CORRUPT, "the verifier found that freed memory was written to");
 }

@@ -24,10 +24,20 @@ size_t gc_os_page_bytes(void) {
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-uint64_t gc_os_now_ns(void) {
+static uint64_t read_ns(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t gc_os_now_ns(void) {
+    return read_ns(CLOCK_MONOTONIC);
+}
+
+uint64_t gc_os_thread_cpu_ns(pthread_t thread) {
+    clockid_t clock;
+    pthread_getcpuclockid(thread, &clock);
+    return read_ns(clock);
 }
 
 void gc_os_sleep(_Atomic uint32_t *word, uint32_t seen) {

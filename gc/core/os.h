@@ -1,6 +1,7 @@
 /* Every call that gc/ makes to the operating system. */
 #pragma once
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -10,6 +11,7 @@ void *gc_os_map(size_t bytes);
 void gc_os_unmap(void *memory, size_t bytes);
 size_t gc_os_page_bytes(void);
 uint64_t gc_os_now_ns(void);
+uint64_t gc_os_thread_cpu_ns(pthread_t thread);
 
 /* Returns at once if the word no longer holds `seen`, and may return for no reason. */
 void gc_os_sleep(_Atomic uint32_t *word, uint32_t seen);

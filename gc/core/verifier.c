@@ -3,6 +3,7 @@
 #include "gc/core/verifier.h"
 
 #include "gc/core/os.h"
+#include "gc/mechanisms/entry.h"
 
 typedef struct walk {
     gc_heap *heap;
@@ -52,8 +53,20 @@ static void visit_object(walk *w, const gc_object *object) {
     size_t words = gc_round_up(gc_header_bytes(object->header), GC_WORD_BYTES) / GC_WORD_BYTES;
     for (size_t i = 0; i < words; i++)
         mix(w, raw_words(object)[i]);
-    for (size_t i = 0; i < gc_header_slots(object->header); i++)
-        visit_edge(w, object->slots[i].object);
+    for (size_t i = 0; i < gc_header_slots(object->header); i++) {
+        gc_ref target = object->slots[i];
+        visit_edge(w, (w->heap->has_entry_table ? gc_through_entry(target) : target).object);
+    }
+}
+
+static void visit_roots(walk *w, const gc_ref *roots, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        visit_edge(w, roots[i].object);
+}
+
+static void visit_pending(walk *w) {
+    while (w->pending.used_bytes > 0)
+        visit_object(w, *(const gc_object **)gc_buffer_pop(&w->pending, sizeof(gc_ref)));
 }
 
 gc_fingerprint gc_verify_trace(gc_heap *heap) {
@@ -61,13 +74,19 @@ gc_fingerprint gc_verify_trace(gc_heap *heap) {
     walk w = {.heap = heap, .seen = gc_os_map(seen_bytes)};
     if (!w.seen)
         gc_fail(heap, GC_OUT_OF_MEMORY, "the system refused memory for the verifier");
+    for (unsigned i = 0; i < heap->config.threads; i++)
+        visit_roots(&w, gc_mutator_at(heap, i)->roots, gc_mutator_at(heap, i)->root_count);
+    visit_pending(&w);
+    /* What finalizers are yet to see must survive too, but a collection changes its order. */
+    uint64_t hash = w.print.hash;
     for (unsigned i = 0; i < heap->config.threads; i++) {
-        const gc_mutator *mutator = gc_mutator_at(heap, i);
-        for (size_t root = 0; root < mutator->root_count; root++)
-            visit_edge(&w, mutator->roots[root].object);
+        const gc_mutator *owner = gc_mutator_at(heap, i);
+        visit_roots(&w, gc_buffer_refs(&owner->finalizable),
+                    gc_buffer_ref_count(&owner->finalizable));
+        visit_roots(&w, gc_buffer_refs(&owner->dead), gc_buffer_ref_count(&owner->dead));
     }
-    while (w.pending.used_bytes > 0)
-        visit_object(&w, *(const gc_object **)gc_buffer_pop(&w.pending, sizeof(gc_ref)));
+    visit_pending(&w);
+    w.print.hash = hash;
     gc_buffer_free(&w.pending);
     gc_os_unmap(w.seen, seen_bytes);
     return w.print;

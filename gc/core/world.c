@@ -7,6 +7,7 @@
  * `open_task` pair likewise. Clearing one of them publishes what its thread wrote to the heap. */
 #include "gc/collector.h"
 #include "gc/core/os.h"
+#include "gc/mechanisms/lifetimes.h"
 
 #include <limits.h>
 
@@ -38,12 +39,20 @@ static void join_task(gc_mutator *self, gc_task_length least_length) {
     }
 }
 
+/* Where their number is set, the workers are the stopper and the mutators that follow it. */
+static bool is_worker(const gc_mutator *self, const gc_mutator *stopper) {
+    const gc_config *config = &self->heap->config;
+    return config->gc_threads == 0 ||
+           (self->index + config->threads - stopper->index) % config->threads < config->gc_threads;
+}
+
 static void enter(gc_mutator *self, bool volunteer) {
     gc_heap *heap = self->heap;
     for (;;) {
         uint32_t news = atomic_load(&heap->world.news.value);
-        if (stop_requested(heap)) {
-            if (volunteer)
+        const gc_mutator *stopper = atomic_load(&heap->world.stopper);
+        if (stopper) {
+            if (volunteer && is_worker(self, stopper))
                 join_task(self, GC_TASK_BRIEF);
             gc_signal_await(&heap->world.news, news, !oversubscribed(heap));
             continue;
@@ -78,11 +87,28 @@ void gc_world_yield(gc_mutator *self) {
 void gc_world_arm(gc_mutator *self) {
     /* 1 passes a poll and fails every allocation, which lets the slow path count for --stress. */
     bool fast = self->buffer_end && !self->heap->config.stress_bytes;
-    /* Pairs with gc_world_stop: either this sees the stopper, or that zeroes the limit afterwards.
-     */
-    atomic_store(&self->limit, fast ? (uintptr_t)self->buffer_end : 1);
-    if (self->wants_collection || stop_requested(self->heap))
+    uintptr_t limit = fast ? (uintptr_t)self->buffer_end : 1;
+    if (fast && self->sampler)
+        limit = gc_min(limit, (uintptr_t)self->cursor + gc_bytes_until_sample(self));
+    /* Pairs with zero_limits: either this sees the request, or that zeroes the limit afterwards. */
+    atomic_store(&self->limit, limit);
+    if (gc_world_is_requested(self) || stop_requested(self->heap))
         atomic_store(&self->limit, 0);
+}
+
+/* Relaxed, so that the stores overlap. */
+static void zero_limits(gc_heap *heap) {
+    for (unsigned i = 0; i < heap->config.threads; i++)
+        atomic_store_explicit(&gc_mutator_at(heap, i)->limit, 0, memory_order_relaxed);
+}
+
+void gc_world_request(gc_heap *heap) {
+    atomic_store(&heap->pause_wanted, true);
+    zero_limits(heap);
+}
+
+bool gc_world_is_requested(const gc_mutator *self) {
+    return self->wants_collection || atomic_load(&self->heap->pause_wanted);
 }
 
 bool gc_world_stop(gc_mutator *self, uint64_t *requested_ns) {
@@ -90,9 +116,7 @@ bool gc_world_stop(gc_mutator *self, uint64_t *requested_ns) {
     if (!atomic_compare_exchange_strong(&heap->world.stopper, &(gc_mutator *){NULL}, self))
         return false;
     *requested_ns = gc_os_now_ns();
-    /* Relaxed, so that the stores overlap. */
-    for (unsigned i = 0; i < heap->config.threads; i++)
-        atomic_store_explicit(&gc_mutator_at(heap, i)->limit, 0, memory_order_relaxed);
+    zero_limits(heap);
     for (unsigned i = 0; i < heap->config.threads; i++) {
         gc_signal *running = &gc_mutator_at(heap, i)->running;
         while (i != self->index && atomic_load(&running->value))
@@ -111,7 +135,7 @@ void gc_world_restart(gc_mutator *self) {
 static bool await_workers(gc_mutator *self) {
     gc_heap *heap = self->heap;
     bool waited = false;
-    for (unsigned i = 0, turns = 0; i < heap->config.threads + heap->helpers; i++) {
+    for (unsigned i = 0, turns = 0; i < gc_mutator_records(heap); i++) {
         while (atomic_load(&gc_mutator_at(heap, i)->working)) {
             waited = true;
             if (gc_pool_ask(&heap->pool))
@@ -123,6 +147,12 @@ static bool await_workers(gc_mutator *self) {
     return waited;
 }
 
+unsigned gc_world_workers(const gc_heap *heap) {
+    const gc_config *config = &heap->config;
+    size_t most_mutators = config->gc_threads ? config->gc_threads : config->cpus;
+    return (unsigned)gc_min(config->threads, most_mutators) + heap->helpers;
+}
+
 void gc_world_run(gc_mutator *self, gc_task *task, void *data, gc_task_length length) {
     gc_heap *heap = self->heap;
     gc_world *world = &heap->world;
@@ -130,13 +160,15 @@ void gc_world_run(gc_mutator *self, gc_task *task, void *data, gc_task_length le
     world->task_data = data;
     world->tasks++;
 
-    unsigned mutators = (unsigned)gc_min(heap->config.threads, heap->config.cpus) - 1;
+    unsigned mutators = gc_world_workers(heap) - heap->helpers - 1;
     unsigned helpers = length == GC_TASK_LONG ? heap->helpers : 0;
     if (mutators + helpers == 0) {
         task(self, data, false);
         return;
     }
     atomic_store(&world->open_task, 2 * world->tasks + length);
+    if (heap->config.gc_threads && mutators > 0)
+        mutators = INT_MAX; /* a futex can't choose whom it wakes */
     gc_signal_advance(&world->news, length == GC_TASK_LONG || !oversubscribed(heap) ? mutators : 0);
     if (helpers)
         gc_signal_advance(&world->helper_news, helpers);
@@ -164,6 +196,25 @@ gc_mutator *gc_world_claim(gc_mutator *self, unsigned *turn) {
             return mutator;
     }
     return NULL;
+}
+
+typedef struct parts {
+    gc_part *part;
+    void *data;
+    size_t count;
+    _Atomic size_t next;
+} parts;
+
+static void run_parts(gc_mutator *self, void *data, bool shared) {
+    (void)self, (void)shared;
+    parts *all = data;
+    for (size_t index; (index = atomic_fetch_add(&all->next, 1)) < all->count;)
+        all->part(all->data, index);
+}
+
+void gc_world_run_parts(gc_mutator *self, gc_part *part, void *data, size_t count,
+                        gc_task_length length) {
+    gc_world_run(self, run_parts, &(parts){part, data, count, 0}, length);
 }
 
 static void *helper_main(void *argument) {

@@ -33,6 +33,12 @@ void gc_world_yield(gc_mutator *self);
 /* Sets the limit that the fast paths test. Call it on every way back to them. */
 void gc_world_arm(gc_mutator *self);
 
+/* From a thread that is no mutator: the next one to reach a safepoint is to collect. The collector
+ * withdraws the request, by clearing heap->pause_wanted. */
+void gc_world_request(gc_heap *heap);
+/* Whether that has been asked, or this mutator wants a collection itself. */
+bool gc_world_is_requested(const gc_mutator *self);
+
 /* False if another thread asked first. Otherwise returns once all others have stopped. */
 bool gc_world_stop(gc_mutator *self, uint64_t *requested_ns);
 void gc_world_restart(gc_mutator *self);
@@ -43,6 +49,13 @@ void gc_world_run(gc_mutator *self, gc_task *task, void *data, gc_task_length le
 /* Within a task: hands out each mutator once. A thread gets its own, and the one that stopped the
  * world gets the rest. `*turn` starts at 0. */
 gc_mutator *gc_world_claim(gc_mutator *self, unsigned *turn);
+
+typedef void gc_part(void *data, size_t index);
+/* A task of `count` parts, each of which is run once. */
+void gc_world_run_parts(gc_mutator *self, gc_part *part, void *data, size_t count,
+                        gc_task_length length);
+/* How many threads may work on a long task. */
+unsigned gc_world_workers(const gc_heap *heap);
 
 void gc_world_start_helpers(gc_heap *heap);
 void gc_world_end_helpers(gc_heap *heap);

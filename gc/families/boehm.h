@@ -8,7 +8,9 @@
 #define GC_FAMILY_COLLECTORS &gc_boehm
 
 /* Never null: the adapter's out-of-memory function does not return. */
-GC_INLINE gc_object *gc_family_allocate(gc_mutator *mutator, size_t size, bool pointer_free) {
-    (void)mutator;
-    return pointer_free ? GC_MALLOC_ATOMIC(size) : GC_MALLOC(size);
+GC_INLINE gc_object *gc_family_allocate(gc_mutator *mutator, gc_site site, size_t slots,
+                                        size_t bytes) {
+    (void)mutator, (void)site;
+    size_t size = gc_shape_size(slots, bytes);
+    return gc_stamp(slots == 0 ? GC_MALLOC_ATOMIC(size) : GC_MALLOC(size), slots, bytes);
 }

@@ -1,7 +1,8 @@
 /* For families whose collectors need not hear of stores. */
 #pragma once
 
-#include "gc/mutator.h"
+#include "gc/families/barrier_after.h"
+#include "gc/families/plain_inits.h"
 
 GC_INLINE void gc_family_barrier(gc_mutator *mutator, gc_object *into, size_t first, size_t count) {
     (void)mutator, (void)into, (void)first, (void)count;

@@ -5,6 +5,7 @@
 
 #define GC_FAMILY_POLLS 1
 #define GC_NEEDS_RELEASE 0
+#define GC_HAS_SCOPES 0
 
 GC_INLINE void gc_family_release(gc_object *object) {
     (void)object;

@@ -1,11 +1,14 @@
 /* Side mark bits: one for each word of a space. */
 #pragma once
 
-#include "gc/object.h"
+#include "gc/heap.h"
 
 #define GC_BITS_PER_WORD ((size_t)64)
 /* The bytes of a space that one word of its bitmap covers. */
 #define GC_BITMAP_SPAN_BYTES (GC_BITS_PER_WORD * GC_WORD_BYTES)
+
+/* With the world stopped, on all threads. */
+void gc_clear_marks(gc_mutator *self, void *marks, size_t bytes);
 
 GC_INLINE bool gc_bitmap_test(const uint64_t *bitmap, size_t bit) {
     return bitmap[bit / GC_BITS_PER_WORD] >> bit % GC_BITS_PER_WORD & 1;
@@ -46,4 +49,31 @@ GC_INLINE size_t gc_bit_count(uint64_t bits) {
     bits = (bits & UINT64_C(0x3333333333333333)) + (bits >> 2 & UINT64_C(0x3333333333333333));
     bits = (bits + (bits >> 4)) & UINT64_C(0x0f0f0f0f0f0f0f0f);
     return bits * UINT64_C(0x0101010101010101) >> 56;
+}
+
+/* The last set bit in [floor, end), or `end`. */
+GC_INLINE size_t gc_bitmap_previous(const uint64_t *bitmap, size_t floor, size_t end) {
+    for (size_t above = end; above > floor;) {
+        size_t last = above - 1;
+        uint64_t rest = bitmap[last / GC_BITS_PER_WORD] << (63 - last % GC_BITS_PER_WORD);
+        if (rest) {
+            size_t bit = last - (size_t)__builtin_clzll(rest);
+            return bit >= floor ? bit : end;
+        }
+        above = last - last % GC_BITS_PER_WORD;
+    }
+    return end;
+}
+
+/* Sets the bits of [bit, end), and tells whether the first was clear. Only the first claim can
+ * fail: whoever wins it has the rest to itself. */
+GC_INLINE bool gc_bitmap_mark_extent(uint64_t *bitmap, size_t bit, size_t end, bool shared) {
+    do {
+        size_t count = gc_min(end, gc_round_up(bit + 1, GC_BITS_PER_WORD)) - bit;
+        uint64_t mask = ~UINT64_C(0) >> (GC_BITS_PER_WORD - count) << bit % GC_BITS_PER_WORD;
+        if (!gc_bitmap_claim(&bitmap[bit / GC_BITS_PER_WORD], mask, shared))
+            return false;
+        bit += count;
+    } while (bit < end);
+    return true;
 }

@@ -10,9 +10,13 @@
 #define GC_BLOCK_TABLE_BYTES (sizeof(uint8_t) + sizeof(uint32_t))
 #define GC_BLOCK_SPACE_REGIONS 3
 #define GC_NO_BLOCK SIZE_MAX
+/* Anything larger could waste over a quarter of a block, and takes a run of blocks instead. */
+#define GC_MAX_MEDIUM_BYTES (GC_BLOCK_BYTES / 4)
+/* What a full block is sure to hold. */
+#define GC_LEAST_FILL_BYTES (GC_BLOCK_BYTES - GC_MAX_MEDIUM_BYTES)
 
 /* The states of a block that this space knows. Its owner numbers further ones from the last. */
-enum { GC_BLOCK_FREE, GC_BLOCK_RUN_TAIL, GC_BLOCK_OWNER_STATES };
+enum { GC_BLOCK_FREE, GC_BLOCK_RUN_TAIL, GC_BLOCK_YOUNG_LARGE, GC_BLOCK_OWNER_STATES };
 
 typedef struct gc_block_space {
     char *base;
@@ -20,12 +24,11 @@ typedef struct gc_block_space {
     uint8_t *states;
     uint32_t *links;
     _Alignas(GC_CACHE_LINE_BYTES) _Atomic size_t free_count;
-    pthread_mutex_t run_lock;
-    size_t run_rover;
+    _Atomic size_t run_rover; /* only a hint, so relaxed */
 } gc_block_space;
 
-/* Blocks that have room for more: filled in a pause, and emptied by any thread. Zeroed, it is
- * empty. */
+/* Blocks that have room for more: each is pushed at most once between two pauses, so there is no
+ * ABA. Zeroed, it is empty. */
 typedef struct gc_block_list {
     _Atomic uint32_t head;
 } gc_block_list;
@@ -49,21 +52,26 @@ size_t gc_block_take(gc_block_space *space, gc_block_rover *rover, size_t keep_f
 /* The first block of a run that holds `bytes`, if that leaves `keep_free` blocks; else GC_NO_BLOCK.
  */
 size_t gc_block_take_run(gc_block_space *space, size_t bytes, size_t keep_free, uint8_t head_state);
-/* In a pause. */
 void gc_block_free(gc_block_space *space, size_t first, size_t count);
+/* The same in two steps, for a thread that frees many: `end` is above all that it has vacated. */
+void gc_block_vacate(gc_block_space *space, size_t first, size_t count);
+void gc_block_count_free(gc_block_space *space, size_t count, size_t end);
+/* Takes free blocks out of the count, but none in particular, if that leaves `keep_free`. */
+bool gc_block_set_aside(gc_block_space *space, size_t count, size_t keep_free);
 
 void gc_block_list_push(gc_block_space *space, gc_block_list *list, size_t block);
 size_t gc_block_list_pop(gc_block_space *space, gc_block_list *list);
 
-/* Relaxed: a state only says who owns a block. What is in it was published by a pause. */
+/* Relaxed: a state only says who owns a block. */
 GC_INLINE uint8_t gc_block_state(const gc_block_space *space, size_t block) {
     return __atomic_load_n(&space->states[block], __ATOMIC_RELAXED);
 }
 
+/* Pairs with gc_block_vacate, after which the last owner has done with the block. */
 GC_INLINE bool gc_block_change_state(gc_block_space *space, size_t block, uint8_t from,
                                      uint8_t to) {
     return gc_block_state(space, block) == from &&
-           __atomic_compare_exchange_n(&space->states[block], &from, to, false, __ATOMIC_RELAXED,
+           __atomic_compare_exchange_n(&space->states[block], &from, to, false, __ATOMIC_ACQ_REL,
                                        __ATOMIC_RELAXED);
 }
 

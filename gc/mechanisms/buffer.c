@@ -23,3 +23,9 @@ void gc_buffer_free(gc_buffer *buffer) {
     gc_os_unmap(buffer->items, buffer->capacity_bytes);
     *buffer = (gc_buffer){0};
 }
+
+void gc_buffer_move(const gc_heap *heap, gc_buffer *into, gc_buffer *from) {
+    if (from->used_bytes > 0)
+        memcpy(gc_buffer_push(heap, into, from->used_bytes), from->items, from->used_bytes);
+    from->used_bytes = 0;
+}

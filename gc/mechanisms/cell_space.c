@@ -1,13 +1,14 @@
 #include "gc/mechanisms/cell_space.h"
 
 #include "gc/core/os.h"
+#include "gc/mechanisms/tracer.h"
 
 #include <string.h>
 
-enum { BLOCK_LARGE = GC_BLOCK_OWNER_STATES, BLOCK_FIRST_CLASS };
-
 #define BLOCK_WORDS (GC_BLOCK_BYTES / GC_WORD_BYTES)
 #define BLOCK_MARK_WORDS (GC_BLOCK_BYTES / GC_BITMAP_SPAN_BYTES)
+/* One thread sorts this many in a row. */
+#define PART_BLOCKS ((size_t)256)
 
 /* The first word of a swept run of free cells. */
 typedef struct free_run {
@@ -16,34 +17,36 @@ typedef struct free_run {
 } free_run;
 
 static size_t blocks_in(const gc_heap *heap, size_t bytes) {
-    size_t unit_bytes = GC_BLOCK_BYTES + GC_BLOCK_TABLE_BYTES + BLOCK_MARK_WORDS * sizeof(uint64_t);
-    return gc_heap_units(heap, bytes, unit_bytes, GC_BLOCK_SPACE_REGIONS + 1);
+    size_t unit_bytes = GC_BLOCK_BYTES + GC_BLOCK_TABLE_BYTES +
+                        BLOCK_MARK_WORDS * sizeof(uint64_t) + sizeof(uint16_t) + sizeof(uint8_t);
+    return gc_heap_units(heap, bytes, unit_bytes, GC_BLOCK_SPACE_REGIONS + 3);
 }
 
 void gc_cell_space_init(gc_cell_space *space, gc_heap *heap, size_t max_bytes) {
     size_t count = blocks_in(heap, max_bytes);
     gc_block_space_init(&space->blocks, heap, count);
-    space->marks = gc_heap_carve(heap, count * BLOCK_MARK_WORDS * sizeof(uint64_t));
+    space->heap = heap;
+    space->marks = gc_heap_carve(heap, count * BLOCK_MARK_WORDS * sizeof *space->marks);
+    space->first_gaps = gc_heap_carve(heap, count * sizeof *space->first_gaps);
+    space->notes = gc_heap_carve(heap, count * sizeof *space->notes);
 }
 
-static void send_rovers_home(gc_cell_space *space, gc_heap *heap) {
-    for (unsigned i = 0; i < heap->config.threads; i++) {
-        gc_mutator *mutator = gc_mutator_at(heap, i);
-        gc_block_rover_reset(&space->blocks, &((gc_cell_mutator *)mutator)->block_rover, mutator);
-    }
+void gc_cell_space_resize(gc_cell_space *space, size_t bytes) {
+    gc_block_space_grow(&space->blocks, blocks_in(space->heap, bytes));
 }
 
-void gc_cell_space_resize(gc_cell_space *space, gc_heap *heap, size_t bytes) {
-    gc_block_space_grow(&space->blocks, blocks_in(heap, bytes));
-    send_rovers_home(space, heap);
+size_t gc_cell_space_worst_blocks(size_t bytes, unsigned allocators) {
+    /* Rounding up to cells, and down to whole ones in a block, together waste at most a quarter. */
+    size_t open_blocks = gc_size_class(GC_MAX_MEDIUM_BYTES) + 1;
+    return gc_blocks_with_credit(bytes / GC_LEAST_FILL_BYTES + 1 + open_blocks * allocators,
+                                 allocators);
 }
 
-/* Links the gaps between marked cells, and returns the first. */
-static char *sweep_block(gc_cell_space *space, size_t block, size_t cell_bytes) {
+/* Links the gaps between marked cells, of which there is at least one. */
+static void sweep_block(gc_cell_space *space, size_t block, size_t cell_bytes) {
     const uint64_t *marks = space->marks + block * BLOCK_MARK_WORDS;
     char *start = gc_block_start(&space->blocks, block);
     size_t end = GC_BLOCK_BYTES / cell_bytes * cell_bytes / GC_WORD_BYTES;
-    char *first = NULL;
     free_run *last = NULL;
     for (size_t word = 0; word < end;) {
         size_t live = gc_bitmap_next(marks, word, end);
@@ -52,28 +55,33 @@ static char *sweep_block(gc_cell_space *space, size_t block, size_t cell_bytes) 
             if (last)
                 last->distance_to_next = (uint32_t)(gap - (char *)last);
             else
-                first = gap;
+                space->first_gaps[block] = (uint16_t)(gap - start);
             last = (free_run *)gap;
             *last = (free_run){(uint32_t)((live - word) * GC_WORD_BYTES), 0};
         }
         word = live + cell_bytes / GC_WORD_BYTES;
     }
-    return first;
 }
 
-static char *find_free_runs(gc_cell_space *space, gc_cell_mutator *self, size_t size_class) {
+static void sweep_lazily(gc_cell_space *space, gc_mutator *self, size_t block, size_t cell_bytes) {
+    /* Inside a pause, the time is already counted. */
+    uint64_t start_ns = self->heap->in_pause ? 0 : gc_os_now_ns();
+    sweep_block(space, block, cell_bytes);
+    if (start_ns)
+        self->lazy_sweep_ns += gc_os_now_ns() - start_ns;
+}
+
+static char *find_free_runs(gc_cell_space *space, gc_cell_allocator *allocator, gc_mutator *self,
+                            size_t size_class, size_t keep_free) {
     size_t cell_bytes = gc_class_cell_size(size_class);
-    size_t block = gc_block_list_pop(&space->blocks, &space->unswept[size_class]);
+    size_t block = gc_block_list_pop(&space->blocks, &space->partly_live[size_class]);
     if (block != GC_NO_BLOCK) {
-        uint64_t start_ns = gc_os_now_ns();
-        char *first = sweep_block(space, block, cell_bytes);
-        /* Inside a pause, the time is already counted. */
-        if (!self->base.heap->in_pause)
-            self->base.lazy_sweep_ns += gc_os_now_ns() - start_ns;
-        return first;
+        if (!space->swept_in_advance)
+            sweep_lazily(space, self, block, cell_bytes);
+        return gc_block_start(&space->blocks, block) + space->first_gaps[block];
     }
-    block = gc_block_take(&space->blocks, &self->block_rover, 0,
-                          (uint8_t)(BLOCK_FIRST_CLASS + size_class));
+    block = gc_block_take(&space->blocks, &allocator->block_rover, keep_free,
+                          (uint8_t)(GC_BLOCK_FIRST_CLASS + size_class));
     if (block == GC_NO_BLOCK)
         return NULL;
     char *start = gc_block_start(&space->blocks, block);
@@ -81,8 +89,27 @@ static char *find_free_runs(gc_cell_space *space, gc_cell_mutator *self, size_t 
     return start;
 }
 
+bool gc_cell_space_refill(gc_cell_space *space, gc_cell_allocator *allocator, gc_mutator *self,
+                          size_t size_class, size_t keep_free) {
+    gc_cell_run *run = &allocator->runs[size_class];
+    char *start = run->next_run;
+    if (!start && !(start = find_free_runs(space, allocator, self, size_class, keep_free)))
+        return false;
+    free_run found = *(free_run *)start;
+    run->cursor = start;
+    run->end = start + found.bytes;
+    run->next_run = found.distance_to_next ? start + found.distance_to_next : NULL;
+    return true;
+}
+
+void gc_cell_allocator_reset(gc_cell_allocator *allocator, gc_cell_space *space,
+                             const gc_mutator *owner) {
+    memset(allocator->runs, 0, sizeof allocator->runs);
+    gc_block_rover_reset(&space->blocks, &allocator->block_rover, owner);
+}
+
 static gc_object *allocate_large(gc_cell_space *space, gc_mutator *self, size_t size) {
-    size_t block = gc_block_take_run(&space->blocks, size, 0, BLOCK_LARGE);
+    size_t block = gc_block_take_run(&space->blocks, size, 0, GC_BLOCK_LARGE_CELL);
     if (block == GC_NO_BLOCK)
         return NULL;
     self->granted_bytes += gc_round_up(size, GC_BLOCK_BYTES);
@@ -92,17 +119,12 @@ static gc_object *allocate_large(gc_cell_space *space, gc_mutator *self, size_t 
 gc_object *gc_cell_space_allocate(gc_cell_space *space, gc_mutator *self, size_t size) {
     if (size > GC_MAX_CELL_BYTES)
         return allocate_large(space, self, size);
-    gc_cell_mutator *mutator = (gc_cell_mutator *)self;
-    gc_cell_run *run = &mutator->runs[gc_size_class(size)];
+    gc_cell_allocator *allocator = &((gc_cell_mutator *)self)->cells;
+    gc_cell_run *run = &allocator->runs[gc_size_class(size)];
     if (run->cursor == run->end) {
-        char *start = run->next_run;
-        if (!start && !(start = find_free_runs(space, mutator, gc_size_class(size))))
+        if (!gc_cell_space_refill(space, allocator, self, gc_size_class(size), 0))
             return NULL;
-        free_run found = *(free_run *)start;
-        run->cursor = start;
-        run->end = start + found.bytes;
-        run->next_run = found.distance_to_next ? start + found.distance_to_next : NULL;
-        self->granted_bytes += found.bytes;
+        self->granted_bytes += (size_t)(run->end - run->cursor);
     }
     char *cell = run->cursor;
     run->cursor += gc_cell_size(size);
@@ -111,60 +133,131 @@ gc_object *gc_cell_space_allocate(gc_cell_space *space, gc_mutator *self, size_t
 }
 
 size_t gc_cell_buffered_bytes(const gc_mutator *mutator) {
-    const gc_cell_run *runs = ((const gc_cell_mutator *)mutator)->runs;
+    const gc_cell_run *runs = ((const gc_cell_mutator *)mutator)->cells.runs;
     size_t bytes = 0;
     for (size_t i = 0; i < GC_CLASS_COUNT; i++)
         bytes += (uintptr_t)runs[i].end - (uintptr_t)runs[i].cursor;
     return bytes;
 }
 
-void gc_cell_space_begin_marking(gc_cell_space *space, gc_heap *heap) {
-    for (unsigned i = 0; i < heap->config.threads; i++) {
-        gc_cell_mutator *mutator = (gc_cell_mutator *)gc_mutator_at(heap, i);
-        mutator->base.granted_bytes -= gc_cell_buffered_bytes(&mutator->base);
-        memset(mutator->runs, 0, sizeof mutator->runs);
+void gc_cell_space_retire_runs(gc_cell_space *space) {
+    for (unsigned i = 0; i < space->heap->config.threads; i++) {
+        gc_mutator *mutator = gc_mutator_at(space->heap, i);
+        mutator->granted_bytes -= gc_cell_buffered_bytes(mutator);
+        gc_cell_allocator_reset(&((gc_cell_mutator *)mutator)->cells, space, mutator);
     }
-    memset(space->unswept, 0, sizeof space->unswept);
-    memset(space->marks, 0, space->blocks.count * BLOCK_MARK_WORDS * sizeof(uint64_t));
 }
 
-static void sort_large(gc_cell_space *space, const gc_heap *heap, size_t block) {
+/* Relaxed: the caller publishes the cells. Atomic, since a marker may be at the same words. */
+void gc_cell_space_paint(gc_cell_space *space, const char *start, const char *end,
+                         size_t cell_bytes, bool marked) {
+    size_t step = cell_bytes / GC_WORD_BYTES;
+    uint64_t pattern = 1;
+    for (size_t filled = step; filled < GC_BITS_PER_WORD; filled *= 2)
+        pattern |= pattern << filled;
+    size_t end_bit = gc_cell_space_bit(space, end);
+    for (size_t bit = gc_cell_space_bit(space, start); bit < end_bit;) {
+        uint64_t *word = &space->marks[bit / GC_BITS_PER_WORD];
+        uint64_t mask = pattern << bit % GC_BITS_PER_WORD;
+        size_t first_bit = bit - bit % GC_BITS_PER_WORD;
+        if (end_bit - first_bit < GC_BITS_PER_WORD)
+            mask &= (UINT64_C(1) << (end_bit - first_bit)) - 1;
+        if (marked)
+            __atomic_fetch_or(word, mask, __ATOMIC_RELAXED);
+        else
+            __atomic_fetch_and(word, ~mask, __ATOMIC_RELAXED);
+        bit = first_bit + 63 - (size_t)__builtin_clzll(mask) + step;
+    }
+}
+
+static size_t sort_large(gc_cell_space *space, size_t block) {
     gc_object *object = (gc_object *)gc_block_start(&space->blocks, block);
     size_t size = gc_header_size(object->header);
     if (gc_bitmap_test(space->marks, block * BLOCK_WORDS)) {
-        space->live_bytes += gc_round_up(size, GC_BLOCK_BYTES);
-    } else {
-        gc_poison(heap, object, size);
-        gc_block_free(&space->blocks, block, gc_blocks_for(size));
+        if (space->swept_in_advance)
+            space->marks[block * BLOCK_MARK_WORDS] = 0;
+        return gc_round_up(size, GC_BLOCK_BYTES);
     }
+    gc_poison(space->heap, object, size);
+    gc_block_free(&space->blocks, block, gc_blocks_for(size));
+    return 0;
 }
 
-static void sort_cells(gc_cell_space *space, const gc_heap *heap, size_t block, size_t size_class) {
-    const uint64_t *marks = space->marks + block * BLOCK_MARK_WORDS;
+static size_t sort_cells(gc_cell_space *space, size_t block, size_t size_class) {
+    uint64_t *marks = space->marks + block * BLOCK_MARK_WORDS;
     size_t cell_bytes = gc_class_cell_size(size_class);
     size_t live_cells = 0;
     for (size_t i = 0; i < BLOCK_MARK_WORDS; i++)
         live_cells += gc_bit_count(marks[i]);
-    space->live_bytes += live_cells * cell_bytes;
-    if (live_cells == 0)
-        gc_block_free(&space->blocks, block, 1);
-    else if (live_cells < GC_BLOCK_BYTES / cell_bytes)
-        gc_block_list_push(&space->blocks, &space->unswept[size_class], block);
-
-    for (size_t at = 0; heap->config.verify && at + cell_bytes <= GC_BLOCK_BYTES; at += cell_bytes)
+    for (size_t at = 0; space->heap->config.verify && at + cell_bytes <= GC_BLOCK_BYTES;
+         at += cell_bytes)
         if (!gc_bitmap_test(marks, at / GC_WORD_BYTES))
-            gc_poison(heap, gc_block_start(&space->blocks, block) + at, cell_bytes);
+            gc_poison(space->heap, gc_block_start(&space->blocks, block) + at, cell_bytes);
+    if (live_cells == 0) {
+        gc_block_free(&space->blocks, block, 1);
+        return 0;
+    }
+    bool has_room = live_cells < GC_BLOCK_BYTES / cell_bytes;
+    if (space->swept_in_advance) {
+        if (has_room)
+            sweep_block(space, block, cell_bytes);
+        memset(marks, 0, BLOCK_MARK_WORDS * sizeof *marks);
+    }
+    if (has_room)
+        gc_block_list_push(&space->blocks, &space->partly_live[size_class], block);
+    return live_cells * cell_bytes;
 }
 
-void gc_cell_space_end_marking(gc_cell_space *space, gc_heap *heap) {
+size_t gc_cell_space_sort(gc_cell_space *space, size_t block, uint8_t state) {
+    if (state == GC_BLOCK_LARGE_CELL)
+        return sort_large(space, block);
+    if (state >= GC_BLOCK_FIRST_CLASS)
+        return sort_cells(space, block, (size_t)state - GC_BLOCK_FIRST_CLASS);
+    return 0;
+}
+
+/* Downwards, so that each list starts with its lowest block. */
+static void sort_part(void *data, size_t index) {
+    gc_cell_space *space = data;
+    size_t end = space->blocks.count - index * PART_BLOCKS, live_bytes = 0;
+    for (size_t block = end; block-- > end - gc_min(end, PART_BLOCKS);)
+        live_bytes += gc_cell_space_sort(space, block, gc_block_state(&space->blocks, block));
+    space->live_bytes += live_bytes;
+}
+
+void gc_cell_space_forget_lists(gc_cell_space *space) {
+    memset(space->partly_live, 0, sizeof space->partly_live);
+}
+
+void gc_cell_space_sort_all(gc_cell_space *space, gc_mutator *self) {
+    gc_cell_space_forget_lists(space);
     space->live_bytes = 0;
-    /* Downwards, so that each list starts with its lowest block. */
-    for (size_t block = space->blocks.count; block-- > 0;) {
-        uint8_t state = gc_block_state(&space->blocks, block);
-        if (state == BLOCK_LARGE)
-            sort_large(space, heap, block);
-        else if (state >= BLOCK_FIRST_CLASS)
-            sort_cells(space, heap, block, (size_t)state - BLOCK_FIRST_CLASS);
-    }
-    send_rovers_home(space, heap);
+    gc_world_run_parts(self, sort_part, space,
+                       gc_round_up(space->blocks.count, PART_BLOCKS) / PART_BLOCKS, GC_TASK_LONG);
+}
+
+void gc_cell_space_clear_marks(gc_cell_space *space, gc_mutator *self) {
+    gc_clear_marks(self, space->marks, space->blocks.count * BLOCK_MARK_WORDS * sizeof(uint64_t));
+}
+
+GC_INLINE void mark(gc_mutator *self, void *space, gc_ref *slot, bool shared) {
+    gc_object *object = slot->object;
+    if (object && gc_cell_space_mark(space, object, shared))
+        gc_trace_push(self, object->slots, gc_header_slots(object->header));
+}
+
+static void mark_task(gc_mutator *self, void *space, bool shared) {
+    gc_trace(self, mark, space, NULL, shared);
+}
+
+gc_object *gc_cell_space_survivor(void *data, gc_object *object) {
+    const gc_cell_space *space = data;
+    return gc_bitmap_test(space->marks, gc_cell_space_bit(space, object)) ? object : NULL;
+}
+
+void gc_cell_space_collect(gc_cell_space *space, gc_mutator *self) {
+    gc_cell_space_clear_marks(space, self);
+    gc_trace_heap(self,
+                  &(gc_tracing){mark_task, gc_cell_space_survivor, space, GC_TASK_LONG, false});
+    gc_cell_space_sort_all(space, self);
 }

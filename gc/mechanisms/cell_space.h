@@ -1,31 +1,67 @@
 /* A non-moving space: each block holds cells of one size class, or is part of one large object.
  *
- * A pause only marks, and sorts blocks by their count of marks. The cells of a partly live block
- * are swept later, by the mutator that is about to allocate from it. Mutators are
- * gc_cell_mutators. */
+ * After marking, blocks are sorted by their count of marks: the empty are freed, and the partly
+ * live are listed. Their cells are swept later, by the thread that is about to allocate from them,
+ * unless the space is `swept_in_advance`. */
 #pragma once
 
 #include "gc/mechanisms/bitmap.h"
-#include "gc/mechanisms/block_space.h"
 #include "gc/mechanisms/size_classes.h"
+
+enum { GC_BLOCK_LARGE_CELL = GC_BLOCK_OWNER_STATES, GC_BLOCK_FIRST_CLASS };
 
 typedef struct gc_cell_space {
     gc_block_space blocks;
+    const gc_heap *heap;
     uint64_t *marks;
-    size_t live_bytes;
-    gc_block_list unswept[GC_CLASS_COUNT];
+    uint16_t *first_gaps; /* of each swept block: the offset of its first free cell */
+    uint8_t *notes;       /* a byte for each block, for the collector's own use */
+    bool swept_in_advance;
+    _Atomic size_t live_bytes;
+    gc_block_list partly_live[GC_CLASS_COUNT];
 } gc_cell_space;
 
 void gc_cell_space_init(gc_cell_space *space, gc_heap *heap, size_t max_bytes);
-void gc_cell_space_resize(gc_cell_space *space, gc_heap *heap, size_t bytes);
+void gc_cell_space_resize(gc_cell_space *space, size_t bytes);
+/* The free blocks that are sure to hold this many bytes of objects, up to medium ones. */
+size_t gc_cell_space_worst_blocks(size_t bytes, unsigned allocators);
+
+/* Gives an allocator's used-up run new cells. False if that would not leave `keep_free` blocks. */
+bool gc_cell_space_refill(gc_cell_space *space, gc_cell_allocator *allocator, gc_mutator *self,
+                          size_t size_class, size_t keep_free);
+/* In a pause. */
+void gc_cell_allocator_reset(gc_cell_allocator *allocator, gc_cell_space *space,
+                             const gc_mutator *owner);
+
+/* For collectors whose mutators are gc_cell_mutators. */
 gc_object *gc_cell_space_allocate(gc_cell_space *space, gc_mutator *self, size_t size);
 size_t gc_cell_buffered_bytes(const gc_mutator *mutator);
+/* In a pause: they all give up their runs. */
+void gc_cell_space_retire_runs(gc_cell_space *space);
 
-void gc_cell_space_begin_marking(gc_cell_space *space, gc_heap *heap);
-void gc_cell_space_end_marking(gc_cell_space *space, gc_heap *heap);
+/* With the world stopped, and no allocator holding a run. The first is all of a collection, and
+ * the others are for collectors that mark in their own way. */
+void gc_cell_space_collect(gc_cell_space *space, gc_mutator *self);
+void gc_cell_space_clear_marks(gc_cell_space *space, gc_mutator *self);
+gc_object *gc_cell_space_survivor(void *space, gc_object *object);
+void gc_cell_space_sort_all(gc_cell_space *space, gc_mutator *self);
+
+/* Sorts one block that is in no list, and returns its live bytes. Mutators may be running. */
+size_t gc_cell_space_sort(gc_cell_space *space, size_t block, uint8_t state);
+void gc_cell_space_forget_lists(gc_cell_space *space);
+/* Marks or unmarks each cell from `start` up to `end`. */
+void gc_cell_space_paint(gc_cell_space *space, const char *start, const char *end,
+                         size_t cell_bytes, bool marked);
+
+GC_INLINE size_t gc_cell_space_bit(const gc_cell_space *space, const void *cell) {
+    return gc_block_offset(&space->blocks, cell) / GC_WORD_BYTES;
+}
 
 /* True for the first to mark it. */
 GC_INLINE bool gc_cell_space_mark(gc_cell_space *space, const gc_object *object, bool shared) {
-    return gc_bitmap_mark(space->marks, gc_block_offset(&space->blocks, object) / GC_WORD_BYTES,
-                          shared);
+    return gc_bitmap_mark(space->marks, gc_cell_space_bit(space, object), shared);
+}
+
+GC_INLINE size_t gc_cell_physical_size(size_t size) {
+    return size > GC_MAX_CELL_BYTES ? gc_round_up(size, GC_BLOCK_BYTES) : gc_cell_size(size);
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "gc/collector.h"
-#include "gc/mechanisms/bitmap.h"
+#include "gc/mechanisms/extent_marks.h"
 
 /* One running count covers two words of the bitmap. */
 #define GC_COMPACTOR_UNIT_BYTES (2 * GC_BITMAP_SPAN_BYTES)
@@ -13,8 +13,7 @@
 #define GC_COMPACTOR_REGIONS 2
 
 typedef struct gc_compactor {
-    char *base;
-    uint64_t *marks; /* free for other uses between compactions */
+    gc_extent_marks marks; /* free for other uses between compactions */
     uint64_t *live_words_before;
     uint64_t survivor_flags; /* set in every survivor's header */
 } gc_compactor;

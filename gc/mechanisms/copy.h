@@ -5,6 +5,16 @@
 
 #include <string.h>
 
+/* Free memory that one thread copies objects into. */
+typedef struct gc_hole {
+    char *cursor, *limit;
+    size_t next_line; /* in a line space: where to look for the same block's next hole */
+} gc_hole;
+
+GC_INLINE bool gc_hole_fits(const gc_hole *hole, size_t size) {
+    return (uintptr_t)hole->cursor + size <= (uintptr_t)hole->limit;
+}
+
 /* Most objects are a few words, for which two overlapping moves beat a call. */
 GC_INLINE void gc_copy_body(gc_object *into, const gc_object *from, size_t size) {
     char *to = (char *)into->slots;
@@ -27,4 +37,20 @@ GC_INLINE uint64_t gc_forwarding_header(const gc_object *copy) {
 
 GC_INLINE gc_object *gc_forwardee(uint64_t header) {
     return (gc_object *)(header & ~GC_HEADER_FORWARDED);
+}
+
+/* Null if it has not been copied. */
+GC_INLINE gc_object *gc_copy_of(const gc_object *object) {
+    return object->header & GC_HEADER_FORWARDED ? gc_forwardee(object->header) : NULL;
+}
+
+/* Of the threads that reach one object at once, the first to forward it copies it; the others get
+ * its new header. The ordering is for collectors that look up the copy's block: the end of the task
+ * publishes the copy itself. */
+GC_INLINE bool gc_forward(gc_object *object, uint64_t *header, gc_object *copy, bool shared) {
+    if (shared)
+        return __atomic_compare_exchange_n(&object->header, header, gc_forwarding_header(copy),
+                                           false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+    object->header = gc_forwarding_header(copy);
+    return true;
 }

@@ -2,22 +2,14 @@
 
 #include <string.h>
 
-gc_object *gc_large_space_allocate(gc_large_space *space, gc_mutator *self, size_t size,
-                                   size_t keep_free, bool young) {
+gc_object *gc_large_space_allocate(gc_large_space *space, size_t size, size_t keep_free,
+                                   bool young) {
     size_t block = gc_block_take_run(space->blocks, size, keep_free,
-                                     young ? GC_BLOCK_YOUNG_LARGE : GC_BLOCK_MIXED);
-    if (block == GC_NO_BLOCK)
-        return NULL;
-    if (young)
-        atomic_fetch_add(&space->young_bytes, gc_round_up(size, GC_BLOCK_BYTES));
-    self->granted_bytes += gc_large_size(size);
-    return (gc_object *)gc_block_start(space->blocks, block);
+                                     young ? GC_BLOCK_YOUNG_LARGE : space->old_state);
+    return block == GC_NO_BLOCK ? NULL : (gc_object *)gc_block_start(space->blocks, block);
 }
 
 void gc_large_space_free_young(gc_large_space *space, const gc_heap *heap) {
-    if (atomic_load(&space->young_bytes) == 0)
-        return;
-    atomic_store(&space->young_bytes, 0);
     gc_block_space *blocks = space->blocks;
     const uint8_t *end = blocks->states + blocks->count;
     for (const uint8_t *state = blocks->states;

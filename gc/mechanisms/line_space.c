@@ -24,6 +24,8 @@ void gc_line_space_init(gc_line_space *space, gc_heap *heap, size_t max_bytes) {
     gc_compactor_init(&space->compactor, heap, space->blocks.base, count * GC_BLOCK_BYTES);
     space->compactor.survivor_flags = GC_HEADER_OLD;
     space->line_marks = gc_heap_carve(heap, count * BLOCK_LINES);
+    space->heap = heap;
+    space->stripe_count = gc_min(gc_world_workers(heap), GC_MAX_STRIPES);
 }
 
 void gc_line_space_resize(gc_line_space *space, gc_heap *heap, size_t bytes) {
@@ -32,13 +34,14 @@ void gc_line_space_resize(gc_line_space *space, gc_heap *heap, size_t bytes) {
 
 size_t gc_line_space_worst_blocks(size_t bytes, unsigned allocators) {
     /* A block is left only for an object that doesn't fit, and each allocator has three open. */
-    size_t count = bytes / (GC_BLOCK_BYTES - GC_MAX_MEDIUM_BYTES) + 1 + 3 * (size_t)allocators;
+    size_t count = bytes / GC_LEAST_FILL_BYTES + 1 + 3 * (size_t)allocators;
     return gc_blocks_with_credit(count, allocators);
 }
 
 void gc_line_allocator_reset(gc_line_allocator *allocator, gc_line_space *space,
                              const gc_mutator *owner) {
     allocator->leaves = allocator->mixed = allocator->overflow = (gc_hole){0};
+    allocator->stripe = owner->index * space->stripe_count / gc_mutator_records(owner->heap);
     gc_block_rover_reset(&space->blocks, &allocator->block_rover, owner);
 }
 
@@ -57,21 +60,31 @@ static bool open_hole(const gc_line_space *space, gc_hole *hole, size_t line) {
     return true;
 }
 
-static bool open_next_hole(gc_line_space *space, gc_hole *hole, gc_block_list *blocks,
-                           bool for_leaves) {
+static size_t pop_block(gc_line_space *space, const gc_line_allocator *allocator, bool of_leaves) {
+    size_t block = GC_NO_BLOCK;
+    for (size_t i = 0; i < space->stripe_count && block == GC_NO_BLOCK; i++) {
+        gc_stripe *stripe = &space->stripes[(allocator->stripe + i) % space->stripe_count];
+        block = gc_block_list_pop(&space->blocks,
+                                  of_leaves ? &stripe->leaf_holes : &stripe->mixed_holes);
+    }
+    return block;
+}
+
+static bool open_next_hole(gc_line_space *space, gc_line_allocator *allocator, gc_hole *hole,
+                           bool among_leaves) {
     if (hole->next_line && open_hole(space, hole, hole->next_line))
         return true;
-    size_t block = gc_block_list_pop(&space->blocks, blocks);
+    size_t block = pop_block(space, allocator, among_leaves);
     if (block == GC_NO_BLOCK)
         return false;
-    if (!for_leaves)
+    if (hole != &allocator->leaves)
         gc_block_change_state(&space->blocks, block, GC_BLOCK_LEAVES, GC_BLOCK_MIXED);
     return open_hole(space, hole, block * BLOCK_LINES);
 }
 
-static bool search_holes(gc_line_space *space, gc_hole *hole, gc_block_list *blocks,
-                         bool for_leaves, size_t size, size_t tries) {
-    while (tries-- > 0 && open_next_hole(space, hole, blocks, for_leaves))
+static bool search_holes(gc_line_space *space, gc_line_allocator *allocator, gc_hole *hole,
+                         bool among_leaves, size_t size, size_t tries) {
+    while (tries-- > 0 && open_next_hole(space, allocator, hole, among_leaves))
         if (gc_hole_fits(hole, size))
             return true;
     return false;
@@ -96,23 +109,22 @@ static gc_hole *find_hole(gc_line_space *space, gc_line_allocator *allocator, gc
     if (size > GC_LINE_BYTES && gc_hole_fits(&allocator->overflow, size))
         return &allocator->overflow;
     bool leaves = hole == &allocator->leaves;
-    gc_block_list *own = leaves ? &space->leaf_holes : &space->mixed_holes;
-    gc_block_list *other = leaves ? &space->mixed_holes : &space->leaf_holes;
-    if (search_holes(space, hole, own, leaves, size, FEW_HOLES))
+    if (search_holes(space, allocator, hole, leaves, size, FEW_HOLES))
         return hole;
     gc_hole *fresh = open_free_block(space, allocator, hole, size, space->last_resort_blocks);
     if (fresh)
         return fresh;
-    bool found = search_holes(space, hole, own, leaves, size, SIZE_MAX) ||
-                 search_holes(space, hole, other, leaves, size, SIZE_MAX);
+    bool found = search_holes(space, allocator, hole, leaves, size, SIZE_MAX) ||
+                 search_holes(space, allocator, hole, !leaves, size, SIZE_MAX);
     return found ? hole : NULL;
 }
 
 gc_hole *gc_line_space_find_hole(gc_line_space *space, gc_line_allocator *allocator, gc_hole *tried,
-                                 size_t size) {
+                                 size_t size, bool last_resort) {
     gc_hole *hole = find_hole(space, allocator, tried, size);
-    if (!hole)
-        hole = open_free_block(space, allocator, tried, size, 0);
+    if (hole || !last_resort)
+        return hole;
+    hole = open_free_block(space, allocator, tried, size, 0);
     assert(hole);
     return hole;
 }
@@ -146,7 +158,7 @@ GC_INLINE void mark(gc_mutator *self, void *data, gc_ref *slot, bool shared) {
         size_t last = gc_min(offset + GC_MAX_LEAF_BYTES - 1, offset | (GC_BLOCK_BYTES - 1));
         mark_line(space, offset / GC_LINE_BYTES);
         mark_line(space, last / GC_LINE_BYTES);
-    } else if (gc_bitmap_mark(space->compactor.marks, offset / GC_WORD_BYTES, shared)) {
+    } else if (gc_bitmap_mark(space->compactor.marks.bits, offset / GC_WORD_BYTES, shared)) {
         uint64_t header = object->header;
         if (!(header & GC_HEADER_OLD))
             object->header = header | GC_HEADER_OLD;
@@ -165,6 +177,18 @@ static void mark_task(gc_mutator *self, void *data, bool shared) {
     gc_trace(self, mark, data, NULL, shared);
 }
 
+/* A leaf counts as alive while its line is. */
+static gc_object *survivor(void *data, gc_object *object) {
+    const gc_line_space *space = data;
+    size_t offset = gc_block_offset(&space->blocks, object);
+    if (space->blocks.states[offset / GC_BLOCK_BYTES] != GC_BLOCK_LEAVES)
+        return gc_bitmap_test(space->compactor.marks.bits, offset / GC_WORD_BYTES) ? object : NULL;
+    size_t last = offset + gc_header_size(object->header) - 1;
+    return space->line_marks[offset / GC_LINE_BYTES] && space->line_marks[last / GC_LINE_BYTES]
+               ? object
+               : NULL;
+}
+
 static size_t count_marked_lines(const uint8_t *marks) {
     uint64_t sums = 0; /* eight byte-wide counts, of at most 16 each */
     for (size_t line = 0; line < BLOCK_LINES; line += sizeof sums) {
@@ -175,7 +199,8 @@ static size_t count_marked_lines(const uint8_t *marks) {
     return sums * UINT64_C(0x0101010101010101) >> 56;
 }
 
-static size_t sweep_block(gc_line_space *space, const gc_heap *heap, size_t block) {
+static size_t sweep_block(gc_line_space *space, gc_stripe *stripe, size_t block) {
+    const gc_heap *heap = space->heap;
     const uint8_t *marks = space->line_marks + block * BLOCK_LINES;
     size_t marked = count_marked_lines(marks);
     uint8_t state = gc_block_state(&space->blocks, block);
@@ -184,9 +209,9 @@ static size_t sweep_block(gc_line_space *space, const gc_heap *heap, size_t bloc
     if (marked > 0 && state == GC_BLOCK_RUN_TAIL)
         marked = BLOCK_LINES;
     if (marked == 0)
-        gc_block_free(&space->blocks, block, 1);
+        gc_block_vacate(&space->blocks, block, 1);
     else if (marked < BLOCK_LINES)
-        gc_block_list_push(&space->blocks, leaves ? &space->leaf_holes : &space->mixed_holes,
+        gc_block_list_push(&space->blocks, leaves ? &stripe->leaf_holes : &stripe->mixed_holes,
                            block);
     for (size_t line = 0; heap->config.verify && line < BLOCK_LINES; line++)
         if (!marks[line])
@@ -195,21 +220,36 @@ static size_t sweep_block(gc_line_space *space, const gc_heap *heap, size_t bloc
     return marked;
 }
 
+static void sweep_stripe(void *data, size_t index) {
+    gc_line_space *space = data;
+    gc_stripe *stripe = &space->stripes[index];
+    size_t first = space->blocks.count * index / space->stripe_count;
+    size_t freed = 0, freed_end = 0;
+    for (size_t block = space->blocks.count * (index + 1) / space->stripe_count; block-- > first;) {
+        if (gc_block_state(&space->blocks, block) == GC_BLOCK_FREE)
+            continue;
+        size_t marked = sweep_block(space, stripe, block);
+        stripe->marked_lines += marked;
+        if (marked == 0 && freed++ == 0)
+            freed_end = block + 1;
+    }
+    gc_block_count_free(&space->blocks, freed, freed_end);
+}
+
 static void forget_holes(gc_line_space *space) {
-    space->leaf_holes.head = 0;
-    space->mixed_holes.head = 0;
+    memset(space->stripes, 0, space->stripe_count * sizeof *space->stripes);
 }
 
 size_t gc_line_space_mark_sweep(gc_line_space *space, gc_mutator *self) {
     size_t count = space->blocks.count;
     forget_holes(space);
-    memset(space->line_marks, 0, count * BLOCK_LINES);
-    memset(space->compactor.marks, 0, count * BLOCK_MARK_BYTES);
-    gc_world_run(self, mark_task, space, GC_TASK_LONG);
+    gc_clear_marks(self, space->line_marks, count * BLOCK_LINES);
+    gc_clear_marks(self, space->compactor.marks.bits, count * BLOCK_MARK_BYTES);
+    gc_trace_heap(self, &(gc_tracing){mark_task, survivor, space, GC_TASK_LONG, false});
+    gc_world_run_parts(self, sweep_stripe, space, space->stripe_count, GC_TASK_LONG);
     size_t lines = 0;
-    for (size_t block = count; block-- > 0;)
-        if (gc_block_state(&space->blocks, block) != GC_BLOCK_FREE)
-            lines += sweep_block(space, self->heap, block);
+    for (size_t i = 0; i < space->stripe_count; i++)
+        lines += space->stripes[i].marked_lines;
     return lines * GC_LINE_BYTES;
 }
 

@@ -8,32 +8,37 @@
 
 #include "gc/mechanisms/block_space.h"
 #include "gc/mechanisms/compactor.h"
+#include "gc/mechanisms/copy.h"
 
 #define GC_LINE_BYTES ((size_t)256)
 #define GC_MAX_LEAF_BYTES ((size_t)64)
-/* Anything larger could waste over a quarter of a block, and takes a run of blocks instead. */
-#define GC_MAX_MEDIUM_BYTES (GC_BLOCK_BYTES / 4)
+#define GC_MAX_STRIPES 64
 
-enum { GC_BLOCK_LEAVES = GC_BLOCK_OWNER_STATES, GC_BLOCK_MIXED, GC_BLOCK_YOUNG_LARGE };
+enum { GC_BLOCK_LEAVES = GC_BLOCK_OWNER_STATES, GC_BLOCK_MIXED };
+
+/* Each stripe of the space is swept by one thread, and is where one looks for holes first. */
+typedef struct gc_stripe {
+    _Alignas(GC_CACHE_LINE_BYTES) gc_block_list leaf_holes;
+    gc_block_list mixed_holes;
+    size_t marked_lines;
+} gc_stripe;
 
 typedef struct gc_line_space {
     gc_block_space blocks;
     gc_compactor compactor;
     uint8_t *line_marks;
-    gc_block_list leaf_holes, mixed_holes;
+    const gc_heap *heap;
+    size_t stripe_count;
+    gc_stripe stripes[GC_MAX_STRIPES];
     size_t last_resort_blocks; /* so many free ones are left alone while any hole will do */
 } gc_line_space;
-
-typedef struct gc_hole {
-    char *cursor, *limit;
-    size_t next_line; /* where to look for the same block's next hole */
-} gc_hole;
 
 /* One thread's place in the space. Medium objects that don't fit the next few mixed holes go to a
  * block of their own, rather than skip any more. */
 typedef struct gc_line_allocator {
     gc_hole leaves, mixed, overflow;
     gc_block_rover block_rover;
+    size_t stripe;
 } gc_line_allocator;
 
 void gc_line_space_init(gc_line_space *space, gc_heap *heap, size_t max_bytes);
@@ -53,20 +58,17 @@ size_t gc_line_space_compact(gc_line_space *space, gc_mutator *self);
 gc_object *gc_line_space_allocate(gc_line_space *space, gc_line_allocator *allocator,
                                   gc_mutator *self, size_t size);
 
-__attribute__((nonnull)) gc_hole *gc_line_space_find_hole(gc_line_space *space,
-                                                          gc_line_allocator *allocator,
-                                                          gc_hole *tried, size_t size);
+/* Null only where it would take a last resort, and may not. */
+gc_hole *gc_line_space_find_hole(gc_line_space *space, gc_line_allocator *allocator, gc_hole *tried,
+                                 size_t size, bool last_resort);
 
-GC_INLINE bool gc_hole_fits(const gc_hole *hole, size_t size) {
-    return (uintptr_t)hole->cursor + size <= (uintptr_t)hole->limit;
-}
-
-/* A hole with room for the object at its cursor. The caller has kept enough blocks free. */
+/* A hole with room for the object at its cursor. For a `last_resort`, the caller has kept enough
+ * blocks free. */
 GC_INLINE gc_hole *gc_line_space_hole_for(gc_line_space *space, gc_line_allocator *allocator,
-                                          size_t size, bool pointer_free) {
+                                          size_t size, bool pointer_free, bool last_resort) {
     gc_hole *hole =
         pointer_free && size <= GC_MAX_LEAF_BYTES ? &allocator->leaves : &allocator->mixed;
     if (GC_UNLIKELY(!gc_hole_fits(hole, size)))
-        return gc_line_space_find_hole(space, allocator, hole, size);
+        return gc_line_space_find_hole(space, allocator, hole, size, last_resort);
     return hole;
 }

@@ -2,29 +2,51 @@
 
 /* A slice is handed out in parts, so that a busy thread can borrow from an idle one. */
 enum { BUFFERS_PER_SLICE = 4 };
+#define MAX_BUFFER_BYTES (256 * GC_KIB)
 
-size_t gc_nursery_footprint(const gc_heap *heap, size_t slice_bytes) {
-    return gc_round_up(heap->config.threads * (slice_bytes + sizeof(gc_bump_space)),
-                       heap->page_bytes);
+size_t gc_nursery_footprint(const gc_heap *heap, size_t bytes) {
+    return bytes + gc_round_up(heap->config.threads * sizeof(gc_bump_space), heap->page_bytes);
 }
 
-void gc_nursery_init(gc_nursery *nursery, gc_heap *heap, size_t slice_bytes) {
-    unsigned threads = heap->config.threads;
-    nursery->bytes = threads * slice_bytes;
-    nursery->base = gc_heap_carve(heap, nursery->bytes);
-    nursery->slices = gc_heap_carve(heap, threads * sizeof(gc_bump_space));
-    for (unsigned i = 0; i < threads; i++) {
-        nursery->slices[i].base = nursery->base + i * slice_bytes;
+void gc_nursery_init(gc_nursery *nursery, gc_heap *heap, size_t bytes) {
+    nursery->bytes = bytes;
+    nursery->base = gc_heap_carve(heap, bytes);
+    nursery->slices = gc_heap_carve(heap, heap->config.threads * sizeof(gc_bump_space));
+}
+
+void gc_nursery_place(gc_nursery *nursery, const gc_heap *heap, char *start, size_t bytes) {
+    size_t slice_bytes = bytes / heap->config.threads / GC_CACHE_LINE_BYTES * GC_CACHE_LINE_BYTES;
+    for (unsigned i = 0; i < heap->config.threads; i++) {
+        nursery->slices[i].base = start + i * slice_bytes;
         nursery->slices[i].size_bytes = slice_bytes;
     }
 }
 
-static bool refill(gc_bump_space *slice, gc_mutator *self, size_t size) {
-    size_t bytes = gc_max(size, slice->size_bytes / BUFFERS_PER_SLICE);
+bool gc_nursery_set_aside(gc_nursery *nursery, size_t bytes) {
+    size_t count = (bytes + GC_LEAST_FILL_BYTES - 1) / GC_LEAST_FILL_BYTES;
+    if (!gc_block_set_aside(nursery->old, count, nursery->reserve_blocks))
+        return false;
+    nursery->blocks_set_aside += count;
+    return true;
+}
+
+void gc_nursery_release_blocks(gc_nursery *nursery) {
+    if (nursery->blocks_set_aside > 0)
+        gc_block_count_free(nursery->old, atomic_exchange(&nursery->blocks_set_aside, 0), 0);
+}
+
+static bool refill(gc_nursery *nursery, gc_bump_space *slice, gc_mutator *self, size_t size) {
+    size_t usual_bytes = gc_min(slice->size_bytes / BUFFERS_PER_SLICE, MAX_BUFFER_BYTES);
+    size_t bytes = gc_max(size, usual_bytes);
     char *start = gc_bump_space_take(slice, size, &bytes);
-    if (start)
-        gc_grant_buffer(self, start, bytes);
-    return start != NULL;
+    if (!start)
+        return false;
+    size_t end = (size_t)(start - slice->base) + bytes;
+    if (end > nursery->assured_bytes &&
+        !gc_nursery_set_aside(nursery, gc_min(bytes, end - nursery->assured_bytes)))
+        return false;
+    gc_grant_buffer(self, start, bytes);
+    return true;
 }
 
 /* A thread that keeps pace is about to fill its slice as well, and borrowing the end of it would
@@ -34,7 +56,7 @@ static bool borrow(gc_nursery *nursery, gc_mutator *self, size_t size) {
     for (unsigned i = 1; i < config->threads; i++) {
         gc_bump_space *slice = &nursery->slices[(self->index + i) % config->threads];
         bool lagging = gc_bump_space_top(slice) < slice->size_bytes / 2;
-        if ((lagging || config->threads > config->cpus) && refill(slice, self, size))
+        if ((lagging || config->threads > config->cpus) && refill(nursery, slice, self, size))
             return true;
     }
     return false;
@@ -43,7 +65,7 @@ static bool borrow(gc_nursery *nursery, gc_mutator *self, size_t size) {
 gc_object *gc_nursery_allocate(gc_nursery *nursery, gc_mutator *self, size_t size) {
     gc_object *object = gc_take_from_buffer(self, size);
     if (!object &&
-        (refill(&nursery->slices[self->index], self, size) || borrow(nursery, self, size)))
+        (refill(nursery, &nursery->slices[self->index], self, size) || borrow(nursery, self, size)))
         object = gc_take_from_buffer(self, size);
     return object;
 }

@@ -1,31 +1,41 @@
 #include "gc/mechanisms/remembered_set.h"
 
-#include "gc/collector.h"
-
-/* Storing without allocating would grow the log for ever: at this size it asks for a collection. */
-#define FULL_BYTES GC_MIB
+void gc_request_minor(gc_mutator *mutator) {
+    mutator->wants_collection = true;
+    gc_world_arm(mutator);
+}
 
 void gc_remember(gc_mutator *mutator, gc_ref *slots, size_t count) {
-    if (((gc_remembering_mutator *)mutator)->dormant)
+    gc_remembering_mutator *self = (gc_remembering_mutator *)mutator;
+    if (self->dormant)
         return;
-    gc_ref *end = slots + count;
-    while (slots < end && (!slots->object || (slots->object->header & GC_HEADER_OLD)))
-        slots++;
-    if (slots == end)
+    gc_ref *end = slots + count, *young = gc_first_young(slots, end);
+    if (young == end)
         return;
-    gc_buffer *log = &((gc_remembering_mutator *)mutator)->remembered;
-    *(gc_slot_range *)gc_buffer_push(mutator->heap, log, sizeof(gc_slot_range)) =
-        (gc_slot_range){slots, end};
-    if (log->used_bytes == FULL_BYTES) {
-        mutator->wants_collection = true;
-        gc_world_arm(mutator);
-    }
+    gc_remembered_add(self, young, end);
+    if (self->remembered.used_bytes % GC_REMSET_FULL_BYTES == 0)
+        gc_request_minor(mutator);
 }
 
-void gc_trace_remembered(gc_mutator *self, gc_mutator *owner) {
-    gc_buffer *log = &((gc_remembering_mutator *)owner)->remembered;
+void gc_trace_remembered(gc_mutator *self, gc_mutator *mutator) {
+    gc_remembering_mutator *owner = (gc_remembering_mutator *)mutator;
+    gc_buffer *log = &owner->remembered;
+    size_t slots = 0;
+    /* Where there was nothing to gather, the ranges are the entries. */
+    if (owner->traced_entries == 0)
+        owner->traced_entries = log->used_bytes / sizeof(gc_slot_range);
     /* Backwards, so that objects are promoted in the order that they were stored. */
-    while (log->used_bytes > 0)
-        *(gc_slot_range *)gc_buffer_push(self->heap, &self->work, sizeof(gc_slot_range)) =
-            *(gc_slot_range *)gc_buffer_pop(log, sizeof(gc_slot_range));
+    while (log->used_bytes > 0) {
+        gc_slot_range range = *(gc_slot_range *)gc_buffer_pop(log, sizeof range);
+        *(gc_slot_range *)gc_buffer_push(self->heap, &self->work, sizeof range) = range;
+        slots += (size_t)(range.end - range.next);
+    }
+    owner->traced_slots += slots;
 }
+
+static void readmit(const gc_remset *set, gc_remembering_mutator *owner, gc_ref *slot) {
+    (void)set;
+    gc_remembered_add(owner, slot, slot + 1);
+}
+
+const gc_remset_kind gc_slot_log = {.readmit = readmit};

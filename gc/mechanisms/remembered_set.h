@@ -1,15 +1,76 @@
-/* The old slots that may hold young objects. Each thread logs its own, so no lock is needed. */
+/* How a minor collection finds the old slots that hold young objects. Each kind has its own barrier
+ * and its own records, which it turns into ranges of slots when a collection begins.
+ *
+ * The plain kind, which is here, logs those ranges as they are stored to, in each thread's own log.
+ */
 #pragma once
 
-#include "gc/mutator.h"
+#include "gc/mechanisms/block_space.h"
 
 typedef struct gc_remembering_mutator {
     gc_mutator base;
+    /* For the fast paths. */
+    size_t large_bytes;     /* anything larger takes the slow path */
+    uintptr_t biased_cards; /* plus a slot's address over the card size: its card */
+    uint64_t tenured_sites;
+
     gc_buffer remembered; /* of gc_slot_range */
     bool dormant;         /* no minor collection will come before the next major one */
+    gc_buffer records;    /* of the other kinds */
+    size_t entry_count;
+    size_t traced_entries, traced_slots; /* in this collection */
 } gc_remembering_mutator;
+
+typedef struct gc_remset {
+    const struct gc_remset_kind *kind;
+    gc_heap *heap;
+    const gc_block_space *old;
+    uint64_t *starts; /* where a kind needs them: the bits of the old objects that have slots */
+    uint8_t *cards;
+} gc_remset;
+
+/* Each is called for every mutator, perhaps for several at once. All but the last may be null. */
+typedef struct gc_remset_kind {
+    /* Before the trace: fills the owner's `remembered`, and returns how many records it had. */
+    size_t (*gather)(const gc_remset *set, gc_remembering_mutator *owner);
+    /* After it. */
+    void (*settle)(gc_remembering_mutator *owner);
+    void (*destroy)(gc_remembering_mutator *owner);
+    /* After that, for each old slot whose object has stayed young. */
+    void (*readmit)(const gc_remset *set, gc_remembering_mutator *owner, gc_ref *slot);
+} gc_remset_kind;
+
+extern const gc_remset_kind gc_slot_log;
 
 /* After a store to these slots of an old object. */
 void gc_remember(gc_mutator *mutator, gc_ref *slots, size_t count);
 /* A gc_root_source: moves the owner's remembered slots to the tracing thread's stack. */
 void gc_trace_remembered(gc_mutator *self, gc_mutator *owner);
+
+/* For the kinds. */
+
+/* Storing without allocating would grow records for ever: at this size they ask for a collection.
+ */
+#define GC_REMSET_FULL_BYTES GC_MIB
+void gc_request_minor(gc_mutator *mutator);
+
+GC_INLINE void gc_remembered_add(gc_remembering_mutator *owner, gc_ref *first, gc_ref *end) {
+    if (first < end)
+        *(gc_slot_range *)gc_buffer_push(owner->base.heap, &owner->remembered,
+                                         sizeof(gc_slot_range)) = (gc_slot_range){first, end};
+}
+
+GC_INLINE bool gc_is_young(gc_ref ref) {
+    return ref.object && !(gc_header_of(ref.object) & GC_HEADER_OLD);
+}
+
+GC_INLINE gc_ref *gc_first_young(gc_ref *slots, const gc_ref *end) {
+    while (slots < end && !gc_is_young(*slots))
+        slots++;
+    return slots;
+}
+
+/* The object whose bit this is, in `starts`. */
+GC_INLINE gc_object *gc_remset_object_at(const gc_remset *set, size_t bit) {
+    return (gc_object *)(set->old->base + bit * GC_WORD_BYTES);
+}

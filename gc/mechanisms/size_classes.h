@@ -15,10 +15,14 @@ typedef struct gc_cell_run {
     char *next_run;
 } gc_cell_run;
 
-typedef struct gc_cell_mutator {
-    gc_mutator base;
+typedef struct gc_cell_allocator {
     gc_cell_run runs[GC_CLASS_COUNT];
     gc_block_rover block_rover;
+} gc_cell_allocator;
+
+typedef struct gc_cell_mutator {
+    gc_mutator base;
+    gc_cell_allocator cells;
 } gc_cell_mutator;
 
 /* The log of the step between classes around `size`, which is above the exact ones. */
@@ -44,4 +48,16 @@ GC_INLINE size_t gc_class_cell_size(size_t size_class) {
         return (size_class + 1) * GC_WORD_BYTES;
     size_t step = size_class - GC_EXACT_CLASSES;
     return (5 + step % 4) << (5 + step / 4);
+}
+
+/* The fast path of a gc_cell_mutator. */
+GC_INLINE gc_object *gc_take_cell(gc_mutator *mutator, size_t size) {
+    if (GC_UNLIKELY(size > GC_MAX_CELL_BYTES))
+        return gc_allocate_slow(mutator, size);
+    gc_cell_run *run = &((gc_cell_mutator *)mutator)->cells.runs[gc_size_class(size)];
+    char *cell = run->cursor;
+    if (GC_UNLIKELY(cell == run->limit))
+        return gc_allocate_slow(mutator, size);
+    run->cursor = cell + gc_cell_size(size);
+    return (gc_object *)cell;
 }

@@ -2,7 +2,7 @@
  * collector gets a copy with its own visitor compiled in. */
 #pragma once
 
-#include "gc/collector.h"
+#include "gc/core/weak.h"
 
 /* Handles one slot. It calls gc_trace_push for each object that it is the first to reach. */
 typedef void gc_visitor(gc_mutator *self, void *data, gc_ref *slot, bool shared);
@@ -75,22 +75,28 @@ GC_INLINE void gc_trace_prefetch(gc_mutator *self, const gc_ref *slots, size_t c
         __builtin_prefetch((const void *)(soon + line * GC_CACHE_LINE_BYTES));
 }
 
+/* Visits the top of the stack, and returns how many slots that was. */
+GC_INLINE size_t gc_trace_step(gc_mutator *self, gc_visitor *visit, void *data, bool shared) {
+    gc_slot_range range = *(gc_slot_range *)gc_buffer_pop(&self->work, sizeof range);
+    size_t count = (size_t)(range.end - range.next);
+    for (; count > GC_TRACE_SLICE_SLOTS; count /= 2)
+        gc_trace_push(self, range.next + count / 2, count - count / 2);
+    if (count > GC_TRACE_FEW_SLOTS)
+        count = gc_trace_trim(&range.next, count);
+    gc_trace_prefetch(self, range.next, count);
+    size_t older_bytes = self->work.used_bytes;
+    for (size_t i = 0; i < count; i++)
+        visit(self, data, range.next + i, shared);
+    if (count > GC_TRACE_FEW_SLOTS)
+        gc_trace_keep_order(self, older_bytes);
+    return count;
+}
+
 GC_INLINE void gc_trace_drain(gc_mutator *self, gc_visitor *visit, void *data, bool shared) {
     size_t since_offer = 0;
     while (self->work.used_bytes > 0) {
-        gc_slot_range range = *(gc_slot_range *)gc_buffer_pop(&self->work, sizeof range);
-        size_t count = (size_t)(range.end - range.next);
-        for (; count > GC_TRACE_SLICE_SLOTS; count /= 2)
-            gc_trace_push(self, range.next + count / 2, count - count / 2);
-        if (count > GC_TRACE_FEW_SLOTS)
-            count = gc_trace_trim(&range.next, count);
-        gc_trace_prefetch(self, range.next, count);
-        size_t older_bytes = self->work.used_bytes;
-        for (size_t i = 0; i < count; i++)
-            visit(self, data, range.next + i, shared);
-        if (count > GC_TRACE_FEW_SLOTS)
-            gc_trace_keep_order(self, older_bytes);
-        if (shared && (since_offer += count) >= GC_TRACE_SLOTS_PER_OFFER) {
+        since_offer += gc_trace_step(self, visit, data, shared);
+        if (shared && since_offer >= GC_TRACE_SLOTS_PER_OFFER) {
             gc_pool_offer(self);
             since_offer = 0;
         }
@@ -106,6 +112,7 @@ GC_INLINE void gc_trace_as(gc_mutator *self, gc_visitor *visit, void *data, gc_r
         gc_mutator *owner = gc_world_claim(self, &turn);
         if (owner) {
             gc_trace_push(self, owner->roots, owner->root_count);
+            gc_trace_push(self, gc_buffer_refs(&owner->dead), gc_buffer_ref_count(&owner->dead));
             if (more)
                 more(self, owner);
         } else if (!shared || !gc_pool_take(self)) {

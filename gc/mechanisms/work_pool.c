@@ -45,6 +45,7 @@ bool gc_pool_take(gc_mutator *self) {
         if (bytes > 0)
             memcpy(gc_buffer_push(self->heap, &self->work, bytes),
                    gc_buffer_pop(&pool->ranges, bytes), bytes);
+        pool->steals += bytes > 0;
         atomic_store(&pool->stocked, pool->ranges.used_bytes > 0);
         pthread_mutex_unlock(&pool->lock);
         return bytes > 0;

@@ -1,4 +1,5 @@
-/* Balances a trace between threads: a busy one gives half of its stack away when others ask. */
+/* Work stealing with private stacks: an idle thread posts a request, a busy one answers by putting
+ * out half of its stack, and thieves take half of what is out. The owner pays for no fence. */
 #pragma once
 
 #include "gc/mutator.h"
@@ -14,6 +15,7 @@ typedef struct gc_work_pool {
     /* Guards `ranges`, and publishes the objects that they lead to. */
     _Alignas(GC_CACHE_LINE_BYTES) pthread_mutex_t lock;
     gc_buffer ranges;
+    uint64_t steals;
 } gc_work_pool;
 
 /* For an idle thread: true if there is work to take. Otherwise it asks for some. */

@@ -42,6 +42,10 @@ static _Noreturn void answer_describe(const Order *order) {
 
 static _Noreturn void answer_size(const Order *order) {
     json_t *answer = order_ask_c_worker(order, "size");
+    if (g_strcmp0(order_text(order, "workload.pool"), "all") == 0)
+        reply_status("skipped",
+                     "on a JVM, since Java can't write over a string or take a TreeMap's "
+                     "nodes (pool=containers runs there)");
     double startup_s = STARTUP_S + (member_count(answer, "warmup") > 0 ? REHEARSAL_S : 0);
     json_object_set_new(answer, "startup_s", json_real(startup_s));
     reply(answer);

@@ -55,7 +55,7 @@ json_t *order_ask_c_worker(const Order *order, const char *verb) {
     g_autoptr(GError) error = NULL;
     json_t *answer =
         worker_ask(&(Worker){.path = path}, verb, arguments, C_WORKER_TIMEOUT_S, &error);
-    if (answer_is(answer, "skipped"))
+    if (answer_is(answer, "skipped") || answer_is(answer, "refused"))
         reply(answer);
     if (!answer_is(answer, "ok"))
         reply_crash("%s: %s", path, error ? error->message : member_text(answer, "reason"));

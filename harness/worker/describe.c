@@ -1,10 +1,12 @@
 #include "harness/worker/describe.h"
 
 #include "gc/collector.h"
+#include "gc/family.h"
 #include "harness/worker/json.h"
 #include "harness/worker/request.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #ifdef __clang__
 #define COMPILER "clang " __clang_version__
@@ -18,8 +20,8 @@
 #define TYPICAL_OVER_FASTEST 3.0
 
 static void describe_values(const gc_option *option) {
-    if (option->type == GC_OPTION_PATH) {
-        json_text("default", NULL);
+    if (option->type == GC_OPTION_PATH || option->type == GC_OPTION_TEXT) {
+        json_text("default", option->preset_text);
     } else if (option->type == GC_OPTION_CHOICE) {
         json_text("default", option->choices[option->preset]);
         json_open("choices", '[');
@@ -40,7 +42,8 @@ static void describe_options(const gc_option *options) {
     static const char *const types[] = {[GC_OPTION_SIZE] = "size",
                                         [GC_OPTION_COUNT] = "count",
                                         [GC_OPTION_CHOICE] = "choice",
-                                        [GC_OPTION_PATH] = "path"};
+                                        [GC_OPTION_PATH] = "path",
+                                        [GC_OPTION_TEXT] = "text"};
     json_open("options", '[');
     for (const gc_option *option = options; option && option->name; option++) {
         json_open(NULL, '{');
@@ -55,12 +58,15 @@ static void describe_options(const gc_option *options) {
 }
 
 static void describe_collector(const gc_collector *collector) {
-    static const char *const kinds[] = {
-        [GC_TRACING] = "tracing", [GC_MANUAL] = "malloc", [GC_NEVER_RECLAIMS] = "none"};
+    static const char *const kinds[] = {[GC_TRACING] = "tracing",
+                                        [GC_COUNTING] = "counting",
+                                        [GC_SCOPED] = "region",
+                                        [GC_MANUAL] = "malloc",
+                                        [GC_NEVER_RECLAIMS] = "none"};
     json_open(NULL, '{');
     json_text("name", collector->name);
     json_text("kind", kinds[collector->reclamation]);
-    json_bool("bounded", collector->reclamation == GC_TRACING);
+    json_bool("bounded", gc_is_bounded(collector));
     json_text("help", collector->help);
     describe_options(collector->options);
     json_close('}');
@@ -79,14 +85,23 @@ static void describe_workload(const workload *described) {
     json_close('}');
 }
 
+/* Several families have gen's code. Each collector is offered by the one that its defaults use. */
+static bool is_at_home(const gc_collector *collector) {
+    gc_config config = {.collector = collector};
+    gc_settings_reset(config.options, collector->options);
+    gc_configure(&config);
+    return !config.family || strcmp(config.family, gc_family_name) == 0;
+}
+
 void answer_describe(void) {
     answer_begin();
     json_count("protocol", 1);
     json_text("runtime", "c");
     json_text("build", COMPILER " " GCSTRESS_CFLAGS);
     json_open("collectors", '[');
-    for (const gc_collector *const *each = collectors; *each; each++)
-        describe_collector(*each);
+    for (const gc_collector *const *each = gc_family_collectors; *each; each++)
+        if (is_at_home(*each))
+            describe_collector(*each);
     json_close(']');
     json_open("workloads", '[');
     for (const workload *const *each = workloads; *each; each++)
@@ -96,6 +111,8 @@ void answer_describe(void) {
 }
 
 work_totals total_work(const work *w) {
+    if (w->workload->refusal && w->workload->refusal(w))
+        answer_status("refused", "%s", w->workload->refusal(w));
     if (w->items > WORK_MAX_ITEMS)
         answer_status("skipped", "a structure holds at most %" PRIu64 " items", WORK_MAX_ITEMS);
     if (work_live_share(w) > MAX_LIVE_BYTES)

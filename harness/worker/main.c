@@ -1,15 +1,42 @@
 /* A worker: one family of collectors, with the workloads compiled for its fast paths. */
+#include "gc/family.h"
 #include "harness/worker/describe.h"
 #include "harness/worker/json.h"
 #include "harness/worker/trial.h"
 #include "platforms/probes/readings.h"
 
+#include <limits.h>
 #include <signal.h>
+#include <string.h>
+#include <unistd.h>
 
 #define MIB 1048576.0
 /* Buffers that threads leave part full, and workloads whose sizes are random. */
 #define NOGC_HEADROOM 1.02
 #define NOGC_BYTES_PER_THREAD MIB
+
+/* Where the collector's options need other fast paths, their worker takes this one's place. Returns
+ * the path of the worker that is right. */
+static const char *move_to_family(request *asked, char **argv) {
+    static char path[PATH_MAX + NAME_MAX];
+    const char *refusal = gc_configure(&asked->gc);
+    if (refusal)
+        answer_status("refused", "%s", refusal);
+    if (readlink("/proc/self/exe", path, PATH_MAX) < 0)
+        answer_status("error", "/proc/self/exe: %m");
+    if (!asked->gc.family || strcmp(asked->gc.family, gc_family_name) == 0)
+        return path;
+    snprintf(strrchr(path, '/'), NAME_MAX, "/gcstress-worker-%s", asked->gc.family);
+    execv(path, argv);
+    answer_status("skipped", "%s: %m", path);
+}
+
+static void check_scopes(const request *asked) {
+    const char *(*why_unscoped)(const work *) = asked->work.workload->why_unscoped;
+    if (asked->gc.collector->reclamation == GC_SCOPED && why_unscoped && why_unscoped(&asked->work))
+        answer_status("skipped", "the workload does not fit scopes: %s",
+                      why_unscoped(&asked->work));
+}
 
 static gc_library load_library(const request *asked, char **argv) {
     const gc_collector *collector = asked->gc.collector;
@@ -25,7 +52,7 @@ static void fit_to_memory(request *asked) {
     gc_config *config = &asked->gc;
     gc_reclamation reclamation = config->collector->reclamation;
     double needed_bytes = totals.peak_live_bytes;
-    if (reclamation == GC_TRACING)
+    if (gc_is_bounded(config->collector))
         needed_bytes = (double)config->min_bytes;
     else if (reclamation == GC_NEVER_RECLAIMS)
         needed_bytes = totals.bytes * NOGC_HEADROOM + config->threads * NOGC_BYTES_PER_THREAD;
@@ -54,12 +81,20 @@ int main(int argc, char **argv) {
     if (strcmp(verb, "size") == 0 && asked.work.workload)
         answer_size(&asked.work);
     if (strcmp(verb, "check") == 0 && asked.gc.collector) {
+        const char *path = move_to_family(&asked, argv);
         load_library(&asked, argv);
         answer_begin();
         json_text("status", "ok");
+        if (asked.gc.family) {
+            json_open("files", '{');
+            json_text(asked.gc.family, path);
+            json_close('}');
+        }
         answer_end();
     }
     if (strcmp(verb, "run") == 0 && asked.gc.collector && asked.work.workload) {
+        move_to_family(&asked, argv);
+        check_scopes(&asked);
         gc_library library = load_library(&asked, argv);
         fit_to_memory(&asked);
         const trial *done = trial_run(&asked, library);

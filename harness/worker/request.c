@@ -1,14 +1,14 @@
 #include "harness/worker/request.h"
 
 #include "gc/collector.h"
+#include "gc/family.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { DEFAULT_ITEMS = 40, COUNT_PER_WARMUP_ITERATION = 10 };
-
-const gc_collector *const collectors[] = {GC_FAMILY_COLLECTORS, NULL};
 
 static _Noreturn void refuse(const char *key, const char *value) {
     fprintf(stderr, "worker: can't use %s=%s\n", key, value ? value : "");
@@ -52,19 +52,12 @@ static uint64_t to_choice(const char *key, const char *text, const char *const *
 
 static void parse_options(char **words, const char *prefix, const gc_option *options,
                           gc_setting *settings) {
+    gc_settings_reset(settings, options);
     for (size_t i = 0; options && options[i].name; i++) {
-        const gc_option *option = &options[i];
-        const char *text = find_prefixed(words, prefix, option->name);
-        if (!text && option->required)
-            refuse(option->name, NULL);
-        if (option->type == GC_OPTION_PATH)
-            settings[i].path = text;
-        else if (!text)
-            settings[i].number = option->preset;
-        else if (option->type == GC_OPTION_CHOICE)
-            settings[i].number = to_choice(option->name, text, option->choices);
-        else
-            settings[i].number = to_number(option->name, text, option->min, option->max);
+        const char *name = options[i].name, *text = find_prefixed(words, prefix, name);
+        if (text ? !gc_settings_parse(settings, options, text - strlen(name) - 1)
+                 : options[i].required)
+            refuse(name, text);
     }
 }
 
@@ -84,7 +77,7 @@ static void parse_collector(gc_config *config, char **words) {
     const char *name = find(words, "gc");
     if (!name)
         return;
-    for (const gc_collector *const *each = collectors; *each; each++)
+    for (const gc_collector *const *each = gc_family_collectors; *each; each++)
         if (strcmp((*each)->name, name) == 0)
             config->collector = *each;
     if (!config->collector)

@@ -20,8 +20,5 @@ typedef struct request {
     counter_plan events;
 } request;
 
-/* Ends in null. */
-extern const gc_collector *const collectors[];
-
 /* Reads KEY=VALUE words, and fills in defaults. Exits with status 2 on a word that it can't use. */
 void request_parse(request *into, char **words);

@@ -10,10 +10,10 @@
 #include "harness/worker/spool.h"
 #include "platforms/probes/clock.h"
 #include "platforms/probes/readings.h"
-#include "workloads/release.h"
 
 #include <errno.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -181,6 +181,7 @@ static void supervise_measuring(trial *t) {
     const cpu_list *cpus = &t->request->cpus;
     uint64_t steal_before_ns, steal_after_ns;
     pthread_barrier_wait(&step_barrier);
+    gc_heap_restart_statistics(heap);
     t->before = gc_heap_totals(heap);
     count_other_threads(t);
     bool steal_known = reading_steal_ns(cpus->cpus, cpus->count, &steal_before_ns);

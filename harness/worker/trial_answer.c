@@ -70,7 +70,7 @@ static void answer_releases(const trial *t) {
         add(&sum_ns, t->mutators[i].release_ns);
     json_bool("pauses_observed", false);
     json_count("collected_bytes", t->after.released_bytes - t->before.released_bytes);
-    json_null("collections", "malloc has no collections");
+    json_null("collections", "memory is freed as it is released, without collections");
     json_bool("gc_time_estimated", true);
     json_seconds("gc_time_s", (reading){sum_ns.known, sum_ns.value / t->config->cpus}, too_few);
     json_seconds("gc_work_s", sum_ns, too_few);
@@ -84,7 +84,9 @@ static void answer_collections(const trial *t) {
         collected_bytes += pause->heap.before_bytes - pause->heap.after_bytes;
         paused_ns += pause->end_ns - pause->start_ns;
     }
-    uint64_t work_ns = paused_ns + t->after.lazy_sweep_ns - t->before.lazy_sweep_ns;
+    uint64_t concurrent_ns = t->after.concurrent_ns - t->before.concurrent_ns;
+    uint64_t work_ns = paused_ns + concurrent_ns + t->after.lazy_sweep_ns - t->before.lazy_sweep_ns;
+    json_bool("mmu_upper_bound", t->config->collector->concurrent && t->config->spare_cpus == 0);
     json_bool("pauses_observed", true);
     json_count("collected_bytes", collected_bytes);
     json_count("collections", cycles);
@@ -92,7 +94,40 @@ static void answer_collections(const trial *t) {
                  "the library does not time its lazy sweeping");
     /* Clocks are read just outside a pause, which shows where pauses last under a microsecond. */
     uint64_t most_cpu_ns = paused_ns * (t->config->cpus + t->config->spare_cpus);
-    json_real("stw_cpu_s", (double)gc_min(cpu_ns(t, COUNTER_COLLECTOR), most_cpu_ns) / 1e9);
+    uint64_t collector_ns = cpu_ns(t, COUNTER_COLLECTOR);
+    collector_ns -= gc_min(collector_ns, concurrent_ns);
+    json_real("stw_cpu_s", (double)gc_min(collector_ns, most_cpu_ns) / 1e9);
+}
+
+static void answer_tenuring(const trial *t) {
+    if (!t->after.has_tenuring) {
+        json_null("tenuring_bytes", "only gen and its models record it");
+        return;
+    }
+    json_open("tenuring_bytes", '[');
+    for (size_t age = 0; age < GC_MAX_AGE; age++)
+        json_count(NULL, t->after.tenuring_bytes[age] - t->before.tenuring_bytes[age]);
+    json_close(']');
+}
+
+static void answer_survival(const trial *t) {
+    if (!t->after.has_survival) {
+        json_null("survival", t->after.has_tenuring ? "pretenured objects are not sampled"
+                                                    : "only gen and its models sample it");
+        return;
+    }
+    json_open("survival", '[');
+    for (size_t bin = 0; bin < GC_AGE_BINS; bin++) {
+        gc_age_bin last = t->after.survival[bin], first = t->before.survival[bin];
+        if (last.observed == first.observed)
+            continue;
+        json_open(NULL, '{');
+        json_count("age_bytes", UINT64_C(1) << bin);
+        json_count("observed", last.observed - first.observed);
+        json_count("alive", last.alive - first.alive);
+        json_close('}');
+    }
+    json_close(']');
 }
 
 static void answer_collector(const trial *t) {
@@ -104,14 +139,18 @@ static void answer_collector(const trial *t) {
         json_count(last.name, last.value - (last.cumulative ? t->before.statistics[i].value : 0));
     }
     json_close('}');
-    if (collector->outside) {
+    answer_tenuring(t);
+    answer_survival(t);
+    if (collector->outside && !collector->checks_itself)
         json_null("verifications", "only built-in collectors can be verified");
+    else
+        json_count("verifications", t->after.verifications - t->before.verifications);
+    if (collector->outside) {
         json_open("library", '{');
         json_text("path", t->library.path);
         json_text("version", t->library.version);
         json_close('}');
     } else {
-        json_count("verifications", t->after.verifications - t->before.verifications);
         json_null("library", "the collector is built in");
     }
 }
@@ -129,7 +168,7 @@ static void answer_cpus(const trial *t) {
 }
 
 void trial_answer(const trial *done) {
-    bool manual = done->config->collector->reclamation == GC_MANUAL;
+    bool manual = gc_frees_on_release(done->config->collector);
     answer_begin();
     json_text("status", "ok");
     answer_work(done);

@@ -152,7 +152,7 @@ static size_t random_bytes(player *self) {
 static void add_object(player *self) {
     size_t slots = below(self, 3) ? random_bytes(self) / sizeof(gc_ref) : 0;
     size_t bytes = below(self, 3) ? random_bytes(self) : 0;
-    gc_push(self->mutator, gc_alloc(self->mutator, 0, slots, bytes));
+    gc_push(self->mutator, gc_alloc(self->mutator, SITE_LINK, slots, bytes));
     take_lock(self);
     gc_ref object = gc_pop(self->mutator);
     node *n = model_object(object, random_next(&self->random));
@@ -199,7 +199,8 @@ static void change_graph(player *self) {
 
 static void make_garbage(player *self) {
     for (size_t count = below(self, 64); count > 0; count--)
-        gc_release(self->mutator, gc_alloc(self->mutator, 0, below(self, 4), below(self, 200)));
+        gc_release(self->mutator,
+                   gc_alloc(self->mutator, SITE_GARBAGE, below(self, 4), below(self, 200)));
 }
 
 static void *player_main(void *argument) {

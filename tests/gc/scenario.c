@@ -1,5 +1,7 @@
 #include "tests/gc/scenario.h"
 
+#include "gc/family.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <sys/wait.h>
@@ -16,7 +18,10 @@ static void on_paused(const gc_pause *pause) {
     EXPECT(pause->start_ns >= heard.last.end_ns && pause->end_ns >= pause->start_ns);
     EXPECT(pause->heap.after_bytes <= pause->heap.before_bytes);
     EXPECT(pause->heap.committed_bytes <= pause->heap.max_bytes);
+    EXPECT(pause->young.after_bytes <= pause->heap.after_bytes);
+    EXPECT(pause->young.before_bytes <= pause->heap.before_bytes);
     heard.pauses++;
+    heard.kinds[pause->kind]++;
     heard.collected_bytes += pause->heap.before_bytes - pause->heap.after_bytes;
     heard.last = *pause;
 }
@@ -28,40 +33,57 @@ static void on_failure(gc_failure failure, const char *why) {
     _exit((int)found);
 }
 
-static _Noreturn void run_in_child(scenario *run, const gc_collector *collector) {
+/* False if the design needs another family's fast paths. */
+static bool configure(gc_config *config, const char *design) {
+    static char text[256];
+    char *words = text;
+    snprintf(text, sizeof text, "%s", design);
+    const char *name = strsep(&words, " ");
+    *config = (gc_config){.listener = {.paused = on_paused, .fail = on_failure}};
+    for (const gc_collector *const *each = gc_family_collectors; *each; each++)
+        if (strcmp((*each)->name, name) == 0)
+            config->collector = *each;
+    if (!config->collector)
+        return false;
+    gc_settings_reset(config->options, config->collector->options);
+    for (const char *word; (word = strsep(&words, " "));)
+        EXPECT(gc_settings_parse(config->options, config->collector->options, word));
+    gc_config configured = *config;
+    EXPECT(!gc_configure(&configured));
+    return !configured.family || strcmp(configured.family, gc_family_name) == 0;
+}
+
+static _Noreturn void run_in_child(scenario *run, const char *design) {
     static const int caught_by_cmocka[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
     for (size_t i = 0; i < sizeof caught_by_cmocka / sizeof *caught_by_cmocka; i++)
         signal(caught_by_cmocka[i], SIG_DFL);
     alarm(HANG_SECONDS);
-    gc_config config = {.collector = collector,
-                        .listener = {.paused = on_paused, .fail = on_failure}};
-    /* Every malloc is the same adapter, here with the library that the process already has. */
-    if (collector->reclamation == GC_MANUAL)
-        only_if(strcmp(collector->name, "glibc") == 0);
-    else if (collector->load)
-        only_if(!collector->load(&config, NULL).unavailable);
+    gc_config config;
+    only_if(configure(&config, design));
+    if (config.collector->load && config.collector->reclamation != GC_MANUAL)
+        only_if(!config.collector->load(&config, NULL).unavailable);
     run(&config);
     _exit(PASSED);
 }
 
-void expect_of_each_collector(scenario *run, outcome expected) {
-    static const gc_collector *const collectors[] = {GC_FAMILY_COLLECTORS};
+void run_expectation(void **state) {
+    const expectation *given = *state;
     bool applied = false;
-    expected_outcome = expected;
-    for (size_t i = 0; i < sizeof collectors / sizeof(gc_collector *); i++) {
+    expected_outcome = given->expected;
+    for (const char *const *design = given->designs; *design; design++) {
         fflush(NULL);
         pid_t child = fork();
         assert_true(child >= 0);
         if (child == 0)
-            run_in_child(run, collectors[i]);
+            run_in_child(given->run, *design);
         int status;
         assert_int_equal(waitpid(child, &status, 0), child);
         if (WIFSIGNALED(status))
-            fail_msg("%s: %s", collectors[i]->name, strsignal(WTERMSIG(status)));
+            fail_msg("%s: %s", *design, strsignal(WTERMSIG(status)));
         if (WEXITSTATUS(status) == NOT_APPLICABLE)
             continue;
-        if (WEXITSTATUS(status) != (int)expected)
-            fail_msg("%s: outcome %d, not %d", collectors[i]->name, WEXITSTATUS(status), expected);
+        if (WEXITSTATUS(status) != (int)given->expected)
+            fail_msg("%s: outcome %d, not %d", *design, WEXITSTATUS(status), given->expected);
         applied = true;
     }
     if (!applied)
@@ -74,7 +96,7 @@ void only_if(bool applies) {
 }
 
 bool collects(const gc_config *config) {
-    return config->collector->reclamation == GC_TRACING;
+    return gc_collects(config->collector);
 }
 
 bool is_built_in_collector(const gc_config *config) {
@@ -89,4 +111,44 @@ gc_heap *create_heap(gc_config *config, size_t bytes, unsigned threads) {
     if (config->cpus == 0)
         config->cpus = threads;
     return gc_heap_create(config);
+}
+
+uint64_t statistic(gc_heap *heap, const char *name) {
+    gc_totals totals = gc_heap_totals(heap);
+    for (const gc_statistic *each = totals.statistics;; each++) {
+        EXPECT(each->name);
+        if (strcmp(each->name, name) == 0)
+            return each->value;
+    }
+}
+
+gc_ref new_link(gc_mutator *mutator) {
+    return gc_alloc(mutator, SITE_LINK, LINK_SLOTS, LINK_BYTES);
+}
+
+void extend_chain(gc_mutator *mutator, gc_handle chain, uint64_t links) {
+    for (uint64_t i = 0; i < links; i++) {
+        gc_ref link = new_link(mutator);
+        gc_init(mutator, link, LINK_NEXT, gc_get(chain));
+        gc_store_word(link, LINK_NUMBER, i);
+        gc_set(chain, link);
+    }
+}
+
+void expect_chain(gc_ref link, uint64_t links) {
+    for (; links > 0; link = gc_load(link, LINK_NEXT))
+        EXPECT(gc_load_word(link, LINK_NUMBER) == --links);
+    EXPECT(gc_is_null(link));
+}
+
+void churn(gc_mutator *mutator, size_t bytes) {
+    for (size_t i = 0; i < bytes / LINK_SIZE; i++) {
+        gc_release(mutator, gc_alloc(mutator, SITE_GARBAGE, LINK_SLOTS, LINK_BYTES));
+        gc_poll(mutator);
+    }
+}
+
+void churn_until_pause(gc_mutator *mutator) {
+    for (uint64_t pauses = heard.pauses; heard.pauses == pauses;)
+        churn(mutator, LINK_SIZE);
 }

@@ -1,5 +1,8 @@
 /* What every collector must do. It is compiled once for each family. */
+#include "gc/collectors/gen/design.h"
 #include "gc/core/os.h"
+#include "gc/family.h"
+#include "tests/gc/finalizers.h"
 #include "tests/gc/random_graph.h"
 #include "tests/gc/scenario.h"
 #include "tests/seed.h"
@@ -9,10 +12,11 @@
 
 #include <cmocka.h>
 
-enum { LINK_NEXT, LINK_SLOTS, LINK_NUMBER = LINK_SLOTS, LINK_BYTES = 8 };
-#define LINK_SIZE gc_shape_size(LINK_SLOTS, LINK_BYTES)
-
 static void play(gc_config *config, size_t heap_bytes, unsigned threads, unsigned steps) {
+    /* A nursery, a reserve, and an open block for each size and thread leave it too little. */
+    if (config->collector->configure == gen_configure &&
+        config->options[GEN_OLD].number == GEN_MARK_SWEEP)
+        heap_bytes *= 2;
     gc_heap *heap = create_heap(config, heap_bytes, threads + 1);
     graph_play graph = {seed, threads, .generations = 3, steps, .live_bytes = 1536 * GC_KIB};
     EXPECT(play_random_graph(heap, graph) > 0);
@@ -57,26 +61,6 @@ static void graph_in_a_growing_heap(gc_config *config) {
     play(config, 256 * GC_MIB, 2, 6000);
 }
 
-static void extend_chain(gc_mutator *mutator, gc_handle chain, uint64_t links) {
-    for (uint64_t i = 0; i < links; i++) {
-        gc_ref link = gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES);
-        gc_init(link, LINK_NEXT, gc_get(chain));
-        gc_store_word(link, LINK_NUMBER, i);
-        gc_set(chain, link);
-    }
-}
-
-static void expect_chain(gc_ref link, uint64_t links) {
-    for (; links > 0; link = gc_load(link, LINK_NEXT))
-        EXPECT(gc_load_word(link, LINK_NUMBER) == --links);
-    EXPECT(gc_is_null(link));
-}
-
-static void churn(gc_mutator *mutator, size_t bytes) {
-    for (size_t i = 0; i < bytes / LINK_SIZE; i++)
-        gc_release(mutator, gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES));
-}
-
 static void long_chain(gc_config *config) {
     const uint64_t links = 1000000;
     gc_mutator *mutator = gc_attach(create_heap(config, 80 * GC_MIB, 1));
@@ -109,7 +93,7 @@ static void dead_cycles_are_reclaimed(gc_config *config) {
     gc_mutator *mutator = gc_attach(create_heap(config, 8 * GC_MIB, 1));
     gc_handle first = gc_push(mutator, GC_NULL), chain = gc_push(mutator, GC_NULL);
     for (int round = 0; round < 100; round++) {
-        gc_set(first, gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES));
+        gc_set(first, new_link(mutator));
         gc_set(chain, gc_get(first));
         extend_chain(mutator, chain, 20000);
         gc_store(mutator, gc_get(first), LINK_NEXT, gc_get(chain));
@@ -176,11 +160,11 @@ static void dropped_barrier(gc_config *config) {
     only_if(is_built_in_collector(config));
     config->verify = true;
     gc_mutator *mutator = gc_attach(create_heap(config, 8 * GC_MIB, 1));
-    gc_handle old = gc_push(mutator, gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES));
+    gc_handle old = gc_push(mutator, new_link(mutator));
     gc_collect(mutator);
     only_if(heard.last.young.max_bytes > 0);
-    gc_ref young = gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES);
-    gc_init(gc_get(old), LINK_NEXT, young);
+    gc_ref young = new_link(mutator);
+    gc_init(mutator, gc_get(old), LINK_NEXT, young);
     churn(mutator, 8 * GC_MIB);
 }
 
@@ -189,7 +173,7 @@ static void stale_reference(gc_config *config) {
     only_if(is_built_in_collector(config));
     config->verify = true;
     gc_mutator *mutator = gc_attach(create_heap(config, 8 * GC_MIB, 1));
-    gc_ref unrooted = gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES);
+    gc_ref unrooted = new_link(mutator);
     gc_collect(mutator);
     gc_push(mutator, unrooted);
     gc_collect(mutator);
@@ -198,6 +182,9 @@ static void stale_reference(gc_config *config) {
 /* The live set leaves 1% of what the collector can use. */
 static void nearly_full_heap(gc_config *config) {
     only_if(is_built_in_collector(config));
+    /* These two get by without full collections. */
+    only_if(config->collector->reclamation != GC_COUNTING &&
+            strcmp(config->collector->name, "older-first") != 0);
     gc_heap *heap = create_heap(config, 16 * GC_MIB, 1);
     gc_mutator *mutator = gc_attach(heap);
     size_t usable_bytes = config->collector->usage(heap).usable_bytes;
@@ -214,8 +201,8 @@ static void nearly_full_heap(gc_config *config) {
  * more than the collector's reserves. */
 static void awkward_sizes(gc_config *config) {
     only_if(is_built_in_collector(config));
-    if (config->collector->options)
-        config->options[0].number = 4 * GC_MIB;
+    only_if(strcmp(config->collector->name, "gen") != 0 ||
+            gc_settings_parse(config->options, config->collector->options, "nursery=4194304"));
     gc_config roomy = *config;
     size_t usable_bytes =
         config->collector->usage(create_heap(&roomy, 11 * GC_MIB, 1)).usable_bytes;
@@ -223,7 +210,7 @@ static void awkward_sizes(gc_config *config) {
         gc_attach(create_heap(config, 11 * GC_MIB - usable_bytes + 64 * GC_KIB, 1));
     for (gc_handle chain = gc_push(mutator, GC_NULL);;) {
         gc_ref link = gc_alloc(mutator, 0, LINK_SLOTS, 6600);
-        gc_init(link, LINK_NEXT, gc_get(chain));
+        gc_init(mutator, link, LINK_NEXT, gc_get(chain));
         gc_set(chain, link);
     }
 }
@@ -231,10 +218,10 @@ static void awkward_sizes(gc_config *config) {
 static void stores_alone_bring_a_minor_collection(gc_config *config) {
     only_if(is_built_in_collector(config));
     gc_mutator *mutator = gc_attach(create_heap(config, 8 * GC_MIB, 1));
-    gc_handle old = gc_push(mutator, gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES));
+    gc_handle old = gc_push(mutator, new_link(mutator));
     gc_collect(mutator);
-    only_if(heard.last.young.max_bytes > 0);
-    gc_handle young = gc_push(mutator, gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES));
+    only_if(strcmp(gc_family_name, "generational") == 0);
+    gc_handle young = gc_push(mutator, new_link(mutator));
     for (int i = 0; i < 1000000; i++) {
         gc_store(mutator, gc_get(old), LINK_NEXT, gc_get(young));
         gc_poll(mutator);
@@ -252,7 +239,7 @@ static void survivors_under_stress(gc_config *config) {
     gc_mutator *mutator = gc_attach(create_heap(config, 2 * GC_MIB, 1));
     gc_handle kept = gc_push(mutator, gc_alloc(mutator, 0, KEPT, 0));
     for (size_t i = 0; i < 150000; i++) {
-        gc_ref link = gc_alloc(mutator, 0, LINK_SLOTS, LINK_BYTES);
+        gc_ref link = new_link(mutator);
         gc_store(mutator, gc_get(kept), i % KEPT, link);
         gc_ref earlier = gc_load(gc_get(kept), (i + KEPT / 2) % KEPT);
         if (!gc_is_null(earlier))
@@ -357,31 +344,38 @@ static void a_pause_includes_the_wait_for_threads(gc_config *config) {
     pthread_join(partner, NULL);
 }
 
-typedef struct expectation {
-    scenario *run;
-    outcome expected;
-} expectation;
+/* Every malloc is the same adapter, so one stands for all. */
+#define COLLECTORS                                                                                 \
+    "nogc", "semispace", "markcompact", "marksweep", "gen", "hotspot-model", "jrockit-model",      \
+        "j9-model", "gen remset=entry-table", "concurrent", "beltway", "older-first", "refcount",  \
+        "region", "pool", "glibc", "boehm"
 
-static void run_scenario(void **state) {
-    const expectation *given = *state;
-    expect_of_each_collector(given->run, given->expected);
-}
+static const char *const collectors[] = {COLLECTORS, NULL};
 
-#define SCENARIO(run, expected)                                                                    \
-    {                                                                                              \
-#run, run_scenario, NULL, NULL, &(expectation) {                                           \
-            run, expected                                                                          \
-        }                                                                                          \
-    }
+/* Between them, these have each option with each kind of remembered set. `make soak` tries the
+ * other combinations. */
+static const char *const designs[] = {
+    COLLECTORS,
+    "gen promotion=aging tenure=2 old=mark-sweep gc-threads=3",
+    "gen promotion=buckets tenure=1 large=65536 pretenure=on pretenure-above=1",
+    "gen remset=cards promotion=buckets survivors=halves pretenure=on pretenure-above=1",
+    "gen remset=objects old=mark-compact large=256 pretenure=on pretenure-above=1",
+    "gen remset=entry-table promotion=age large-objects=tenured pretenure=on pretenure-above=1",
+    "beltway belts=10.10.20.30",
+    NULL,
+};
+
+#define SCENARIO(run, expected) EXPECTATION(run, expected, collectors)
+#define THOROUGHLY(run, expected) EXPECTATION(run, expected, designs)
 
 int main(void) {
     seed = test_seed();
     const struct CMUnitTest tests[] = {
         SCENARIO(graph_on_one_thread, PASSED),
-        SCENARIO(graph_shared_by_threads, PASSED),
-        SCENARIO(graph_with_collector_threads, PASSED),
+        THOROUGHLY(graph_shared_by_threads, PASSED),
+        THOROUGHLY(graph_with_collector_threads, PASSED),
         SCENARIO(graph_on_more_threads_than_cpus, PASSED),
-        SCENARIO(graph_under_stress, PASSED),
+        THOROUGHLY(graph_under_stress, PASSED),
         SCENARIO(graph_in_a_growing_heap, PASSED),
         SCENARIO(long_chain, PASSED),
         SCENARIO(wide_array, PASSED),
@@ -389,7 +383,7 @@ int main(void) {
         SCENARIO(bytes_add_up, PASSED),
         SCENARIO(released_bytes_match, PASSED),
         SCENARIO(heap_grows_only_as_needed, PASSED),
-        SCENARIO(endless_chain, RAN_OUT),
+        THOROUGHLY(endless_chain, RAN_OUT),
         SCENARIO(object_larger_than_the_heap, RAN_OUT),
         SCENARIO(heap_of_one_page, RAN_OUT),
         SCENARIO(nearly_full_heap, RAN_OUT),
@@ -399,8 +393,10 @@ int main(void) {
         SCENARIO(objects_reached_by_two_threads_stay_one, PASSED),
         SCENARIO(no_thread_runs_in_a_pause, PASSED),
         SCENARIO(a_pause_includes_the_wait_for_threads, PASSED),
+        THOROUGHLY(finalizers_see_each_dead_object_once_and_whole, PASSED),
+        SCENARIO(finalizable_garbage_does_not_fill_the_heap, PASSED),
         SCENARIO(dropped_barrier, FOUND_CORRUPT),
         SCENARIO(stale_reference, FOUND_CORRUPT),
     };
-    return cmocka_run_group_tests_name(GC_FAMILY, tests, NULL, NULL);
+    return cmocka_run_group_tests_name(GC_FAMILY_NAME, tests, NULL, NULL);
 }

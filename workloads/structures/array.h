@@ -24,7 +24,7 @@ static inline void array_fill(runner *self, gc_handle array, uint64_t items) {
     runner_count_strings(self, items);
 }
 
-/* These three serve lists too, which use only the first `count` slots of their array. */
+/* These serve lists too, which use only the first `count` slots of their array. */
 
 GC_INLINE void array_sample_first(runner *self, gc_ref array, size_t count) {
     runner_note(self, count);
@@ -38,11 +38,23 @@ GC_INLINE void array_digest_first(runner *self, gc_ref array, size_t count) {
         runner_note_string(self, gc_load(array, i));
 }
 
-GC_INLINE void array_release_first(gc_mutator *mutator, gc_ref array, size_t count) {
+GC_INLINE void array_release_strings(gc_mutator *mutator, gc_ref array, size_t count) {
     for (size_t i = 0; i < count; i++)
         gc_release_uncounted(gc_load(array, i));
     gc_count(mutator, GC_RELEASED, 0, TEXT_BYTES, count);
-    gc_release(mutator, array);
+}
+
+GC_INLINE void array_clear_first(gc_mutator *mutator, gc_ref array, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        gc_store(mutator, array, i, GC_NULL);
+}
+
+GC_INLINE void array_rewrite_first(runner *self, gc_ref array, size_t count) {
+    uint64_t random = self->random;
+    for (size_t i = 0; i < count; i++)
+        string_write(gc_load(array, i), &random);
+    self->random = random;
+    self->strings += count;
 }
 
 static inline void array_sample(runner *self, gc_ref array) {
@@ -53,9 +65,26 @@ static inline void array_digest(runner *self, gc_ref array) {
     array_digest_first(self, array, gc_slot_count(array));
 }
 
-static inline void array_release(runner *self, gc_ref array) {
-    array_release_first(self->mutator, array, gc_slot_count(array));
+static inline void array_release_items(runner *self, gc_ref array) {
+    array_release_strings(self->mutator, array, gc_slot_count(array));
 }
 
-static const structure array_structure = {array_size,   array_create, array_fill,
-                                          array_sample, array_digest, array_release};
+static inline void array_release(runner *self, gc_ref array) {
+    array_release_items(self, array);
+    gc_release(self->mutator, array);
+}
+
+static inline void array_clear(runner *self, gc_ref array) {
+    array_clear_first(self->mutator, array, gc_slot_count(array));
+}
+
+static inline void array_refill(runner *self, gc_handle array, uint64_t items) {
+    if (items > 0 && !gc_is_null(gc_load(gc_get(array), 0)))
+        array_rewrite_first(self, gc_get(array), items);
+    else
+        array_fill(self, array, items);
+}
+
+static const structure array_structure = {array_size,          array_create, array_fill,
+                                          array_sample,        array_digest, array_release,
+                                          array_release_items, array_clear,  array_refill};

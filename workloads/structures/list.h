@@ -30,7 +30,7 @@ static inline gc_ref list_create(runner *self, uint64_t items) {
     gc_mutator *mutator = self->mutator;
     gc_set(self->scratch, gc_alloc(mutator, SITE_LIST_ELEMENTS, LIST_FIRST_CAPACITY, 0));
     gc_ref list = gc_alloc(mutator, SITE_LIST, LIST_SLOTS, LIST_BYTES);
-    gc_init(list, LIST_ELEMENTS, gc_get(self->scratch));
+    gc_init(mutator, list, LIST_ELEMENTS, gc_get(self->scratch));
     gc_set(self->scratch, GC_NULL);
     gc_store_word(list, LIST_LENGTH, 0);
     self->objects += 2;
@@ -47,10 +47,9 @@ static inline void list_grow(runner *self, gc_handle list, size_t length) {
     self->objects++;
 }
 
-static inline void list_fill(runner *self, gc_handle list, uint64_t items) {
+GC_INLINE void list_fill_from(runner *self, gc_handle list, uint64_t items, size_t capacity) {
     gc_mutator *mutator = self->mutator;
     uint64_t random = self->random;
-    size_t capacity = LIST_FIRST_CAPACITY;
     for (size_t length = 0; length < items; length++) {
         if (GC_UNLIKELY(length == capacity)) {
             list_grow(self, list, length);
@@ -64,6 +63,10 @@ static inline void list_fill(runner *self, gc_handle list, uint64_t items) {
     runner_count_strings(self, items);
 }
 
+static inline void list_fill(runner *self, gc_handle list, uint64_t items) {
+    list_fill_from(self, list, items, LIST_FIRST_CAPACITY);
+}
+
 static inline void list_sample(runner *self, gc_ref list) {
     array_sample_first(self, gc_load(list, LIST_ELEMENTS), gc_load_word(list, LIST_LENGTH));
 }
@@ -72,11 +75,31 @@ static inline void list_digest(runner *self, gc_ref list) {
     array_digest_first(self, gc_load(list, LIST_ELEMENTS), gc_load_word(list, LIST_LENGTH));
 }
 
+static inline void list_release_items(runner *self, gc_ref list) {
+    array_release_strings(self->mutator, gc_load(list, LIST_ELEMENTS),
+                          gc_load_word(list, LIST_LENGTH));
+}
+
 static inline void list_release(runner *self, gc_ref list) {
-    array_release_first(self->mutator, gc_load(list, LIST_ELEMENTS),
-                        gc_load_word(list, LIST_LENGTH));
+    list_release_items(self, list);
+    gc_release(self->mutator, gc_load(list, LIST_ELEMENTS));
     gc_release(self->mutator, list);
 }
 
-static const structure list_structure = {list_size,   list_create, list_fill,
-                                         list_sample, list_digest, list_release};
+/* It keeps the capacity that it has grown to. */
+static inline void list_clear(runner *self, gc_ref list) {
+    array_clear_first(self->mutator, gc_load(list, LIST_ELEMENTS), gc_load_word(list, LIST_LENGTH));
+    gc_store_word(list, LIST_LENGTH, 0);
+}
+
+static inline void list_refill(runner *self, gc_handle list, uint64_t items) {
+    gc_ref elements = gc_load(gc_get(list), LIST_ELEMENTS);
+    if (gc_load_word(gc_get(list), LIST_LENGTH) > 0)
+        array_rewrite_first(self, elements, items);
+    else
+        list_fill_from(self, list, items, gc_slot_count(elements));
+}
+
+static const structure list_structure = {list_size,          list_create, list_fill,
+                                         list_sample,        list_digest, list_release,
+                                         list_release_items, list_clear,  list_refill};

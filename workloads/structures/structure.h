@@ -21,6 +21,11 @@ typedef struct structure {
     /* Adds its size and all of its strings. */
     void (*digest)(runner *self, gc_ref structure);
     structure_releaser *release;
+
+    /* For pools. The first two empty it, and `refill` writes over whatever items it has. */
+    structure_releaser *release_items;
+    void (*clear)(runner *self, gc_ref structure);
+    void (*refill)(runner *self, gc_handle into, uint64_t items);
 } structure;
 
 /* Its death: the caller has dropped, or is about to drop, the last reference. It may be null. */
@@ -28,5 +33,5 @@ GC_INLINE void structure_retire(runner *self, const structure *kind, gc_ref dead
     if (gc_is_null(dead))
         return;
     kind->sample(self, dead);
-    release(self, dead, kind->release);
+    release_whole(self, dead, kind->release);
 }

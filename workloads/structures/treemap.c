@@ -159,8 +159,42 @@ static void release_subtree(gc_ref node) {
     }
 }
 
-void treemap_release(runner *self, gc_ref map) {
+void treemap_release_items(runner *self, gc_ref map) {
     release_subtree(gc_load(map, TREEMAP_ROOT));
     count_released(self->mutator, gc_load_word(map, TREEMAP_LENGTH));
+}
+
+void treemap_release(runner *self, gc_ref map) {
+    treemap_release_items(self, map);
     gc_release(self->mutator, map);
+}
+
+void treemap_clear(runner *self, gc_ref map) {
+    gc_store(self->mutator, map, TREEMAP_ROOT, GC_NULL);
+    gc_store_word(map, TREEMAP_LENGTH, 0);
+}
+
+/* Nothing is allocated, so the old tree stays where it is while it is taken apart. */
+static void reinsert_subtree(runner *self, gc_ref map, gc_ref node) {
+    while (!gc_is_null(node)) {
+        gc_ref left = gc_load(node, NODE_LEFT), right = gc_load(node, NODE_RIGHT);
+        gc_store(self->mutator, node, NODE_LEFT, GC_NULL);
+        gc_store(self->mutator, node, NODE_RIGHT, GC_NULL);
+        paint(node, true);
+        string_write(gc_load(node, NODE_KEY), &self->random);
+        string_write(gc_load(node, NODE_VALUE), &self->random);
+        insert(self->mutator, map, node);
+        reinsert_subtree(self, map, left);
+        node = right;
+    }
+}
+
+/* A repeated key has left it a node short. */
+void treemap_refill(runner *self, gc_handle map, uint64_t items) {
+    gc_ref root = gc_load(gc_get(map), TREEMAP_ROOT);
+    uint64_t nodes = gc_load_word(gc_get(map), TREEMAP_LENGTH);
+    treemap_clear(self, gc_get(map));
+    reinsert_subtree(self, gc_get(map), root);
+    self->strings += 2 * nodes;
+    treemap_fill(self, map, items - nodes);
 }

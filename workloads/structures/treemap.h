@@ -23,6 +23,9 @@ void treemap_fill(runner *self, gc_handle map, uint64_t items);
 void treemap_sample(runner *self, gc_ref map);
 void treemap_digest(runner *self, gc_ref map);
 void treemap_release(runner *self, gc_ref map);
+void treemap_release_items(runner *self, gc_ref map);
+void treemap_clear(runner *self, gc_ref map);
+void treemap_refill(runner *self, gc_handle map, uint64_t items);
 
 static inline gc_ref treemap_create(runner *self, uint64_t items) {
     (void)items;
@@ -32,5 +35,6 @@ static inline gc_ref treemap_create(runner *self, uint64_t items) {
     return map;
 }
 
-static const structure treemap_structure = {treemap_size,   treemap_create, treemap_fill,
-                                            treemap_sample, treemap_digest, treemap_release};
+static const structure treemap_structure = {treemap_size,          treemap_create, treemap_fill,
+                                            treemap_sample,        treemap_digest, treemap_release,
+                                            treemap_release_items, treemap_clear,  treemap_refill};

@@ -3,7 +3,7 @@ package gcstress;
 import java.util.ArrayList;
 
 /** An ArrayList of strings: room for ten at first, and half as many again when full. */
-final class Lists extends Structure<ArrayList<String>> {
+final class Lists extends Structure.Plain<ArrayList<String>> {
     static final Lists KIND = new Lists();
     private static final int FIRST_CAPACITY = 10;
 
@@ -23,7 +23,7 @@ final class Lists extends Structure<ArrayList<String>> {
     }
 
     @Override
-    void fill(Runner self, ArrayList<String> list, int items) {
+    void refill(Runner self, ArrayList<String> list, int items) {
         long random = self.random;
         byte[] buffer = self.buffer;
         for (int i = 0; i < items; i++) {
@@ -32,6 +32,11 @@ final class Lists extends Structure<ArrayList<String>> {
         }
         self.random = random;
         self.countStrings(items);
+    }
+
+    @Override
+    void fill(Runner self, ArrayList<String> list, int items) {
+        refill(self, list, items);
         for (int capacity = FIRST_CAPACITY; capacity < items; capacity += capacity >> 1) {
             self.objects++;
         }
@@ -51,5 +56,10 @@ final class Lists extends Structure<ArrayList<String>> {
         for (String string : list) {
             self.noteString(string);
         }
+    }
+
+    @Override
+    void clear(ArrayList<String> list) {
+        list.clear();
     }
 }

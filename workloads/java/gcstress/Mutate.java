@@ -25,7 +25,7 @@ final class Mutate extends Runner {
                 holder[slot] = fresh[taken];
                 fresh[taken] = displaced;
             }
-            StringArrays.KIND.retire(this, fresh);
+            StringArrays.KIND.sample(this, fresh);
             fresh = null;
         }
     }

@@ -1,7 +1,7 @@
 package gcstress;
 
 /** Table 1 of the comparison paper. */
-final class Paper<T> extends Runner {
+final class Paper<T> extends StructureRunner {
     private static final int INNER_ROUNDS = 10;
 
     private final Structure<T> kind;
@@ -12,6 +12,7 @@ final class Paper<T> extends Runner {
     private Ring<T> kept; // null without --live
 
     Paper(Work work, Structure<T> kind) {
+        super(work);
         this.kind = kind;
         items = (int) work.number("items");
         sollItems = (int) work.number("workload.soll-items");
@@ -21,8 +22,8 @@ final class Paper<T> extends Runner {
     }
 
     private void makeLongLived(boolean atRandom) {
-        kind.retire(this, boll);
-        kind.retire(this, soll);
+        kind.retire(this, boll, items);
+        kind.retire(this, soll, sollItems);
         boll = null;
         soll = null;
         T big = kind.create(this, items);
@@ -37,8 +38,8 @@ final class Paper<T> extends Runner {
         if (atRandom) {
             kept.aimAtRandom(this, 2);
         }
-        kind.retire(this, kept.replace(big));
-        kind.retire(this, kept.replace(small));
+        kind.retire(this, kept.replace(big), items);
+        kind.retire(this, kept.replace(small), sollItems);
     }
 
     /** In locals, like C's roots: a store into this old object would take a write barrier. */
@@ -48,8 +49,8 @@ final class Paper<T> extends Runner {
         sosl = null;
         bosl = null;
         for (int round = 0; round < INNER_ROUNDS; round++) {
-            kind.retire(this, small);
-            kind.retire(this, big);
+            kind.retire(this, small, 1);
+            kind.retire(this, big, items);
             small = kind.create(this, 1);
             big = kind.create(this, items);
             kind.fill(this, small, 1);
@@ -60,7 +61,7 @@ final class Paper<T> extends Runner {
     }
 
     @Override
-    void iterate(long iterations) {
+    void make(long iterations) {
         for (long i = 0; i < iterations; i++) {
             makeLongLived(randomDeaths);
             makeShortLived();

@@ -11,7 +11,7 @@ abstract class Runner extends Padded {
     private static final long GOLDEN = 0x9e3779b97f4a7c15L;
 
     final byte[] buffer = Text.newBuffer();
-    long random, checksum, strings;
+    long random, habitRandom, checksum, strings;
     /** As C counts them: a string is one. */
     long objects;
 
@@ -30,6 +30,7 @@ abstract class Runner extends Padded {
     static void create(Work work, Runner[] all, int index) {
         all[index] = named(work, all, index);
         all[index].random = scramble(scramble(work.number("seed")) + (index + 1) * GOLDEN);
+        all[index].habitRandom = scramble(all[index].random);
     }
 
     private static Runner named(Work work, Runner[] all, int index) {
@@ -67,7 +68,7 @@ abstract class Runner extends Padded {
         return checksum;
     }
 
-    private static long scramble(long value) {
+    static long scramble(long value) {
         value = (value ^ value >>> 30) * 0xbf58476d1ce4e5b9L;
         value = (value ^ value >>> 27) * 0x94d049bb133111ebL;
         return value ^ value >>> 31;

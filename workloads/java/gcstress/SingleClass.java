@@ -1,7 +1,7 @@
 package gcstress;
 
 /** One class of structure alone, as in workloads/classes.c. */
-final class SingleClass<T> extends Runner {
+final class SingleClass<T> extends StructureRunner {
     private final Structure<T> kind;
     private final int items;
     private final long keptCount;
@@ -10,6 +10,7 @@ final class SingleClass<T> extends Runner {
     private Ring<T> kept; // null without --live
 
     SingleClass(Work work, Structure<T> kind, long items, boolean longLived) {
+        super(work);
         this.kind = kind;
         this.items = (int) items;
         keptCount =
@@ -26,7 +27,7 @@ final class SingleClass<T> extends Runner {
             if (randomDeaths) {
                 kept.aimAtRandom(this, 1);
             }
-            kind.retire(this, kept.replace(structure));
+            kind.retire(this, kept.replace(structure), items);
         }
     }
 
@@ -35,14 +36,14 @@ final class SingleClass<T> extends Runner {
         T structure = newest;
         newest = null;
         for (long i = 0; i < count; i++) {
-            kind.retire(this, structure);
+            kind.retire(this, structure, items);
             structure = kind.filled(this, items);
         }
         newest = structure;
     }
 
     @Override
-    void iterate(long iterations) {
+    void make(long iterations) {
         if (longLived) {
             makeLongLived(iterations);
         } else {

@@ -1,7 +1,9 @@
 package gcstress;
 
+import java.util.Arrays;
+
 /** A fixed array of strings. */
-final class StringArrays extends Structure<String[]> {
+final class StringArrays extends Structure.Plain<String[]> {
     static final StringArrays KIND = new StringArrays();
 
     @Override
@@ -41,5 +43,10 @@ final class StringArrays extends Structure<String[]> {
         for (String string : array) {
             self.noteString(string);
         }
+    }
+
+    @Override
+    void clear(String[] array) {
+        Arrays.fill(array, null);
     }
 }

@@ -3,6 +3,13 @@ package gcstress;
 /** What the three structures have in common. A JVM loads only one, so calls to it are inlined. */
 abstract class Structure<T> {
     static Structure<?> of(Work work) {
+        if (work.number("workload.finalizable") > 0) {
+            return new Finalized<>(plain(work), work.number("workload.finalizable"));
+        }
+        return work.text("workload.pool").equals("off") ? plain(work) : new Pooled<>(plain(work));
+    }
+
+    private static Plain<?> plain(Work work) {
         switch (work.text("structure")) {
             case "treemap":
                 return TreeMaps.KIND;
@@ -12,6 +19,17 @@ abstract class Structure<T> {
                 return StringArrays.KIND;
             default:
                 throw new IllegalArgumentException("no twin of " + work.text("structure"));
+        }
+    }
+
+    /** One that is not wrapped in a habit. */
+    abstract static class Plain<T> extends Structure<T> {
+        /** Empties it, for a pool. */
+        abstract void clear(T structure);
+
+        /** Fills one that has been emptied. */
+        void refill(Runner self, T into, int items) {
+            fill(self, into, items);
         }
     }
 
@@ -36,7 +54,7 @@ abstract class Structure<T> {
     }
 
     /** The caller is about to drop the last reference, which may be null. */
-    final void retire(Runner self, T dead) {
+    void retire(Runner self, T dead, int items) {
         if (dead != null) {
             sample(self, dead);
         }

@@ -3,7 +3,7 @@ package gcstress;
 import java.util.TreeMap;
 
 /** A TreeMap from string keys to string values. */
-final class TreeMaps extends Structure<TreeMap<String, String>> {
+final class TreeMaps extends Structure.Plain<TreeMap<String, String>> {
     static final TreeMaps KIND = new TreeMaps();
 
     @Override
@@ -49,5 +49,10 @@ final class TreeMaps extends Structure<TreeMap<String, String>> {
                     self.noteString(key);
                     self.noteString(value);
                 });
+    }
+
+    @Override
+    void clear(TreeMap<String, String> map) {
+        map.clear();
     }
 }

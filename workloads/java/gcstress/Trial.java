@@ -78,6 +78,7 @@ final class Trial {
         if (runners[0] != null) {
             Arrays.fill(runners, null);
             System.gc();
+            Finalized.takeSum();
         }
     }
 
@@ -95,10 +96,13 @@ final class Trial {
         Worker.ask("stop", "");
 
         crew.each(i -> runners[i].finish());
-        Worker.tell("result", totals() + ",\"heap_growth_bytes\":" + (usedAfter - usedBefore));
+        long checksum = Runner.checksumOf(runners);
+        Arrays.fill(runners, null);
+        checksum += Finalized.takeSum();
+        Worker.tell("result", totals(checksum) + ",\"heap_growth_bytes\":" + (usedAfter - usedBefore));
     }
 
-    private String totals() {
+    private String totals(long checksum) {
         StringJoiner mutators = new StringJoiner(",", "[", "]");
         long maxNs = 0;
         for (Stopwatch watch : watches) {
@@ -112,7 +116,7 @@ final class Trial {
                             + "}");
             maxNs = Math.max(maxNs, watch.latency.maxNs);
         }
-        return "\"checksum\":" + Runner.checksumOf(runners)
+        return "\"checksum\":" + checksum
                 + ",\"mutators\":" + mutators
                 + ",\"latency_max_ns\":" + maxNs
                 + ",\"latency\":" + buckets(Histogram.bucket(maxNs));

@@ -1,0 +1,411 @@
+/* Concurrent mark-sweep over size classes. A short pause marks what the roots hold; the collector's
+ * own thread marks the rest while mutators run; a second short pause ends the marking; and the
+ * thread sweeps. Mutators run the pauses, and sweep too if they would otherwise have to wait.
+ *
+ * Invariant (Yuasa's snapshot): all that was reachable when marking began gets marked, since the
+ * barrier marks each reference that is overwritten; and all that is allocated meanwhile is marked
+ * from the start. So what dies during a cycle is freed by the next.
+ *
+ * If memory runs out first, the rest of the cycle is done in one pause, of the kind `fallback`. */
+#include "gc/collectors/concurrent.h"
+
+#include "gc/core/os.h"
+#include "gc/mechanisms/cell_space.h"
+#include "gc/mechanisms/tracer.h"
+
+#include <string.h>
+
+enum {
+    /* The thread looks up from its work this often: about 20 us. */
+    SLICE_SLOTS = 2048,
+    SWEEP_BATCH_BLOCKS = 32,
+    /* A pause that can't end the marking within this many slots hands the rest back. */
+    REMARK_SLOTS = 16384,
+    LEAST_RUNWAY_FRACTION = 8,
+};
+#define HANDOVER_BYTES (256 * sizeof(gc_slot_range))
+#define REPORT_BYTES (64 * GC_KIB)
+
+enum { OPTION_START };
+
+static const gc_option options[] = {
+    [OPTION_START] = {.name = "start",
+                      .type = GC_OPTION_COUNT,
+                      .help = "Percent of the heap in use at which a cycle starts (default: from "
+                              "what was allocated during the last)",
+                      .min = 1,
+                      .max = 100,
+                      .automatic = true},
+    {0},
+};
+
+typedef enum { IDLE, MARKING, SWEEPING } phase;
+
+typedef struct concurrent_heap {
+    gc_heap base;
+    gc_cell_space space; /* its notes are the blocks' states when marking ended */
+    _Atomic phase phase;
+
+    gc_snapshot_mutator marker;
+    pthread_t thread;
+    gc_signal news;
+    /* Held by the thread while it works, and by a pause, which first asks for it. */
+    pthread_mutex_t turn;
+    _Atomic bool turn_wanted, closing;
+
+    pthread_mutex_t handover_lock;
+    gc_buffer handed_over; /* of gc_slot_range: what barriers have marked, and nobody has scanned */
+
+    size_t sweep_blocks;
+    _Atomic size_t claimed_blocks, swept_blocks;
+
+    size_t used_bytes, live_bytes, runway_bytes;
+    uint64_t allocated_at_pause_bytes, allocated_at_start_bytes;
+    _Atomic ptrdiff_t bytes_until_start;
+    uint64_t cycles[GC_CYCLE_KINDS], floating_bytes;
+} concurrent_heap;
+
+static gc_snapshot_mutator *mutator_at(const concurrent_heap *heap, size_t index) {
+    return (gc_snapshot_mutator *)gc_mutator_at(&heap->base, index);
+}
+
+static size_t usable_bytes(const concurrent_heap *heap) {
+    return heap->space.blocks.count * GC_BLOCK_BYTES;
+}
+
+/* Marking */
+
+GC_INLINE void shade(gc_mutator *self, gc_cell_space *space, gc_object *object, bool shared) {
+    if (!gc_cell_space_mark(space, object, shared))
+        return;
+    uint64_t header = object->header;
+    ((gc_snapshot_mutator *)self)->marked_bytes += gc_cell_physical_size(gc_header_size(header));
+    gc_trace_push(self, object->slots, gc_header_slots(header));
+}
+
+GC_INLINE void mark(gc_mutator *self, void *space, gc_ref *slot, bool shared) {
+    gc_object *object = __atomic_load_n(&slot->object, __ATOMIC_ACQUIRE);
+    if (object)
+        shade(self, space, object, shared);
+}
+
+void gc_shade(gc_mutator *mutator, gc_object *object) {
+    concurrent_heap *heap = (concurrent_heap *)mutator->heap;
+    shade(mutator, &heap->space, object, true);
+    if (GC_UNLIKELY(mutator->work.used_bytes >= HANDOVER_BYTES)) {
+        pthread_mutex_lock(&heap->handover_lock);
+        gc_buffer_move(&heap->base, &heap->handed_over, &mutator->work);
+        pthread_mutex_unlock(&heap->handover_lock);
+    }
+}
+
+/* True if any work is left. */
+static bool mark_slots(concurrent_heap *heap, gc_mutator *self, size_t slots) {
+    for (size_t done = 0; done < slots && self->work.used_bytes > 0;)
+        done += 1 + gc_trace_step(self, mark, &heap->space, true);
+    if (self->work.used_bytes == 0) {
+        pthread_mutex_lock(&heap->handover_lock);
+        gc_buffer_move(&heap->base, &self->work, &heap->handed_over);
+        pthread_mutex_unlock(&heap->handover_lock);
+    }
+    return self->work.used_bytes > 0;
+}
+
+static void mark_task(gc_mutator *self, void *space, bool shared) {
+    gc_trace(self, mark, space, NULL, shared);
+}
+
+/* Sweeping */
+
+/* False if there was nothing left to claim. */
+static bool sweep_batch(concurrent_heap *heap) {
+    size_t first = atomic_fetch_add(&heap->claimed_blocks, SWEEP_BATCH_BLOCKS);
+    if (first >= heap->sweep_blocks)
+        return false;
+    size_t count = gc_min(SWEEP_BATCH_BLOCKS, heap->sweep_blocks - first);
+    for (size_t block = first; block < first + count; block++)
+        gc_cell_space_sort(&heap->space, block, heap->space.notes[block]);
+    if (atomic_fetch_add(&heap->swept_blocks, count) + count == heap->sweep_blocks)
+        heap->phase = IDLE;
+    return true;
+}
+
+/* Sweeps a batch or, if others have the last ones, waits for them. */
+static void help_sweep(concurrent_heap *heap) {
+    if (sweep_batch(heap))
+        return;
+    for (unsigned turns = 0; heap->phase == SWEEPING;)
+        gc_os_spin(&turns);
+}
+
+/* The thread */
+
+static bool work_a_little(concurrent_heap *heap) {
+    phase now = heap->phase;
+    if (now != MARKING)
+        return now == SWEEPING && sweep_batch(heap);
+    if (mark_slots(heap, &heap->marker.cells.base, SLICE_SLOTS))
+        return true;
+    gc_world_request(&heap->base);
+    return false;
+}
+
+static void *collector_main(void *argument) {
+    concurrent_heap *heap = argument;
+    if (heap->base.config.listener.helper_started)
+        heap->base.config.listener.helper_started(0);
+    for (uint32_t news = 0;;) {
+        gc_signal_await(&heap->news, news, false);
+        news = atomic_load(&heap->news.value);
+        if (heap->closing)
+            return NULL;
+        pthread_mutex_lock(&heap->turn);
+        while (!heap->turn_wanted && work_a_little(heap))
+            continue;
+        pthread_mutex_unlock(&heap->turn);
+    }
+}
+
+/* Not in the pause, which the thread would lengthen if it took over a mutator's CPU. */
+static void wake_thread(gc_heap *heap) {
+    gc_signal_advance(&((concurrent_heap *)heap)->news, 1);
+}
+
+/* Allocation */
+
+static void blacken(concurrent_heap *heap, gc_snapshot_mutator *self, gc_object *object,
+                    size_t size) {
+    if (size > GC_MAX_CELL_BYTES)
+        gc_cell_space_mark(&heap->space, object, true);
+    else
+        gc_cell_space_paint(&heap->space, (char *)object,
+                            self->cells.cells.runs[gc_size_class(size)].end, gc_cell_size(size),
+                            true);
+}
+
+static void report_allocation(concurrent_heap *heap, gc_snapshot_mutator *self) {
+    uint64_t bytes = self->cells.base.granted_bytes - self->reported_bytes;
+    if (bytes < REPORT_BYTES)
+        return;
+    self->reported_bytes += bytes;
+    if ((heap->bytes_until_start -= (ptrdiff_t)bytes) <= 0 && heap->phase == IDLE &&
+        !heap->base.pause_wanted)
+        gc_world_request(&heap->base);
+}
+
+static gc_object *allocate(gc_mutator *mutator, size_t size) {
+    concurrent_heap *heap = (concurrent_heap *)mutator->heap;
+    gc_snapshot_mutator *self = (gc_snapshot_mutator *)mutator;
+    uint64_t granted_bytes = mutator->granted_bytes;
+    gc_object *object;
+    for (;;) {
+        bool sweeping = heap->phase == SWEEPING;
+        if ((object = gc_cell_space_allocate(&heap->space, mutator, size)) || !sweeping)
+            break;
+        uint64_t start_ns = gc_os_now_ns();
+        help_sweep(heap);
+        mutator->lazy_sweep_ns += heap->base.in_pause ? 0 : gc_os_now_ns() - start_ns;
+    }
+    if (mutator->granted_bytes != granted_bytes) {
+        if (self->marking)
+            blacken(heap, self, object, size);
+        report_allocation(heap, self);
+    }
+    return object;
+}
+
+/* Pauses */
+
+/* The cells that mutators have been given, and not yet used, are black while marking lasts. */
+static void set_marking(concurrent_heap *heap, bool marking) {
+    for (unsigned i = 0; i < heap->base.config.threads; i++) {
+        gc_snapshot_mutator *each = mutator_at(heap, i);
+        each->marking = marking;
+        for (size_t size_class = 0; size_class < GC_CLASS_COUNT; size_class++) {
+            const gc_cell_run *run = &each->cells.cells.runs[size_class];
+            if (run->cursor != run->end)
+                gc_cell_space_paint(&heap->space, run->cursor, run->end,
+                                    gc_class_cell_size(size_class), marking);
+        }
+    }
+}
+
+static void gather_grey(concurrent_heap *heap, gc_mutator *into) {
+    for (unsigned i = 0; i <= heap->base.config.threads; i++) {
+        gc_mutator *from = i < heap->base.config.threads ? gc_mutator_at(&heap->base, i)
+                                                         : &heap->marker.cells.base;
+        if (from != into)
+            gc_buffer_move(&heap->base, &into->work, &from->work);
+    }
+    gc_buffer_move(&heap->base, &into->work, &heap->handed_over);
+}
+
+static size_t take_marked_bytes(concurrent_heap *heap) {
+    size_t bytes = heap->marker.marked_bytes;
+    heap->marker.marked_bytes = 0;
+    for (unsigned i = 0; i < gc_mutator_records(&heap->base); i++) {
+        bytes += mutator_at(heap, i)->marked_bytes;
+        mutator_at(heap, i)->marked_bytes = 0;
+    }
+    return bytes;
+}
+
+/* What a cycle allocates is not freed by it, so a runway of over half the room gains nothing. */
+static void schedule_start(concurrent_heap *heap) {
+    size_t usable = usable_bytes(heap), room = usable - gc_min(usable, heap->live_bytes);
+    uint64_t percent = heap->base.config.options[OPTION_START].number;
+    size_t runway = gc_min(gc_max(heap->runway_bytes, room / LEAST_RUNWAY_FRACTION), room / 2);
+    size_t start_bytes = percent ? usable / 100 * percent : usable - runway;
+    heap->bytes_until_start = (ptrdiff_t)start_bytes - (ptrdiff_t)heap->used_bytes;
+    for (unsigned i = 0; i < heap->base.config.threads; i++)
+        mutator_at(heap, i)->reported_bytes = gc_mutator_at(&heap->base, i)->granted_bytes;
+}
+
+static void shade_roots(concurrent_heap *heap, gc_ref *roots, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        mark(&heap->marker.cells.base, &heap->space, roots + i, false);
+}
+
+static void begin_marking(concurrent_heap *heap) {
+    while (heap->phase == SWEEPING)
+        help_sweep(heap);
+    set_marking(heap, true);
+    for (unsigned i = 0; i < heap->base.config.threads; i++) {
+        gc_mutator *owner = gc_mutator_at(&heap->base, i);
+        shade_roots(heap, owner->roots, owner->root_count);
+        shade_roots(heap, gc_buffer_refs(&owner->dead), gc_buffer_ref_count(&owner->dead));
+    }
+    heap->allocated_at_start_bytes = heap->allocated_at_pause_bytes;
+    heap->phase = MARKING;
+}
+
+static void end_marking(concurrent_heap *heap, gc_mutator *self, gc_task_length length) {
+    gc_cell_space *space = &heap->space;
+    gc_trace_heap(self, &(gc_tracing){mark_task, gc_cell_space_survivor, space, length, false});
+    set_marking(heap, false);
+    gc_cell_space_retire_runs(space);
+    gc_cell_space_forget_lists(space);
+    memcpy(space->notes, space->blocks.states, space->blocks.count);
+    heap->sweep_blocks = space->blocks.count;
+    heap->claimed_blocks = 0;
+    heap->swept_blocks = 0;
+    heap->phase = SWEEPING;
+
+    size_t black_bytes = heap->allocated_at_pause_bytes - heap->allocated_at_start_bytes;
+    heap->floating_bytes += black_bytes;
+    heap->live_bytes = take_marked_bytes(heap);
+    heap->used_bytes = heap->live_bytes + black_bytes;
+    /* Twice what this cycle needed, and slow to forget one that needed more. */
+    heap->runway_bytes = gc_max(2 * black_bytes, heap->runway_bytes - heap->runway_bytes / 4);
+    schedule_start(heap);
+}
+
+static void collect_from_scratch(concurrent_heap *heap, gc_mutator *self) {
+    gather_grey(heap, self);
+    self->work.used_bytes = 0;
+    take_marked_bytes(heap);
+    set_marking(heap, false);
+    gc_cell_space_retire_runs(&heap->space);
+    gc_cell_space_collect(&heap->space, self);
+    heap->used_bytes = heap->live_bytes = heap->space.live_bytes;
+    heap->phase = IDLE;
+    schedule_start(heap);
+}
+
+static gc_cycle_kind advance(concurrent_heap *heap, gc_mutator *self, gc_effort effort) {
+    bool starved = heap->base.starved;
+    if (starved)
+        heap->runway_bytes = usable_bytes(heap);
+    if (effort != GC_EFFORT_USUAL || (starved && heap->phase != MARKING)) {
+        collect_from_scratch(heap, self);
+        return starved ? GC_CYCLE_FALLBACK : GC_CYCLE_FULL;
+    }
+    if (heap->phase != MARKING) {
+        begin_marking(heap);
+        return GC_CYCLE_INITIAL_MARK;
+    }
+    gather_grey(heap, self);
+    if (!starved && mark_slots(heap, self, REMARK_SLOTS)) {
+        gather_grey(heap, &heap->marker.cells.base);
+        return GC_CYCLE_FLUSH;
+    }
+    end_marking(heap, self, starved ? GC_TASK_LONG : GC_TASK_BRIEF);
+    return starved ? GC_CYCLE_FALLBACK : GC_CYCLE_REMARK;
+}
+
+static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
+    concurrent_heap *heap = (concurrent_heap *)self->heap;
+    heap->turn_wanted = true;
+    pthread_mutex_lock(&heap->turn);
+    heap->base.pause_wanted = false;
+    uint64_t allocated_bytes = gc_heap_allocated_bytes(self->heap);
+    heap->used_bytes += allocated_bytes - heap->allocated_at_pause_bytes;
+    heap->allocated_at_pause_bytes = allocated_bytes;
+    gc_cycle_kind kind = advance(heap, self, effort);
+    heap->cycles[kind]++;
+    heap->turn_wanted = false;
+    pthread_mutex_unlock(&heap->turn);
+    return kind;
+}
+
+static void init(gc_heap *base) {
+    concurrent_heap *heap = (concurrent_heap *)base;
+    gc_cell_space_init(&heap->space, base, base->config.max_bytes);
+    heap->space.swept_in_advance = true;
+    heap->marker.cells.base.heap = base;
+    heap->runway_bytes = base->config.max_bytes;
+    pthread_mutex_init(&heap->turn, NULL);
+    pthread_mutex_init(&heap->handover_lock, NULL);
+    if (pthread_create(&heap->thread, NULL, collector_main, heap) != 0)
+        gc_fail(base, GC_OUT_OF_MEMORY, "the system refused a collector thread");
+}
+
+/* It follows a whole cycle, so nothing is being marked. */
+static void resize(gc_heap *base, size_t bytes) {
+    concurrent_heap *heap = (concurrent_heap *)base;
+    gc_cell_space_resize(&heap->space, bytes);
+    schedule_start(heap);
+}
+
+static gc_usage usage(const gc_heap *base) {
+    const concurrent_heap *heap = (const concurrent_heap *)base;
+    return (gc_usage){.used_bytes = heap->used_bytes, .usable_bytes = usable_bytes(heap)};
+}
+
+static void totals(gc_heap *base, gc_totals *out) {
+    const concurrent_heap *heap = (const concurrent_heap *)base;
+    out->concurrent_ns = gc_os_thread_cpu_ns(heap->thread);
+    out->statistics[0] = (gc_statistic){"concurrent_cycles", heap->cycles[GC_CYCLE_REMARK], true};
+    out->statistics[1] = (gc_statistic){"fallbacks", heap->cycles[GC_CYCLE_FALLBACK], true};
+    out->statistics[2] = (gc_statistic){"allocated_black_bytes", heap->floating_bytes, true};
+    out->statistics[3] = (gc_statistic){"concurrent_cpu_ns", out->concurrent_ns, true};
+}
+
+static void destroy(gc_heap *base) {
+    concurrent_heap *heap = (concurrent_heap *)base;
+    heap->turn_wanted = true;
+    heap->closing = true;
+    wake_thread(base);
+    pthread_join(heap->thread, NULL);
+    gc_buffer_free(&heap->marker.cells.base.work);
+    gc_buffer_free(&heap->handed_over);
+}
+
+const gc_collector gc_concurrent = {
+    .name = "concurrent",
+    .help = "Marks and sweeps on its own thread, behind a snapshot barrier",
+    .options = options,
+    .reclamation = GC_TRACING,
+    .concurrent = true,
+    .heap_struct_bytes = sizeof(concurrent_heap),
+    .mutator_struct_bytes = sizeof(gc_snapshot_mutator),
+    .init = init,
+    .resize = resize,
+    .allocate = allocate,
+    .collect = collect,
+    .usage = usage,
+    .after_pause = wake_thread,
+    .destroy = destroy,
+    .buffered_bytes = gc_cell_buffered_bytes,
+    .totals = totals,
+};

@@ -1,0 +1,145 @@
+/* Where an object goes that the fast path could not, or would not, put in the nursery.
+ *
+ * One that is allocated among the old starts without GC_HEADER_OLD, so that its first stores need
+ * no barrier. The next minor collection flags it, and scans it as a root. */
+#include "gc/collectors/gen/state.h"
+#include "gc/families/generational_allocation.h"
+
+enum {
+    /* Large objects may take this many nurseries' worth before a minor collection. */
+    LARGE_NURSERIES = 8,
+    /* A site is judged on this many samples, which tell its share to about a tenth. */
+    SAMPLES_TO_JUDGE = 32,
+};
+
+static void list_tenured(gen_mutator *self, gc_object *object, size_t size) {
+    gc_buffer_push_ref(self->remembering.base.heap, &self->tenured, (gc_ref){object});
+    self->unscanned_bytes += size;
+}
+
+static void count_tenured(gen_mutator *self, size_t physical_bytes) {
+    self->remembering.base.granted_bytes += physical_bytes;
+    self->tenured_bytes += physical_bytes;
+}
+
+static gc_object *take_old(gen_heap *heap, gen_mutator *self, size_t size, bool leaf) {
+    char **cursor = gen_old_cursor(heap, self, size, leaf, heap->nursery_closed);
+    if (!cursor) {
+        atomic_store_explicit(&heap->old_ran_out, true, memory_order_relaxed);
+        return NULL;
+    }
+    gc_object *object = (gc_object *)*cursor;
+    *cursor += gen_old_size(heap, size);
+    count_tenured(self, gen_old_size(heap, size));
+    return object;
+}
+
+static gc_object *take_run(gen_heap *heap, gen_mutator *self, size_t size, bool young) {
+    size_t keep_free = heap->nursery_closed ? 0 : heap->nursery.reserve_blocks;
+    gc_object *object = gc_large_space_allocate(&heap->large, size, keep_free, young);
+    if (object && young)
+        self->young_large_bytes += gc_round_up(size, GC_BLOCK_BYTES);
+    return object;
+}
+
+static gc_object *allocate_large(gen_heap *heap, gen_mutator *self, size_t size) {
+    bool young = !heap->bypassing && gen_option(&heap->base, GEN_LARGE_OBJECTS) == GEN_LARGE_YOUNG;
+    gc_object *object = take_run(heap, self, size, young);
+    if (!object)
+        return NULL;
+    size_t physical_bytes = gc_large_size(&heap->large, size);
+    if (young || heap->bypassing) {
+        self->remembering.base.granted_bytes += physical_bytes;
+    } else {
+        count_tenured(self, physical_bytes);
+        list_tenured(self, object, size);
+    }
+    return object;
+}
+
+/* Free blocks promise no run of them, so an object above medium size enters the nursery only with
+ * the run that it would be promoted to. The word before it says where that is. */
+static gc_object *allocate_with_run(gen_heap *heap, gen_mutator *self, size_t size) {
+    gc_object *run = take_run(heap, self, size, true);
+    if (!run)
+        return NULL;
+    gc_stamp(run, 0, size - GC_WORD_BYTES);
+    gc_mutator *mutator = &self->remembering.base;
+    gc_ref *start = (gc_ref *)gc_nursery_allocate(&heap->nursery, mutator, sizeof *start + size);
+    if (!start)
+        return NULL;
+    mutator->granted_bytes -= sizeof *start;
+    start->object = run;
+    return (gc_object *)(start + 1);
+}
+
+gc_object *gen_allocate(gc_mutator *mutator, size_t size) {
+    gen_heap *heap = (gen_heap *)mutator->heap;
+    gen_mutator *self = (gen_mutator *)mutator;
+    bool for_nursery = size <= gen_option(&heap->base, GEN_LARGE) && !heap->nursery_closed;
+    if (size <= GC_MAX_MEDIUM_BYTES && for_nursery) {
+        if (heap->bypassing)
+            return gc_line_space_allocate(&heap->lines, &self->lines, mutator, size);
+        return gen_has_reserve(heap) ? gc_nursery_allocate(&heap->nursery, mutator, size) : NULL;
+    }
+    if (self->young_large_bytes + self->unscanned_bytes >
+        LARGE_NURSERIES * heap->layout.slice_bytes)
+        return NULL;
+    if (size > GC_MAX_MEDIUM_BYTES)
+        return for_nursery ? allocate_with_run(heap, self, size) : allocate_large(heap, self, size);
+    gc_object *object = take_old(heap, self, size, false);
+    if (object)
+        list_tenured(self, object, size);
+    return object;
+}
+
+gc_object *gc_allocate_pretenured(gc_mutator *mutator, size_t slots, size_t bytes) {
+    gen_heap *heap = (gen_heap *)mutator->heap;
+    gen_mutator *self = (gen_mutator *)mutator;
+    size_t size = gc_shape_size(slots, bytes);
+    if (GC_UNLIKELY(gc_limit(mutator) <= 1) &&
+        (gc_limit(mutator) == 0 || gc_stress_is_due(mutator)))
+        return NULL;
+    /* They are scanned while they are still in the cache. */
+    gc_object *object = self->unscanned_bytes > heap->layout.slice_bytes
+                            ? NULL
+                            : take_old(heap, self, size, slots == 0);
+    if (GC_UNLIKELY(!object)) {
+        gc_request_minor(mutator);
+        return NULL;
+    }
+    self->sampler.unsampled_bytes += gen_old_size(heap, size);
+    object->header = gc_header_make(slots, bytes) | (slots == 0 ? GC_HEADER_OLD : 0);
+    if (slots > 0)
+        list_tenured(self, object, size);
+    return object;
+}
+
+static void set_tenured_sites(gen_heap *heap, uint64_t sites) {
+    if (sites == heap->tenured_sites)
+        return;
+    heap->tenured_sites = sites;
+    heap->ever_tenured_sites |= sites;
+    for (unsigned i = 0; i < heap->base.config.threads; i++)
+        gen_mutator_at(heap, i)->remembering.tenured_sites = sites;
+}
+
+void gen_learn_sites(gen_heap *heap) {
+    uint64_t sites = heap->tenured_sites, percent = gen_option(&heap->base, GEN_PRETENURE_ABOVE);
+    for (unsigned site = 0; percent > 0 && site < GC_SITES; site++) {
+        gc_site_fates *fates = &heap->lifetimes.sites[site];
+        uint64_t samples = (uint64_t)fates->promoted + fates->died;
+        if (samples < SAMPLES_TO_JUDGE)
+            continue;
+        if (100 * (uint64_t)fates->promoted >= percent * samples)
+            sites |= UINT64_C(1) << site;
+        *fates = (gc_site_fates){0};
+    }
+    set_tenured_sites(heap, sites);
+}
+
+/* Nothing shows that a pretenured site's objects have begun to die young, so each has to prove
+ * itself again. */
+void gen_forget_sites(gen_heap *heap) {
+    set_tenured_sites(heap, 0);
+}

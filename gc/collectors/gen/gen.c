@@ -1,0 +1,278 @@
+/* A generational collector. Each thread bump-allocates in a slice of the nursery. When one is full
+ * the world stops, and every thread copies the survivors that it can reach. When the old space runs
+ * short of free blocks, the same pause goes on to collect that.
+ *
+ * By default the slices fit the cache, all survivors are promoted into a line-and-block space, and
+ * that is marked in place or, if it is fragmented, compacted. While so much survives that copying
+ * it costs more than the nursery saves, threads bypass the nursery from one major collection to
+ * another. Options replace each of these parts: see design.c.
+ *
+ * Invariants, whenever the nursery is in use: every old slot that holds a young object is in the
+ * remembered set, which the write barrier sees to; and enough blocks are free to promote all that
+ * is young, so that a minor collection can't fail half way. */
+#include "gc/collectors/gen/state.h"
+#include "gc/mechanisms/card_table.h"
+#include "gc/mechanisms/entry_table.h"
+#include "gc/mechanisms/remembered_objects.h"
+
+#include <string.h>
+
+/* Blocks are always kept for promoting this much of a slice, or this fraction of a large one. */
+#define ASSURED_SLICE_BYTES GC_MIB
+/* Cells need a block for each size class on top of that. */
+#define ASSURED_SLICE_BYTES_FOR_CELLS (256 * GC_KIB)
+enum { ASSURED_FRACTION = 8 };
+/* From this size of eden, a minor collection is worth waking the helper threads for. */
+#define LONG_MINOR_BYTES (4 * GC_MIB)
+/* One sample of lifetimes in so many bytes. Pretenuring needs them sooner, and from every thread.
+ */
+#define SAMPLE_BYTES (256 * GC_KIB)
+#define PRETENURING_SAMPLE_BYTES (32 * GC_KIB)
+
+static size_t bytes_beside_old(const gen_heap *heap, size_t heap_bytes) {
+    bool has_cards = gen_option(&heap->base, GEN_REMSET) == GEN_CARDS;
+    return gc_nursery_footprint(&heap->base, heap->layout.young_bytes) +
+           (has_cards ? gc_card_table_bytes(&heap->base, heap_bytes) : 0);
+}
+
+static void init_young(gen_heap *heap) {
+    gc_heap *base = &heap->base;
+    const gen_layout *layout = &heap->layout;
+    gc_nursery_init(&heap->nursery, base, layout->young_bytes);
+    unsigned buckets = gen_option(base, GEN_PROMOTION) == GEN_BUCKETS ? GC_MAX_BUCKETS : 1;
+    if (gen_option(base, GEN_SURVIVORS) == GEN_SURVIVORS_APART)
+        gc_survivors_init(&heap->survivors, base, heap->nursery.base + layout->eden_bytes,
+                          layout->survivor_bytes, layout->survivor_bytes, buckets);
+    else if (gen_option(base, GEN_SURVIVORS) == GEN_SURVIVORS_IN_HALVES)
+        gc_survivors_init(&heap->survivors, base, heap->nursery.base, layout->eden_bytes,
+                          layout->survivor_bytes, buckets);
+    heap->tenure = (unsigned)gen_option(base, GEN_TENURE);
+    gen_place_eden(heap);
+
+    bool is_long = base->config.gc_threads ||
+                   (layout->eden_bytes >= LONG_MINOR_BYTES && layout->slice_bytes > GC_MIB);
+    heap->minor_length = is_long ? GC_TASK_LONG : GC_TASK_BRIEF;
+    heap->copiers = is_long ? gc_mutator_records(base) : base->config.threads;
+    for (unsigned i = 0; i < base->config.threads; i++)
+        gen_mutator_at(heap, i)->remembering.large_bytes =
+            gc_min(gen_option(base, GEN_LARGE), GC_MAX_MEDIUM_BYTES);
+}
+
+static void init_reserve(gen_heap *heap) {
+    gc_nursery *nursery = &heap->nursery;
+    const gen_layout *layout = &heap->layout;
+    nursery->old = heap->blocks;
+    size_t least_bytes = heap->in_cells ? ASSURED_SLICE_BYTES_FOR_CELLS : ASSURED_SLICE_BYTES;
+    nursery->assured_bytes =
+        gc_min(layout->slice_bytes, gc_max(least_bytes, layout->slice_bytes / ASSURED_FRACTION));
+    size_t most_bytes = layout->eden_bytes + layout->survivor_bytes;
+    size_t unassured_bytes = most_bytes - nursery->assured_bytes * heap->base.config.threads;
+    nursery->reserve_blocks =
+        gen_old_worst_blocks(heap, most_bytes) - unassured_bytes / GC_LEAST_FILL_BYTES;
+}
+
+static void init_remset(gen_heap *heap) {
+    static const gc_remset_kind *const kinds[] = {[GEN_SLOTS] = &gc_slot_log,
+                                                  [GEN_CARDS] = &gc_card_marking,
+                                                  [GEN_OBJECTS] = &gc_remembered_objects,
+                                                  [GEN_ENTRY_TABLE] = &gc_entry_table};
+    uint64_t kind = gen_option(&heap->base, GEN_REMSET);
+    heap->remset = (gc_remset){.kind = kinds[kind], .heap = &heap->base, .old = heap->blocks};
+    heap->base.has_entry_table = kind == GEN_ENTRY_TABLE;
+    /* Between major collections, the old space's mark bitmap is free to hold them. */
+    if (kind == GEN_CARDS || (kind == GEN_OBJECTS && heap->survivors.bytes > 0))
+        heap->remset.starts = heap->in_cells ? heap->cells.marks : heap->lines.compactor.marks.bits;
+    if (kind == GEN_CARDS)
+        gc_card_table_init(&heap->remset);
+}
+
+static void init_lifetimes(gen_heap *heap) {
+    bool pretenuring = gen_option(&heap->base, GEN_PRETENURE);
+    heap->base.lifetimes = &heap->lifetimes;
+    heap->lifetimes.threads = pretenuring ? heap->base.config.threads : 1;
+    heap->lifetimes.stretch_bytes = pretenuring ? PRETENURING_SAMPLE_BYTES : SAMPLE_BYTES;
+    for (unsigned i = 0; i < heap->lifetimes.threads; i++)
+        gc_sampler_start(&gen_mutator_at(heap, i)->sampler, gc_mutator_at(&heap->base, i));
+}
+
+static void init(gc_heap *base) {
+    gen_heap *heap = (gen_heap *)base;
+    size_t max_bytes = base->config.max_bytes;
+    heap->layout = gen_lay_out(base);
+    heap->in_cells = gen_option(base, GEN_OLD) == GEN_MARK_SWEEP;
+    size_t beside_bytes = bytes_beside_old(heap, max_bytes);
+    if (beside_bytes >= max_bytes)
+        gc_fail(base, GC_OUT_OF_MEMORY, "the nursery alone is larger than the heap");
+    init_young(heap);
+    gen_old_init(heap, max_bytes - beside_bytes);
+    init_reserve(heap);
+    init_remset(heap);
+    init_lifetimes(heap);
+    heap->plain = heap->survivors.bytes == 0 && !heap->in_cells && !heap->remset.starts &&
+                  gen_option(base, GEN_LARGE) <= GC_MAX_MEDIUM_BYTES;
+
+    size_t reserve_bytes = heap->nursery.reserve_blocks * GC_BLOCK_BYTES;
+    if (!heap->in_cells && beside_bytes + reserve_bytes >= max_bytes)
+        gc_fail(base, GC_OUT_OF_MEMORY,
+                "the threads' nurseries and the reserve for promoting them fill the heap");
+    /* A heap that may grow starts with room for the nursery, its reserve, and as much again. */
+    size_t least_bytes = bytes_beside_old(heap, base->size_bytes) + 2 * reserve_bytes;
+    base->size_bytes = gc_max(base->size_bytes, gc_min(least_bytes, max_bytes));
+}
+
+static void resize(gc_heap *base, size_t bytes) {
+    gen_heap *heap = (gen_heap *)base;
+    /* Cards come in pages, so a heap just short of its limit could have more room than at it. */
+    size_t max_bytes = base->config.max_bytes;
+    gen_old_resize(heap, gc_min(bytes - bytes_beside_old(heap, bytes),
+                                max_bytes - bytes_beside_old(heap, max_bytes)));
+}
+
+static void set_bypassing(gen_heap *heap, bool bypassing) {
+    heap->bypassing = bypassing;
+    for (unsigned i = 0; i < heap->base.config.threads; i++)
+        gen_mutator_at(heap, i)->remembering.dormant = bypassing;
+}
+
+/* Before the first major collection, what survives may be a live set that is still being built. */
+static bool should_bypass(const gen_heap *heap) {
+    size_t live_bytes = heap->old_after_major_bytes;
+    return gen_option(&heap->base, GEN_BYPASS) == GEN_BYPASS_AUTO &&
+           heap->cycles[GC_CYCLE_MAJOR] + heap->cycles[GC_CYCLE_COMPACT] > 0 &&
+           gc_survival_defeats_nursery(&heap->survival, live_bytes,
+                                       gen_room_above(heap, live_bytes));
+}
+
+static gc_cycle_kind end_bypass(gen_heap *heap, gc_mutator *self, gc_effort effort,
+                                size_t new_bytes) {
+    heap->old_bytes += new_bytes;
+    heap->bypassed_bytes += new_bytes;
+    gc_cycle_kind kind = gen_collect_old(heap, self, effort);
+    set_bypassing(heap, !gc_survival_wants_sample(&heap->survival));
+    return kind;
+}
+
+static gc_cycle_kind collect_generations(gen_heap *heap, gc_mutator *self, gc_effort effort,
+                                         size_t new_bytes) {
+    bool usual = effort == GC_EFFORT_USUAL;
+    size_t promoted_bytes = gen_collect_young(heap, self, usual ? GEN_BY_POLICY : GEN_PROMOTE_ALL);
+    gc_survival_observe(&heap->survival, new_bytes, promoted_bytes, gen_usable_bytes(heap));
+    size_t young_bytes = heap->survivor_bytes;
+    if (usual && (young_bytes == 0 || gc_nursery_set_aside(&heap->nursery, young_bytes)) &&
+        !gen_major_is_due(heap)) {
+        gen_learn_sites(heap);
+        if (should_bypass(heap))
+            set_bypassing(heap, true);
+        return GC_CYCLE_MINOR;
+    }
+    if (young_bytes > 0)
+        gen_collect_young(heap, self, GEN_PROMOTE_THE_REST);
+    gen_forget_sites(heap);
+    return gen_collect_old(heap, self, effort);
+}
+
+static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
+    gen_heap *heap = (gen_heap *)self->heap;
+    uint64_t new_bytes = gc_heap_allocated_bytes(self->heap) - heap->allocated_at_cycle_bytes;
+    heap->allocated_at_cycle_bytes += new_bytes;
+    gc_cycle_kind kind = heap->bypassing ? end_bypass(heap, self, effort, new_bytes)
+                                         : collect_generations(heap, self, effort, new_bytes);
+    heap->cycles[kind]++;
+    return kind;
+}
+
+static gc_usage usage(const gc_heap *base) {
+    const gen_heap *heap = (const gen_heap *)base;
+    /* Cells can do without a reserve, by closing the nursery. */
+    size_t usable_bytes =
+        heap->in_cells ? heap->blocks->count * GC_BLOCK_BYTES : gen_usable_bytes(heap);
+    return (gc_usage){.used_bytes = heap->old_bytes + heap->survivor_bytes,
+                      .usable_bytes = usable_bytes,
+                      .young_bytes = heap->layout.young_bytes,
+                      .young_used_bytes = heap->survivor_bytes,
+                      .allocated_old_bytes = heap->bypassed_bytes + heap->tenured_bytes};
+}
+
+static void totals(gc_heap *base, gc_totals *out) {
+    const gen_heap *heap = (const gen_heap *)base;
+    const gen_copying *copying = &heap->copying;
+    uint64_t bypassing_bytes =
+        heap->bypassing ? out->allocated_bytes - heap->allocated_at_cycle_bytes : 0;
+    uint64_t tenured_bytes = heap->tenured_bytes;
+    for (unsigned i = 0; i < base->config.threads; i++)
+        tenured_bytes += gen_mutator_at(heap, i)->tenured_bytes;
+    const gc_statistic statistics[] = {
+        {"minor_collections", heap->cycles[GC_CYCLE_MINOR], true},
+        {"major_collections", heap->cycles[GC_CYCLE_MAJOR], true},
+        {"compactions", heap->cycles[GC_CYCLE_COMPACT], true},
+        {"promoted_bytes", copying->promoted_bytes, true},
+        {"bypassed_bytes", heap->bypassed_bytes + bypassing_bytes, true},
+        {"copied_bytes",
+         copying->promoted_bytes - copying->in_place_bytes + copying->kept_young_bytes, true},
+        {"overflow_bytes", copying->overflow_bytes, true},
+        {"pretenured_bytes", tenured_bytes, true},
+        {"pretenured_sites", gc_bit_count(heap->ever_tenured_sites), false},
+        {"remembered_entries", heap->remembered_entries, true},
+        {"remembered_slots", heap->remembered_slots, true},
+        {"most_remembered_entries", heap->most_remembered_entries, false},
+        {"steals", base->pool.steals, true},
+    };
+    memcpy(out->statistics, statistics, sizeof statistics);
+    out->has_tenuring = true;
+    memcpy(out->tenuring_bytes, heap->tenuring_bytes, sizeof out->tenuring_bytes);
+    out->has_survival = !gen_option(base, GEN_PRETENURE);
+    memcpy(out->survival, heap->lifetimes.curve, sizeof out->survival);
+}
+
+static void restart_statistics(gc_heap *base) {
+    gen_heap *heap = (gen_heap *)base;
+    heap->most_remembered_entries = 0;
+    heap->ever_tenured_sites = heap->tenured_sites;
+    gc_lifetimes_restart(base);
+}
+
+static void destroy(gc_heap *base) {
+    gen_heap *heap = (gen_heap *)base;
+    for (unsigned i = 0; i < gc_mutator_records(base); i++) {
+        gen_mutator *each = gen_mutator_at(heap, i);
+        if (heap->remset.kind->destroy)
+            heap->remset.kind->destroy(&each->remembering);
+        gc_buffer_free(&each->remembering.remembered);
+        gc_buffer_free(&each->remembering.records);
+        gc_buffer_free(&each->tenured);
+        gc_buffer_free(&each->still_young);
+        gc_sampler_free(&each->sampler);
+    }
+}
+
+#define GEN_COLLECTOR(...)                                                                         \
+    {                                                                                              \
+        .reclamation = GC_TRACING, .heap_struct_bytes = sizeof(gen_heap),                          \
+        .mutator_struct_bytes = sizeof(gen_mutator), .configure = gen_configure, .init = init,     \
+        .resize = resize, .allocate = gen_allocate, .collect = collect, .usage = usage,            \
+        .destroy = destroy, .totals = totals, .restart_statistics = restart_statistics,            \
+        __VA_ARGS__                                                                                \
+    }
+
+const gc_collector gc_gen = GEN_COLLECTOR(
+        .name = "gen",
+        .help =
+            "Generational: a cache-sized nursery for each thread, and a line-and-block old space",
+        .options = gen_options, .variant = &gen_plain_preset);
+
+const gc_collector gc_hotspot_model = GEN_COLLECTOR(
+        .name = "hotspot-model",
+        .help =
+            "A model of a published design, not HotSpot: eden, two survivor spaces, mark-compact",
+        .options = gen_hotspot_options, .variant = &gen_hotspot_preset);
+
+const gc_collector gc_jrockit_model =
+    GEN_COLLECTOR(.name = "jrockit-model",
+                  .help = "A model of a published design, not JRockit: nursery, mark-sweep, large "
+                          "objects tenured",
+                  .options = gen_jrockit_options, .variant = &gen_jrockit_preset);
+
+const gc_collector gc_j9_model = GEN_COLLECTOR(
+        .name = "j9-model",
+        .help = "A model of a published design, not J9: allocate and survivor spaces that swap",
+        .options = gen_j9_options, .variant = &gen_j9_preset);

@@ -1,0 +1,154 @@
+/* The old generation, and when and how it is collected. */
+#include "gc/collectors/gen/state.h"
+
+enum {
+    /* Marking in place is good enough while it finds this fraction of the room that compacting
+     * last did, and while promotion can use this fraction of what it finds. */
+    LEAST_FOUND_FRACTION = 6,
+    LEAST_USED_FRACTION = 4,
+    /* A major collection starts while up to this fraction of the room is still in free blocks.
+     * Where it frees only lines, those blocks are what spares it from compacting. */
+    SLACK_FRACTION = 16,
+    SCATTER_FRACTION = 3,
+    COMPACTIONS_AFTER_SCATTER = 15,
+};
+
+void gen_old_init(gen_heap *heap, size_t max_bytes) {
+    if (heap->in_cells) {
+        gc_cell_space_init(&heap->cells, &heap->base, max_bytes);
+        heap->large = (gc_large_space){&heap->cells.blocks, GC_BLOCK_LARGE_CELL, GC_BLOCK_BYTES};
+    } else {
+        gc_line_space_init(&heap->lines, &heap->base, max_bytes);
+        heap->large = (gc_large_space){&heap->lines.blocks, GC_BLOCK_MIXED, GC_LINE_BYTES};
+    }
+    heap->blocks = heap->large.blocks;
+}
+
+size_t gen_old_worst_blocks(const gen_heap *heap, size_t bytes) {
+    return heap->in_cells ? gc_cell_space_worst_blocks(bytes, heap->copiers)
+                          : gc_line_space_worst_blocks(bytes, heap->copiers);
+}
+
+size_t gen_usable_bytes(const gen_heap *heap) {
+    size_t count = heap->blocks->count;
+    return (count - gc_min(count, heap->nursery.reserve_blocks)) * GC_BLOCK_BYTES;
+}
+
+size_t gen_room_above(const gen_heap *heap, size_t used_bytes) {
+    return gen_usable_bytes(heap) - gc_min(gen_usable_bytes(heap), used_bytes);
+}
+
+static void schedule_major(gen_heap *heap) {
+    size_t reserve_blocks = heap->nursery.reserve_blocks;
+    size_t room_blocks = gen_room_above(heap, heap->old_bytes) / GC_BLOCK_BYTES;
+    size_t slack_blocks = gc_min(reserve_blocks, room_blocks / SLACK_FRACTION);
+    heap->lines.last_resort_blocks = heap->last_resort_blocks =
+        gc_max(reserve_blocks, gc_min(gen_free_blocks(heap), reserve_blocks + slack_blocks));
+    heap->nursery_closed = heap->in_cells && !gen_has_reserve(heap);
+    heap->old_ran_out = false;
+}
+
+static void reset_allocators(gen_heap *heap) {
+    for (unsigned i = 0; i < heap->copiers; i++) {
+        gen_mutator *each = gen_mutator_at(heap, i);
+        if (heap->in_cells)
+            gc_cell_allocator_reset(&each->cells, &heap->cells, &each->remembering.base);
+        else
+            gc_line_allocator_reset(&each->lines, &heap->lines, &each->remembering.base);
+    }
+}
+
+void gen_old_resize(gen_heap *heap, size_t bytes) {
+    gc_nursery_release_blocks(&heap->nursery);
+    if (heap->in_cells)
+        gc_cell_space_resize(&heap->cells, bytes);
+    else
+        gc_line_space_resize(&heap->lines, &heap->base, bytes);
+    reset_allocators(heap);
+    schedule_major(heap);
+}
+
+/* Cells can't be compacted, so a block that is taken from the reserve may never come back to it.
+ * They are collected while free cells are left. */
+static bool cells_run_low(const gen_heap *heap) {
+    return gen_room_above(heap, heap->old_bytes) <
+           gen_room_above(heap, heap->old_after_major_bytes) / SLACK_FRACTION;
+}
+
+bool gen_major_is_due(const gen_heap *heap) {
+    if (atomic_load_explicit(&heap->old_ran_out, memory_order_relaxed))
+        return true;
+    if (heap->nursery_closed)
+        return false;
+    return gen_free_blocks(heap) < heap->last_resort_blocks ||
+           (heap->in_cells && cells_run_low(heap));
+}
+
+/* Whether the blocks ran out long before the holes that the last major collection found. */
+static bool holes_went_unused(const gen_heap *heap) {
+    return gen_free_blocks(heap) <= heap->last_resort_blocks &&
+           heap->old_bytes - heap->old_after_major_bytes <
+               gen_room_above(heap, heap->old_after_major_bytes) / LEAST_USED_FRACTION;
+}
+
+static bool mark_sweep_found_room(gen_heap *heap, gc_mutator *self) {
+    size_t line_bytes = gc_line_space_mark_sweep(&heap->lines, self);
+    heap->old_bytes = gc_min(heap->old_bytes, line_bytes);
+    return gen_has_reserve(heap) &&
+           gen_room_above(heap, line_bytes) >=
+               gen_room_above(heap, heap->old_after_compaction_bytes) / LEAST_FOUND_FRACTION;
+}
+
+/* Without a nursery, new objects lie wherever the holes are. If those are a large part of the room,
+ * and little is alive, compacting costs less than the scattering does. */
+static bool holes_would_scatter(const gen_heap *heap) {
+    size_t room_bytes = gen_room_above(heap, heap->old_bytes);
+    return heap->bypassing && heap->old_bytes < room_bytes / SCATTER_FRACTION &&
+           gen_free_blocks(heap) * GC_BLOCK_BYTES < room_bytes - room_bytes / SCATTER_FRACTION;
+}
+
+/* Marking in place leaves the starts as they should be; compacting uses the bitmap otherwise. */
+static void find_starts(gen_heap *heap, gc_mutator *self) {
+    gc_clear_marks(self, heap->remset.starts,
+                   heap->blocks->count * GC_BLOCK_BYTES / GC_BITMAP_SPAN_BYTES * sizeof(uint64_t));
+    for (size_t bit = 0; bit < heap->old_bytes / GC_WORD_BYTES;) {
+        uint64_t header = gc_remset_object_at(&heap->remset, bit)->header;
+        if (gc_header_slots(header) > 0)
+            gc_bitmap_mark(heap->remset.starts, bit, false);
+        bit += gc_header_size(header) / GC_WORD_BYTES;
+    }
+}
+
+static gc_cycle_kind collect_lines(gen_heap *heap, gc_mutator *self, bool compact) {
+    if (heap->bypassing && heap->compactions_due > 0) {
+        heap->compactions_due--;
+        compact = true;
+    } else if (!compact) {
+        compact = !mark_sweep_found_room(heap, self);
+        heap->compactions_due = holes_would_scatter(heap) ? COMPACTIONS_AFTER_SCATTER : 0;
+        compact |= heap->compactions_due > 0;
+    }
+    if (!compact)
+        return GC_CYCLE_MAJOR;
+    heap->old_after_compaction_bytes = heap->old_bytes = gc_line_space_compact(&heap->lines, self);
+    if (heap->remset.starts)
+        find_starts(heap, self);
+    return GC_CYCLE_COMPACT;
+}
+
+gc_cycle_kind gen_collect_old(gen_heap *heap, gc_mutator *self, gc_effort effort) {
+    gc_cycle_kind kind = GC_CYCLE_MAJOR;
+    gc_nursery_release_blocks(&heap->nursery);
+    bool compact = effort == GC_EFFORT_UTMOST || holes_went_unused(heap) ||
+                   gen_option(&heap->base, GEN_OLD) == GEN_MARK_COMPACT;
+    reset_allocators(heap);
+    if (heap->in_cells) {
+        gc_cell_space_collect(&heap->cells, self);
+        heap->old_bytes = heap->cells.live_bytes;
+    } else {
+        kind = collect_lines(heap, self, compact);
+    }
+    heap->old_after_major_bytes = heap->old_bytes;
+    schedule_major(heap);
+    return kind;
+}

@@ -1,0 +1,138 @@
+/* A minor collection, around its trace: who is to be promoted, and what is kept of it. */
+#include "gc/collectors/gen/state.h"
+
+#include <string.h>
+
+void gen_place_eden(gen_heap *heap) {
+    char *start = heap->nursery.base;
+    size_t taken_bytes = 0;
+    if (gen_option(&heap->base, GEN_SURVIVORS) == GEN_SURVIVORS_IN_HALVES) {
+        start = gc_survivors_start(&heap->survivors);
+        taken_bytes = gc_survivors_extent(&heap->survivors);
+    }
+    gc_nursery_place(&heap->nursery, &heap->base, start + taken_bytes,
+                     heap->layout.eden_bytes - taken_bytes);
+}
+
+/* Aging semispaces and buckets keep no ages: every so often, all move on together. */
+static void choose_promotion(gen_heap *heap, gen_scope scope) {
+    uint64_t promotion = gen_option(&heap->base, GEN_PROMOTION);
+    heap->repeating = scope == GEN_PROMOTE_THE_REST;
+    heap->shifting = ++heap->minors_since_shift == heap->tenure;
+    heap->promoting_all = scope != GEN_BY_POLICY || promotion == GEN_EN_MASSE ||
+                          (promotion == GEN_AGING && heap->shifting);
+    if (heap->shifting || heap->promoting_all)
+        heap->minors_since_shift = 0;
+}
+
+/* Ungar and Jackson's feedback: the youngest that fill the target stay, and the rest are due. */
+static void adapt_tenure(gen_heap *heap, const uint64_t *tenuring_bytes) {
+    uint64_t percent = gen_option(&heap->base, GEN_SURVIVOR_TARGET), bytes = 0;
+    if (percent == 0)
+        return;
+    unsigned most = (unsigned)gen_option(&heap->base, GEN_TENURE);
+    for (heap->tenure = 1; heap->tenure < most && bytes <= heap->survivors.bytes / 100 * percent;)
+        bytes += tenuring_bytes[heap->tenure++ - 1];
+}
+
+static void gather(void *data, size_t index) {
+    gen_heap *heap = data;
+    gc_remembering_mutator *owner = &gen_mutator_at(heap, index)->remembering;
+    owner->traced_entries = heap->remset.kind->gather(&heap->remset, owner);
+}
+
+/* What helpers found goes to the mutators' sets. */
+static void settle(void *data, size_t index) {
+    gen_heap *heap = data;
+    const gc_remset_kind *kind = heap->remset.kind;
+    gc_remembering_mutator *owner = &gen_mutator_at(heap, index)->remembering;
+    if (kind->settle)
+        kind->settle(owner);
+    for (size_t i = index; i < heap->copiers; i += heap->base.config.threads) {
+        gc_buffer *slots = &gen_mutator_at(heap, i)->still_young;
+        for (size_t at = 0; at < slots->used_bytes / sizeof(gc_ref *); at++)
+            kind->readmit(&heap->remset, owner, ((gc_ref **)slots->items)[at]);
+        slots->used_bytes = 0;
+    }
+}
+
+static void add_copying(gen_copying *sum, const gen_copying *part) {
+    sum->promoted_bytes += part->promoted_bytes;
+    sum->in_place_bytes += part->in_place_bytes;
+    sum->overflow_bytes += part->overflow_bytes;
+    sum->kept_young_bytes += part->kept_young_bytes;
+}
+
+static void tally_ages(gen_heap *heap) {
+    uint64_t tenuring_bytes[GC_MAX_AGE] = {0};
+    for (unsigned i = 0; i < heap->copiers; i++) {
+        gen_mutator *each = gen_mutator_at(heap, i);
+        for (size_t age = 0; age < GC_MAX_AGE; age++)
+            tenuring_bytes[age] += each->tenuring_bytes[age];
+        memset(each->tenuring_bytes, 0, sizeof each->tenuring_bytes);
+        memset(each->survivors, 0, sizeof each->survivors);
+    }
+    if (heap->repeating)
+        return;
+    for (size_t age = 0; age < GC_MAX_AGE; age++)
+        heap->tenuring_bytes[age] += tenuring_bytes[age];
+    adapt_tenure(heap, tenuring_bytes);
+}
+
+/* Adds up, and resets, what each thread has counted since the last minor collection. */
+static gen_copying tally(gen_heap *heap, size_t *young_large_bytes) {
+    gen_copying sum = {0};
+    size_t entries = 0, slots = 0;
+    for (unsigned i = 0; i < heap->copiers; i++) {
+        gen_mutator *each = gen_mutator_at(heap, i);
+        add_copying(&sum, &each->copying);
+        entries += each->remembering.traced_entries;
+        slots += each->remembering.traced_slots;
+        *young_large_bytes += each->young_large_bytes;
+        heap->old_bytes += each->tenured_bytes;
+        heap->tenured_bytes += each->tenured_bytes;
+        each->copying = (gen_copying){0};
+        each->remembering.traced_entries = each->remembering.traced_slots = 0;
+        each->young_large_bytes = each->tenured_bytes = each->unscanned_bytes = 0;
+    }
+    add_copying(&heap->copying, &sum);
+    heap->old_bytes += sum.promoted_bytes;
+    heap->survivor_bytes = sum.kept_young_bytes;
+    if (!heap->repeating) {
+        heap->remembered_entries += entries;
+        heap->remembered_slots += slots;
+        heap->most_remembered_entries = gc_max(heap->most_remembered_entries, entries);
+    }
+    return sum;
+}
+
+size_t gen_collect_young(gen_heap *heap, gc_mutator *self, gen_scope scope) {
+    const gc_remset_kind *kind = heap->remset.kind;
+    unsigned threads = heap->base.config.threads;
+    bool ages = heap->survivors.bytes > 0;
+    choose_promotion(heap, scope);
+    gc_nursery_release_blocks(&heap->nursery);
+    gc_lifetimes_flag(&heap->base);
+    gc_survivors_flip(&heap->survivors);
+
+    if (kind->gather)
+        gc_world_run_parts(self, gather, heap, threads, heap->minor_length);
+    gen_evacuate(heap, self);
+    if (kind->settle || !heap->promoting_all)
+        gc_world_run_parts(self, settle, heap, threads, heap->minor_length);
+
+    size_t young_large_bytes = 0;
+    size_t promoted_bytes = tally(heap, &young_large_bytes).promoted_bytes;
+    if (heap->plain)
+        heap->tenuring_bytes[0] += promoted_bytes;
+    else
+        tally_ages(heap);
+    gc_nursery_empty(&heap->nursery, &heap->base);
+    if (young_large_bytes > 0)
+        gc_large_space_free_young(&heap->large, &heap->base);
+    if (ages) {
+        gc_survivors_empty_from_space(&heap->survivors, &heap->base);
+        gen_place_eden(heap);
+    }
+    return promoted_bytes;
+}

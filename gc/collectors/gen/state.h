@@ -1,0 +1,143 @@
+/* What the parts of gen share. gen.c has the algorithm's outline. */
+#pragma once
+
+#include "gc/collectors/gen/design.h"
+#include "gc/mechanisms/cell_space.h"
+#include "gc/mechanisms/large_space.h"
+#include "gc/mechanisms/lifetimes.h"
+#include "gc/mechanisms/line_space.h"
+#include "gc/mechanisms/nursery.h"
+#include "gc/mechanisms/remembered_set.h"
+#include "gc/mechanisms/survival.h"
+#include "gc/mechanisms/survivor_spaces.h"
+
+/* Physical bytes. */
+typedef struct gen_copying {
+    uint64_t promoted_bytes;
+    uint64_t in_place_bytes; /* of those: large objects, which are not copied */
+    uint64_t overflow_bytes; /* of those: promoted early, for lack of survivor space */
+    uint64_t kept_young_bytes;
+} gen_copying;
+
+typedef struct gen_mutator {
+    gc_remembering_mutator remembering;
+    /* Since the last minor collection. */
+    size_t young_large_bytes, tenured_bytes, unscanned_bytes;
+    gc_buffer tenured; /* of gc_ref: allocated among the old, but not yet flagged or scanned */
+
+    /* In a minor collection. */
+    gen_copying copying;
+    gc_line_allocator lines;
+    gc_hole survivors[GC_MAX_BUCKETS];
+    gc_buffer still_young; /* of gc_ref *: old slots whose objects stayed young */
+    uint64_t tenuring_bytes[GC_MAX_AGE];
+    gc_cell_allocator cells;
+
+    gc_sampler sampler;
+} gen_mutator;
+
+typedef struct gen_heap {
+    gc_heap base;
+    gen_layout layout;
+
+    gc_nursery nursery;
+    gc_survivor_spaces survivors;
+    gc_remset remset;
+    gc_large_space large;
+    gc_task_length minor_length;
+    unsigned copiers; /* the first so many mutator records may take part in a minor collection */
+    bool plain;       /* it promotes all survivors into lines, and notes nothing about them */
+    unsigned tenure, minors_since_shift;
+    bool promoting_all, shifting, repeating; /* of the minor collection under way */
+    size_t survivor_bytes;
+
+    /* The old generation is one of the two. */
+    bool in_cells;
+    gc_line_space lines;
+    gc_cell_space cells;
+    gc_block_space *blocks;
+    size_t last_resort_blocks; /* a major collection is due below so many free ones */
+    _Atomic bool old_ran_out;  /* for an object that was to be allocated there */
+    bool nursery_closed;       /* for lack of a reserve, in a space that can't compact */
+    size_t old_bytes;          /* in use: an upper bound on what is live */
+    size_t old_after_major_bytes, old_after_compaction_bytes;
+    unsigned compactions_due; /* of the next major collections that end a bypass */
+
+    gc_survival survival;
+    bool bypassing;
+    gc_lifetimes lifetimes;
+    uint64_t tenured_sites, ever_tenured_sites;
+
+    uint64_t allocated_at_cycle_bytes, bypassed_bytes, tenured_bytes;
+    uint64_t cycles[GC_CYCLE_KINDS];
+    gen_copying copying;
+    uint64_t tenuring_bytes[GC_MAX_AGE];
+    uint64_t remembered_entries, remembered_slots, most_remembered_entries;
+} gen_heap;
+
+GC_INLINE gen_mutator *gen_mutator_at(const gen_heap *heap, size_t index) {
+    return (gen_mutator *)gc_mutator_at(&heap->base, index);
+}
+
+GC_INLINE size_t gen_free_blocks(const gen_heap *heap) {
+    return atomic_load(&heap->blocks->free_count);
+}
+
+GC_INLINE bool gen_has_reserve(const gen_heap *heap) {
+    return gen_free_blocks(heap) >= heap->nursery.reserve_blocks;
+}
+
+/* minor.c */
+
+typedef enum {
+    GEN_BY_POLICY,
+    GEN_PROMOTE_ALL,
+    GEN_PROMOTE_THE_REST, /* straight after one by policy: the same collection, for the records */
+} gen_scope;
+
+/* Returns the bytes that it promoted. */
+size_t gen_collect_young(gen_heap *heap, gc_mutator *self, gen_scope scope);
+void gen_place_eden(gen_heap *heap);
+
+/* evacuation.c */
+
+void gen_evacuate(gen_heap *heap, gc_mutator *self);
+
+/* major.c */
+
+void gen_old_init(gen_heap *heap, size_t max_bytes);
+void gen_old_resize(gen_heap *heap, size_t bytes);
+/* The free blocks that are sure to hold this many promoted bytes. */
+size_t gen_old_worst_blocks(const gen_heap *heap, size_t bytes);
+size_t gen_usable_bytes(const gen_heap *heap);
+size_t gen_room_above(const gen_heap *heap, size_t used_bytes);
+bool gen_major_is_due(const gen_heap *heap);
+/* The young generation must be empty. */
+gc_cycle_kind gen_collect_old(gen_heap *heap, gc_mutator *self, gc_effort effort);
+
+GC_INLINE size_t gen_old_size(const gen_heap *heap, size_t size) {
+    return heap->in_cells ? gc_cell_size(size) : size;
+}
+
+/* Where the old space has room for an object up to medium size: the caller moves the cursor on by
+ * gen_old_size. Null if that would take a last resort, and it may not. */
+GC_INLINE char **gen_old_cursor(gen_heap *heap, gen_mutator *self, size_t size, bool leaf,
+                                bool last_resort) {
+    if (!heap->in_cells) {
+        gc_hole *hole = gc_line_space_hole_for(&heap->lines, &self->lines, size, leaf, last_resort);
+        return hole ? &hole->cursor : NULL;
+    }
+    gc_cell_run *run = &self->cells.runs[gc_size_class(size)];
+    if (GC_UNLIKELY(run->cursor == run->end) &&
+        !gc_cell_space_refill(&heap->cells, &self->cells, &self->remembering.base,
+                              gc_size_class(size), last_resort ? 0 : heap->last_resort_blocks))
+        return NULL;
+    return &run->cursor;
+}
+
+/* allocation.c */
+
+gc_object *gen_allocate(gc_mutator *self, size_t size);
+/* After a minor collection, and after a major one. */
+void gen_learn_sites(gen_heap *heap);
+void gen_forget_sites(gen_heap *heap);

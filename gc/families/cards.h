@@ -1,0 +1,10 @@
+/* gen, with a barrier that marks cards. */
+#pragma once
+
+#include "gc/families/barrier_after.h"
+#include "gc/families/generational_allocation.h"
+#include "gc/mechanisms/card_table.h"
+
+GC_INLINE void gc_family_barrier(gc_mutator *mutator, gc_object *into, size_t first, size_t count) {
+    gc_dirty_cards(mutator, into->slots + first, count);
+}

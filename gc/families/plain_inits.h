@@ -1,0 +1,9 @@
+/* For families whose collectors need not hear of stores into a fresh object. */
+#pragma once
+
+#include "gc/mutator.h"
+
+GC_INLINE void gc_family_init(gc_mutator *mutator, gc_object *into, size_t slot, gc_ref value) {
+    (void)mutator;
+    into->slots[slot] = value;
+}

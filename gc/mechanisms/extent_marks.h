@@ -1,0 +1,20 @@
+/* Marking that sets the bit of every live word, so that a slot's bit tells whether it is alive. */
+#pragma once
+
+#include "gc/mechanisms/bitmap.h"
+
+typedef struct gc_extent_marks {
+    char *base;
+    uint64_t *bits;
+} gc_extent_marks;
+
+/* All reachable objects lie in the first `bytes` of the space, a multiple of the bitmap's span. */
+void gc_mark_extents(gc_extent_marks *marks, gc_mutator *self, size_t bytes);
+
+GC_INLINE size_t gc_extent_bit(const gc_extent_marks *marks, const void *address) {
+    return (size_t)((const char *)address - marks->base) / GC_WORD_BYTES;
+}
+
+GC_INLINE bool gc_extent_is_marked(const gc_extent_marks *marks, const void *address) {
+    return gc_bitmap_test(marks->bits, gc_extent_bit(marks, address));
+}

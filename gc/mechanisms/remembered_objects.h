@@ -1,0 +1,12 @@
+/* Ungar's remembered set: each old object that comes to hold a young one is listed once, and a flag
+ * in its header spares its later stores. A minor collection reads all of its slots. */
+#pragma once
+
+#include "gc/mechanisms/remembered_set.h"
+
+#define GC_HEADER_REMEMBERED UINT64_C(4)
+
+extern const gc_remset_kind gc_remembered_objects;
+
+/* After a store to these slots of an old object that is not yet listed. */
+void gc_remember_object(gc_mutator *mutator, gc_object *object, gc_ref *slots, size_t count);

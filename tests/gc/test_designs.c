@@ -1,0 +1,302 @@
+/* What sets the collectors other than gen apart, as seen from a mutator. */
+#include "tests/gc/scenario.h"
+#include "workloads/random.h"
+
+#include <sched.h>
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+static gc_heap *heap;
+static gc_mutator *mutator;
+
+static void start(gc_config *config, size_t heap_bytes) {
+    heap = create_heap(config, heap_bytes, 1);
+    mutator = gc_attach(heap);
+}
+
+/* concurrent */
+
+static void await_remark(void) {
+    for (uint64_t remarks = heard.kinds[GC_CYCLE_REMARK]; heard.kinds[GC_CYCLE_REMARK] == remarks;
+         sched_yield())
+        gc_poll(mutator);
+}
+
+/* With start=50, the chain is built before a cycle begins. The mutator then only polls. */
+static void the_collectors_thread_does_the_marking(gc_config *config) {
+    const uint64_t links = 200000;
+    start(config, 16 * GC_MIB);
+    extend_chain(mutator, gc_push(mutator, GC_NULL), links);
+    churn_until_pause(mutator);
+    EXPECT(heard.last.kind == GC_CYCLE_INITIAL_MARK && heard.last.cycles == 0);
+    await_remark();
+    EXPECT(heard.pauses == 2 && heard.last.cycles == 1);
+    EXPECT(heard.last.heap.after_bytes - links * LINK_SIZE <= LINK_SIZE);
+    EXPECT(statistic(heap, "concurrent_cpu_ns") > 0 && statistic(heap, "fallbacks") == 0);
+}
+
+/* The far end of the chain is moved to a new object, which the marker will not scan. */
+static void the_barrier_saves_what_is_moved_behind_the_marker(gc_config *config) {
+    config->verify = true;
+    start(config, 16 * GC_MIB);
+    gc_handle chain = gc_push(mutator, GC_NULL), hideout = gc_push(mutator, GC_NULL);
+    extend_chain(mutator, chain, 2);
+    gc_ref last_but_one = gc_get(chain); /* nothing moves, and the chain holds it */
+    extend_chain(mutator, chain, 200000);
+    churn_until_pause(mutator);
+    gc_ref fresh = new_link(mutator);
+    gc_init(mutator, fresh, LINK_NEXT, gc_load(last_but_one, LINK_NEXT));
+    gc_store(mutator, last_but_one, LINK_NEXT, GC_NULL);
+    gc_set(hideout, fresh);
+    churn(mutator, 16 * GC_MIB);
+    expect_chain(gc_load(gc_get(hideout), LINK_NEXT), 1);
+}
+
+static void a_cycle_that_starts_too_late_is_a_reported_fallback(gc_config *config) {
+    start(config, 8 * GC_MIB);
+    for (int i = 0; i < 20; i++)
+        gc_alloc(mutator, SITE_GARBAGE, 0, 3 * GC_MIB);
+    EXPECT(heard.pauses > 5 && heard.kinds[GC_CYCLE_FALLBACK] == heard.pauses);
+    EXPECT(statistic(heap, "fallbacks") == heard.pauses);
+}
+
+/* beltway */
+
+/* Chains die at every age, so every belt fills. */
+static void survivors_climb_the_belts(gc_config *config) {
+    const size_t chains = 4000;
+    start(config, 16 * GC_MIB);
+    gc_handle kept = gc_push(mutator, gc_alloc(mutator, SITE_LINK, chains, 0));
+    for (uint64_t random = 1, made = 0; made < 80 * chains; made++) {
+        extend_chain(mutator, gc_push(mutator, GC_NULL), 50);
+        gc_ref chain = gc_pop(mutator);
+        gc_store(mutator, gc_get(kept), random_below(&random, chains), chain);
+    }
+    EXPECT(statistic(heap, "belt_1_increments") > statistic(heap, "belt_2_increments"));
+    EXPECT(statistic(heap, "belt_2_increments") > statistic(heap, "belt_3_increments"));
+    EXPECT(statistic(heap, "belt_3_increments") > 0);
+}
+
+typedef struct moves {
+    bool oldest, youngest;
+} moves;
+
+static moves what_the_first_collection_moves(gc_config *config) {
+    start(config, 16 * GC_MIB);
+    gc_handle oldest = gc_push(mutator, new_link(mutator)), youngest = gc_push(mutator, GC_NULL);
+    gc_ref oldest_was = gc_get(oldest), youngest_was = GC_NULL;
+    for (gc_ref link = new_link(mutator); heard.pauses == 0; link = new_link(mutator))
+        gc_set(youngest, youngest_was = link);
+    EXPECT(heard.last.kind == GC_CYCLE_INCREMENT && statistic(heap, "increments") == 1);
+    return (moves){!gc_same(oldest_was, gc_get(oldest)), !gc_same(youngest_was, gc_get(youngest))};
+}
+
+static void a_nursery_is_collected_whole(gc_config *config) {
+    moves moved = what_the_first_collection_moves(config);
+    EXPECT(moved.oldest && moved.youngest && heard.last.heap.before_bytes < 4 * GC_MIB);
+}
+
+static void older_first_leaves_the_youngest_alone(gc_config *config) {
+    moves moved = what_the_first_collection_moves(config);
+    EXPECT(moved.oldest && !moved.youngest && heard.last.heap.before_bytes > 12 * GC_MIB);
+}
+
+/* Each ring is longer than an increment, so every part of it is held by another. */
+static void cycles_across_increments_take_a_full_collection(gc_config *config) {
+    start(config, 16 * GC_MIB);
+    gc_handle first = gc_push(mutator, GC_NULL), chain = gc_push(mutator, GC_NULL);
+    for (int round = 0; round < 20; round++) {
+        gc_set(first, new_link(mutator));
+        gc_set(chain, gc_get(first));
+        extend_chain(mutator, chain, 3 * GC_MIB / LINK_SIZE);
+        gc_store(mutator, gc_get(first), LINK_NEXT, gc_get(chain));
+    }
+    EXPECT(statistic(heap, "flips") > 0 && statistic(heap, "full_collections") > 0);
+}
+
+/* refcount */
+
+static void counting_frees_the_old_without_a_trace(gc_config *config) {
+    const uint64_t links = 100000;
+    start(config, 16 * GC_MIB);
+    gc_handle holder = gc_push(mutator, new_link(mutator)), chain = gc_push(mutator, GC_NULL);
+    extend_chain(mutator, chain, links);
+    gc_store(mutator, gc_get(holder), LINK_NEXT, gc_pop(mutator));
+    churn_until_pause(mutator);
+    EXPECT(heard.last.heap.after_bytes == (1 + links) * LINK_SIZE);
+    gc_store(mutator, gc_get(holder), LINK_NEXT, GC_NULL);
+    churn_until_pause(mutator);
+    EXPECT(heard.last.heap.after_bytes == LINK_SIZE && statistic(heap, "backup_traces") == 0);
+}
+
+static void make_cycles(gc_config *config) {
+    start(config, 4 * GC_MIB);
+    for (size_t i = 0; i < 16 * GC_MIB / LINK_SIZE; i++) {
+        gc_ref link = new_link(mutator);
+        gc_store(mutator, link, LINK_NEXT, link);
+    }
+    EXPECT(statistic(heap, "freed_by_counting_bytes") == 0 && statistic(heap, "backup_traces") > 2);
+}
+
+static void a_stuck_count_is_mended_by_the_trace(gc_config *config) {
+    const size_t holders = 100;
+    start(config, 4 * GC_MIB);
+    gc_handle array = gc_push(mutator, gc_alloc(mutator, SITE_LINK, holders, 0));
+    gc_ref popular = new_link(mutator);
+    for (size_t i = 0; i < holders; i++)
+        gc_store(mutator, gc_get(array), i, popular);
+    churn_until_pause(mutator);
+    uint64_t held_bytes = heard.last.heap.after_bytes;
+    for (size_t i = 1; i < holders; i++)
+        gc_store(mutator, gc_get(array), i, GC_NULL);
+    gc_collect(mutator);
+    EXPECT(heard.last.heap.after_bytes == held_bytes);
+    gc_store(mutator, gc_get(array), 0, GC_NULL);
+    churn_until_pause(mutator);
+    EXPECT(heard.last.heap.after_bytes == held_bytes - LINK_SIZE);
+}
+
+static gc_handle contested;
+
+static void *overwrite_one_slot(void *unused) {
+    gc_mutator *self = gc_attach(heap);
+    for (int i = 0; i < 200000; i++) {
+        gc_ref link = new_link(self);
+        gc_store(self, gc_get(contested), LINK_NEXT, link);
+        gc_poll(self);
+    }
+    gc_detach(self);
+    return NULL;
+}
+
+/* A reference that two threads both took for theirs to drop would leave another never dropped. */
+static void racing_stores_lose_no_count(gc_config *config) {
+    heap = create_heap(config, 16 * GC_MIB, 3);
+    mutator = gc_attach(heap);
+    contested = gc_push(mutator, new_link(mutator));
+    churn_until_pause(mutator);
+    gc_block(mutator);
+    pthread_t threads[2];
+    for (int i = 0; i < 2; i++)
+        EXPECT(pthread_create(&threads[i], NULL, overwrite_one_slot, NULL) == 0);
+    for (int i = 0; i < 2; i++)
+        pthread_join(threads[i], NULL);
+    gc_unblock(mutator);
+    churn_until_pause(mutator);
+    EXPECT(heard.last.heap.after_bytes == 2 * LINK_SIZE);
+}
+
+/* region */
+
+static gc_ref link_in_new_scope(gc_ref within) {
+    gc_open_scope(mutator, within);
+    return new_link(mutator);
+}
+
+static uint64_t bytes_in_use(void) {
+    gc_totals totals = gc_heap_totals(heap);
+    return totals.allocated_bytes - totals.released_bytes;
+}
+
+static void scopes_start_at_1k_and_close_in_any_order(gc_config *config) {
+    config->verify = true;
+    start(config, 0);
+    gc_ref first = link_in_new_scope(GC_NULL), second = link_in_new_scope(GC_NULL);
+    EXPECT(bytes_in_use() == 2 * GC_KIB);
+    gc_handle chain = gc_push(mutator, GC_NULL);
+    extend_chain(mutator, chain, 10000);
+    gc_enter_scope(mutator, first);
+    churn(mutator, GC_MIB);
+    gc_close_scope(mutator, first);
+    churn(mutator, 100 * GC_KIB);
+    expect_chain(gc_get(chain), 10000);
+    uint64_t before = bytes_in_use();
+    gc_close_scope(mutator, second);
+    EXPECT(before - bytes_in_use() >= 10000 * LINK_SIZE && bytes_in_use() < 140 * GC_KIB);
+}
+
+static void an_inner_scope_may_point_outwards(gc_config *config) {
+    start(config, 0);
+    gc_ref outermost = new_link(mutator), outer = link_in_new_scope(GC_NULL);
+    gc_ref inner = link_in_new_scope(link_in_new_scope(outer));
+    gc_store(mutator, inner, LINK_NEXT, outer);
+    gc_store(mutator, inner, LINK_NEXT, outermost);
+    gc_store_owned(mutator, outermost, LINK_NEXT, outer);
+    EXPECT(gc_same(gc_load_owned(outermost, LINK_NEXT), outer));
+    EXPECT(!gc_same(outermost.object->slots[LINK_NEXT], outer));
+}
+
+static void pointing_inwards(gc_config *config) {
+    start(config, 0);
+    gc_ref outer = link_in_new_scope(GC_NULL), inner = link_in_new_scope(outer);
+    gc_store(mutator, outer, LINK_NEXT, inner);
+}
+
+static void pointing_at_a_sibling(gc_config *config) {
+    start(config, 0);
+    gc_ref first = link_in_new_scope(GC_NULL), second = link_in_new_scope(GC_NULL);
+    gc_init(mutator, second, LINK_NEXT, first);
+}
+
+static void closing_the_outer_scope_first(gc_config *config) {
+    start(config, 0);
+    gc_ref outer = link_in_new_scope(GC_NULL);
+    link_in_new_scope(outer);
+    gc_close_scope(mutator, outer);
+}
+
+/* pool, and region */
+
+static void writing_to_what_was_freed(gc_config *config) {
+    config->verify = true;
+    start(config, 0);
+    gc_ref link = link_in_new_scope(GC_NULL);
+    gc_release(mutator, link);
+    gc_close_scope(mutator, link);
+    gc_store_word(link, LINK_NUMBER, 1);
+    link_in_new_scope(GC_NULL);
+}
+
+/* With room for 100 links. */
+static void a_pool_serves_its_own_type_up_to_its_bound(gc_config *config) {
+    start(config, 0);
+    gc_ref links[150];
+    for (int round = 0; round < 3; round++) {
+        for (size_t i = 0; i < 150; i++)
+            links[i] = new_link(mutator);
+        for (size_t i = 0; i < 150; i++)
+            gc_release(mutator, links[i]);
+    }
+    EXPECT(statistic(heap, "mallocs") == 150 + 50 + 50);
+    gc_release(mutator, gc_alloc(mutator, SITE_LINK, LINK_SLOTS + 1, LINK_BYTES));
+    EXPECT(statistic(heap, "mallocs") == 251);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        OF_DESIGNS(the_collectors_thread_does_the_marking, PASSED, "concurrent start=50"),
+        OF_DESIGNS(the_barrier_saves_what_is_moved_behind_the_marker, PASSED,
+                   "concurrent start=50"),
+        OF_DESIGNS(a_cycle_that_starts_too_late_is_a_reported_fallback, PASSED,
+                   "concurrent start=100"),
+        OF_DESIGNS(survivors_climb_the_belts, PASSED, "beltway belts=5.10.20"),
+        OF_DESIGNS(a_nursery_is_collected_whole, PASSED, "beltway"),
+        OF_DESIGNS(older_first_leaves_the_youngest_alone, PASSED, "older-first"),
+        OF_DESIGNS(cycles_across_increments_take_a_full_collection, PASSED, "older-first"),
+        OF_DESIGNS(counting_frees_the_old_without_a_trace, PASSED, "refcount"),
+        OF_DESIGNS(make_cycles, PASSED, "refcount"),
+        OF_DESIGNS(make_cycles, RAN_OUT, "refcount cycles=off"),
+        OF_DESIGNS(a_stuck_count_is_mended_by_the_trace, PASSED, "refcount"),
+        OF_DESIGNS(racing_stores_lose_no_count, PASSED, "refcount"),
+        OF_DESIGNS(scopes_start_at_1k_and_close_in_any_order, PASSED, "region"),
+        OF_DESIGNS(an_inner_scope_may_point_outwards, PASSED, "region"),
+        OF_DESIGNS(pointing_inwards, FOUND_CORRUPT, "region"),
+        OF_DESIGNS(pointing_at_a_sibling, FOUND_CORRUPT, "region"),
+        OF_DESIGNS(closing_the_outer_scope_first, FOUND_CORRUPT, "region"),
+        OF_DESIGNS(writing_to_what_was_freed, FOUND_CORRUPT, "region", "pool"),
+        OF_DESIGNS(a_pool_serves_its_own_type_up_to_its_bound, PASSED, "pool keep=2400"),
+    };
+    return cmocka_run_group_tests_name(GC_FAMILY_NAME, tests, NULL, NULL);
+}

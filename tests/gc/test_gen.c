@@ -1,0 +1,336 @@
+/* What sets each of gen's options apart, as seen from a mutator. */
+#include "gc/mechanisms/entry.h"
+#include "tests/gc/scenario.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+static gc_heap *heap;
+static gc_mutator *mutator;
+
+static void start(gc_config *config) {
+    heap = create_heap(config, 32 * GC_MIB, 1);
+    mutator = gc_attach(heap);
+}
+
+static bool is_old(gc_handle handle) {
+    return gc_get(handle).object->header & GC_HEADER_OLD;
+}
+
+/* How many minor collections an object survives to be promoted, if it is born after so many. It is
+ * copied in each. */
+static unsigned minors_to_promote(unsigned born_after) {
+    while (heard.pauses % 6 != born_after)
+        churn_until_pause(mutator);
+    gc_handle object = gc_push(mutator, new_link(mutator));
+    unsigned minors = 0;
+    for (; !is_old(object); minors++) {
+        gc_ref before = gc_get(object);
+        churn_until_pause(mutator);
+        EXPECT(heard.last.kind == GC_CYCLE_MINOR && !gc_same(before, gc_get(object)));
+    }
+    gc_pop(mutator);
+    return minors;
+}
+
+static void expect_promotions(gc_config *config, unsigned first, unsigned second, unsigned third) {
+    start(config);
+    EXPECT(minors_to_promote(0) == first);
+    EXPECT(minors_to_promote(1) == second);
+    EXPECT(minors_to_promote(2) == third);
+    gc_totals totals = gc_heap_totals(heap);
+    for (unsigned age = 1; age <= GC_MAX_AGE; age++)
+        EXPECT(totals.tenuring_bytes[age - 1] ==
+               LINK_SIZE * ((age <= first) + (age <= second) + (age <= third)));
+    EXPECT(statistic(heap, "promoted_bytes") == 3 * LINK_SIZE);
+    EXPECT(statistic(heap, "copied_bytes") == (first + second + third) * LINK_SIZE);
+}
+
+static void en_masse_promotes_at_once(gc_config *config) {
+    expect_promotions(config, 1, 1, 1);
+}
+
+static void aging_promotes_all_together_however_fresh(gc_config *config) {
+    expect_promotions(config, 3, 2, 1);
+}
+
+static void age_promotes_each_at_its_tenure(gc_config *config) {
+    expect_promotions(config, 3, 3, 3);
+}
+
+static void buckets_never_promote_the_fresh(gc_config *config) {
+    expect_promotions(config, 6, 5, 4);
+}
+
+static bool allocation_moves_between_minors(gc_config *config) {
+    start(config);
+    churn_until_pause(mutator);
+    uintptr_t first = (uintptr_t)new_link(mutator).object;
+    churn_until_pause(mutator);
+    return (uintptr_t)new_link(mutator).object != first;
+}
+
+static void eden_stays_put(gc_config *config) {
+    EXPECT(!allocation_moves_between_minors(config));
+}
+
+static void halves_swap(gc_config *config) {
+    EXPECT(allocation_moves_between_minors(config));
+}
+
+/* With an eden of 1M and a ratio of 16. */
+static void what_overflows_the_survivor_space_is_promoted(gc_config *config) {
+    start(config);
+    const size_t links = 100 * GC_KIB / LINK_SIZE;
+    extend_chain(mutator, gc_push(mutator, GC_NULL), links);
+    churn_until_pause(mutator);
+    EXPECT(heard.last.young.after_bytes == 64 * GC_KIB / LINK_SIZE * LINK_SIZE);
+    EXPECT(statistic(heap, "overflow_bytes") == links * LINK_SIZE - heard.last.young.after_bytes);
+}
+
+static void a_crowded_survivor_space_lowers_the_tenure(gc_config *config) {
+    start(config);
+    gc_handle chain = gc_push(mutator, GC_NULL);
+    extend_chain(mutator, chain, 48 * GC_KIB / LINK_SIZE);
+    churn_until_pause(mutator);
+    EXPECT(!is_old(chain));
+    churn_until_pause(mutator);
+    EXPECT(is_old(chain) && minors_to_promote(3) == 5);
+}
+
+static void new_ratio_sizes_the_young_generation(gc_config *config) {
+    start(config);
+    churn_until_pause(mutator);
+    uint64_t young_bytes = heard.last.young.max_bytes;
+    EXPECT(young_bytes > 8 * GC_MIB - 16 * GC_KIB && young_bytes < 8 * GC_MIB + 16 * GC_KIB);
+    EXPECT(heard.last.young.before_bytes > young_bytes * 45 / 100);
+}
+
+/* Promoting all of a nursery of 8M might take 11M, which a live set of 18M does not leave. */
+static void a_large_nursery_shrinks_as_the_old_space_fills(gc_config *config) {
+    start(config);
+    extend_chain(mutator, gc_push(mutator, GC_NULL), 18 * GC_MIB / LINK_SIZE);
+    churn_until_pause(mutator);
+    churn_until_pause(mutator);
+    EXPECT(heard.last.kind == GC_CYCLE_MINOR && heard.last.young.before_bytes < 5 * GC_MIB);
+}
+
+enum { ARRAY_SLOTS = 1000, STORES = 10 };
+
+/* Ten stores of young objects, into two slots of an old array that lie far apart. */
+static gc_handle expect_remembered(gc_config *config, uint64_t entries, uint64_t least_slots,
+                                   uint64_t most_slots) {
+    start(config);
+    gc_handle array = gc_push(mutator, gc_alloc(mutator, SITE_LINK, ARRAY_SLOTS, 0));
+    gc_collect(mutator);
+    for (size_t i = 0; i < STORES; i++) {
+        gc_ref link = new_link(mutator);
+        gc_store(mutator, gc_get(array), i % 2 ? 300 : 700, link);
+    }
+    EXPECT(gc_is_entry(gc_get(array).object->slots[300]) == heap->has_entry_table);
+    churn_until_pause(mutator);
+    EXPECT(gc_load(gc_get(array), 300).object->header & GC_HEADER_OLD);
+    EXPECT(statistic(heap, "remembered_entries") == entries);
+    uint64_t slots = statistic(heap, "remembered_slots");
+    EXPECT(slots >= least_slots && slots <= most_slots);
+    return array;
+}
+
+static void the_slot_log_has_each_store(gc_config *config) {
+    expect_remembered(config, STORES, STORES, STORES);
+}
+
+static void cards_cost_all_their_slots(gc_config *config) {
+    expect_remembered(config, 2, 128, 128);
+}
+
+static void an_object_is_listed_once_and_read_whole(gc_config *config) {
+    expect_remembered(config, 1, ARRAY_SLOTS, ARRAY_SLOTS);
+}
+
+static void a_slot_has_one_entry_until_its_object_is_old(gc_config *config) {
+    gc_handle array = expect_remembered(config, 2, 2, 2);
+    EXPECT(heap->has_entry_table && !gc_is_entry(gc_get(array).object->slots[300]));
+}
+
+typedef struct old_space_effect {
+    bool moved;
+    double dead_share_freed;
+} old_space_effect;
+
+/* Of old objects side by side, every other one dies. */
+static old_space_effect thin_the_old(gc_config *config) {
+    const size_t count = 1000;
+    start(config);
+    gc_handle array = gc_push(mutator, gc_alloc(mutator, SITE_LINK, count, 0));
+    for (size_t i = 0; i < count; i++) {
+        gc_ref link = new_link(mutator);
+        gc_store(mutator, gc_get(array), i, link);
+    }
+    gc_collect(mutator);
+    for (size_t i = 0; i < count; i += 2)
+        gc_store(mutator, gc_get(array), i, GC_NULL);
+    gc_ref last = gc_load(gc_get(array), count - 1);
+    gc_collect(mutator);
+    return (old_space_effect){!gc_same(last, gc_load(gc_get(array), count - 1)),
+                              (double)(heard.last.heap.before_bytes - heard.last.heap.after_bytes) /
+                                  ((double)count / 2 * (double)LINK_SIZE)};
+}
+
+static void lines_keep_what_shares_a_line(gc_config *config) {
+    old_space_effect effect = thin_the_old(config);
+    EXPECT(!effect.moved && effect.dead_share_freed == 0);
+}
+
+static void mark_sweep_frees_each_cell_in_place(gc_config *config) {
+    old_space_effect effect = thin_the_old(config);
+    EXPECT(!effect.moved && effect.dead_share_freed > 0.98);
+}
+
+static void mark_compact_slides(gc_config *config) {
+    old_space_effect effect = thin_the_old(config);
+    EXPECT(effect.moved && effect.dead_share_freed == 1);
+}
+
+static bool is_copied(size_t bytes) {
+    gc_handle object = gc_push(mutator, gc_alloc(mutator, SITE_LINK, 0, bytes - GC_WORD_BYTES));
+    gc_ref before = gc_get(object);
+    churn_until_pause(mutator);
+    return !gc_same(before, gc_pop(mutator));
+}
+
+static void objects_are_copied_up_to_the_large_size(gc_config *config) {
+    start(config);
+    for (size_t i = 0; config->collector->options[i].name; i++) {
+        if (strcmp(config->collector->options[i].name, "large") == 0) {
+            EXPECT(is_copied(config->options[i].number));
+            EXPECT(!is_copied(config->options[i].number + GC_WORD_BYTES));
+            return;
+        }
+    }
+    EXPECT(false);
+}
+
+static bool a_minor_frees_a_large_object(gc_config *config) {
+    start(config);
+    gc_alloc(mutator, SITE_GARBAGE, 0, 100 * GC_KIB);
+    churn_until_pause(mutator);
+    return heard.last.heap.after_bytes == 0;
+}
+
+static void large_objects_start_young(gc_config *config) {
+    EXPECT(a_minor_frees_a_large_object(config));
+}
+
+static void large_objects_are_tenured_at_once(gc_config *config) {
+    EXPECT(!a_minor_frees_a_large_object(config));
+    EXPECT(statistic(heap, "pretenured_bytes") == heard.last.heap.after_bytes);
+}
+
+static bool is_born_old(gc_site site) {
+    uint64_t before = statistic(heap, "pretenured_bytes");
+    gc_alloc(mutator, site, LINK_SLOTS, LINK_BYTES);
+    return statistic(heap, "pretenured_bytes") > before;
+}
+
+static void only_a_site_that_is_seen_to_survive_is_pretenured(gc_config *config) {
+    start(config);
+    gc_handle chain = gc_push(mutator, GC_NULL);
+    EXPECT(!is_born_old(SITE_LINK));
+    for (int round = 0; round < 40; round++) {
+        extend_chain(mutator, chain, 64 * GC_KIB / LINK_SIZE);
+        churn(mutator, 64 * GC_KIB);
+    }
+    EXPECT(is_born_old(SITE_LINK) && !is_born_old(SITE_GARBAGE));
+    EXPECT(statistic(heap, "pretenured_sites") == 1);
+    gc_collect(mutator);
+    EXPECT(!is_born_old(SITE_LINK));
+}
+
+static void grow_tree(gc_handle node, unsigned depth) {
+    for (size_t side = 0; depth > 0 && side < 2; side++) {
+        gc_handle child = gc_push(mutator, gc_alloc(mutator, SITE_LINK, 2, 0));
+        gc_store(mutator, gc_get(node), side, gc_get(child));
+        grow_tree(child, depth - 1);
+        gc_pop(mutator);
+    }
+}
+
+/* One mutator has all the roots, so another thread can only get work by stealing it. */
+static bool work_is_stolen(gc_config *config, int most_collections) {
+    config->spare_cpus = 1;
+    start(config);
+    grow_tree(gc_push(mutator, gc_alloc(mutator, SITE_LINK, 2, 0)), 17);
+    while (most_collections-- > 0 && statistic(heap, "steals") == 0)
+        gc_collect(mutator);
+    return statistic(heap, "steals") > 0;
+}
+
+static void further_threads_steal_work(gc_config *config) {
+    EXPECT(work_is_stolen(config, 100000) && heap->helpers == 2);
+}
+
+static void one_thread_works_alone(gc_config *config) {
+    EXPECT(!work_is_stolen(config, 5));
+}
+
+/* A quarter of the bytes live for exactly 4M of allocation, and the rest die at once. */
+static void the_survival_curve_is_that_of_the_objects(gc_config *config) {
+    const size_t kept = GC_MIB / 32;
+    start(config);
+    gc_handle ring = gc_push(mutator, gc_alloc(mutator, SITE_LINK, kept, 0));
+    for (size_t i = 0; i < 400 * kept; i++) {
+        gc_ref leaf = gc_alloc(mutator, SITE_LINK, 0, 24);
+        gc_store(mutator, gc_get(ring), i % kept, leaf);
+        gc_alloc(mutator, SITE_GARBAGE, 0, 88);
+        if (i % (3 * kept) == 0)
+            gc_collect(mutator);
+        if (i == kept)
+            gc_heap_restart_statistics(heap);
+    }
+    gc_totals totals = gc_heap_totals(heap);
+    for (size_t bin = 16; bin < 26; bin++) {
+        double share = (double)totals.survival[bin].alive / (double)totals.survival[bin].observed;
+        EXPECT(bin < 22 ? share > 0.19 && share < 0.31 : share < 0.002);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        OF_DESIGNS(en_masse_promotes_at_once, PASSED, "gen", "jrockit-model"),
+        OF_DESIGNS(aging_promotes_all_together_however_fresh, PASSED, "gen promotion=aging"),
+        OF_DESIGNS(age_promotes_each_at_its_tenure, PASSED, "gen promotion=age",
+                   "hotspot-model tenure=3", "j9-model tenure=3"),
+        OF_DESIGNS(buckets_never_promote_the_fresh, PASSED, "gen promotion=buckets"),
+        OF_DESIGNS(eden_stays_put, PASSED, "gen promotion=age", "hotspot-model"),
+        OF_DESIGNS(halves_swap, PASSED, "gen promotion=aging", "j9-model"),
+        OF_DESIGNS(what_overflows_the_survivor_space_is_promoted, PASSED,
+                   "gen promotion=age nursery=1048576 survivor-ratio=16"),
+        OF_DESIGNS(a_crowded_survivor_space_lowers_the_tenure, PASSED,
+                   "hotspot-model nursery=1048576 survivor-ratio=16 tenure=5"),
+        OF_DESIGNS(new_ratio_sizes_the_young_generation, PASSED, "gen new-ratio=3", "hotspot-model",
+                   "jrockit-model", "j9-model"),
+        OF_DESIGNS(a_large_nursery_shrinks_as_the_old_space_fills, PASSED,
+                   "gen new-ratio=3 bypass=off"),
+        OF_DESIGNS(the_slot_log_has_each_store, PASSED, "gen"),
+        OF_DESIGNS(cards_cost_all_their_slots, PASSED, "gen remset=cards"),
+        OF_DESIGNS(an_object_is_listed_once_and_read_whole, PASSED, "gen remset=objects"),
+        OF_DESIGNS(a_slot_has_one_entry_until_its_object_is_old, PASSED, "gen remset=entry-table"),
+        OF_DESIGNS(lines_keep_what_shares_a_line, PASSED, "gen"),
+        OF_DESIGNS(mark_sweep_frees_each_cell_in_place, PASSED, "gen old=mark-sweep",
+                   "jrockit-model large=8192"),
+        OF_DESIGNS(mark_compact_slides, PASSED, "gen old=mark-compact", "hotspot-model"),
+        OF_DESIGNS(objects_are_copied_up_to_the_large_size, PASSED, "gen", "gen large=512",
+                   "gen large=65536", "jrockit-model"),
+        OF_DESIGNS(large_objects_start_young, PASSED, "gen"),
+        OF_DESIGNS(large_objects_are_tenured_at_once, PASSED, "gen large-objects=tenured",
+                   "jrockit-model"),
+        OF_DESIGNS(only_a_site_that_is_seen_to_survive_is_pretenured, PASSED, "gen pretenure=on"),
+        OF_DESIGNS(further_threads_steal_work, PASSED, "gen gc-threads=3"),
+        OF_DESIGNS(one_thread_works_alone, PASSED, "gen gc-threads=1"),
+        OF_DESIGNS(the_survival_curve_is_that_of_the_objects, PASSED, "gen bypass=off"),
+    };
+    return cmocka_run_group_tests_name(GC_FAMILY_NAME, tests, NULL, NULL);
+}
