@@ -95,7 +95,7 @@ choose_trial() {
     arguments=(--gc "$gc" --workload "$workload" --threads "$threads" --live "$live" --heap "$heap"
         --seed "$RANDOM" --reps 1 --pretouch off --no-report --timeout 120)
     if [[ $workload == paper* || $workload == [bs]o[sl]l* ]]; then
-        pick choice 0 5 40 40 1500
+        pick choice 1 5 40 40 1500
         if [[ $choice == 1500 && $workload != so* ]]; then count=$((count / 40)); fi
         arguments+=(--structure "$structure" --items "$choice")
     fi

@@ -68,3 +68,12 @@ need_jdk() {
         skip 'no JDK (package default-jdk-headless)'
     fi
 }
+
+# measure ARGUMENT...: one repetition of each trial, into ./out.
+measure() {
+    gcstress run --reps 1 --no-report --pretouch off -o out "$@"
+}
+
+all_ok() {
+    same "$(trials out 'map(.status) | unique')" '["ok"]'
+}

@@ -26,11 +26,14 @@ random_work() {
     if jq -e '.structures[0]' <<<"$1" >/dev/null; then
         work+=("structure=${structures[round % 3]}")
         pick 1 10 11 $((1 + RANDOM % 70)) && work+=("items=$picked")
+        pick pool=off pool=containers finalizable=$((1 + RANDOM % 100)) && work+=("workload.$picked")
+        pick 0 $((300 + RANDOM % 1000)) && work+=("workload.collect-every=$picked")
     fi
     while read -r name values; do
         # shellcheck disable=SC2086 # the values are words
         pick $values && work+=("workload.$name=$picked")
     done < <(jq -r --argjson some $((1 + RANDOM % 60)) '.options[]
+        | select(.name | IN("pool", "finalizable", "collect-every") | not)
         | [.name] + (.choices // [.min, $some, ([.max, 100] | min)]) | join(" ")' <<<"$1")
 }
 

@@ -5,16 +5,8 @@ load helpers
 
 setup() { use_real_workers; }
 
-measure() {
-    gcstress run --reps 1 --no-report --pretouch off -o out "$@"
-}
-
 first_cpu() {
     grep -oPm1 '^Cpus_allowed_list:\s*\K\d+' /proc/self/status
-}
-
-all_ok() {
-    same "$(trials out 'map(.status) | unique')" '["ok"]'
 }
 
 @test "every workload passes the verifier under stress, on three threads" {

@@ -74,7 +74,7 @@ final class Handoff extends Runner {
             if (knownArrived <= step) {
                 knownArrived = own.await(ARRIVED, step + 1);
             }
-            StringArrays.KIND.sample(this, own.take(step));
+            StringArrays.KIND.retire(this, own.take(step));
         }
     }
 

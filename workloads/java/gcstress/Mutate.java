@@ -25,7 +25,7 @@ final class Mutate extends Runner {
                 holder[slot] = fresh[taken];
                 fresh[taken] = displaced;
             }
-            StringArrays.KIND.sample(this, fresh);
+            StringArrays.KIND.retire(this, fresh);
             fresh = null;
         }
     }

@@ -4,7 +4,7 @@ package gcstress;
 final class Paper<T> extends StructureRunner {
     private static final int INNER_ROUNDS = 10;
 
-    private final Structure<T> kind;
+    private final Structure<T> kind, sollKind, boslKind, soslKind; // the first is the BOLL's
     private final int items, sollItems;
     private final long pairs;
     private final boolean randomDeaths;
@@ -14,6 +14,9 @@ final class Paper<T> extends StructureRunner {
     Paper(Work work, Structure<T> kind) {
         super(work);
         this.kind = kind;
+        sollKind = kind.forAnotherVariable();
+        boslKind = kind.forAnotherVariable();
+        soslKind = kind.forAnotherVariable();
         items = (int) work.number("items");
         sollItems = (int) work.number("workload.soll-items");
         randomDeaths = work.randomDeaths();
@@ -22,14 +25,14 @@ final class Paper<T> extends StructureRunner {
     }
 
     private void makeLongLived(boolean atRandom) {
-        kind.retire(this, boll, items);
-        kind.retire(this, soll, sollItems);
+        kind.retire(this, boll);
+        sollKind.retire(this, soll);
         boll = null;
         soll = null;
         T big = kind.create(this, items);
-        T small = kind.create(this, sollItems);
+        T small = sollKind.create(this, sollItems);
         kind.fill(this, big, items);
-        kind.fill(this, small, sollItems);
+        sollKind.fill(this, small, sollItems);
         if (kept == null) {
             boll = big;
             soll = small;
@@ -38,8 +41,8 @@ final class Paper<T> extends StructureRunner {
         if (atRandom) {
             kept.aimAtRandom(this, 2);
         }
-        kind.retire(this, kept.replace(big), items);
-        kind.retire(this, kept.replace(small), sollItems);
+        kind.retire(this, kept.replace(big));
+        sollKind.retire(this, kept.replace(small));
     }
 
     /** In locals, like C's roots: a store into this old object would take a write barrier. */
@@ -49,12 +52,12 @@ final class Paper<T> extends StructureRunner {
         sosl = null;
         bosl = null;
         for (int round = 0; round < INNER_ROUNDS; round++) {
-            kind.retire(this, small, 1);
-            kind.retire(this, big, items);
-            small = kind.create(this, 1);
-            big = kind.create(this, items);
-            kind.fill(this, small, 1);
-            kind.fill(this, big, items);
+            soslKind.retire(this, small);
+            boslKind.retire(this, big);
+            small = soslKind.create(this, 1);
+            big = boslKind.create(this, items);
+            soslKind.fill(this, small, 1);
+            boslKind.fill(this, big, items);
         }
         sosl = small;
         bosl = big;

@@ -1,34 +1,18 @@
 package gcstress;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
-
-/** pool=containers: a dead structure is emptied, and waits for the next of its size. */
+/** pool=containers, for one variable: its dead structure is emptied, and becomes its next. */
 final class Pooled<T> extends Structure<T> {
-    private static final class Pool<T> {
-        final ArrayDeque<T> spare = new ArrayDeque<>();
-        int items;
-        boolean reusing; // the structure that was made last
-    }
-
     private final Plain<T> kind;
-    private final List<Pool<T>> pools = new ArrayList<>(); // a workload has at most three sizes
+    private T spare;
+    private boolean reusing; // the structure that was made last
 
     Pooled(Plain<T> kind) {
         this.kind = kind;
     }
 
-    private Pool<T> poolOf(int items) {
-        for (int i = 0; i < pools.size(); i++) {
-            if (pools.get(i).items == items) {
-                return pools.get(i);
-            }
-        }
-        Pool<T> pool = new Pool<>();
-        pool.items = items;
-        pools.add(pool);
-        return pool;
+    @Override
+    Structure<T> forAnotherVariable() {
+        return new Pooled<>(kind);
     }
 
     @Override
@@ -38,14 +22,15 @@ final class Pooled<T> extends Structure<T> {
 
     @Override
     T create(Runner self, int items) {
-        Pool<T> pool = poolOf(items);
-        pool.reusing = !pool.spare.isEmpty();
-        return pool.reusing ? pool.spare.pop() : kind.create(self, items);
+        reusing = spare != null;
+        T structure = reusing ? spare : kind.create(self, items);
+        spare = null;
+        return structure;
     }
 
     @Override
     void fill(Runner self, T into, int items) {
-        if (poolOf(items).reusing) {
+        if (reusing) {
             kind.refill(self, into, items);
         } else {
             kind.fill(self, into, items);
@@ -63,11 +48,11 @@ final class Pooled<T> extends Structure<T> {
     }
 
     @Override
-    void retire(Runner self, T dead, int items) {
+    void retire(Runner self, T dead) {
         if (dead != null) {
             kind.sample(self, dead);
             kind.clear(dead);
-            poolOf(items).spare.push(dead);
+            spare = dead;
         }
     }
 }

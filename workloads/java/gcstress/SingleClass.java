@@ -27,7 +27,7 @@ final class SingleClass<T> extends StructureRunner {
             if (randomDeaths) {
                 kept.aimAtRandom(this, 1);
             }
-            kind.retire(this, kept.replace(structure), items);
+            kind.retire(this, kept.replace(structure));
         }
     }
 
@@ -36,7 +36,7 @@ final class SingleClass<T> extends StructureRunner {
         T structure = newest;
         newest = null;
         for (long i = 0; i < count; i++) {
-            kind.retire(this, structure, items);
+            kind.retire(this, structure);
             structure = kind.filled(this, items);
         }
         newest = structure;

@@ -47,6 +47,10 @@ abstract class Structure<T> {
     /** Adds its size and all of its strings. */
     abstract void digest(Runner self, T structure);
 
+    Structure<T> forAnotherVariable() {
+        return this;
+    }
+
     final T filled(Runner self, int items) {
         T structure = create(self, items);
         fill(self, structure, items);
@@ -54,7 +58,7 @@ abstract class Structure<T> {
     }
 
     /** The caller is about to drop the last reference, which may be null. */
-    void retire(Runner self, T dead, int items) {
+    void retire(Runner self, T dead) {
         if (dead != null) {
             sample(self, dead);
         }
