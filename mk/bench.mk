@@ -4,7 +4,9 @@
 CONTROLS := $(BUILD)/bench/controls
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/*.c)) \
 	$(addprefix $(CONTROLS)/,gcstress-worker-floor gcstress-worker-controls plain \
-		counting_malloc.so unrecorded-generational unrecorded-untallied)
+		counting_malloc.so unrecorded-generational unrecorded-untallied) \
+	$(addprefix $(CONTROLS)/allocate-,$(filter generational bump sizeclass counting pooled malloc \
+		boehm,$(FAMILIES)))
 
 $(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(BUILD)/tests/unit-helpers.a $(BUILD)/resources.o \
 		$(BUILD)/driver.a
@@ -28,14 +30,17 @@ $(CONTROLS)/unrecorded-generational $(CONTROLS)/unrecorded-untallied: $(CONTROLS
 		$(BUILD)/obj/harness/worker/request.o $(BUILD)/gc.a $(BUILD)/probes.a
 	$(LINK_WORKER)
 
+$(CONTROLS)/allocate-%: $(BUILD)/%/bench/controls/allocate.o $(BUILD)/%/gc/family.o $(BUILD)/gc.a
+	$(LINK_WORKER)
+
 $(CONTROLS)/counting_malloc.so: bench/controls/counting_malloc.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(CFLAGS) $(WARNINGS) -shared -fPIC $< -o $@
 
-.PHONY: bench-programs bench-speed bench-overhead
+.PHONY: bench-programs bench-speed bench-overhead bench-instructions
 bench-programs: $(BENCH_PROGRAMS)
 
-bench-speed bench-overhead:
-	@scripts/install-packages.sh build run test
+bench-speed bench-overhead bench-instructions:
+	@scripts/install-packages.sh build run test $(if $(filter %instructions,$@),callgrind)
 	@$(MAKE) $(AFRESH) all bench-programs
 	@bench/$(@:bench-%=%).sh $(BUILD)

@@ -10,6 +10,7 @@ declare -A groups=(
     [test]="libcmocka-dev bats jq"
     [lint]="clang-format clang-tidy shellcheck"
     [java]="default-jdk-headless"
+    [callgrind]="valgrind"
     [fuzz]="clang libclang-rt-dev"
 )
 

@@ -23,6 +23,9 @@
 /* Storing without allocating would grow the logs for ever. */
 #define FULL_LOG_BYTES GC_MIB
 
+/* A nearly full block would be swept in every epoch, for a few cells. */
+#define LEAST_LISTED_BYTES (GC_BLOCK_BYTES / 4)
+
 /* A block's notes. */
 enum { TOUCHED = 1, LISTED = 2 };
 
@@ -286,6 +289,7 @@ static void find_dead_finalizable(counting_heap *heap) {
 
 /* A block that is in a list already is swept by whoever takes it, with its marks of that time. */
 static void sort_touched(gc_cell_space *space, gc_buffer *touched) {
+    space->least_listed_bytes = LEAST_LISTED_BYTES;
     while (touched->used_bytes > 0) {
         size_t block = *(size_t *)gc_buffer_pop(touched, sizeof block);
         space->notes[block] &= LISTED;
@@ -300,6 +304,7 @@ static void sort_touched(gc_cell_space *space, gc_buffer *touched) {
 }
 
 static void sort_all(gc_cell_space *space, gc_mutator *self) {
+    space->least_listed_bytes = 0;
     gc_cell_space_sort_all(space, self);
     memset(space->notes, 0, space->blocks.count);
     for (size_t i = 0; i < GC_CLASS_COUNT; i++)

@@ -42,24 +42,46 @@ size_t gc_cell_space_worst_blocks(size_t bytes, unsigned allocators) {
                                  allocators);
 }
 
+/* The bits of a row of cells, in a word where the first starts at bit 0. */
+static uint64_t cell_pattern(size_t cell_words) {
+    uint64_t pattern = 1;
+    for (size_t filled = cell_words; filled < GC_BITS_PER_WORD; filled *= 2)
+        pattern |= pattern << filled;
+    return pattern;
+}
+
+/* The first unmarked cell from `word` on, which may be past `end`. */
+static size_t next_free_cell(const uint64_t *marks, size_t word, size_t end, size_t cell_words,
+                             uint64_t pattern) {
+    while (word < end) {
+        size_t first_bit = word - word % GC_BITS_PER_WORD;
+        uint64_t cells = pattern << word % GC_BITS_PER_WORD;
+        uint64_t free_cells = cells & ~marks[word / GC_BITS_PER_WORD];
+        if (free_cells)
+            return first_bit + (size_t)__builtin_ctzll(free_cells);
+        word = first_bit + 63 - (size_t)__builtin_clzll(cells) + cell_words;
+    }
+    return word;
+}
+
 /* Links the gaps between marked cells, of which there is at least one. */
 static void sweep_block(gc_cell_space *space, size_t block, size_t cell_bytes) {
     const uint64_t *marks = space->marks + block * BLOCK_MARK_WORDS;
     char *start = gc_block_start(&space->blocks, block);
     size_t end = GC_BLOCK_BYTES / cell_bytes * cell_bytes / GC_WORD_BYTES;
+    size_t cell_words = cell_bytes / GC_WORD_BYTES;
+    uint64_t pattern = cell_pattern(cell_words);
     free_run *last = NULL;
-    for (size_t word = 0; word < end;) {
+    for (size_t word = 0; (word = next_free_cell(marks, word, end, cell_words, pattern)) < end;) {
         size_t live = gc_bitmap_next(marks, word, end);
-        if (live > word) {
-            char *gap = start + word * GC_WORD_BYTES;
-            if (last)
-                last->distance_to_next = (uint32_t)(gap - (char *)last);
-            else
-                space->first_gaps[block] = (uint16_t)(gap - start);
-            last = (free_run *)gap;
-            *last = (free_run){(uint32_t)((live - word) * GC_WORD_BYTES), 0};
-        }
-        word = live + cell_bytes / GC_WORD_BYTES;
+        char *gap = start + word * GC_WORD_BYTES;
+        if (last)
+            last->distance_to_next = (uint32_t)(gap - (char *)last);
+        else
+            space->first_gaps[block] = (uint16_t)(gap - start);
+        last = (free_run *)gap;
+        *last = (free_run){(uint32_t)((live - word) * GC_WORD_BYTES), 0};
+        word = live;
     }
 }
 
@@ -152,9 +174,7 @@ void gc_cell_space_retire_runs(gc_cell_space *space) {
 void gc_cell_space_paint(gc_cell_space *space, const char *start, const char *end,
                          size_t cell_bytes, bool marked) {
     size_t step = cell_bytes / GC_WORD_BYTES;
-    uint64_t pattern = 1;
-    for (size_t filled = step; filled < GC_BITS_PER_WORD; filled *= 2)
-        pattern |= pattern << filled;
+    uint64_t pattern = cell_pattern(step);
     size_t end_bit = gc_cell_space_bit(space, end);
     for (size_t bit = gc_cell_space_bit(space, start); bit < end_bit;) {
         uint64_t *word = &space->marks[bit / GC_BITS_PER_WORD];
@@ -197,7 +217,8 @@ static size_t sort_cells(gc_cell_space *space, size_t block, size_t size_class) 
         gc_block_free(&space->blocks, block, 1);
         return 0;
     }
-    bool has_room = live_cells < GC_BLOCK_BYTES / cell_bytes;
+    size_t free_cells = GC_BLOCK_BYTES / cell_bytes - live_cells;
+    bool has_room = free_cells > 0 && free_cells * cell_bytes >= space->least_listed_bytes;
     if (space->swept_in_advance) {
         if (has_room)
             sweep_block(space, block, cell_bytes);

@@ -17,6 +17,7 @@ typedef struct gc_cell_space {
     uint16_t *first_gaps; /* of each swept block: the offset of its first free cell */
     uint8_t *notes;       /* a byte for each block, for the collector's own use */
     bool swept_in_advance;
+    size_t least_listed_bytes; /* sorting passes over a block with less room than this */
     _Atomic size_t live_bytes;
     gc_block_list partly_live[GC_CLASS_COUNT];
 } gc_cell_space;

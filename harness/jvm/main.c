@@ -9,6 +9,8 @@
 /* For estimates: starting a JVM, and warming its JIT. */
 #define STARTUP_S 0.2
 #define REHEARSAL_S 1.0
+/* On the trial's own CPUs, which the JIT and concurrent collectors share. */
+#define TIME_OVER_C 2.0
 
 static json_t *describe_option(const char *name, const char *type, const char *help) {
     return json_pack("{s:s, s:s, s:s, s:b, s:n}", "name", name, "type", type, "help", help,
@@ -48,6 +50,8 @@ static _Noreturn void answer_size(const Order *order) {
                      "nodes (pool=containers runs there)");
     double startup_s = STARTUP_S + (member_count(answer, "warmup") > 0 ? REHEARSAL_S : 0);
     json_object_set_new(answer, "startup_s", json_real(startup_s));
+    double nominal_s = json_number_value(json_object_get(answer, "nominal_s"));
+    json_object_set_new(answer, "nominal_s", json_real(TIME_OVER_C * nominal_s));
     reply(answer);
 }
 

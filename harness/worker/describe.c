@@ -17,7 +17,7 @@
 /* Keeps every size that is derived from it inside 63 bits. */
 #define MAX_LIVE_BYTES (UINT64_C(1) << 39)
 /* Workloads state their time under the fastest collector. */
-#define TYPICAL_OVER_FASTEST 3.0
+#define TYPICAL_OVER_FASTEST 4.0
 
 static void describe_values(const gc_option *option) {
     if (option->type == GC_OPTION_PATH || option->type == GC_OPTION_TEXT) {
