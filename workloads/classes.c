@@ -47,27 +47,28 @@ static work_size size(const work *w) {
     };
 }
 
-GC_INLINE void make(runner *self, manner how, uint64_t items, bool long_lived, uint64_t deaths,
-                    uint64_t count) {
+GC_INLINE void make(runner *self, const structure *kind, bool habitual, uint64_t items,
+                    bool long_lived, uint64_t deaths, uint64_t count) {
     state *s = (state *)self->state;
     for (uint64_t i = 0; i < count; i++) {
-        renew(self, how, s->newest, items);
-        fill(self, how, s->newest, items);
+        renew(self, kind, habitual, s->newest, items);
+        fill(self, kind, habitual, s->newest, items);
         if (long_lived && deaths == DEATHS_RANDOM)
             ring_aim_at_random(self, &s->kept, 1);
         if (long_lived)
-            keep(self, how, &s->kept, s->newest);
+            keep(self, kind, habitual, &s->kept, s->newest);
         gc_poll(self->mutator);
     }
 }
 
-GC_INLINE void iterate_over(runner *self, manner how, uint64_t iterations) {
+GC_INLINE void iterate_over(runner *self, const structure *kind, bool habitual,
+                            uint64_t iterations) {
     bool long_lived = class_of(self->work)->long_lived && self->work->live_bytes > 0;
     uint64_t deaths = self->work->options[OPTION_DEATHS].number;
     if (class_of(self->work)->big)
-        make(self, how, self->work->items, long_lived, deaths, iterations);
+        make(self, kind, habitual, self->work->items, long_lived, deaths, iterations);
     else
-        make(self, how, 1, long_lived, deaths, iterations);
+        make(self, kind, habitual, 1, long_lived, deaths, iterations);
 }
 
 static __attribute__((flatten)) void iterate_plainly(runner *self, uint64_t iterations) {
@@ -89,7 +90,8 @@ static void begin(runner *self) {
     size_t kept = kept_count(self->work);
     if (kept > 0)
         s->kept = ring_create(self, kept);
-    make(self, any_manner(self), items_of(self->work), true, DEATHS_OLDEST, kept);
+    make(self, structures[self->work->structure], true, items_of(self->work), true, DEATHS_OLDEST,
+         kept);
 }
 
 static void finish(runner *self) {

@@ -26,70 +26,65 @@ typedef struct variable {
     gc_handle held, pooled;
 } variable;
 
-/* All is a constant, so that each combination is compiled apart, and the plain pay for no habit. */
-typedef struct manner {
-    const structure *kind;
-    bool habitual;
-} manner;
+/* In the measured loops `kind` and `habitual` are constants, so each combination is compiled apart,
+ * and the plain pay for no habit. */
 
 static inline variable variable_new(runner *self) {
     gc_handle held = gc_push(self->mutator, GC_NULL);
     return (variable){held, gc_push(self->mutator, GC_NULL)};
 }
 
-GC_INLINE bool pools(const runner *self, manner how) {
-    return how.habitual && habit(self, OPTION_POOL) != POOL_OFF;
+GC_INLINE bool pools(const runner *self, bool habitual) {
+    return habitual && habit(self, OPTION_POOL) != POOL_OFF;
 }
 
-GC_INLINE void retire(runner *self, manner how, variable from, gc_ref dead) {
+GC_INLINE void retire(runner *self, const structure *kind, bool habitual, variable from,
+                      gc_ref dead) {
     if (gc_is_null(dead))
         return;
-    if (!pools(self, how)) {
-        if (how.habitual)
+    if (!pools(self, habitual)) {
+        if (habitual)
             gc_run_destructor(self->mutator, dead);
-        structure_retire(self, how.kind, dead);
+        structure_retire(self, kind, dead);
         return;
     }
-    how.kind->sample(self, dead);
+    kind->sample(self, dead);
     if (habit(self, OPTION_POOL) == POOL_CONTAINERS) {
-        release(self, dead, how.kind->release_items);
-        how.kind->clear(self, dead);
+        release(self, dead, kind->release_items);
+        kind->clear(self, dead);
     }
     gc_set(from.pooled, dead);
 }
 
 /* Ends the life of what a variable holds, and puts a structure there that is ready to be filled. */
-GC_INLINE void renew(runner *self, manner how, variable v, uint64_t items) {
-    retire(self, how, v, gc_get(v.held));
-    if (pools(self, how) && !gc_is_null(gc_get(v.pooled))) {
+GC_INLINE void renew(runner *self, const structure *kind, bool habitual, variable v,
+                     uint64_t items) {
+    retire(self, kind, habitual, v, gc_get(v.held));
+    if (pools(self, habitual) && !gc_is_null(gc_get(v.pooled))) {
         gc_set(v.held, gc_get(v.pooled));
         gc_set(v.pooled, GC_NULL);
         return;
     }
     gc_set(v.held, GC_NULL);
     gc_open_scope(self->mutator, GC_NULL);
-    gc_set(v.held, how.kind->create(self, items));
-    if (how.habitual)
+    gc_set(v.held, kind->create(self, items));
+    if (habitual)
         perhaps_add_finalizer(self, gc_get(v.held));
 }
 
-GC_INLINE void fill(runner *self, manner how, variable v, uint64_t items) {
+GC_INLINE void fill(runner *self, const structure *kind, bool habitual, variable v,
+                    uint64_t items) {
     gc_enter_scope(self->mutator, gc_get(v.held));
-    if (pools(self, how))
-        how.kind->refill(self, v.held, items);
+    if (pools(self, habitual))
+        kind->refill(self, v.held, items);
     else
-        how.kind->fill(self, v.held, items);
+        kind->fill(self, v.held, items);
 }
 
 /* Moves what a variable holds into the ring, where the entry at the cursor dies. */
-GC_INLINE void keep(runner *self, manner how, ring *kept, variable v) {
-    retire(self, how, v, ring_replace(self, kept, gc_get(v.held)));
+GC_INLINE void keep(runner *self, const structure *kind, bool habitual, ring *kept, variable v) {
+    retire(self, kind, habitual, v, ring_replace(self, kept, gc_get(v.held)));
     gc_set(v.held, GC_NULL);
-}
-
-/* For all but the measured loop. */
-static inline manner any_manner(const runner *self) {
-    return (manner){structures[self->work->structure], true};
 }
 
 static inline void digest_at_exit(runner *self, gc_ref alive) {
@@ -104,11 +99,11 @@ static inline void digest_variable(runner *self, variable v) {
 
 /* Calls `body` with a constant structure, so that its inline copy makes no indirect calls. */
 GC_INLINE void for_structure(runner *self, uint64_t iterations, bool habitual,
-                             void (*body)(runner *, manner, uint64_t)) {
+                             void (*body)(runner *, const structure *, bool, uint64_t)) {
     if (self->work->structure == STRUCTURE_TREEMAP)
-        body(self, (manner){&treemap_structure, habitual}, iterations);
+        body(self, &treemap_structure, habitual, iterations);
     else if (self->work->structure == STRUCTURE_LIST)
-        body(self, (manner){&list_structure, habitual}, iterations);
+        body(self, &list_structure, habitual, iterations);
     else
-        body(self, (manner){&array_structure, habitual}, iterations);
+        body(self, &array_structure, habitual, iterations);
 }

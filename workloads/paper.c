@@ -48,32 +48,34 @@ static work_size size(const work *w) {
     };
 }
 
-GC_INLINE void make_long_lived(runner *self, manner how, uint64_t deaths) {
+GC_INLINE void make_long_lived(runner *self, const structure *kind, bool habitual,
+                               uint64_t deaths) {
     state *s = (state *)self->state;
     uint64_t items = self->work->items;
     uint64_t soll_items = self->work->options[OPTION_SOLL_ITEMS].number;
-    renew(self, how, s->boll, items);
-    renew(self, how, s->soll, soll_items);
-    fill(self, how, s->boll, items);
-    fill(self, how, s->soll, soll_items);
+    renew(self, kind, habitual, s->boll, items);
+    renew(self, kind, habitual, s->soll, soll_items);
+    fill(self, kind, habitual, s->boll, items);
+    fill(self, kind, habitual, s->soll, soll_items);
     if (s->kept.length > 0) {
         if (deaths == DEATHS_RANDOM)
             ring_aim_at_random(self, &s->kept, 2);
-        keep(self, how, &s->kept, s->boll);
-        keep(self, how, &s->kept, s->soll);
+        keep(self, kind, habitual, &s->kept, s->boll);
+        keep(self, kind, habitual, &s->kept, s->soll);
     }
 }
 
-GC_INLINE void iterate_over(runner *self, manner how, uint64_t iterations) {
+GC_INLINE void iterate_over(runner *self, const structure *kind, bool habitual,
+                            uint64_t iterations) {
     state *s = (state *)self->state;
     uint64_t items = self->work->items;
     for (uint64_t i = 0; i < iterations; i++) {
-        make_long_lived(self, how, self->work->options[OPTION_DEATHS].number);
+        make_long_lived(self, kind, habitual, self->work->options[OPTION_DEATHS].number);
         for (int round = 0; round < INNER_ROUNDS; round++) {
-            renew(self, how, s->sosl, 1);
-            renew(self, how, s->bosl, items);
-            fill(self, how, s->sosl, 1);
-            fill(self, how, s->bosl, items);
+            renew(self, kind, habitual, s->sosl, 1);
+            renew(self, kind, habitual, s->bosl, items);
+            fill(self, kind, habitual, s->sosl, 1);
+            fill(self, kind, habitual, s->bosl, items);
             gc_poll(self->mutator);
         }
     }
@@ -102,7 +104,7 @@ static void begin(runner *self) {
     if (pairs > 0)
         s->kept = ring_create(self, 2 * pairs);
     for (size_t i = 0; i < pairs; i++)
-        make_long_lived(self, any_manner(self), DEATHS_OLDEST);
+        make_long_lived(self, structures[self->work->structure], true, DEATHS_OLDEST);
 }
 
 static void finish(runner *self) {

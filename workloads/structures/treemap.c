@@ -95,6 +95,7 @@ GC_INLINE void insert(gc_mutator *mutator, gc_ref map, gc_ref node) {
         }
         parent = at;
         side = order < 0 ? NODE_LEFT : NODE_RIGHT;
+        __asm__("" : "+r"(side)); /* or the compiler may branch on it, and miss half of the time */
     }
     gc_store(mutator, node, NODE_PARENT, parent);
     if (gc_is_null(parent))
