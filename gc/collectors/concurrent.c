@@ -188,8 +188,8 @@ static void report_allocation(concurrent_heap *heap, gc_snapshot_mutator *self) 
     if (bytes < REPORT_BYTES)
         return;
     self->reported_bytes += bytes;
-    if ((heap->bytes_until_start -= (ptrdiff_t)bytes) <= 0 && heap->phase == IDLE &&
-        !heap->base.pause_wanted)
+    if (atomic_fetch_sub(&heap->bytes_until_start, (ptrdiff_t)bytes) <= (ptrdiff_t)bytes &&
+        heap->phase == IDLE && !heap->base.pause_wanted)
         gc_world_request(&heap->base);
 }
 

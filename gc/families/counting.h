@@ -1,7 +1,7 @@
 /* Allocation in cells, and a barrier that logs the changes to reference counts. */
 #pragma once
 
-#include "gc/collectors/refcount.h"
+#include "gc/collectors/refcount/barrier.h"
 #include "gc/families/cell_allocation.h"
 #include "gc/families/copy_by_stores.h"
 #include "gc/families/plain_inits.h"

@@ -44,7 +44,7 @@ void gc_cell_space_retire_runs(gc_cell_space *space);
  * the others are for collectors that mark in their own way. */
 void gc_cell_space_collect(gc_cell_space *space, gc_mutator *self);
 void gc_cell_space_clear_marks(gc_cell_space *space, gc_mutator *self);
-gc_object *gc_cell_space_survivor(void *space, gc_object *object);
+gc_object *gc_cell_space_survivor(void *data, gc_object *object);
 void gc_cell_space_sort_all(gc_cell_space *space, gc_mutator *self);
 
 /* Sorts one block that is in no list, and returns its live bytes. Mutators may be running. */

@@ -22,7 +22,7 @@ GC_INLINE bool gc_is_collected_sooner(const gc_ranked_mutator *self, gc_ref *slo
 }
 
 GC_INLINE void gc_log_slot(gc_ranked_mutator *self, gc_ref *slot) {
-    *(gc_ref **)gc_buffer_push(self->base.heap, &self->log, sizeof slot) = slot;
+    *(gc_ref **)gc_buffer_push(self->base.heap, &self->log, sizeof(gc_ref *)) = slot;
 }
 
 /* The barrier's slow path. */

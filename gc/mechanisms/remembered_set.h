@@ -44,8 +44,8 @@ extern const gc_remset_kind gc_slot_log;
 
 /* After a store to these slots of an old object. */
 void gc_remember(gc_mutator *mutator, gc_ref *slots, size_t count);
-/* A gc_root_source: moves the owner's remembered slots to the tracing thread's stack. */
-void gc_trace_remembered(gc_mutator *self, gc_mutator *owner);
+/* A gc_root_source: moves the mutator's remembered slots to the tracing thread's stack. */
+void gc_trace_remembered(gc_mutator *self, gc_mutator *mutator);
 
 /* For the kinds. */
 

@@ -104,6 +104,10 @@ bool is_built_in_collector(const gc_config *config) {
 }
 
 gc_heap *create_heap(gc_config *config, size_t bytes, unsigned threads) {
+#ifdef __SANITIZE_THREAD__
+    /* One thread has no races, and ThreadSanitizer is slow. */
+    only_if(threads > 1 || config->spare_cpus > 0 || config->collector->concurrent);
+#endif
     config->max_bytes = collects(config) ? bytes : 2048 * GC_MIB;
     if (config->min_bytes == 0)
         config->min_bytes = config->max_bytes;

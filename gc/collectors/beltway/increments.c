@@ -170,7 +170,7 @@ static increment *find(increment_heap *heap, uint64_t rank, size_t *hint) {
 static void sort_log(increment_heap *heap, gc_ranked_mutator *owner) {
     gc_ref **slots = (gc_ref **)owner->log.items;
     size_t hint = 0;
-    for (size_t i = 0; i < owner->log.used_bytes / sizeof *slots; i++) {
+    for (size_t i = 0; i < owner->log.used_bytes / sizeof(gc_ref *); i++) {
         if (!gc_is_collected_sooner(owner, slots[i]))
             continue;
         increment *target = find(heap, gc_rank_of(owner, slots[i]->object), &hint);

@@ -58,7 +58,7 @@ void increments_resize(increment_heap *heap, size_t bytes);
 void increments_destroy(increment_heap *heap);
 
 /* Null if no block is free, or if a run would not leave `keep_free`. */
-gc_object *increments_allocate_small(increment_heap *heap, belt *onto, gc_mutator *self,
+gc_object *increments_allocate_small(increment_heap *heap, belt *onto, gc_mutator *mutator,
                                      size_t size);
 gc_object *increments_allocate_large(increment_heap *heap, belt *onto, gc_mutator *self,
                                      size_t size, size_t keep_free);

@@ -127,7 +127,7 @@ GC_INLINE void evacuate(gen_mutator *self, gen_heap *heap, gc_ref *slot, bool sh
                               : copy_by_policy(heap, self, object, header, shared);
     __atomic_store_n(&slot->object, copy, __ATOMIC_RELAXED);
     if (!plain && is_in_old_space(heap, slot) && gc_nursery_holds(&heap->nursery, copy))
-        *(gc_ref **)gc_buffer_push(&heap->base, &self->still_young, sizeof slot) = slot;
+        *(gc_ref **)gc_buffer_push(&heap->base, &self->still_young, sizeof(gc_ref *)) = slot;
 }
 
 GC_INLINE void visit_plain(gc_mutator *self, void *heap, gc_ref *slot, bool shared) {

@@ -137,7 +137,7 @@ GC_INLINE char **gen_old_cursor(gen_heap *heap, gen_mutator *self, size_t size, 
 
 /* allocation.c */
 
-gc_object *gen_allocate(gc_mutator *self, size_t size);
+gc_object *gen_allocate(gc_mutator *mutator, size_t size);
 /* After a minor collection, and after a major one. */
 void gen_learn_sites(gen_heap *heap);
 void gen_forget_sites(gen_heap *heap);

@@ -1,0 +1,141 @@
+/* Deferred reference counting over size classes, after Deutsch and Bobrow. Threads log the changes
+ * that their stores make to counts. After each epoch of allocation the world stops: all increments
+ * are applied, then all decrements, and what reaches zero is freed with all that only it held.
+ * Handles are counted from one pause to the next, and a new object's slots in its first.
+ *
+ * Invariant: after a pause, an object's count is the number of references to it, unless it has
+ * stuck at its limit; and its mark bit is set until it is freed.
+ *
+ * Counting frees no cycle, and nothing that is stuck. When the heap is full, a backup trace does,
+ * and counts afresh. */
+#include "gc/collectors/refcount/state.h"
+
+/* Storing without allocating would grow the logs for ever. */
+#define FULL_LOG_BYTES GC_MIB
+
+enum { OPTION_CYCLES, OPTION_EPOCH };
+enum { CYCLES_ON, CYCLES_OFF };
+static const char *const cycle_modes[] = {"on", "off", NULL};
+
+static const gc_option options[] = {
+    [OPTION_CYCLES] = {.name = "cycles",
+                       .type = GC_OPTION_CHOICE,
+                       .help = "Whether a backup trace frees cycles, which otherwise leak",
+                       .choices = cycle_modes},
+    [OPTION_EPOCH] = {.name = "epoch",
+                      .type = GC_OPTION_SIZE,
+                      .help = "What a thread allocates before the counts are brought up to date",
+                      .min = 32 * GC_KIB,
+                      .max = 64 * GC_KIB * GC_MIB,
+                      .preset = 512 * GC_KIB},
+    {0},
+};
+
+/* The exchange gives each overwritten reference to one thread alone, however they race. */
+void gc_store_counted(gc_mutator *mutator, gc_ref *slot, gc_ref value) {
+    counting_mutator *self = (counting_mutator *)mutator;
+    gc_ref old = {__atomic_exchange_n(&slot->object, value.object, __ATOMIC_ACQ_REL)};
+    if (value.object)
+        gc_buffer_push_ref(mutator->heap, &self->increments, value);
+    if (old.object)
+        gc_buffer_push_ref(mutator->heap, &self->decrements, old);
+    if (GC_UNLIKELY(self->increments.used_bytes >= FULL_LOG_BYTES) && !mutator->wants_collection) {
+        mutator->wants_collection = true;
+        gc_world_arm(mutator);
+    }
+}
+
+/* The list of finalizable objects holds a count of its own. */
+static void count_finalizable(gc_mutator *mutator, gc_ref ref) {
+    gc_buffer_push_ref(mutator->heap, &((counting_mutator *)mutator)->increments, ref);
+}
+
+static gc_object *allocate(gc_mutator *mutator, size_t size) {
+    counting_heap *heap = (counting_heap *)mutator->heap;
+    counting_mutator *self = (counting_mutator *)mutator;
+    const gc_cell_run *run =
+        size > GC_MAX_CELL_BYTES ? NULL : &self->cells.cells.runs[gc_size_class(size)];
+    if (run && run->cursor != run->end)
+        return gc_cell_space_allocate(&heap->space, mutator, size);
+    if (mutator->granted_bytes - self->granted_at_pause_bytes >=
+        heap->base.config.options[OPTION_EPOCH].number)
+        return NULL;
+    gc_object *object = gc_cell_space_allocate(&heap->space, mutator, size);
+    if (object) {
+        size_t step_bytes = gc_cell_physical_size(size);
+        *(new_run *)gc_buffer_push(&heap->base, &self->new_runs, sizeof(new_run)) =
+            (new_run){(char *)object, run ? run->end : (char *)object + step_bytes, step_bytes};
+    }
+    return object;
+}
+
+static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
+    counting_heap *heap = (counting_heap *)self->heap;
+    uint64_t allocated_bytes = gc_heap_allocated_bytes(self->heap);
+    heap->used_bytes += allocated_bytes - heap->allocated_at_pause_bytes;
+    heap->allocated_at_pause_bytes = allocated_bytes;
+    counting_run_epoch(heap, self);
+    for (unsigned i = 0; i < heap->base.config.threads; i++)
+        mutator_at(heap, i)->granted_at_pause_bytes = gc_mutator_at(&heap->base, i)->granted_bytes;
+
+    if (effort != GC_EFFORT_USUAL && heap->base.config.options[OPTION_CYCLES].number == CYCLES_ON) {
+        counting_trace(heap, self);
+        return GC_CYCLE_FULL;
+    }
+    /* This frees the listed blocks that have emptied, and poisons their cells. */
+    if (effort != GC_EFFORT_USUAL || heap->base.config.verify)
+        counting_sort_all(&heap->space, self);
+    return GC_CYCLE_COUNT;
+}
+
+static void init(gc_heap *heap) {
+    gc_cell_space_init(&((counting_heap *)heap)->space, heap, heap->config.max_bytes);
+}
+
+static void resize(gc_heap *heap, size_t bytes) {
+    gc_cell_space_resize(&((counting_heap *)heap)->space, bytes);
+    gc_cell_space_retire_runs(&((counting_heap *)heap)->space);
+}
+
+static gc_usage usage(const gc_heap *base) {
+    const counting_heap *heap = (const counting_heap *)base;
+    return (gc_usage){.used_bytes = heap->used_bytes,
+                      .usable_bytes = heap->space.blocks.count * GC_BLOCK_BYTES};
+}
+
+static void totals(gc_heap *base, gc_totals *out) {
+    const counting_heap *heap = (const counting_heap *)base;
+    out->statistics[0] = (gc_statistic){"epochs", heap->epochs, true};
+    out->statistics[1] = (gc_statistic){"backup_traces", heap->traces, true};
+    out->statistics[2] = (gc_statistic){"freed_by_counting_bytes", heap->counted_bytes, true};
+    out->statistics[3] = (gc_statistic){"freed_by_tracing_bytes", heap->traced_bytes, true};
+}
+
+static void destroy(gc_heap *heap) {
+    for (unsigned i = 0; i < heap->config.threads; i++) {
+        counting_mutator *each = mutator_at((counting_heap *)heap, i);
+        gc_buffer_free(&each->increments);
+        gc_buffer_free(&each->decrements);
+        gc_buffer_free(&each->held);
+        gc_buffer_free(&each->new_runs);
+        gc_buffer_free(&each->touched);
+    }
+}
+
+const gc_collector gc_refcount = {
+    .name = "refcount",
+    .help = "Deferred reference counting, with a backup trace for cycles",
+    .options = options,
+    .reclamation = GC_COUNTING,
+    .heap_struct_bytes = sizeof(counting_heap),
+    .mutator_struct_bytes = sizeof(counting_mutator),
+    .init = init,
+    .resize = resize,
+    .allocate = allocate,
+    .collect = collect,
+    .usage = usage,
+    .finalizable = count_finalizable,
+    .destroy = destroy,
+    .buffered_bytes = gc_cell_buffered_bytes,
+    .totals = totals,
+};
