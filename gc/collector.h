@@ -162,6 +162,8 @@ void gc_grant_buffer(gc_mutator *mutator, char *start, size_t bytes);
 /* Null if the buffer is too short. */
 gc_object *gc_take_from_buffer(gc_mutator *mutator, size_t size);
 
+/* A heap that may grow keeps this much free after a full cycle: HotSpot's MinHeapFreeRatio. */
+#define GC_GROW_TO_FREE_PERCENT 40
 /* A heap is out of memory, rather than slow, after this many full cycles in a row that each leave
  * less than this share of it free. */
 #define GC_FUTILE_CYCLES 3

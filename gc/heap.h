@@ -11,16 +11,17 @@ typedef struct gc_mutator gc_mutator;
 typedef struct gc_collector gc_collector;
 
 typedef enum {
-    GC_CYCLE_MINOR,        /* the young generation alone */
-    GC_CYCLE_MAJOR,        /* both generations, leaving old objects in place */
-    GC_CYCLE_COMPACT,      /* both generations, sliding old objects together */
-    GC_CYCLE_FULL,         /* all of a heap that has no generations */
-    GC_CYCLE_INCREMENT,    /* the increments that are next in line */
-    GC_CYCLE_COUNT,        /* applies the changes to reference counts */
-    GC_CYCLE_INITIAL_MARK, /* starts a concurrent cycle */
-    GC_CYCLE_FLUSH,        /* would have ended one, but found too much left to mark */
-    GC_CYCLE_REMARK,       /* ends one */
-    GC_CYCLE_FALLBACK,     /* does the work of one in a pause, since memory ran out first */
+    GC_CYCLE_MINOR,         /* the young generation alone */
+    GC_CYCLE_MAJOR,         /* both generations, leaving old objects in place */
+    GC_CYCLE_COMPACT,       /* both generations, sliding old objects together */
+    GC_CYCLE_FULL,          /* all of a heap that has no generations */
+    GC_CYCLE_INCREMENT,     /* the increments that are next in line */
+    GC_CYCLE_COUNT,         /* applies the changes to reference counts */
+    GC_CYCLE_INITIAL_MARK,  /* starts a concurrent cycle */
+    GC_CYCLE_FLUSH,         /* would have ended one, but found too much left to mark */
+    GC_CYCLE_REMARK,        /* ends one */
+    GC_CYCLE_FALLBACK,      /* does the work of one in a pause, since memory ran out first */
+    GC_CYCLE_FULL_FALLBACK, /* likewise, but from the start, so that no garbage is left */
     GC_CYCLE_KINDS,
 } gc_cycle_kind;
 

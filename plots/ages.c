@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-/* With these, a share is known to a tenth at worst. */
+/* With these, a share is known to a tenth at worst. Repetitions may take the very same
+ * samples, so each must have them. */
 static const double LEAST_SAMPLES = 100;
 
 static Ages pooled(const Configuration *configuration) {
@@ -45,7 +46,7 @@ bool ages_survival(const Configuration *configuration, Series *series, GError **
     Ages ages = pooled(configuration);
     guint drawn = 0;
     for (int bin = 0; bin < SURVIVAL_BINS; bin++) {
-        bool known = ages.observed[bin] >= LEAST_SAMPLES;
+        bool known = ages.observed[bin] >= LEAST_SAMPLES * configuration->ok->len;
         if (known || drawn > 0)
             add_marked(series, ldexp(1.5, bin), known ? ages.alive[bin] / ages.observed[bin] : NAN);
         drawn = known ? series->points->len : drawn;

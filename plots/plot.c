@@ -163,9 +163,10 @@ const Plot PLOTS[] = {
     {PROFILES, .group = "survival", .name = "survival", .title = "Survival curve",
      .metric = "wall_s", .profile = ages_survival, .admits = ages_are_sampled,
      .blank = "too few objects were sampled",
-     .x = {"Age: what the same thread has allocated since", SCALE_LOG, "B"},
+     .x = {.label = "Age, in bytes that the same thread has allocated since", .scale = SCALE_LOG},
      .y = {.label = "Share of bytes still alive", .scale = SCALE_SHARE},
-     .reading = "All repetitions pooled; a point for each doubling of age that has 100 samples.",
+     .reading =
+         "All repetitions pooled; a point for each doubling of age that has 100 samples in each.",
      .about = "From a sample of the first thread's bytes, as collections found them. Ages beyond "
               "the nursery's size are seen only by major collections. A minor collection takes "
               "all old objects for alive, and so all that they hold.",

@@ -39,7 +39,7 @@ choose_gen_options() {
         option gc survivors apart halves
         option gc survivor-ratio 2 8 100
     fi
-    if [[ $promotion == age ]]; then option gc survivor-target 5 50; fi
+    if [[ $promotion == age && $gc != *tenure=[12]:* && $gc != *tenure=[12] ]]; then option gc survivor-target 5 50; fi
     option gc remset slots cards objects entry-table
     option gc old lines mark-sweep mark-compact
     option gc large 256 2K 20K 1M

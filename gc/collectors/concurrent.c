@@ -62,7 +62,8 @@ typedef struct concurrent_heap {
     size_t used_bytes, live_bytes, runway_bytes;
     uint64_t allocated_at_pause_bytes, allocated_at_start_bytes;
     _Atomic ptrdiff_t bytes_until_start;
-    uint64_t cycles[GC_CYCLE_KINDS], floating_bytes;
+    bool fell_back; /* in this pause */
+    uint64_t concurrent_cycles, fallbacks, floating_bytes;
 } concurrent_heap;
 
 static gc_snapshot_mutator *mutator_at(const concurrent_heap *heap, size_t index) {
@@ -166,9 +167,12 @@ static void *collector_main(void *argument) {
     }
 }
 
-/* Not in the pause, which the thread would lengthen if it took over a mutator's CPU. */
-static void wake_thread(gc_heap *heap) {
-    gc_signal_advance(&((concurrent_heap *)heap)->news, 1);
+/* The thread is not woken in the pause, which it would lengthen if it took over a mutator's CPU. */
+static void after_pause(gc_heap *base) {
+    concurrent_heap *heap = (concurrent_heap *)base;
+    heap->fallbacks += heap->fell_back;
+    heap->fell_back = false;
+    gc_signal_advance(&heap->news, 1);
 }
 
 /* Allocation */
@@ -312,13 +316,22 @@ static void collect_from_scratch(concurrent_heap *heap, gc_mutator *self) {
     schedule_start(heap);
 }
 
+/* Whether the heap may have to grow, or be given up on. That must not be judged with a cycle's
+ * floating garbage in it. */
+static bool looks_too_small(const concurrent_heap *heap) {
+    size_t percent_bytes = usable_bytes(heap) / 100;
+    bool can_grow = heap->base.size_bytes < heap->base.config.max_bytes;
+    return heap->used_bytes > percent_bytes * (100 - GC_FUTILE_FREE_PERCENT) ||
+           (can_grow && heap->live_bytes > percent_bytes * (100 - GC_GROW_TO_FREE_PERCENT));
+}
+
 static gc_cycle_kind advance(concurrent_heap *heap, gc_mutator *self, gc_effort effort) {
     bool starved = heap->base.starved;
     if (starved)
         heap->runway_bytes = usable_bytes(heap);
     if (effort != GC_EFFORT_USUAL || (starved && heap->phase != MARKING)) {
         collect_from_scratch(heap, self);
-        return starved ? GC_CYCLE_FALLBACK : GC_CYCLE_FULL;
+        return starved ? GC_CYCLE_FULL_FALLBACK : GC_CYCLE_FULL;
     }
     if (heap->phase != MARKING) {
         begin_marking(heap);
@@ -330,7 +343,12 @@ static gc_cycle_kind advance(concurrent_heap *heap, gc_mutator *self, gc_effort 
         return GC_CYCLE_FLUSH;
     }
     end_marking(heap, self, starved ? GC_TASK_LONG : GC_TASK_BRIEF);
-    return starved ? GC_CYCLE_FALLBACK : GC_CYCLE_REMARK;
+    if (!starved)
+        return GC_CYCLE_REMARK;
+    if (!looks_too_small(heap))
+        return GC_CYCLE_FALLBACK;
+    collect_from_scratch(heap, self);
+    return GC_CYCLE_FULL_FALLBACK;
 }
 
 static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
@@ -342,7 +360,8 @@ static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     heap->used_bytes += allocated_bytes - heap->allocated_at_pause_bytes;
     heap->allocated_at_pause_bytes = allocated_bytes;
     gc_cycle_kind kind = advance(heap, self, effort);
-    heap->cycles[kind]++;
+    heap->concurrent_cycles += kind == GC_CYCLE_REMARK;
+    heap->fell_back |= kind == GC_CYCLE_FALLBACK || kind == GC_CYCLE_FULL_FALLBACK;
     heap->turn_wanted = false;
     pthread_mutex_unlock(&heap->turn);
     return kind;
@@ -363,7 +382,7 @@ static void init(gc_heap *base) {
 /* It follows a whole cycle, so nothing is being marked. */
 static void resize(gc_heap *base, size_t bytes) {
     concurrent_heap *heap = (concurrent_heap *)base;
-    gc_cell_space_resize(&heap->space, bytes);
+    gc_cell_space_resize_under_mutators(&heap->space, bytes);
     schedule_start(heap);
 }
 
@@ -375,8 +394,8 @@ static gc_usage usage(const gc_heap *base) {
 static void totals(gc_heap *base, gc_totals *out) {
     const concurrent_heap *heap = (const concurrent_heap *)base;
     out->concurrent_ns = gc_os_thread_cpu_ns(heap->thread);
-    out->statistics[0] = (gc_statistic){"concurrent_cycles", heap->cycles[GC_CYCLE_REMARK], true};
-    out->statistics[1] = (gc_statistic){"fallbacks", heap->cycles[GC_CYCLE_FALLBACK], true};
+    out->statistics[0] = (gc_statistic){"concurrent_cycles", heap->concurrent_cycles, true};
+    out->statistics[1] = (gc_statistic){"fallbacks", heap->fallbacks, true};
     out->statistics[2] = (gc_statistic){"allocated_black_bytes", heap->floating_bytes, true};
     out->statistics[3] = (gc_statistic){"concurrent_cpu_ns", out->concurrent_ns, true};
 }
@@ -385,7 +404,7 @@ static void destroy(gc_heap *base) {
     concurrent_heap *heap = (concurrent_heap *)base;
     heap->turn_wanted = true;
     heap->closing = true;
-    wake_thread(base);
+    gc_signal_advance(&heap->news, 1);
     pthread_join(heap->thread, NULL);
     gc_buffer_free(&heap->marker.cells.base.work);
     gc_buffer_free(&heap->handed_over);
@@ -404,7 +423,7 @@ const gc_collector gc_concurrent = {
     .allocate = allocate,
     .collect = collect,
     .usage = usage,
-    .after_pause = wake_thread,
+    .after_pause = after_pause,
     .destroy = destroy,
     .buffered_bytes = gc_cell_buffered_bytes,
     .totals = totals,

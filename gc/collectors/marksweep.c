@@ -18,8 +18,7 @@ static void init(gc_heap *heap) {
 }
 
 static void resize(gc_heap *heap, size_t bytes) {
-    gc_cell_space_resize(space_of(heap), bytes);
-    gc_cell_space_retire_runs(space_of(heap));
+    gc_cell_space_resize_under_mutators(space_of(heap), bytes);
 }
 
 static gc_object *allocate(gc_mutator *self, size_t size) {

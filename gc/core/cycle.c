@@ -7,8 +7,6 @@
 #include "gc/mechanisms/lifetimes.h"
 
 enum {
-    /* A heap that may grow keeps this much free after a full cycle: HotSpot's MinHeapFreeRatio. */
-    GROW_TO_FREE_PERCENT = 40,
     /* --stress exercises every kind of cycle that a collector has. */
     STRESS_CYCLES_PER_FULL = 8,
     STRESS_CYCLES_PER_UTMOST = 32,
@@ -28,7 +26,8 @@ static const struct {
     [GC_CYCLE_INITIAL_MARK] = {"initial-mark", GC_EFFORT_USUAL, true},
     [GC_CYCLE_FLUSH] = {"flush", GC_EFFORT_USUAL, true},
     [GC_CYCLE_REMARK] = {"remark", GC_EFFORT_USUAL, false},
-    [GC_CYCLE_FALLBACK] = {"fallback", GC_EFFORT_FULL, false},
+    [GC_CYCLE_FALLBACK] = {"fallback", GC_EFFORT_USUAL, false},
+    [GC_CYCLE_FULL_FALLBACK] = {"fallback", GC_EFFORT_UTMOST, false},
 };
 
 const char *gc_cycle_name(gc_cycle_kind kind) {
@@ -47,7 +46,7 @@ static bool grow(gc_heap *heap, double factor) {
 
 static void keep_room(gc_heap *heap) {
     gc_usage usage = heap->config.collector->usage(heap);
-    double wanted = (double)usage.used_bytes * 100 / (100 - GROW_TO_FREE_PERCENT);
+    double wanted = (double)usage.used_bytes * 100 / (100 - GC_GROW_TO_FREE_PERCENT);
     if (wanted > (double)usage.usable_bytes)
         grow(heap, wanted / (double)gc_max(usage.usable_bytes, heap->page_bytes));
 }
@@ -79,6 +78,15 @@ static gc_effort run_cycle(gc_mutator *self, gc_effort effort, gc_pause *pause) 
     return effort;
 }
 
+/* Before it is given up on, a heap gets the collector's best. */
+static gc_effort run_cycles(gc_mutator *self, gc_effort effort, gc_pause *pause) {
+    gc_effort made = run_cycle(self, effort, pause);
+    if (made > GC_EFFORT_USUAL && self->heap->futile_cycles + 1 == GC_FUTILE_CYCLES &&
+        (gc_run_every_due_finalizer(self->heap) || made == GC_EFFORT_FULL))
+        made = run_cycle(self, GC_EFFORT_UTMOST, pause);
+    return made;
+}
+
 /* Allocating before the restart means that no other thread can take the room first. */
 static gc_object *collect_until_it_fits(gc_mutator *self, size_t size, gc_effort *made,
                                         gc_pause *pause) {
@@ -88,11 +96,11 @@ static gc_object *collect_until_it_fits(gc_mutator *self, size_t size, gc_effort
         if (object)
             return object;
         if (gc_run_every_due_finalizer(self->heap) || *made == GC_EFFORT_USUAL)
-            *made = run_cycle(self, GC_EFFORT_FULL, pause);
+            *made = run_cycles(self, GC_EFFORT_FULL, pause);
         else if (grow(self->heap, 1.25))
             continue;
         else if (*made == GC_EFFORT_FULL)
-            *made = run_cycle(self, GC_EFFORT_UTMOST, pause);
+            *made = run_cycles(self, GC_EFFORT_UTMOST, pause);
         else
             gc_fail(self->heap, GC_OUT_OF_MEMORY, "a full collection left no room for an object");
     }
@@ -127,11 +135,7 @@ static gc_object *collect_stopped(gc_mutator *self, gc_effort effort, size_t siz
     }
     heap->starved = size > 0;
     uint64_t allocated_bytes = gc_heap_allocated_bytes(heap);
-    gc_effort made = run_cycle(self, effort, pause);
-    /* Before it is given up on, a heap gets the collector's best. */
-    if (made > GC_EFFORT_USUAL && heap->futile_cycles + 1 == GC_FUTILE_CYCLES &&
-        (gc_run_every_due_finalizer(heap) || made == GC_EFFORT_FULL))
-        made = run_cycle(self, GC_EFFORT_UTMOST, pause);
+    gc_effort made = run_cycles(self, effort, pause);
     gc_object *object = size ? collect_until_it_fits(self, size, &made, pause) : NULL;
 
     gc_usage usage = heap->config.collector->usage(heap);

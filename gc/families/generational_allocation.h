@@ -32,7 +32,7 @@ GC_INLINE gc_object *gc_family_allocate(gc_mutator *mutator, gc_site site, size_
             object = gc_allocate_pretenured(mutator, slots, bytes);
         if (object)
             return object;
-        mutator->sampler->site = site;
+        mutator->sampler->site = site % GC_SITES;
     }
     return gc_stamp(GC_UNLIKELY(!small) ? gc_allocate_slow(mutator, size) : gc_bump(mutator, size),
                     slots, bytes);

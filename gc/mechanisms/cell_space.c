@@ -162,6 +162,14 @@ size_t gc_cell_buffered_bytes(const gc_mutator *mutator) {
     return bytes;
 }
 
+void gc_cell_space_resize_under_mutators(gc_cell_space *space, size_t bytes) {
+    gc_cell_space_resize(space, bytes);
+    for (unsigned i = 0; i < space->heap->config.threads; i++) {
+        gc_cell_mutator *each = (gc_cell_mutator *)gc_mutator_at(space->heap, i);
+        gc_block_rover_reset(&space->blocks, &each->cells.block_rover, &each->base);
+    }
+}
+
 void gc_cell_space_retire_runs(gc_cell_space *space) {
     for (unsigned i = 0; i < space->heap->config.threads; i++) {
         gc_mutator *mutator = gc_mutator_at(space->heap, i);

@@ -37,6 +37,8 @@ void gc_cell_allocator_reset(gc_cell_allocator *allocator, gc_cell_space *space,
 /* For collectors whose mutators are gc_cell_mutators. */
 gc_object *gc_cell_space_allocate(gc_cell_space *space, gc_mutator *self, size_t size);
 size_t gc_cell_buffered_bytes(const gc_mutator *mutator);
+/* Leaves their runs alone: an object may have been allocated from one earlier in the pause. */
+void gc_cell_space_resize_under_mutators(gc_cell_space *space, size_t bytes);
 /* In a pause: they all give up their runs. */
 void gc_cell_space_retire_runs(gc_cell_space *space);
 

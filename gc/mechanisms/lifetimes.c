@@ -45,7 +45,7 @@ void gc_sample(gc_mutator *self, gc_object *object) {
     gc_sampler *sampler = self->sampler;
     for (uint64_t end = position_of(self); sampler->next_point < end;) {
         *(sample *)gc_buffer_push(self->heap, &sampler->young, sizeof(sample)) =
-            (sample){{object}, sampler->next_point, sampler->site % GC_SITES};
+            (sample){{object}, sampler->next_point, sampler->site};
         sampler->next_point =
             point_in(lifetimes, sampler->next_point / lifetimes->stretch_bytes + 1);
     }

@@ -12,6 +12,7 @@
 /* A watched object must not go where objects are marked without being told apart. */
 #define GC_HEADER_WATCHED UINT64_C(8)
 #define GC_SITES 64
+#define GC_NO_SITE GC_SITES
 
 typedef struct gc_sampler {
     uint64_t next_point;
@@ -31,7 +32,7 @@ typedef struct gc_lifetimes {
     unsigned threads; /* the first so many have samplers */
     uint64_t stretch_bytes;
     gc_age_bin curve[GC_AGE_BINS];
-    gc_site_fates sites[GC_SITES];
+    gc_site_fates sites[GC_SITES + 1];
 } gc_lifetimes;
 
 void gc_sampler_start(gc_sampler *sampler, gc_mutator *mutator);

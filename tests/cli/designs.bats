@@ -58,7 +58,8 @@ DESIGNS+=,gen:promotion=buckets:remset=entry-table:pretenure=on
     measure --gc concurrent:start=10 --structure list --count 20000 --live 8M --heap 128M
     same "$(trials out '.[0] | .mmu_upper_bound and .stw_cpu_s <= .stw_wall_s + 1e-9
         and .gc_work_s >= .stw_wall_s + .gc_stats.concurrent_cpu_ns / 1e9 - 1e-6
-        and .collections == .gc_stats.concurrent_cycles + .gc_stats.fallbacks')" true
+        and .collections >= .gc_stats.concurrent_cycles + .gc_stats.fallbacks')" true
+    same "$(trials out '.[0].gc_stats.fallbacks')" "$(cat out/trials/*/pauses.csv | grep -c fallback)"
     grep -q initial-mark out/trials/*/pauses.csv
 }
 

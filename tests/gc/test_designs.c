@@ -58,7 +58,7 @@ static void a_cycle_that_starts_too_late_is_a_reported_fallback(gc_config *confi
     start(config, 8 * GC_MIB);
     for (int i = 0; i < 20; i++)
         gc_alloc(mutator, SITE_GARBAGE, 0, 3 * GC_MIB);
-    EXPECT(heard.pauses > 5 && heard.kinds[GC_CYCLE_FALLBACK] == heard.pauses);
+    EXPECT(heard.pauses > 5 && heard.kinds[GC_CYCLE_FULL_FALLBACK] == heard.pauses);
     EXPECT(statistic(heap, "fallbacks") == heard.pauses);
 }
 
@@ -156,6 +156,17 @@ static void a_stuck_count_is_mended_by_the_trace(gc_config *config) {
     gc_store(mutator, gc_get(array), 0, GC_NULL);
     churn_until_pause(mutator);
     EXPECT(heard.last.heap.after_bytes == held_bytes - LINK_SIZE);
+}
+
+/* The heap may grow in a pause that has already allocated an object. */
+static void growing_leaves_the_new_objects_as_they_are(gc_config *config) {
+    config->min_bytes = 2 * GC_MIB;
+    start(config, 16 * GC_MIB);
+    churn_until_pause(mutator);
+    config->collector->resize(heap, heap->size_bytes = 4 * GC_MIB);
+    gc_collect(mutator);
+    EXPECT(heard.last.heap.after_bytes == 0);
+    EXPECT(statistic(heap, "freed_by_counting_bytes") == gc_heap_totals(heap).allocated_bytes);
 }
 
 static gc_handle contested;
@@ -289,6 +300,7 @@ int main(void) {
         OF_DESIGNS(make_cycles, PASSED, "refcount"),
         OF_DESIGNS(make_cycles, RAN_OUT, "refcount cycles=off"),
         OF_DESIGNS(a_stuck_count_is_mended_by_the_trace, PASSED, "refcount"),
+        OF_DESIGNS(growing_leaves_the_new_objects_as_they_are, PASSED, "refcount"),
         OF_DESIGNS(racing_stores_lose_no_count, PASSED, "refcount"),
         OF_DESIGNS(scopes_start_at_1k_and_close_in_any_order, PASSED, "region"),
         OF_DESIGNS(an_inner_scope_may_point_outwards, PASSED, "region"),

@@ -100,6 +100,45 @@ static void a_crowded_survivor_space_lowers_the_tenure(gc_config *config) {
     EXPECT(is_old(chain) && minors_to_promote(3) == 5);
 }
 
+static void large_survivors_leave_the_tenure_alone(gc_config *config) {
+    start(config);
+    gc_handle link = gc_push(mutator, new_link(mutator));
+    gc_push(mutator, gc_alloc(mutator, SITE_LINK, 0, 200 * GC_KIB));
+    churn_until_pause(mutator);
+    churn_until_pause(mutator);
+    EXPECT(!is_old(link));
+}
+
+static void padding_is_promoted_and_not_copied(gc_config *config) {
+    const size_t small_bytes = 136, big_bytes = 9000;
+    start(config);
+    gc_push(mutator, gc_alloc(mutator, SITE_LINK, 0, small_bytes - GC_WORD_BYTES));
+    gc_push(mutator, gc_alloc(mutator, SITE_LINK, 0, big_bytes - GC_WORD_BYTES));
+    churn_until_pause(mutator);
+    EXPECT(statistic(heap, "promoted_bytes") == 160 + 32 * GC_KIB);
+    EXPECT(statistic(heap, "copied_bytes") == small_bytes + big_bytes);
+    EXPECT(gc_heap_totals(heap).tenuring_bytes[0] == small_bytes + big_bytes);
+}
+
+/* Over 90% of the 28M beside the nursery, where the reserve alone takes 6%. */
+static void cells_use_their_reserve_before_giving_up(gc_config *config) {
+    start(config);
+    gc_handle chain = gc_push(mutator, GC_NULL);
+    for (size_t i = 0; i < 26 * GC_MIB / (4 * GC_KIB); i++) {
+        gc_ref link = gc_alloc(mutator, SITE_LINK, LINK_SLOTS, 4 * GC_KIB - 2 * GC_WORD_BYTES);
+        gc_init(mutator, link, LINK_NEXT, gc_get(chain));
+        gc_set(chain, link);
+    }
+    EXPECT(heard.last.heap.after_bytes > 24 * GC_MIB);
+}
+
+static void objects_tenured_for_their_size_teach_nothing(gc_config *config) {
+    start(config);
+    for (int i = 0; i < 10000; i++)
+        gc_alloc(mutator, SITE_LINK, 0, GC_KIB);
+    EXPECT(heard.pauses > 1 && statistic(heap, "pretenured_sites") == 0);
+}
+
 static void new_ratio_sizes_the_young_generation(gc_config *config) {
     start(config);
     churn_until_pause(mutator);
@@ -310,6 +349,12 @@ int main(void) {
                    "gen promotion=age nursery=1048576 survivor-ratio=16"),
         OF_DESIGNS(a_crowded_survivor_space_lowers_the_tenure, PASSED,
                    "hotspot-model nursery=1048576 survivor-ratio=16 tenure=5"),
+        OF_DESIGNS(large_survivors_leave_the_tenure_alone, PASSED, "hotspot-model nursery=1048576"),
+        OF_DESIGNS(padding_is_promoted_and_not_copied, PASSED, "gen old=mark-sweep large=16384"),
+        OF_DESIGNS(cells_use_their_reserve_before_giving_up, PASSED,
+                   "jrockit-model nursery=4194304"),
+        OF_DESIGNS(objects_tenured_for_their_size_teach_nothing, PASSED,
+                   "gen large=256 pretenure=on"),
         OF_DESIGNS(new_ratio_sizes_the_young_generation, PASSED, "gen new-ratio=3", "hotspot-model",
                    "jrockit-model", "j9-model"),
         OF_DESIGNS(a_large_nursery_shrinks_as_the_old_space_fills, PASSED,

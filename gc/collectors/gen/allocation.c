@@ -20,6 +20,7 @@ static void list_tenured(gen_mutator *self, gc_object *object, size_t size) {
 static void count_tenured(gen_mutator *self, size_t physical_bytes) {
     self->remembering.base.granted_bytes += physical_bytes;
     self->tenured_bytes += physical_bytes;
+    self->sampler.site = GC_NO_SITE; /* it has no chance to die young, and so tells nothing */
 }
 
 static gc_object *take_old(gen_heap *heap, gen_mutator *self, size_t size, bool leaf) {

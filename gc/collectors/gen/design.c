@@ -129,7 +129,10 @@ static const char *configure_promotion(gc_setting *options, const gen_preset *pr
     choose(&options[GEN_SURVIVORS], preset->survivors);
     choose(&options[GEN_SURVIVORS],
            promotion == GEN_AGING ? GEN_SURVIVORS_IN_HALVES : GEN_SURVIVORS_APART);
-    if (promotion == GEN_AGE)
+    /* The target never lowers the tenure below 2. */
+    if (options[GEN_TENURE].number <= 2 && options[GEN_SURVIVOR_TARGET].number)
+        return "survivor-target needs a tenure of at least 3";
+    if (promotion == GEN_AGE && options[GEN_TENURE].number > 2)
         choose(&options[GEN_SURVIVOR_TARGET], preset->survivor_target);
     bool in_halves = options[GEN_SURVIVORS].number == GEN_SURVIVORS_IN_HALVES;
     choose(&options[GEN_SURVIVOR_RATIO],

@@ -38,18 +38,14 @@ GC_INLINE gc_object *promote(gen_heap *heap, gen_mutator *self, gc_object *objec
     return copy;
 }
 
-static void count_large(gen_heap *heap, gen_mutator *self, gc_object *object) {
-    size_t size = gc_large_size(&heap->large, gc_header_size(object->header));
+static void promote_large(gen_heap *heap, gen_mutator *self, gc_object *object, bool copied) {
+    size_t size = gc_header_size(object->header), old_size = gc_large_size(&heap->large, size);
     object->header |= GC_HEADER_OLD;
-    self->copying.promoted_bytes += size;
+    self->copying.promoted_bytes += old_size;
+    self->copying.uncopied_bytes += old_size - (copied ? size : 0);
     self->tenuring_bytes[0] += size;
     note_start(heap, object, object->header, true);
     scan_later(self, object, object->header);
-}
-
-static void promote_in_place(gen_heap *heap, gen_mutator *self, gc_object *object) {
-    self->copying.in_place_bytes += gc_large_size(&heap->large, gc_header_size(object->header));
-    count_large(heap, self, object);
 }
 
 static gc_object *promote_to_its_run(gen_heap *heap, gen_mutator *self, gc_object *object,
@@ -59,7 +55,7 @@ static gc_object *promote_to_its_run(gen_heap *heap, gen_mutator *self, gc_objec
         run->header = header;
         gc_copy_body(run, object, gc_header_size(header));
         gc_forward(object, &header, run, true);
-        count_large(heap, self, run);
+        promote_large(heap, self, run, true);
     }
     return run;
 }
@@ -96,11 +92,13 @@ GC_INLINE gc_object *copy_by_policy(gen_heap *heap, gen_mutator *self, gc_object
         size_t old_size = gen_old_size(heap, size);
         *cursor += old_size;
         self->copying.promoted_bytes += old_size;
+        self->copying.uncopied_bytes += old_size - size;
         self->copying.overflow_bytes += bucket != TO_OLD ? old_size : 0;
         copy->header = header | GC_HEADER_OLD;
         note_start(heap, copy, header, shared);
     }
     self->tenuring_bytes[age - 1] += size;
+    self->staying_bytes[age - 1] += bucket != TO_OLD ? size : 0;
     gc_copy_body(copy, object, size);
     scan_later(self, copy, header);
     return copy;
@@ -116,7 +114,7 @@ GC_INLINE void evacuate(gen_mutator *self, gen_heap *heap, gc_ref *slot, bool sh
     gc_object *object = __atomic_load_n(&slot->object, __ATOMIC_RELAXED);
     if (!gc_nursery_holds(&heap->nursery, object)) {
         if (object && GC_UNLIKELY(gc_large_space_promote(&heap->large, object)))
-            promote_in_place(heap, self, object);
+            promote_large(heap, self, object, false);
         return;
     }
     if (!plain && gc_survivors_in_to_space(&heap->survivors, object))

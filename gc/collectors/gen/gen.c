@@ -208,7 +208,7 @@ static void totals(gc_heap *base, gc_totals *out) {
         {"promoted_bytes", copying->promoted_bytes, true},
         {"bypassed_bytes", heap->bypassed_bytes + bypassing_bytes, true},
         {"copied_bytes",
-         copying->promoted_bytes - copying->in_place_bytes + copying->kept_young_bytes, true},
+         copying->promoted_bytes - copying->uncopied_bytes + copying->kept_young_bytes, true},
         {"overflow_bytes", copying->overflow_bytes, true},
         {"pretenured_bytes", tenured_bytes, true},
         {"pretenured_sites", gc_bit_count(heap->ever_tenured_sites), false},

@@ -150,5 +150,7 @@ gc_cycle_kind gen_collect_old(gen_heap *heap, gc_mutator *self, gc_effort effort
     }
     heap->old_after_major_bytes = heap->old_bytes;
     schedule_major(heap);
+    /* Before the heap is given up on, the reserve is put to use. */
+    heap->nursery_closed |= heap->in_cells && effort == GC_EFFORT_UTMOST && heap->base.starved;
     return kind;
 }

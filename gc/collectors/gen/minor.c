@@ -26,13 +26,13 @@ static void choose_promotion(gen_heap *heap, gen_scope scope) {
 }
 
 /* Ungar and Jackson's feedback: the youngest that fill the target stay, and the rest are due. */
-static void adapt_tenure(gen_heap *heap, const uint64_t *tenuring_bytes) {
+static void adapt_tenure(gen_heap *heap, const uint64_t *staying_bytes) {
     uint64_t percent = gen_option(&heap->base, GEN_SURVIVOR_TARGET), bytes = 0;
     if (percent == 0)
         return;
     unsigned most = (unsigned)gen_option(&heap->base, GEN_TENURE);
     for (heap->tenure = 1; heap->tenure < most && bytes <= heap->survivors.bytes / 100 * percent;)
-        bytes += tenuring_bytes[heap->tenure++ - 1];
+        bytes += staying_bytes[heap->tenure++ - 1];
 }
 
 static void gather(void *data, size_t index) {
@@ -58,25 +58,25 @@ static void settle(void *data, size_t index) {
 
 static void add_copying(gen_copying *sum, const gen_copying *part) {
     sum->promoted_bytes += part->promoted_bytes;
-    sum->in_place_bytes += part->in_place_bytes;
+    sum->uncopied_bytes += part->uncopied_bytes;
     sum->overflow_bytes += part->overflow_bytes;
     sum->kept_young_bytes += part->kept_young_bytes;
 }
 
 static void tally_ages(gen_heap *heap) {
-    uint64_t tenuring_bytes[GC_MAX_AGE] = {0};
+    uint64_t staying_bytes[GC_MAX_AGE] = {0};
     for (unsigned i = 0; i < heap->copiers; i++) {
         gen_mutator *each = gen_mutator_at(heap, i);
-        for (size_t age = 0; age < GC_MAX_AGE; age++)
-            tenuring_bytes[age] += each->tenuring_bytes[age];
+        for (size_t age = 0; age < GC_MAX_AGE && !heap->repeating; age++) {
+            heap->tenuring_bytes[age] += each->tenuring_bytes[age];
+            staying_bytes[age] += each->staying_bytes[age];
+        }
         memset(each->tenuring_bytes, 0, sizeof each->tenuring_bytes);
+        memset(each->staying_bytes, 0, sizeof each->staying_bytes);
         memset(each->survivors, 0, sizeof each->survivors);
     }
-    if (heap->repeating)
-        return;
-    for (size_t age = 0; age < GC_MAX_AGE; age++)
-        heap->tenuring_bytes[age] += tenuring_bytes[age];
-    adapt_tenure(heap, tenuring_bytes);
+    if (!heap->promoting_all)
+        adapt_tenure(heap, staying_bytes);
 }
 
 /* Adds up, and resets, what each thread has counted since the last minor collection. */

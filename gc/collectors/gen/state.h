@@ -14,7 +14,7 @@
 /* Physical bytes. */
 typedef struct gen_copying {
     uint64_t promoted_bytes;
-    uint64_t in_place_bytes; /* of those: large objects, which are not copied */
+    uint64_t uncopied_bytes; /* of those: large objects that stay in place, and padding */
     uint64_t overflow_bytes; /* of those: promoted early, for lack of survivor space */
     uint64_t kept_young_bytes;
 } gen_copying;
@@ -31,6 +31,7 @@ typedef struct gen_mutator {
     gc_hole survivors[GC_MAX_BUCKETS];
     gc_buffer still_young; /* of gc_ref *: old slots whose objects stayed young */
     uint64_t tenuring_bytes[GC_MAX_AGE];
+    uint64_t staying_bytes[GC_MAX_AGE]; /* of those: what was due to stay young */
     gc_cell_allocator cells;
 
     gc_sampler sampler;

@@ -93,8 +93,7 @@ static void init(gc_heap *heap) {
 }
 
 static void resize(gc_heap *heap, size_t bytes) {
-    gc_cell_space_resize(&((counting_heap *)heap)->space, bytes);
-    gc_cell_space_retire_runs(&((counting_heap *)heap)->space);
+    gc_cell_space_resize_under_mutators(&((counting_heap *)heap)->space, bytes);
 }
 
 static gc_usage usage(const gc_heap *base) {
