@@ -5,6 +5,7 @@
 #include "gc/families/plain_inits.h"
 #include "gc/families/traced.h"
 #include "gc/mechanisms/lifetimes.h"
+#include "gc/mechanisms/line_space.h"
 #include "gc/mechanisms/remembered_set.h"
 
 #ifndef GC_PRETENURING
@@ -17,8 +18,22 @@
 extern const gc_collector gc_gen, gc_hotspot_model, gc_jrockit_model, gc_j9_model;
 #define GC_FAMILY_COLLECTORS &gc_gen, &gc_hotspot_model, &gc_jrockit_model, &gc_j9_model
 
-/* With its header. Null if a safepoint must come first. */
-gc_object *gc_allocate_pretenured(gc_mutator *mutator, size_t slots, size_t bytes);
+/* Null if a safepoint must come first. */
+gc_object *gc_pretenure_slow(gc_mutator *mutator, size_t size, bool leaf);
+
+/* A leaf has no slots to scan, and so is old from the start. */
+GC_INLINE gc_object *gc_pretenure(gc_mutator *mutator, size_t slots, size_t bytes) {
+    size_t size = gc_shape_size(slots, bytes);
+    bool leaf = slots == 0 && size <= GC_MAX_LEAF_BYTES;
+    gc_hole *buffer = &((gc_remembering_mutator *)mutator)->tenured[leaf];
+    gc_object *object = (gc_object *)buffer->cursor;
+    if (gc_hole_fits(buffer, size))
+        buffer->cursor += size;
+    else if (!(object = gc_pretenure_slow(mutator, size, leaf)))
+        return NULL;
+    object->header = gc_header_make(slots, bytes) | (leaf ? GC_HEADER_OLD : 0);
+    return object;
+}
 
 GC_INLINE gc_object *gc_family_allocate(gc_mutator *mutator, gc_site site, size_t slots,
                                         size_t bytes) {
@@ -29,7 +44,7 @@ GC_INLINE gc_object *gc_family_allocate(gc_mutator *mutator, gc_site site, size_
     if (GC_PRETENURING) {
         gc_object *object = NULL;
         if (small && self->tenured_sites >> site % GC_SITES & 1)
-            object = gc_allocate_pretenured(mutator, slots, bytes);
+            object = gc_pretenure(mutator, slots, bytes);
         if (object)
             return object;
         mutator->sampler->site = site % GC_SITES;

@@ -27,7 +27,8 @@ static uint64_t points_before(const gc_lifetimes *lifetimes, uint64_t position) 
 }
 
 static uint64_t position_of(const gc_mutator *mutator) {
-    return gc_mutator_allocated_bytes(mutator) - mutator->sampler->unsampled_bytes;
+    size_t buffered_bytes = (uintptr_t)mutator->buffer_end - (uintptr_t)mutator->cursor;
+    return mutator->granted_bytes - buffered_bytes - mutator->sampler->unsampled_bytes;
 }
 
 void gc_sampler_start(gc_sampler *sampler, gc_mutator *mutator) {

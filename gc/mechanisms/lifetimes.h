@@ -16,7 +16,7 @@
 
 typedef struct gc_sampler {
     uint64_t next_point;
-    uint64_t unsampled_bytes; /* allocation that is no part of the line */
+    uint64_t unsampled_bytes; /* granted, but no part of the line */
     uint64_t origin;          /* earlier points are left out of the curve */
     gc_site site;             /* of the object being allocated, where the fast path says */
     gc_buffer young, old;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "gc/mechanisms/block_space.h"
+#include "gc/mechanisms/copy.h"
 
 typedef struct gc_remembering_mutator {
     gc_mutator base;
@@ -13,6 +14,7 @@ typedef struct gc_remembering_mutator {
     size_t large_bytes;     /* anything larger takes the slow path */
     uintptr_t biased_cards; /* plus a slot's address over the card size: its card */
     uint64_t tenured_sites;
+    gc_hole tenured[2]; /* bump buffers in the old space: the second is for leaves */
 
     gc_buffer remembered; /* of gc_slot_range */
     bool dormant;         /* no minor collection will come before the next major one */

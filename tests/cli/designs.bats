@@ -24,6 +24,11 @@ DESIGNS+=,gen:promotion=buckets:remset=entry-table:pretenure=on
     same "$(trials out 'map(.status) | unique')" '["oom"]'
 }
 
+@test "beltway's top increment never outgrows its copy reserve" {
+    measure --gc beltway --structure array --count 20000 --live 16M --heap 2.3x,2.5x
+    all_ok
+}
+
 @test "options that don't go together are refused before anything runs" {
     refused "gen:tenure=3: promotion=en-masse keeps no survivors young" run --gc gen:tenure=3
     refused "nursery and new-ratio both" run --gc gen:nursery=1M:new-ratio=2

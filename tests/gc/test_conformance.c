@@ -182,9 +182,8 @@ static void stale_reference(gc_config *config) {
 /* The live set leaves 1% of what the collector can use. */
 static void nearly_full_heap(gc_config *config) {
     only_if(is_built_in_collector(config));
-    /* These two get by without full collections. */
-    only_if(config->collector->reclamation != GC_COUNTING &&
-            strcmp(config->collector->name, "older-first") != 0);
+    /* These get by without full collections. */
+    only_if(config->collector->reclamation != GC_COUNTING && strcmp(gc_family_name, "ranked") != 0);
     gc_heap *heap = create_heap(config, 16 * GC_MIB, 1);
     gc_mutator *mutator = gc_attach(heap);
     size_t usable_bytes = config->collector->usage(heap).usable_bytes;

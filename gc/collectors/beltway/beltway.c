@@ -104,13 +104,18 @@ static size_t copy_reserve(const beltway_heap *heap) {
     return most;
 }
 
+/* What the increment that is being filled has so far: perhaps nothing. */
+static increment open_increment(const beltway_heap *heap, const belt *on) {
+    for (size_t i = 0; i < increment_count(&heap->space); i++)
+        if (increment_at(&heap->space, i)->rank == belt_open_rank(on))
+            return *increment_at(&heap->space, i);
+    return (increment){0};
+}
+
 /* What can be allocated, if that and the increments that it fills are still to be copied. */
 static size_t room_blocks(const beltway_heap *heap) {
     const increment_heap *space = &heap->space;
-    size_t free = free_blocks(heap), open_bytes = 0;
-    for (size_t i = 0; i < increment_count(space); i++)
-        if (increment_at(space, i)->rank == belt_open_rank(&heap->belts[0]))
-            open_bytes = increment_at(space, i)->small_bytes;
+    size_t free = free_blocks(heap), open_bytes = open_increment(heap, heap->belts).small_bytes;
     size_t for_whole = increments_blocks_to_copy(
         space, heap->belts[0].increment_blocks * GC_BLOCK_BYTES, GC_MAX_MEDIUM_BYTES);
     size_t for_open =
@@ -177,6 +182,16 @@ static void change_places_if_caught_up(beltway_heap *heap) {
     heap->flips++;
 }
 
+/* No increment may grow to be more than the free blocks could hold a copy of: its garbage would
+ * then be there for good. */
+static void move_first(beltway_heap *heap, gc_mutator *self, belt *onto, size_t most_bytes) {
+    increment open = open_increment(heap, onto);
+    open.small_bytes += most_bytes;
+    if (blocks_to_copy(heap, &open) > free_blocks(heap))
+        belt_close_increment(onto);
+    increments_collect_first(&heap->space, self, onto);
+}
+
 static void collect_first(beltway_heap *heap, gc_mutator *self) {
     increment_heap *space = &heap->space;
     size_t from = 0;
@@ -185,7 +200,8 @@ static void collect_first(beltway_heap *heap, gc_mutator *self) {
     if (increment_at(space, 0)->rank == belt_open_rank(&heap->belts[from]))
         belt_close_increment(&heap->belts[from]);
     heap->collected_from[from]++;
-    increments_collect_first(space, self, &heap->belts[gc_min(from + 1, heap->belt_count - 1)]);
+    move_first(heap, self, &heap->belts[gc_min(from + 1, heap->belt_count - 1)],
+               increment_at(space, 0)->small_bytes);
     change_places_if_caught_up(heap);
 }
 
@@ -226,7 +242,7 @@ static void collect_everything(beltway_heap *heap, gc_mutator *self) {
         size_t live_bytes = increments_marked_bytes(space, first);
         if (increments_blocks_to_copy(space, live_bytes, first->widest_bytes) > free_blocks(heap))
             break;
-        increments_collect_first(space, self, top);
+        move_first(heap, self, top, live_bytes);
     }
     change_places_if_caught_up(heap);
     heap->found_by_round = room_blocks(heap);

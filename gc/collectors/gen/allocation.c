@@ -12,9 +12,14 @@ enum {
     SAMPLES_TO_JUDGE = 32,
 };
 
+static void list_stretch(gen_mutator *self, char *start, char *end) {
+    *(gen_stretch *)gc_buffer_push(self->remembering.base.heap, &self->tenured,
+                                   sizeof(gen_stretch)) = (gen_stretch){start, end};
+    self->unscanned_bytes += (size_t)(end - start);
+}
+
 static void list_tenured(gen_mutator *self, gc_object *object, size_t size) {
-    gc_buffer_push_ref(self->remembering.base.heap, &self->tenured, (gc_ref){object});
-    self->unscanned_bytes += size;
+    list_stretch(self, (char *)object, (char *)object + size);
 }
 
 static void count_tenured(gen_mutator *self, size_t physical_bytes) {
@@ -32,6 +37,8 @@ static gc_object *take_old(gen_heap *heap, gen_mutator *self, size_t size, bool 
     gc_object *object = (gc_object *)*cursor;
     *cursor += gen_old_size(heap, size);
     count_tenured(self, gen_old_size(heap, size));
+    if (!leaf)
+        list_tenured(self, object, size);
     return object;
 }
 
@@ -88,31 +95,64 @@ gc_object *gen_allocate(gc_mutator *mutator, size_t size) {
         return NULL;
     if (size > GC_MAX_MEDIUM_BYTES)
         return for_nursery ? allocate_with_run(heap, self, size) : allocate_large(heap, self, size);
-    gc_object *object = take_old(heap, self, size, false);
-    if (object)
-        list_tenured(self, object, size);
-    return object;
+    return take_old(heap, self, size, false);
 }
 
-gc_object *gc_allocate_pretenured(gc_mutator *mutator, size_t slots, size_t bytes) {
+static size_t bytes_left(const gc_hole *buffer) {
+    return (uintptr_t)buffer->limit - (uintptr_t)buffer->cursor;
+}
+
+size_t gen_buffered_bytes(const gc_mutator *mutator) {
+    const gc_hole *buffers = ((const gc_remembering_mutator *)mutator)->tenured;
+    return bytes_left(&buffers[0]) + bytes_left(&buffers[1]);
+}
+
+void gen_retire_tenured_buffer(gen_mutator *self, bool leaf) {
+    gc_hole *buffer = &self->remembering.tenured[leaf];
+    if (!buffer->limit)
+        return;
+    if (!leaf)
+        list_stretch(self, self->tenured_start, buffer->cursor);
+    self->remembering.base.granted_bytes -= bytes_left(buffer);
+    self->tenured_bytes -= bytes_left(buffer);
+    self->sampler.unsampled_bytes -= bytes_left(buffer);
+    if (self->tenured_holes[leaf]->limit == buffer->limit)
+        self->tenured_holes[leaf]->cursor = buffer->cursor;
+    *buffer = (gc_hole){0};
+}
+
+/* The rest of the hole that the last object was taken from. */
+static void open_tenured_buffer(gen_mutator *self, const char *last_end, bool leaf) {
+    gc_line_allocator *lines = &self->lines;
+    gc_hole *hole = leaf                              ? &lines->leaves
+                    : lines->mixed.cursor == last_end ? &lines->mixed
+                                                      : &lines->overflow;
+    self->tenured_holes[leaf] = hole;
+    self->remembering.tenured[leaf] = *hole;
+    if (!leaf)
+        self->tenured_start = hole->cursor;
+    count_tenured(self, bytes_left(hole));
+    self->sampler.unsampled_bytes += bytes_left(hole);
+    hole->cursor = hole->limit;
+}
+
+gc_object *gc_pretenure_slow(gc_mutator *mutator, size_t size, bool leaf) {
     gen_heap *heap = (gen_heap *)mutator->heap;
     gen_mutator *self = (gen_mutator *)mutator;
-    size_t size = gc_shape_size(slots, bytes);
-    if (GC_UNLIKELY(gc_limit(mutator) <= 1) &&
-        (gc_limit(mutator) == 0 || gc_stress_is_due(mutator)))
+    gen_retire_tenured_buffer(self, leaf);
+    if (gc_limit(mutator) == 0 || gc_stress_is_due(mutator))
         return NULL;
     /* They are scanned while they are still in the cache. */
-    gc_object *object = self->unscanned_bytes > heap->layout.slice_bytes
+    gc_object *object = self->unscanned_bytes > heap->layout.slice_bytes / 2
                             ? NULL
-                            : take_old(heap, self, size, slots == 0);
-    if (GC_UNLIKELY(!object)) {
+                            : take_old(heap, self, size, leaf);
+    if (!object) {
         gc_request_minor(mutator);
         return NULL;
     }
     self->sampler.unsampled_bytes += gen_old_size(heap, size);
-    object->header = gc_header_make(slots, bytes) | (slots == 0 ? GC_HEADER_OLD : 0);
-    if (slots > 0)
-        list_tenured(self, object, size);
+    if (!heap->in_cells && !heap->base.config.stress_bytes)
+        open_tenured_buffer(self, (char *)object + size, leaf);
     return object;
 }
 

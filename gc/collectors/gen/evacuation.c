@@ -136,13 +136,31 @@ GC_INLINE void visit_any(gc_mutator *self, void *heap, gc_ref *slot, bool shared
     evacuate((gen_mutator *)self, heap, slot, shared, false);
 }
 
+/* Most objects that were allocated among the old hold no young one, and are spared the stack. */
+GC_INLINE bool may_hold_young(const gen_heap *heap, const gc_object *object, size_t slots) {
+    if (slots > GC_TRACE_FEW_SLOTS)
+        return true;
+    for (size_t i = 0; i < slots; i++) {
+        const gc_object *target = gc_trace_peek(object->slots + i);
+        if (gc_nursery_holds(&heap->nursery, target) ||
+            (target && gc_large_space_is_young(&heap->large, target)))
+            return true;
+    }
+    return false;
+}
+
 static void push_old_roots(gc_mutator *self, gc_mutator *owner) {
     gc_buffer *tenured = &((gen_mutator *)owner)->tenured;
     while (tenured->used_bytes > 0) {
-        gc_object *object = ((gc_ref *)gc_buffer_pop(tenured, sizeof(gc_ref)))->object;
-        object->header |= GC_HEADER_OLD;
-        note_start((gen_heap *)self->heap, object, object->header, true);
-        scan_later((gen_mutator *)self, object, object->header);
+        gen_stretch stretch = *(gen_stretch *)gc_buffer_pop(tenured, sizeof stretch);
+        for (char *at = stretch.start; at < stretch.end;) {
+            gc_object *object = (gc_object *)at;
+            uint64_t header = object->header |= GC_HEADER_OLD;
+            note_start((gen_heap *)self->heap, object, header, true);
+            if (may_hold_young((gen_heap *)self->heap, object, gc_header_slots(header)))
+                scan_later((gen_mutator *)self, object, header);
+            at += gc_header_size(header);
+        }
     }
     gc_trace_remembered(self, owner);
 }

@@ -200,7 +200,8 @@ static void totals(gc_heap *base, gc_totals *out) {
         heap->bypassing ? out->allocated_bytes - heap->allocated_at_cycle_bytes : 0;
     uint64_t tenured_bytes = heap->tenured_bytes;
     for (unsigned i = 0; i < base->config.threads; i++)
-        tenured_bytes += gen_mutator_at(heap, i)->tenured_bytes;
+        tenured_bytes +=
+            gen_mutator_at(heap, i)->tenured_bytes - gen_buffered_bytes(gc_mutator_at(base, i));
     const gc_statistic statistics[] = {
         {"minor_collections", heap->cycles[GC_CYCLE_MINOR], true},
         {"major_collections", heap->cycles[GC_CYCLE_MAJOR], true},
@@ -250,8 +251,8 @@ static void destroy(gc_heap *base) {
         .reclamation = GC_TRACING, .heap_struct_bytes = sizeof(gen_heap),                          \
         .mutator_struct_bytes = sizeof(gen_mutator), .configure = gen_configure, .init = init,     \
         .resize = resize, .allocate = gen_allocate, .collect = collect, .usage = usage,            \
-        .destroy = destroy, .totals = totals, .restart_statistics = restart_statistics,            \
-        __VA_ARGS__                                                                                \
+        .buffered_bytes = gen_buffered_bytes, .destroy = destroy, .totals = totals,                \
+        .restart_statistics = restart_statistics, __VA_ARGS__                                      \
     }
 
 const gc_collector gc_gen = GEN_COLLECTOR(

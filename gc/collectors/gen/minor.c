@@ -111,6 +111,8 @@ size_t gen_collect_young(gen_heap *heap, gc_mutator *self, gen_scope scope) {
     unsigned threads = heap->base.config.threads;
     bool ages = heap->survivors.bytes > 0;
     choose_promotion(heap, scope);
+    for (unsigned i = 0; heap->tenured_sites && i < 2 * threads; i++)
+        gen_retire_tenured_buffer(gen_mutator_at(heap, i / 2), i % 2);
     gc_nursery_release_blocks(&heap->nursery);
     gc_lifetimes_flag(&heap->base);
     gc_survivors_flip(&heap->survivors);

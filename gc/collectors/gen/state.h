@@ -19,11 +19,18 @@ typedef struct gen_copying {
     uint64_t kept_young_bytes;
 } gen_copying;
 
+/* The objects that start in it lie side by side. */
+typedef struct gen_stretch {
+    char *start, *end;
+} gen_stretch;
+
 typedef struct gen_mutator {
     gc_remembering_mutator remembering;
     /* Since the last minor collection. */
     size_t young_large_bytes, tenured_bytes, unscanned_bytes;
-    gc_buffer tenured; /* of gc_ref: allocated among the old, but not yet flagged or scanned */
+    gc_buffer tenured;         /* of gen_stretch: among the old, but not yet flagged or scanned */
+    gc_hole *tenured_holes[2]; /* that the bump buffers in the old space came from */
+    char *tenured_start;       /* of the first of those */
 
     /* In a minor collection. */
     gen_copying copying;
@@ -139,6 +146,9 @@ GC_INLINE char **gen_old_cursor(gen_heap *heap, gen_mutator *self, size_t size, 
 /* allocation.c */
 
 gc_object *gen_allocate(gc_mutator *mutator, size_t size);
+/* What is left of the bump buffers in the old space, and giving one up. */
+size_t gen_buffered_bytes(const gc_mutator *mutator);
+void gen_retire_tenured_buffer(gen_mutator *self, bool leaf);
 /* After a minor collection, and after a major one. */
 void gen_learn_sites(gen_heap *heap);
 void gen_forget_sites(gen_heap *heap);
