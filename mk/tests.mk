@@ -21,5 +21,7 @@ check: check-unit check-cli
 check-unit: $(UNIT_TESTS)
 	@set -e; for program in $^; do $$program; done
 
-check-cli: all
-	GCSTRESS=$(abspath $(BUILD))/gcstress bats tests/cli
+# A target for each file, so that they run side by side.
+check-cli: $(patsubst tests/cli/%.bats,check-cli-%,$(wildcard tests/cli/*.bats))
+check-cli-%: all
+	GCSTRESS=$(abspath $(BUILD))/gcstress bats tests/cli/$*.bats
