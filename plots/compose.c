@@ -9,6 +9,7 @@
 
 /* More curves than this can't be followed in one panel, so they are dealt out among several. */
 enum { MAX_CURVES = 10 };
+enum { MAX_SPARSE_ROWS = 12 };
 enum { MAX_FIGURES = 12, MAX_FIGURES_WHEN_NAMED = 60 };
 enum { MAX_TITLE_CHARACTERS = 20, MAX_NAMED = 8 };
 
@@ -251,6 +252,15 @@ static GPtrArray *take_alike(GPtrArray *tiles, guint which) {
     return alike;
 }
 
+/* Panels share their rows, so those of unlike collectors would be mostly empty. */
+static bool is_sparse(const Figure *figure, const GPtrArray *tiles) {
+    guint filled = 0;
+    for (guint i = 0; i < tiles->len; i++)
+        filled += ((Tile *)tiles->pdata[i])->series->len;
+    return shape_has_rows(figure->shape) && figure->pens->len > MAX_SPARSE_ROWS &&
+           2 * filled < tiles->len * figure->pens->len;
+}
+
 /* Makes one figure if it fits; otherwise one for each value of the first setting that varies.
  * Returns how many are still crowded. */
 static guint divide(Chart *chart, const GPtrArray *tiles, const char *name) {
@@ -260,7 +270,7 @@ static guint divide(Chart *chart, const GPtrArray *tiles, const char *name) {
     guint which = 0, crowded = 0;
     while (which < PHRASE_COUNT && !varies(tiles, which))
         which++;
-    if (layout->fits || which == PHRASE_COUNT) {
+    if ((layout->fits && !is_sparse(figure, tiles)) || which == PHRASE_COUNT) {
         claim_name(chart, figure);
         g_ptr_array_add(chart->figures, g_steal_pointer(&figure));
         return !layout->fits;

@@ -19,7 +19,8 @@ void series_free(Series *series) {
 }
 
 int series_compare(const Series *a, const Series *b) {
-    int order = a->quoted != b->quoted ? a->quoted - b->quoted : strcmp(a->collector, b->collector);
+    int order =
+        a->quoted != b->quoted ? a->quoted - b->quoted : strverscmp(a->collector, b->collector);
     return order ? order : (int)a->variant_order - (int)b->variant_order;
 }
 
