@@ -22,6 +22,7 @@ check-unit: $(UNIT_TESTS)
 	@set -e; for program in $^; do $$program; done
 
 # A target for each file, so that they run side by side.
-check-cli: $(patsubst tests/cli/%.bats,check-cli-%,$(wildcard tests/cli/*.bats))
+CLI_TESTS := $(patsubst tests/cli/%.bats,%,$(wildcard tests/cli/*.bats))
+check-cli: $(addprefix check-cli-,$(filter-out $(WITHOUT_CLI_TESTS),$(CLI_TESTS)))
 check-cli-%: all
 	GCSTRESS=$(abspath $(BUILD))/gcstress bats tests/cli/$*.bats

@@ -2,7 +2,8 @@
 
 HAVE_BOEHM := $(shell pkg-config --exists bdw-gc && echo yes)
 GEN_FAMILIES := generational cards objects entries
-FAMILIES := bump sizeclass $(GEN_FAMILIES) $(GEN_FAMILIES:%=%-pretenuring) snapshot ranked \
+PRETENURING_FAMILIES := $(GEN_FAMILIES)
+FAMILIES := bump sizeclass $(GEN_FAMILIES) $(PRETENURING_FAMILIES:%=%-pretenuring) snapshot ranked \
 	counting scoped pooled malloc $(if $(HAVE_BOEHM),boehm)
 FAMILY_LIBS_boehm := -lgc
 

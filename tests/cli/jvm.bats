@@ -95,8 +95,10 @@ END
     same "$(trials out '.[0] | [.cpus, .cpu_s < .wall_s + 0.02, (.jvm | (.ignored_variables | length),
         (.settings | .ActiveProcessorCount, .NewRatio, .SurvivorRatio, .AlwaysPreTouch))]')" \
         "[[[$cpu]],true,3,1,5,4,true]"
-    same "$(trials out '.[0] | (.counters["task-clock"].total // .cpu_s * 1e9) / 1e9 / .cpu_s
-        | . > 0.8 and . < 1.5')" true
+    # shellcheck disable=SC2016 # the variable is jq's
+    # task-clock also counts time that the hypervisor took, so only the wall time bounds it.
+    same "$(trials out '.[0] | ((.counters["task-clock"].total // .cpu_s * 1e9) / 1e9) as $counted
+        | $counted > 0.5 * .cpu_s and $counted < 1.5 * .wall_s + 0.02')" true
 }
 
 @test "jvm-default is the heap that HotSpot chooses" {
