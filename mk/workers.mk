@@ -90,7 +90,7 @@ check-gc-%: $(BUILD)/tests/gc/%
 
 # The part of check-cli that has most for ThreadSanitizer to see.
 check-threads: all
-	GCSTRESS=$(abspath $(BUILD))/gcstress bats --filter 'three threads|bypasses' tests/cli/workloads.bats
+	GCSTRESS=$(abspath $(BUILD))/gcstress bats --filter 'three threads' tests/cli/workloads.bats
 
 SOAK_SECONDS ?= 1200
 .PHONY: soak

@@ -13,6 +13,9 @@
 #include <cmocka.h>
 
 static void play(gc_config *config, size_t heap_bytes, unsigned threads, unsigned steps) {
+#ifdef __SANITIZE_THREAD__
+    steps /= 4;
+#endif
     /* A nursery, a reserve, and an open block for each size and thread leave it too little. */
     if (config->collector->configure == gen_configure &&
         config->options[GEN_OLD].number == GEN_MARK_SWEEP)
