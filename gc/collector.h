@@ -36,6 +36,7 @@ struct gc_collector {
     bool outside;       /* another project's: we can neither verify it nor time its lazy sweeping */
     bool checks_itself; /* though outside, it has checks for config.verify */
     bool concurrent;    /* a thread of its own works while mutators run */
+    bool real_time;     /* it makes a gc_promise, and has too many pauses to verify each */
     const void *variant;
 
     /* Optional: see gc_configure. It sets config->family and config->gc_threads. */
@@ -65,6 +66,7 @@ struct gc_collector {
     void (*detach)(gc_mutator *mutator);
     void (*destroy)(gc_heap *heap);
     void (*after_pause)(gc_heap *heap); /* once the world runs again */
+    void (*idle)(gc_mutator *mutator);  /* may set wants_collection */
     void (*restart_statistics)(gc_heap *heap);
     /* Hears of gc_make_finalizable. An outside library takes over from there. */
     void (*finalizable)(gc_mutator *mutator, gc_ref object);
@@ -122,6 +124,8 @@ struct gc_heap {
 
     struct gc_lifetimes *lifetimes; /* null unless they are watched */
     bool has_entry_table;           /* a slot may then refer to its object through an entry */
+    bool has_forwarding;            /* or to the place that its object has left */
+    bool has_arraylets;
     _Atomic bool has_finalizers;
     _Atomic bool pause_wanted; /* see gc_world_request */
 
@@ -131,7 +135,11 @@ struct gc_heap {
     unsigned futile_cycles;
     bool in_pause;
     bool starved; /* the pause is for an object that did not fit */
-    uint64_t stress_cycles, verifications;
+    uint64_t pause_start_ns;
+    uint64_t stress_cycles, verifications, unverified_pauses;
+    /* The words that a collector with bounded pauses has visited. A simulated clock charges for
+     * them. */
+    _Atomic uint64_t work_words;
 };
 
 GC_INLINE gc_mutator *gc_mutator_at(const gc_heap *heap, size_t index) {
@@ -142,6 +150,7 @@ GC_INLINE unsigned gc_mutator_records(const gc_heap *heap) {
     return heap->config.threads + heap->helpers;
 }
 
+uint64_t gc_heap_now_ns(const gc_heap *heap);
 /* How many units of `unit_bytes`, side tables included, fit into `bytes` of heap. */
 size_t gc_heap_units(const gc_heap *heap, size_t bytes, size_t unit_bytes, unsigned regions);
 /* A zeroed, page-aligned part of the heap's memory, which is used from its start. */
@@ -171,3 +180,6 @@ gc_object *gc_take_from_buffer(gc_mutator *mutator, size_t size);
 #define GC_THRASHING_MESSAGE "three full collections in a row each left under 2% of the heap free"
 /* Call it after each full cycle. `ran_out` tells that the cycle began for lack of room. */
 bool gc_heap_is_thrashing(gc_heap *heap, gc_usage usage, uint64_t allocated_bytes, bool ran_out);
+/* Whether the heap may have to grow, or be given up on. That takes a full cycle to judge, since
+ * `usage` has floating garbage in it. */
+bool gc_heap_looks_too_small(const gc_heap *heap, gc_usage usage, size_t live_bytes);

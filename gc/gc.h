@@ -3,18 +3,31 @@
  * It is compiled once for each family of fast paths: define GC_FAMILY as the quoted path of a
  * header in gc/families/. A family defines GC_FAMILY_COLLECTORS, GC_FAMILY_POLLS,
  * GC_NEEDS_RELEASE, GC_HAS_SCOPES, and gc_family_allocate, _load, _store, _init, _copy, _release
- * and _count.
+ * and _count. It may set GC_HAS_FORWARDING and GC_HAS_ARRAYLETS.
  *
- * gc_alloc, gc_poll, gc_collect and gc_block are safepoints: objects may move in them, so only
- * references held in handles survive. Nothing else here is a safepoint. */
+ * gc_alloc, gc_poll, gc_idle, gc_collect and gc_block are safepoints: objects may move in them, so
+ * only references held in handles survive. Nothing else here is a safepoint. */
 #pragma once
 
+#include "gc/mechanisms/arraylets.h"
 #include "gc/mechanisms/scopes.h"
 #include "gc/mutator.h"
 
 #include GC_FAMILY
 
 #include <string.h>
+
+/* Whether a handle may hold the place that an object has left. */
+#ifndef GC_HAS_FORWARDING
+#define GC_HAS_FORWARDING 0
+#endif
+#ifndef GC_HAS_ARRAYLETS
+#define GC_HAS_ARRAYLETS 0
+#endif
+
+GC_INLINE gc_ref gc_get(gc_handle handle) {
+    return GC_HAS_FORWARDING ? gc_current(*handle.slot) : *handle.slot;
+}
 
 GC_INLINE gc_handle gc_push(gc_mutator *mutator, gc_ref value) {
     if (GC_UNLIKELY(mutator->root_count == GC_MAX_ROOTS))
@@ -27,13 +40,9 @@ GC_INLINE gc_handle gc_push(gc_mutator *mutator, gc_ref value) {
 /* Gives up the newest handle, and returns what it held. */
 GC_INLINE gc_ref gc_pop(gc_mutator *mutator) {
     gc_ref *slot = &mutator->roots[--mutator->root_count];
-    gc_ref value = *slot;
+    gc_ref value = gc_get((gc_handle){slot});
     *slot = GC_NULL; /* a conservative collector scans the whole array */
     return value;
-}
-
-GC_INLINE gc_ref gc_get(gc_handle handle) {
-    return *handle.slot;
 }
 
 GC_INLINE void gc_set(gc_handle handle, gc_ref value) {
@@ -70,6 +79,8 @@ GC_INLINE void gc_count(gc_mutator *mutator, gc_event event, size_t slots, size_
 }
 
 GC_INLINE gc_ref gc_alloc_uncounted(gc_mutator *mutator, gc_site site, size_t slots, size_t bytes) {
+    if (GC_HAS_ARRAYLETS && GC_UNLIKELY(gc_is_split(gc_shape_size(slots, bytes))))
+        return gc_allocate_split(mutator, slots, bytes);
     gc_object *object = gc_family_allocate(mutator, site, slots, bytes);
     gc_clear_slots(object->slots, slots);
     return (gc_ref){object};
@@ -128,8 +139,12 @@ GC_INLINE size_t gc_byte_count(gc_ref ref) {
     return gc_header_bytes(gc_header_of(ref.object));
 }
 
+GC_INLINE void *gc_word_at(gc_ref ref, size_t word) {
+    return GC_HAS_ARRAYLETS ? gc_arraylet_word(ref.object, word) : ref.object->slots + word;
+}
+
 GC_INLINE gc_ref gc_load(gc_ref from, size_t slot) {
-    return gc_family_load(from.object->slots + slot);
+    return gc_family_load(gc_word_at(from, slot));
 }
 
 GC_INLINE void gc_store(gc_mutator *mutator, gc_ref into, size_t slot, gc_ref value) {
@@ -144,7 +159,14 @@ GC_INLINE void gc_init(gc_mutator *mutator, gc_ref into, size_t slot, gc_ref val
 /* The ranges may overlap. */
 GC_INLINE void gc_copy_slots(gc_mutator *mutator, gc_ref into, size_t first, gc_ref from,
                              size_t from_first, size_t count) {
-    gc_family_copy(mutator, into.object, first, from.object->slots + from_first, count);
+    if (!GC_HAS_ARRAYLETS || gc_max(first, from_first) + count <= GC_PIECE_WORDS) {
+        gc_family_copy(mutator, into.object, first, from.object->slots + from_first, count);
+        return;
+    }
+    for (size_t done = 0; done < count; done++) {
+        size_t i = first > from_first ? count - 1 - done : done;
+        gc_store(mutator, into, first + i, gc_load(from, from_first + i));
+    }
 }
 
 /* Scopes. Objects are allocated in the thread's current one, and all die when it is closed. An
@@ -185,17 +207,23 @@ GC_INLINE gc_ref gc_load_owned(gc_ref from, size_t slot) {
  * caller knows its object's shape, so this spares every access a look at the header. The padding
  * of the last word may be used. */
 GC_INLINE uint64_t gc_load_word(gc_ref from, size_t word) {
-    return ((const uint64_t *)from.object)[1 + word];
+    return *(const uint64_t *)gc_word_at(from, word);
 }
 
 GC_INLINE void gc_store_word(gc_ref into, size_t word, uint64_t value) {
-    ((uint64_t *)into.object)[1 + word] = value;
+    *(uint64_t *)gc_word_at(into, word) = value;
 }
 
 GC_INLINE void gc_load_bytes(gc_ref from, size_t offset, void *bytes, size_t count) {
-    memcpy(bytes, (const char *)from.object->slots + offset, count);
+    if (GC_HAS_ARRAYLETS)
+        gc_arraylet_read(from.object, offset, bytes, count);
+    else
+        memcpy(bytes, (const char *)from.object->slots + offset, count);
 }
 
 GC_INLINE void gc_store_bytes(gc_ref into, size_t offset, const void *bytes, size_t count) {
-    memcpy((char *)into.object->slots + offset, bytes, count);
+    if (GC_HAS_ARRAYLETS)
+        gc_arraylet_write(into.object, offset, bytes, count);
+    else
+        memcpy((char *)into.object->slots + offset, bytes, count);
 }

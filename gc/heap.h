@@ -20,6 +20,11 @@ typedef enum {
     GC_CYCLE_INITIAL_MARK,  /* starts a concurrent cycle */
     GC_CYCLE_FLUSH,         /* would have ended one, but found too much left to mark */
     GC_CYCLE_REMARK,        /* ends one */
+    GC_CYCLE_MARK_QUANTUM,  /* a short step of an incremental cycle */
+    GC_CYCLE_SWEEP_QUANTUM, /* likewise, once its marking is over */
+    GC_CYCLE_LAST_QUANTUM,  /* ends one */
+    GC_CYCLE_FLIP,          /* starts a cycle in which mutators do the copying */
+    GC_CYCLE_RELEASE,       /* ends one */
     GC_CYCLE_FALLBACK,      /* does the work of one in a pause, since memory ran out first */
     GC_CYCLE_FULL_FALLBACK, /* likewise, but from the start, so that no garbage is left */
     GC_CYCLE_KINDS,
@@ -38,6 +43,13 @@ typedef struct gc_pause {
     gc_sizes young; /* all zero without generations */
 } gc_pause;
 
+/* One mutator did the collector's work, while the others ran. */
+typedef struct gc_interruption {
+    uint64_t start_ns, end_ns;
+    unsigned thread;
+    bool by_traps; /* of the read barrier, and not by an increment */
+} gc_interruption;
+
 typedef enum { GC_OUT_OF_MEMORY, GC_HEAP_CORRUPT, GC_BAD_OPTIONS } gc_failure;
 
 /* Any function may be null. None may use the heap. */
@@ -51,6 +63,8 @@ typedef struct gc_listener {
     void (*fail)(gc_failure failure, const char *why);
     /* Runs first on each thread that the collector starts, to pin it. */
     void (*helper_started)(unsigned index);
+    /* Called in order for each thread, and never by two threads at once. */
+    void (*interrupted)(const gc_interruption *interruption);
 } gc_listener;
 
 typedef struct gc_config {
@@ -66,6 +80,8 @@ typedef struct gc_config {
     bool verify;                 /* check every collection, and poison what it frees */
     size_t stress_bytes;         /* if not 0, a thread collects after allocating this much */
     gc_listener listener;
+    /* Left null, CLOCK_MONOTONIC. For simulations: pauses are scheduled and timed by it. */
+    uint64_t (*clock_ns)(const gc_heap *heap);
 } gc_config;
 
 typedef struct gc_statistic {
@@ -83,6 +99,14 @@ typedef struct gc_age_bin {
     uint64_t observed, alive;
 } gc_age_bin;
 
+/* What a real-time collector undertakes, and what its need for space follows from. */
+typedef struct gc_promise {
+    uint64_t window_ns; /* 0 if there is no promise */
+    double utilization; /* the least share of any window that mutators are to have */
+    uint64_t cycles, cycles_ns; /* the finished cycles, and the time that they paused for */
+    uint64_t peak_live_bytes;
+} gc_promise;
+
 typedef struct gc_totals {
     uint64_t allocated_bytes; /* physical */
     uint64_t released_bytes;  /* physical; what collections free is told to the listener */
@@ -90,6 +114,7 @@ typedef struct gc_totals {
     uint64_t concurrent_ns; /* CPU time of the collector's threads outside pauses */
     uint64_t verifications;
     gc_statistic statistics[GC_MAX_STATISTICS]; /* the collector's own; a null name ends them */
+    gc_promise promise;
 
     /* The bytes that survived their first minor collection, their second, and so on. */
     bool has_tenuring, has_survival;
@@ -112,12 +137,19 @@ gc_totals gc_heap_totals(gc_heap *heap);
 void gc_heap_restart_statistics(gc_heap *heap);
 const char *gc_cycle_name(gc_cycle_kind kind);
 
+static inline bool gc_cycle_is_fallback(gc_cycle_kind kind) {
+    return kind == GC_CYCLE_FALLBACK || kind == GC_CYCLE_FULL_FALLBACK;
+}
+
 /* An attached thread must allocate, poll or block often: collections wait for it. */
 gc_mutator *gc_attach(gc_heap *heap);
 void gc_detach(gc_mutator *mutator);
 /* Between these two the thread may wait for anything, and must leave the heap alone. */
 void gc_block(gc_mutator *mutator);
 void gc_unblock(gc_mutator *mutator);
+
+/* A safepoint for a thread that has nothing to do, and so would not give the collector its turn. */
+void gc_idle(gc_mutator *mutator);
 
 /* Touches this mutator's share of the initial heap, which puts that share on its NUMA node.
  * No mutator may have allocated yet. */

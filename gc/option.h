@@ -5,10 +5,13 @@
 #include <stdint.h>
 
 #define GC_MAX_OPTIONS 16
+#define GC_WHOLE_SHARE 1000000
 
 typedef enum {
     GC_OPTION_SIZE,
     GC_OPTION_COUNT,
+    GC_OPTION_TIME,  /* in nanoseconds */
+    GC_OPTION_SHARE, /* written as a decimal fraction, and held in parts of GC_WHOLE_SHARE */
     GC_OPTION_CHOICE,
     GC_OPTION_PATH,
     GC_OPTION_TEXT,

@@ -2,13 +2,13 @@
 
 #include <math.h>
 
-/* The largest size up to `bytes` that failed, or 0. */
-static uint64_t failed_up_to(const GArray *probes, uint64_t bytes) {
+/* The largest size up to `size` that failed, or 0. */
+static uint64_t failed_up_to(const GArray *probes, uint64_t size) {
     uint64_t largest = 0;
     for (guint i = 0; i < probes->len; i++) {
         Probe probe = g_array_index(probes, Probe, i);
-        if (!probe.worked && probe.heap_bytes <= bytes)
-            largest = MAX(largest, probe.heap_bytes);
+        if (!probe.worked && probe.size <= size)
+            largest = MAX(largest, probe.size);
     }
     return largest;
 }
@@ -16,9 +16,9 @@ static uint64_t failed_up_to(const GArray *probes, uint64_t bytes) {
 uint64_t bisection_best(const GArray *probes) {
     uint64_t best = 0;
     for (guint i = 0; i < probes->len; i++) {
-        uint64_t bytes = g_array_index(probes, Probe, i).heap_bytes;
-        if ((!best || bytes < best) && failed_up_to(probes, bytes) != bytes)
-            best = bytes;
+        uint64_t size = g_array_index(probes, Probe, i).size;
+        if ((!best || size < best) && failed_up_to(probes, size) != size)
+            best = size;
     }
     return best;
 }
@@ -29,20 +29,20 @@ uint64_t bisection_failed_below(const GArray *probes) {
 }
 
 /* Keeps eight significant bits, which is within 0.8% and gives sizes that can be typed. */
-static uint64_t tidy(double bytes) {
-    uint64_t whole = (uint64_t)bytes, unit = 1;
+static uint64_t tidy(double size) {
+    uint64_t whole = (uint64_t)size, unit = 1;
     while (whole / unit >= 256)
         unit *= 2;
-    return MAX(whole / unit * unit, BISECTION_LEAST_BYTES);
+    return MAX(whole / unit * unit, BISECTION_LEAST);
 }
 
-uint64_t bisection_next(const GArray *probes, uint64_t start_bytes, uint64_t limit_bytes) {
+uint64_t bisection_next(const GArray *probes, uint64_t start, uint64_t limit) {
     uint64_t works = bisection_best(probes), fails = bisection_failed_below(probes);
     if (!works && !fails)
-        return start_bytes;
+        return start;
     if (!works)
-        return fails < limit_bytes ? MIN(2 * fails, limit_bytes) : 0;
-    if (works <= BISECTION_LEAST_BYTES)
+        return fails < limit ? MIN(2 * fails, limit) : 0;
+    if (works <= BISECTION_LEAST)
         return 0;
     if (!fails)
         return tidy((double)works / 2);

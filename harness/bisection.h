@@ -1,4 +1,5 @@
-/* Chooses the heap sizes to try in a search for the smallest that works.
+/* Chooses the sizes to try in a search for the smallest that works: of a heap, in bytes, or of the
+ * time between arrivals, in picoseconds.
  *
  * Working is not monotone in the size: fragmentation and thread timing let a heap fail where a
  * smaller one worked. So a size works only while no trial at it has failed, the answer is the
@@ -10,10 +11,10 @@
 #include <stdint.h>
 
 #define BISECTION_PRECISION 0.02
-#define BISECTION_LEAST_BYTES 1024
+#define BISECTION_LEAST 1024
 
 typedef struct {
-    uint64_t heap_bytes;
+    uint64_t size;
     bool worked;
 } Probe;
 
@@ -23,5 +24,5 @@ uint64_t bisection_best(const GArray *probes);
 uint64_t bisection_failed_below(const GArray *probes);
 
 /* The next size to try, or 0 when the search is over. Until one works, sizes double from
- * `start_bytes` to `limit_bytes`. */
-uint64_t bisection_next(const GArray *probes, uint64_t start_bytes, uint64_t limit_bytes);
+ * `start` to `limit`. */
+uint64_t bisection_next(const GArray *probes, uint64_t start, uint64_t limit);

@@ -1,6 +1,7 @@
 #include "harness/choice.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 static void choice_free(Choice *choice) {
@@ -50,6 +51,30 @@ static bool parse_bounded_size(const char *text, uint64_t min, uint64_t max, uin
     return value_error(error, "\"%s\" is not from %s to %s", text, least, most);
 }
 
+static char *resolve_time(const json_t *option, const char *text, GError **error) {
+    double seconds = 0, min_ns = (double)member_count(option, "min");
+    double max_ns = (double)member_count(option, "max");
+    if (!value_parse_duration(text, &seconds, error))
+        return NULL;
+    double ns = round(seconds * 1e9);
+    if (ns >= min_ns && ns <= max_ns)
+        return g_strdup_printf("%.0f", ns);
+    g_autofree char *least = value_format_time(min_ns / 1e9), *most = value_format_time(max_ns / 1e9);
+    value_error(error, "\"%s\" is not from %s to %s", text, least, most);
+    return NULL;
+}
+
+static char *resolve_share(const json_t *option, const char *text, GError **error) {
+    double share = 0, min = json_number_value(json_object_get(option, "min"));
+    double max = json_number_value(json_object_get(option, "max"));
+    if (!value_parse_share(text, &share, error))
+        return NULL;
+    if (share >= min && share <= max)
+        return g_strdup_printf("%.6g", share);
+    value_error(error, "\"%s\" is not from %g to %g", text, min, max);
+    return NULL;
+}
+
 static char *resolve_word(const json_t *choices, const char *text, GError **error) {
     g_autofree const char **names = g_new0(const char *, json_array_size(choices) + 1);
     for (size_t i = 0; i < json_array_size(choices); i++)
@@ -71,6 +96,10 @@ static char *resolve_value(const json_t *option, const char *text, const char *d
         return g_strdup(text);
     if (g_str_equal(type, "choice"))
         return resolve_word(json_object_get(option, "choices"), text, error);
+    if (g_str_equal(type, "time"))
+        return resolve_time(option, text, error);
+    if (g_str_equal(type, "share"))
+        return resolve_share(option, text, error);
     uint64_t number = 0, min = member_count(option, "min"), max = member_count(option, "max");
     if (!json_is_integer(json_object_get(option, "max")))
         max = VALUE_MAX;

@@ -52,7 +52,14 @@ static uint64_t limit_bytes(const Job *job) {
                MIN(GROWTH_LIMIT * job->heap_max_bytes, heap_memory_bytes() / 2));
 }
 
-/* Runs up to `reps` trials at one size, and stops at the first that is not ok. */
+/* A promise that is missed without a fallback was missed through no fault of the heap's size. */
+static bool falls_back(const Job *job, const json_t *record) {
+    return section_number(job->point.section, OPTION_KEEP_PROMISE) &&
+           member_count(record, "fallbacks") > 0;
+}
+
+/* Runs up to `reps` trials at one size, and stops at the first that is not ok. One that breaks a
+ * promise for lack of memory counts as `oom`. */
 static bool try_heap(Search *search, uint64_t bytes, guint reps, Status *status, GError **error) {
     if (bytes != search->job.heap_max_bytes)
         g_ptr_array_set_size(search->records, 0);
@@ -64,12 +71,12 @@ static bool try_heap(Search *search, uint64_t bytes, guint reps, Status *status,
         if (!record)
             return false;
         g_ptr_array_add(search->records, record);
-        *status = record_status(record);
+        *status = falls_back(&search->job, record) ? TRIAL_OOM : record_status(record);
         search->timeouts += *status == TRIAL_TIMEOUT;
         g_array_append_val(search->probes, ((Probe){bytes, *status == TRIAL_OK}));
         json_array_append_new(search->history,
                               json_pack("{s:I, s:s}", "heap_bytes", (json_int_t)bytes, "status",
-                                        STATUS_NAMES[*status]));
+                                        falls_back(&search->job, record) ? "fallback" : STATUS_NAMES[*status]));
     }
     return true;
 }
@@ -126,6 +133,9 @@ static bool search_job(Launcher *launcher, const Job *job, GError **error) {
         json_t *record = search.records->pdata[i];
         if (found)
             mark_minimum(record);
+        else if (answer_is(record, "ok"))
+            json_object_set_new(json_object_get(record, "null_reasons"), "min_heap_bytes",
+                                json_string("no heap that was tried worked in every repetition"));
         json_object_set(record, "heap_search", search.history);
         if (!launcher_record(launcher, &search.job, record, error))
             return false;
@@ -142,7 +152,7 @@ static bool fill_in(Launcher *launcher, const Job *job, uint64_t min_bytes, GErr
         if (launcher_earlier(launcher, job, rep))
             continue;
         g_autoptr(json_t) record = launcher_run(launcher, &at_minimum, rep, error);
-        if (answer_is(record, "ok"))
+        if (answer_is(record, "ok") && !falls_back(job, record))
             mark_minimum(record);
         if (!record || !launcher_record(launcher, &at_minimum, record, error))
             return false;

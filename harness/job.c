@@ -1,6 +1,7 @@
 #include "harness/job.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "results/stats.h"
 
@@ -9,6 +10,7 @@
 #define PRETOUCH_S_PER_BYTE (0.0007 / (1 << 20))
 
 enum { LEAST_TIMEOUT_S = 300, TIMEOUT_PER_ESTIMATE = 100, INSTRUMENTED_SLOWDOWN = 10 };
+enum { TRIALS_PER_RATE_SEARCH = 12 };
 
 static uint64_t number(const Job *job, OptionId id) {
     return section_number(job->point.section, id);
@@ -97,6 +99,14 @@ static json_t *warmup_of(const Job *job) {
     return sized(job, "warmup", given, number(job, OPTION_WARMUP));
 }
 
+uint64_t job_deadline_ns(const Job *job) {
+    return (uint64_t)MAX(llround(job->point.deadline_s * 1e9), 1);
+}
+
+static double percentile_of(const Job *job) {
+    return section_value(job->point.section, OPTION_PERCENTILE)->percent;
+}
+
 static void put(json_t *record, const char *key, json_t *value) {
     json_object_set_new(record, key, value ? value : json_null());
 }
@@ -131,7 +141,11 @@ static void put_work(json_t *record, const Job *job) {
     put(record, "gc_cpus_spec",
         point->all_gc_cpus ? json_string("all") : json_sprintf("%u", point->gc_cpus));
     put(record, "cpus_available", job->cpus_available ? json_integer(job->cpus_available) : NULL);
-    put(record, "rate", NULL);
+    put(record, "rate",
+        point->rate && !point->searches_rate ? json_integer((json_int_t)point->rate) : NULL);
+    put(record, "deadline_ms",
+        point->deadline_s > 0 ? json_real((double)job_deadline_ns(job) / 1e6) : NULL);
+    put(record, "percentile", point->searches_rate ? json_real(percentile_of(job)) : NULL);
 }
 
 json_t *job_record(const Job *job, guint rep) {
@@ -177,11 +191,23 @@ static void append_work(GString *title, const Job *job) {
         append_size(title, ", live ", (uint64_t)json_integer_value(live));
 }
 
+static void append_pace(GString *title, const Job *job) {
+    const Point *point = &job->point;
+    if (point->searches_rate)
+        g_string_append_printf(title, ", rate max for p%g", percentile_of(job));
+    else if (point->rate)
+        g_string_append_printf(title, ", rate %" PRIu64, point->rate);
+    g_autofree char *deadline = value_format_time(point->deadline_s);
+    if (point->deadline_s > 0)
+        g_string_append_printf(title, ", deadline %s", deadline);
+}
+
 char *job_title(const Job *job) {
     const Point *point = &job->point;
     GString *title = g_string_new(point->gc->text);
     g_string_append(title, " on ");
     append_work(title, job);
+    append_pace(title, job);
     if (job->heap_spec)
         g_string_append_printf(title, ", heap %s", job->heap_spec);
     if (point->heap && point->heap->multiple > 0 && job->heap_max_bytes)
@@ -217,9 +243,13 @@ double job_trial_estimate_s(const Job *job) {
         return 0;
     bool touched = number(job, OPTION_PRETOUCH) && job->heap_min_bytes == job->heap_max_bytes;
     bool instrumented = number(job, OPTION_VERIFY) || number(job, OPTION_STRESS);
-    return job_work_estimate_s(job) * (instrumented ? INSTRUMENTED_SLOWDOWN : 1) +
-           json_number_value(json_object_get(job->size, "startup_s")) +
-           (touched ? (double)job->heap_max_bytes * PRETOUCH_S_PER_BYTE : 0);
+    double work_s = job_work_estimate_s(job) * (instrumented ? INSTRUMENTED_SLOWDOWN : 1);
+    double set_up_s = json_number_value(json_object_get(job->size, "startup_s")) +
+                      (touched ? (double)job->heap_max_bytes * PRETOUCH_S_PER_BYTE : 0);
+    if (job->point.rate)
+        return set_up_s +
+               fmax(work_s, (double)member_count(job->size, "count") / (double)job->point.rate);
+    return (set_up_s + work_s) * (job->point.searches_rate ? TRIALS_PER_RATE_SEARCH : 1);
 }
 
 double job_default_timeout_s(const Job *job) {

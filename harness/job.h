@@ -26,6 +26,8 @@ GPtrArray *point_work_arguments(const Point *point);
 /* Adds the arguments of `run` that say where its threads go. */
 void job_add_placement(const Job *job, GPtrArray *arguments);
 
+uint64_t job_deadline_ns(const Job *job);
+
 /* Equal for jobs that must give the same checksum. */
 char *job_work_key(const Job *job);
 

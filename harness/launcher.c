@@ -140,6 +140,10 @@ static json_t *run_worker(Launcher *launcher, const Job *job, const char *dir, G
     for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++)
         arguments_add(arguments, "%s=%" PRIu64, run_options[passed_on[i]].name,
                       section_number(point->section, passed_on[i]));
+    if (point->rate)
+        arguments_add(arguments, "rate=%" PRIu64, point->rate);
+    if (point->rate && point->deadline_s > 0)
+        arguments_add(arguments, "deadline=%" PRIu64, job_deadline_ns(job));
     if (*launcher->events)
         arguments_add(arguments, "events=%s", launcher->events);
     if (wants_gc_log(job) && has_own_gc_log(job))

@@ -15,6 +15,7 @@ static const struct command {
     {"platform", command_platform, "Describe this machine, and how to get steadier numbers on it"},
     {"summary", command_summary, "Print the ranked table of result folders"},
     {"report", command_report, "Draw the plots and report.html of result folders"},
+    {"timeline", command_timeline, "Draw one trial's heap and pauses, and export it for Perfetto"},
     {"compare", command_compare, "Compare result folders from different machines or builds"},
     {"import", command_import, "Turn the GC logs of JVMs into a result folder"},
     {"minheap", command_minheap, "Find the smallest heap that each configuration runs in"},

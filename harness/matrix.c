@@ -119,8 +119,7 @@ static double axis_size(const Matrix *matrix, OptionId id) {
 }
 
 /* The axes that apply to every collector and workload. */
-static const OptionId shared_axes[] = {OPTION_SCALING, OPTION_THREADS, OPTION_COUNT,
-                                       OPTION_LIVE,    OPTION_PIN,     OPTION_GC_CPUS};
+static const OptionId shared_axes[] = {OPTION_SCALING, OPTION_THREADS, OPTION_COUNT, OPTION_LIVE, OPTION_PIN, OPTION_GC_CPUS, OPTION_RATE, OPTION_DEADLINE};
 
 static double shared_size(const Matrix *matrix) {
     double size = 1;
@@ -181,7 +180,7 @@ void matrix_free(Matrix *matrix) {
 
 typedef struct {
     const Matrix *matrix;
-    const GArray *threads, *counts, *gc_cpus;
+    const GArray *threads, *counts, *gc_cpus, *rates;
     MatrixVisitor *visit;
     void *data;
 } Walk;
@@ -216,12 +215,26 @@ static bool walk_contenders(const Walk *walk, Point *point, GError **error) {
     return true;
 }
 
+/* A deadline says nothing of work at full speed, which has no intended start. */
+static bool set_pace(Point *point, Step rate, const OptionValue *deadline, GError **error) {
+    const Setting *given = point->section->settings[OPTION_RATE];
+    point->rate = rate.number;
+    point->searches_rate = given ? g_strcmp0(rate.word, "max") == 0 : deadline != NULL;
+    point->deadline_s = deadline && (point->rate || point->searches_rate) ? deadline->seconds : 0;
+    return !given || deadline || !point->searches_rate ||
+           value_error(error, "%s: max needs a deadline to meet (try --deadline 5ms)",
+                       given->origin);
+}
+
 static bool walk_structure(const Walk *walk, Point *point, GError **error) {
     const Setting *const *settings = point->section->settings;
     g_autoptr(GArray) items = expand(walk->matrix, OPTION_ITEMS, point->structure != NULL);
     guint total = items->len * (guint)shared_size(walk->matrix);
     for (guint i = 0; i < total; i++) {
         guint number = i;
+        Step rate = next_step(&number, walk->rates);
+        if (!set_pace(point, rate, next_value(&number, settings[OPTION_DEADLINE]), error))
+            return false;
         Step gc_cpus = next_step(&number, walk->gc_cpus);
         point->gc_cpus = (unsigned)gc_cpus.number;
         point->all_gc_cpus = gc_cpus.word != NULL;
@@ -249,7 +262,8 @@ bool matrix_walk(const Matrix *matrix, MatrixVisitor *visit, void *data, GError 
     g_autoptr(GArray) threads = expand(matrix, OPTION_THREADS, true);
     g_autoptr(GArray) counts = expand(matrix, OPTION_COUNT, true);
     g_autoptr(GArray) gc_cpus = expand(matrix, OPTION_GC_CPUS, true);
-    Walk walk = {matrix, threads, counts, gc_cpus, visit, data};
+    g_autoptr(GArray) rates = expand(matrix, OPTION_RATE, true);
+    Walk walk = {matrix, threads, counts, gc_cpus, rates, visit, data};
     Point point = {.section = matrix->section, .cpus = matrix->cpus};
     for (guint i = 0; i < matrix->workloads->len; i++) {
         point.workload = matrix->workloads->pdata[i];

@@ -34,6 +34,18 @@ const Option run_options[OPTION_TOTAL] = {
     [OPTION_GC_CPUS] = {"gc-cpus", "LIST", "Spare CPUs for the collector: numbers, or all", "0",
                         .kind = KIND_RANGE, .scope = SCOPE_MATRIX, .is_list = true,
                         .max = VALUE_MAX_THREADS, .words = WORDS("all")},
+    [OPTION_RATE] = {"rate", "LIST",
+                     "Iterations a second, on a schedule; full; or max, the highest that meets "
+                     "--deadline (default: full, or with a deadline max)",
+                     NULL, .kind = KIND_RANGE, .scope = SCOPE_MATRIX, .is_list = true, .min = 1,
+                     .max = 1000000000, .words = WORDS("full", "max")},
+    [OPTION_DEADLINE] = {"deadline", "LIST", "Times within which an iteration is to end, as in 5ms",
+                         NULL, .kind = KIND_DURATION, .scope = SCOPE_MATRIX, .is_list = true},
+    [OPTION_PERCENTILE] = {"percentile", "P", "How many must meet the deadline, for --rate max",
+                           "99", .kind = KIND_PERCENTILE, .scope = SCOPE_SECTION},
+    [OPTION_KEEP_PROMISE] = {"keep-promise", NULL,
+                             "For minheap: a real-time collector must also need no fallback", NULL,
+                             .kind = KIND_SWITCH, .scope = SCOPE_SECTION},
     [OPTION_SCALING] = {"scaling", "LIST", "strong: count and live are totals; weak: per thread",
                         "strong", .kind = KIND_WORD, .scope = SCOPE_SECTION, .is_list = true,
                         .words = WORDS("strong", "weak")},
@@ -100,6 +112,8 @@ static bool parse_by_kind(const Option *option, const char *text, OptionValue *v
         return value_parse_heap(text, &value->heap, error);
     case KIND_DURATION:
         return value_parse_duration(text, &value->seconds, error);
+    case KIND_PERCENTILE:
+        return value_parse_percentile(text, &value->percent, error);
     }
     g_assert_not_reached();
 }

@@ -16,6 +16,10 @@ typedef enum {
     OPTION_HEAP,
     OPTION_PIN,
     OPTION_GC_CPUS,
+    OPTION_RATE,
+    OPTION_DEADLINE,
+    OPTION_PERCENTILE,
+    OPTION_KEEP_PROMISE,
     OPTION_SCALING,
     OPTION_CPUS,
     OPTION_REPS,
@@ -53,6 +57,7 @@ typedef enum {
     KIND_SIZE,
     KIND_HEAP,
     KIND_DURATION,
+    KIND_PERCENTILE,
 } OptionKind;
 
 typedef struct {
@@ -74,7 +79,7 @@ typedef struct {
     const char *word; /* not NULL: one of the option's words, and the rest is zero */
     char *text;
     uint64_t number; /* a count, a size, 1 for on, or the index of the word */
-    double seconds;
+    double seconds, percent;
     ValueRange range;
     HeapSpec heap;
 } OptionValue;

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "harness/heap_size.h"
+#include "results/fields.h"
 
 #define HEAP_FLOOR_BYTES_PER_THREAD (UINT64_C(4) << 20)
-#define SEARCHED_HEAP "min"
 
 typedef struct {
     Plan *plan;
@@ -48,6 +48,9 @@ static bool check_collector(Planner *planner, Job *job, GError **error) {
         skip(planner, job, gc->text, member_text(check, "reason"));
     if (planner->purpose == PLAN_SEARCH && !job->point.heap)
         skip(planner, job, gc->text, "it has no heap limit to search for");
+    if (section_number(job->point.section, OPTION_KEEP_PROMISE) &&
+        !json_is_true(json_object_get(gc->offer->description, "real_time")))
+        skip(planner, job, gc->text, "it makes no real-time promise to keep");
     return check != NULL;
 }
 
@@ -166,8 +169,11 @@ static bool size_heap(Planner *planner, Job *job) {
     const HeapSpec *heap = job->point.heap;
     if (!heap)
         return false;
-    job->heap_spec = planner->purpose == PLAN_SEARCH ? SEARCHED_HEAP
-                                                     : keep(planner->plan, value_format_heap(heap));
+    if (planner->purpose == PLAN_MEASURE)
+        job->heap_spec = keep(planner->plan, value_format_heap(heap));
+    else
+        job->heap_spec = section_number(job->point.section, OPTION_KEEP_PROMISE) ? HEAP_SPEC_PROMISE
+                                                                                 : HEAP_SPEC_MINIMUM;
     if (heap->multiple == 0) {
         job->heap_min_bytes = heap->min_bytes;
         job->heap_max_bytes = heap->max_bytes;
@@ -206,6 +212,9 @@ static guint section_reps(const Section *section) {
 static bool add_point(const Point *point, void *data, GError **error) {
     Planner *planner = data;
     Job job = {.point = *point, .reps = section_reps(point->section)};
+    if (planner->purpose == PLAN_SEARCH && point->searches_rate)
+        return value_error(error, "minheap searches for the heap alone: with --deadline, give a "
+                                  "number as --rate");
     if (!check_collector(planner, &job, error) || !size_work(planner, &job, error))
         return false;
     place(planner, &job);
@@ -240,6 +249,9 @@ static bool add_matrices(Planner *planner, const Request *request, GError **erro
         if (searching && section_reps(section) == REPS_AUTO)
             return value_error(error, "%s: minheap needs a number: how often a heap must work",
                                section->settings[OPTION_REPS]->origin);
+        if (!searching && section_number(section, OPTION_KEEP_PROMISE))
+            return value_error(error, "%s: this is for gcstress minheap",
+                               section->settings[OPTION_KEEP_PROMISE]->origin);
         Matrix *matrix = matrix_new(section, planner->workers, planner->machine, request->directory,
                                     searching, error);
         if (!matrix)

@@ -1,6 +1,7 @@
 #include "harness/rounds.h"
 
 #include "harness/commands/commands.h"
+#include "harness/rate_search.h"
 #include "results/stats.h"
 
 enum { BUDGET_PER_JOB_S = 30 };
@@ -8,7 +9,7 @@ enum { BUDGET_PER_JOB_S = 30 };
 /* A job and how it has fared. */
 typedef struct {
     const Job *job;
-    GArray *wall_s; /* of its ok trials, for REPS_AUTO */
+    GArray *values; /* of its ok trials, for REPS_AUTO: see ranked_by() */
     guint expected; /* trials that the progress bar still counts on */
     bool finished;
 } Series;
@@ -22,6 +23,12 @@ typedef struct {
 
 static bool is_automatic(const Job *job) {
     return job->reps == REPS_AUTO && !job->skip_reason;
+}
+
+static const char *ranked_by(const Job *job) {
+    return PACE_METRICS[job->point.searches_rate ? PACE_HIGHEST
+                        : job->point.rate        ? PACE_FIXED
+                                                 : PACE_FULL];
 }
 
 double rounds_budget_s(const Plan *plan, const Request *request) {
@@ -43,7 +50,7 @@ double rounds_estimate_s(const Plan *plan) {
 static Series *series_new(Launcher *launcher, const Job *job) {
     Series *series = g_new0(Series, 1);
     series->job = job;
-    series->wall_s = g_array_new(FALSE, FALSE, sizeof(double));
+    series->values = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint rep = 1; rep <= job_least_trials(job); rep++)
         series->expected += !launcher_earlier(launcher, job, rep);
     progress_expect(&launcher->progress, series->expected,
@@ -53,7 +60,7 @@ static Series *series_new(Launcher *launcher, const Job *job) {
 
 static void series_free(gpointer data) {
     Series *series = data;
-    g_array_unref(series->wall_s);
+    g_array_unref(series->values);
     g_free(series);
 }
 
@@ -64,15 +71,15 @@ static void finish(Rounds *rounds, Series *series) {
 }
 
 /* A configuration with a failed trial is in no ranking, so precision would buy nothing. */
-static bool is_complete(Series *series, guint rep, Status status, double wall_s) {
+static bool is_complete(Series *series, guint rep, Status status, double value) {
     if (status == TRIAL_SKIPPED || series->job->skip_reason)
         return true;
     if (!is_automatic(series->job))
         return rep >= series->job->reps;
-    if (status != TRIAL_OK)
+    if (status != TRIAL_OK || !(value > 0))
         return true;
-    g_array_append_val(series->wall_s, wall_s);
-    return stats_is_precise(&g_array_index(series->wall_s, double, 0), series->wall_s->len);
+    g_array_append_val(series->values, value);
+    return stats_is_precise(&g_array_index(series->values, double, 0), series->values->len);
 }
 
 static bool may_add_trial(Rounds *rounds, const Job *job, guint rep) {
@@ -96,7 +103,7 @@ static bool take_turn(Rounds *rounds, Series *series, guint rep, GError **error)
 
     g_autoptr(json_t) record = NULL;
     if (!earlier) {
-        record = launcher_run(launcher, job, rep, error);
+        record = (job->point.searches_rate ? rate_search_run : launcher_run)(launcher, job, rep, error);
         if (!record || !launcher_record(launcher, job, record, error))
             return false;
         if (series->expected > 0)
@@ -106,9 +113,9 @@ static bool take_turn(Rounds *rounds, Series *series, guint rep, GError **error)
         progress_advance(&launcher->progress, 1, job_trial_estimate_s(job));
     }
     Status status = earlier ? trial_status(earlier) : record_status(record);
-    double wall_s = earlier ? trial_number(earlier, "wall_s")
-                            : json_number_value(json_object_get(record, "wall_s"));
-    if (is_complete(series, rep, status, wall_s))
+    double value = earlier ? trial_number(earlier, ranked_by(job))
+                           : json_number_value(json_object_get(record, ranked_by(job)));
+    if (is_complete(series, rep, status, value))
         finish(rounds, series);
     return true;
 }

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-typedef enum { BY_SPEC, BY_NAME, BY_CPUS, BY_COUNT, BY_SIZE, BY_HEAP } Syntax;
+typedef enum { BY_SPEC, BY_NAME, BY_CPUS, BY_COUNT, BY_SIZE, BY_HEAP, BY_TIME } Syntax;
 
 typedef struct {
     const char *option;
@@ -28,6 +28,8 @@ static const Filter FILTERS[] = {
     {"heap", "heap_spec", BY_HEAP, TRUE, "Only these heaps, and the unbounded collectors"},
     {"pin", "pin", BY_NAME, FALSE, "Only these pinning policies"},
     {"gc-cpus", "gc_cpus_spec", BY_CPUS, TRUE, "Only these numbers of spare CPUs, or all"},
+    {"rate", "rate", BY_COUNT, FALSE, "Only these rates, or full or max"},
+    {"deadline", "deadline_ms", BY_TIME, FALSE, "Only these deadlines"},
     {"scaling", "scaling", BY_NAME, FALSE, "Only strong or weak scaling"},
 };
 enum { FILTER_COUNT = G_N_ELEMENTS(FILTERS) };
@@ -92,6 +94,10 @@ static char *value_of(const Filter *filter, const Trial *trial) {
         return g_strdup_printf("%s (%.0f)", json_string_value(value),
                                trial_number(trial, resolved));
     }
+    if (value && filter->syntax == BY_TIME)
+        return value_format_time(json_number_value(value) / 1e3);
+    if (!value && g_str_equal(filter->field, "rate"))
+        return g_strdup(trial_pace(trial) == PACE_HIGHEST ? "max" : "full");
     return value ? text_setting(value, field_find(filter->field)->unit) : NULL;
 }
 
@@ -160,6 +166,11 @@ static gboolean parse_item(const Filter *filter, const char *item, Wanted *wante
         wanted->text = value_parse_heap(item, &heap, error) ? value_format_heap(&heap) : NULL;
         return wanted->text != NULL;
     }
+    double seconds;
+    if (filter->syntax == BY_TIME) {
+        wanted->text = value_parse_duration(item, &seconds, error) ? value_format_time(seconds) : NULL;
+        return wanted->text != NULL;
+    }
     wanted->doubles = filter->syntax == BY_CPUS && (g_ascii_strcasecmp(item, "1..all") == 0 ||
                                                     g_ascii_strcasecmp(item, "1..cores") == 0);
     wanted->text = value_canonical_name(wanted->doubles ? item + strlen("1..") : item);
@@ -173,7 +184,8 @@ static gboolean parse_item(const Filter *filter, const char *item, Wanted *wante
         wanted->range = (ValueRange){.length = 1};
         return value_parse_size(item, &wanted->range.first, error);
     }
-    if (filter->syntax == BY_COUNT || (filter->syntax == BY_CPUS && numeric))
+    gboolean has_words = filter->syntax == BY_CPUS || g_str_equal(filter->field, "rate");
+    if (has_words ? numeric : filter->syntax == BY_COUNT)
         return value_parse_range(item, 0, VALUE_MAX, &wanted->range, error);
     return TRUE;
 }

@@ -117,11 +117,14 @@ static const Unit count_units[] = {
 static const Unit time_units[] = {
     {"||s|sec|secs|second|seconds|", 1},
     {"|ms|", 1e-3L},
-    {"|us|µs|", 1e-6L},
+    {"|us|µs|μs|", 1e-6L},
+    {"|ns|", 1e-9L},
     {"|m|min|mins|minute|minutes|", 60},
     {"|h|hr|hour|hours|", 3600},
     {NULL, 0},
 };
+static const Unit share_units[] = {{"||", 1}, {"|%|", 0.01L}, {NULL, 0}};
+static const Unit percent_units[] = {{"||%|th|", 1}, {NULL, 0}};
 static const Unit multiple_units[] = {{"|x|×|", 1}, {NULL, 0}};
 
 /* An unsigned decimal number and one of the units. A long double holds any 64-bit integer. */
@@ -187,6 +190,31 @@ bool value_parse_duration(const char *text, double *seconds, GError **error) {
     if (quantity > year_s)
         return value_error(error, "\"%s\" is too long (the limit is a year)", text);
     *seconds = (double)quantity;
+    return true;
+}
+
+bool value_parse_moment(const char *text, double *seconds, GError **error) {
+    long double quantity = 1;
+    *seconds = 0;
+    return (parse_quantity(text, time_units, &quantity) && quantity == 0) ||
+           value_parse_duration(text, seconds, error);
+}
+
+bool value_parse_share(const char *text, double *share, GError **error) {
+    long double quantity = 0;
+    if (!parse_quantity(text, share_units, &quantity) || (double)quantity > 1)
+        return value_error(error, "\"%s\" is not a share from 0 to 1 (try 0.7 or 70%%)", text);
+    *share = (double)quantity;
+    return true;
+}
+
+bool value_parse_percentile(const char *text, double *percent, GError **error) {
+    long double quantity = 0;
+    if (!parse_quantity(text + MIN(strspn(text, "pP"), 1), percent_units, &quantity) ||
+        quantity < 50 || quantity > 100)
+        return value_error(error, "\"%s\" is not a percentile from 50 to 100 (try 99 or 99.9)",
+                           text);
+    *percent = (double)quantity;
     return true;
 }
 
@@ -267,6 +295,13 @@ char *value_format_heap(const HeapSpec *heap) {
     g_autofree char *min = value_format_size(heap->min_bytes);
     g_autofree char *max = value_format_size(heap->max_bytes);
     return g_strconcat(min, "..", max, NULL);
+}
+
+char *value_format_time(double seconds) {
+    double ns = round(seconds * 1e9);
+    return ns >= 1e9   ? g_strdup_printf("%.15gs", ns / 1e9)
+           : ns >= 1e6 ? g_strdup_printf("%.15gms", ns / 1e6)
+                       : g_strdup_printf("%.15gus", ns / 1e3);
 }
 
 char *value_format_duration(double seconds) {

@@ -38,6 +38,13 @@ bool value_parse_count(const char *text, uint64_t min, uint64_t max, uint64_t *c
 /* Above zero: 90, 90s, 1.5m, 2 min, 1h, 500ms, 20us. A bare number is seconds. */
 bool value_parse_duration(const char *text, double *seconds, GError **error);
 
+/* Likewise, or zero. */
+bool value_parse_moment(const char *text, double *seconds, GError **error);
+/* From 0 to 1: 0.7, 70%. */
+bool value_parse_share(const char *text, double *share, GError **error);
+/* From 50 to 100: 99, 99.9%, p99. */
+bool value_parse_percentile(const char *text, double *percent, GError **error);
+
 /* A count, or FROM:TO:STEP, which stands for first + i * step for each i below length. */
 typedef struct {
     uint64_t first, step, length;
@@ -58,6 +65,8 @@ char *value_format_heap(const HeapSpec *heap);
 
 /* Exact, in the largest unit that divides it: "64M", "1536K", "100". */
 char *value_format_size(uint64_t bytes);
+/* Exact to a nanosecond: "500us", "5ms", "1.5s". */
+char *value_format_time(double seconds);
 /* Rough, for people: "8 s", "2 min 10 s", "1 h 5 min". */
 char *value_format_duration(double seconds);
 

@@ -37,10 +37,10 @@ $(CONTROLS)/counting_malloc.so: bench/controls/counting_malloc.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(CFLAGS) $(WARNINGS) -shared -fPIC $< -o $@
 
-.PHONY: bench-programs bench-speed bench-overhead bench-instructions
+.PHONY: bench-programs bench-speed bench-realtime bench-overhead bench-instructions
 bench-programs: $(BENCH_PROGRAMS)
 
-bench-speed bench-overhead bench-instructions:
+bench-speed bench-realtime bench-overhead bench-instructions:
 	@scripts/install-packages.sh build run test $(if $(filter %instructions,$@),callgrind)
 	@$(MAKE) $(AFRESH) all bench-programs
 	@bench/$(@:bench-%=%).sh $(BUILD)

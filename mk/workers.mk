@@ -4,7 +4,7 @@ HAVE_BOEHM := $(shell pkg-config --exists bdw-gc && echo yes)
 GEN_FAMILIES := generational cards objects entries
 PRETENURING_FAMILIES := $(GEN_FAMILIES)
 FAMILIES := bump sizeclass $(GEN_FAMILIES) $(PRETENURING_FAMILIES:%=%-pretenuring) snapshot ranked \
-	counting scoped pooled malloc $(if $(HAVE_BOEHM),boehm)
+	counting arraylets trapping scoped pooled malloc $(if $(HAVE_BOEHM),boehm)
 FAMILY_LIBS_boehm := -lgc
 
 GC_SOURCES := $(filter-out $(if $(HAVE_BOEHM),,gc/adapters/boehm.c),$(wildcard gc/*/*.c gc/*/*/*.c))
@@ -60,7 +60,8 @@ endif
 
 # Each is a program, for the families that it has something to say about.
 GC_TESTS := $(FAMILIES:%=conformance-%) $(GEN_FAMILIES:%=gen-%) gen-generational-pretenuring \
-	$(addprefix designs-,snapshot ranked counting scoped pooled) workloads
+	$(addprefix designs-,snapshot ranked counting scoped pooled) \
+	realtime-arraylets realtime-trapping workloads
 
 $(foreach family,$(FAMILIES),$(BUILD)/$(family)/tests/%.o): WARNINGS := -Wall
 
@@ -75,6 +76,10 @@ $(BUILD)/tests/gc/gen-%: $(BUILD)/%/tests/gc/test_gen.o $(SCENARIO_OBJECTS)
 	$(LINK_GC_TEST)
 
 $(BUILD)/tests/gc/designs-%: $(BUILD)/%/tests/gc/test_designs.o $(SCENARIO_OBJECTS)
+	$(LINK_GC_TEST)
+
+$(BUILD)/tests/gc/realtime-%: $(BUILD)/%/tests/gc/test_realtime.o \
+		$(BUILD)/%/tests/gc/simulated_clock.o $(SCENARIO_OBJECTS)
 	$(LINK_GC_TEST)
 
 $(BUILD)/tests/gc/workloads: \

@@ -17,6 +17,7 @@ typedef struct {
 static const Criterion SPEED = {"Fastest", "wall_s", "wall time"};
 static const Criterion SPACE = {"Smallest", "peak_rss_bytes", "peak memory"};
 static const Criterion TAIL = {"Shortest tail", "latency_p999_us", "p99.9 latency"};
+static const Criterion RATE = {"Highest rate", "max_rate", "rate that meets the deadline"};
 static const Criterion HEAP = {"Smallest heap", "min_heap_bytes", "minimum heap"};
 
 typedef struct {
@@ -64,9 +65,16 @@ static const Standing *standing_of(const GArray *standings, const char *gc) {
 /* The best of those that beat it beyond the noise. Its rank is above 1, so there is one. */
 static const Standing *first_ahead_of(const Overall *overall, const Standing *standing) {
     const Standing *ahead = standing_at(overall, 0);
-    while (ahead < standing && stats_order(standing->estimate, ahead->estimate) != ORDER_HIGHER)
-        ahead++;
+    for (; ahead < standing; ahead++) {
+        Order order = stats_order(standing->estimate, ahead->estimate);
+        if (order == ORDER_HIGHER || order == ORDER_LOWER)
+            break;
+    }
     return ahead;
+}
+
+static const char *superlative(const Criterion *criterion) {
+    return metric_find(criterion->metric)->better == BETTER_HIGHER ? "highest" : "least";
 }
 
 static void say_best(Finding *finding, const Ranking *ranking) {
@@ -78,8 +86,8 @@ static void say_best(Finding *finding, const Ranking *ranking) {
             g_ptr_array_add(finding->leaders, (gpointer)standing_at(overall, i)->gc);
     guint leaders = finding->leaders->len;
     g_autofree char *names = label_join(finding->leaders, MAX_NAMED);
-    g_string_printf(finding->text, "%s %s the least %s", names, leaders > 1 ? "tie for" : "has",
-                    noun);
+    g_string_printf(finding->text, "%s %s the %s %s", names, leaders > 1 ? "tie for" : "has",
+                    superlative(ranking->criterion), noun);
     g_autofree char *value =
         label_quantity(best->estimate.value, metric_find(ranking->criterion->metric)->unit);
     if (overall->left_out)
@@ -94,7 +102,7 @@ static void say_best(Finding *finding, const Ranking *ranking) {
     for (guint i = 0; i < overall->standings->len; i++) {
         const Standing *standing = standing_at(overall, i);
         if (standing->rank == 1)
-            spread = standing->estimate.value / best->estimate.value;
+            spread = exp(fabs(log(standing->estimate.value / best->estimate.value)));
         else if (!next)
             next = standing;
     }
@@ -118,7 +126,8 @@ static void say_exceptions(Finding *finding, const Summary *summary, const Ranki
     guint entered = 0, beaten = 0;
     for (guint i = 0; i < summary->contests->len; i++) {
         const Contest *contest = summary->contests->pdata[i];
-        if (!g_str_equal(contest->machine, ranking->overall->machine))
+        if (!g_str_equal(contest->machine, ranking->overall->machine) ||
+            !contest_compares(contest, ranking->criterion->metric))
             continue;
         g_autoptr(GArray) standings = contest_rank(contest, ranking->criterion->metric, NULL);
         const Standing *standing = standing_of(standings, gc);
@@ -191,9 +200,9 @@ static bool say_basis(Finding *finding, const Ranking *ranking) {
                         best->gc, noun, value, mean);
     else if (!all_ranked(overall))
         g_string_printf(finding->text,
-                        "%s had the least %s (%s%s), but it takes %d repetitions to tell a "
+                        "%s had the %s %s (%s%s), but it takes %d repetitions to tell a "
                         "difference from noise.",
-                        best->gc, noun, value, mean, STATS_MIN_VALUES);
+                        best->gc, superlative(ranking->criterion), noun, value, mean, STATS_MIN_VALUES);
     return finding->text->len == 0;
 }
 
@@ -233,11 +242,15 @@ static bool batches_agree(const Summary *summary, const char *machine) {
 }
 
 static void add_rankings(GPtrArray *findings, const Summary *summary, const char *machine) {
-    Ranking rankings[] = {{&SPEED, NULL}, {&SPACE, NULL}, {&TAIL, NULL}};
+    static const Criterion *const CRITERIA[] = {&RATE, &SPEED, &SPACE, &TAIL};
+    Ranking rankings[G_N_ELEMENTS(CRITERIA)];
     bool has_tail = batches_agree(summary, machine);
-    guint count = G_N_ELEMENTS(rankings) - !has_tail;
-    for (guint i = 0; i < count; i++)
-        rankings[i].overall = summary_overall(summary, machine, rankings[i].criterion->metric);
+    guint count = 0;
+    for (guint i = 0; i < G_N_ELEMENTS(CRITERIA) - !has_tail; i++) {
+        g_autoptr(Overall) overall = summary_overall(summary, machine, CRITERIA[i]->metric);
+        if (overall->contests + overall->left_out > 0)
+            rankings[count++] = (Ranking){CRITERIA[i], g_steal_pointer(&overall)};
+    }
     for (guint i = 0; i < count; i++) {
         Finding *finding = findings_add(findings, rankings[i].criterion->topic);
         if (!say_basis(finding, &rankings[i]))
@@ -254,14 +267,6 @@ static void add_rankings(GPtrArray *findings, const Summary *summary, const char
                         "Not ranked: the collectors' latency samples are of unequal batches.");
 }
 
-bool findings_has_flag(const Trial *trial, const char *flag) {
-    const json_t *flags = trial_json(trial, "flags");
-    for (size_t i = 0; i < json_array_size(flags); i++)
-        if (g_strcmp0(json_string_value(json_array_get(flags, i)), flag) == 0)
-            return true;
-    return false;
-}
-
 const char *findings_flag_meaning(const char *flag) {
     static const struct {
         const char *flag, *meaning;
@@ -269,6 +274,7 @@ const char *findings_flag_meaning(const char *flag) {
         {"few-collections", "Too few collections for its pause figures and GCR to be steady."},
         {"disturbed", "Other load took CPU time from it."},
         {"oversubscribed", "It had more threads than CPUs."},
+        {"promise-missed", "It missed the collector's real-time promise."},
         {"unread-pauses", "Some pauses could not be read, and may be longer than any shown."},
         {"gap", "Collections are missing, as when a rotated file is left out."},
         {"summed-pauses", "The several pauses of a collection count as one."},
@@ -323,14 +329,14 @@ static void add_longest_pause(GPtrArray *findings, const Summary *summary, const
     g_string_printf(findings_add(findings, "Longest pause")->text,
                     "The longest pause in any trial was %s, under %s (%s).%s", length,
                     trial_text(worst, "gc"), work,
-                    findings_has_flag(worst, "disturbed")
+                    trial_has_flag(worst, "disturbed")
                         ? " Other load disturbed that trial, and may be the cause."
                         : "");
 }
 
 static void add_caveats(GPtrArray *findings, const Summary *summary, const char *machine) {
     guint trials = 0, failed = 0, skipped = 0, instrumented = 0;
-    guint disturbed = 0, few = 0, oversubscribed = 0, unread = 0;
+    guint disturbed = 0, few = 0, oversubscribed = 0, unread = 0, missed = 0;
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *c = summary->configurations->pdata[i];
         if (!g_str_equal(c->machine, machine))
@@ -340,11 +346,12 @@ static void add_caveats(GPtrArray *findings, const Summary *summary, const char 
         failed += c->trials->len - c->ok->len - c->statuses[TRIAL_SKIPPED];
         instrumented += c->instrumented ? c->trials->len : 0;
         for (guint t = 0; t < c->ok->len; t++) {
-            disturbed += findings_has_flag(c->ok->pdata[t], "disturbed");
-            few += findings_has_flag(c->ok->pdata[t], "few-collections");
-            unread += findings_has_flag(c->ok->pdata[t], "unread-pauses") ||
-                      findings_has_flag(c->ok->pdata[t], "gap");
-            oversubscribed += findings_has_flag(c->ok->pdata[t], "oversubscribed");
+            disturbed += trial_has_flag(c->ok->pdata[t], "disturbed");
+            missed += trial_has_flag(c->ok->pdata[t], "promise-missed");
+            few += trial_has_flag(c->ok->pdata[t], "few-collections");
+            unread += trial_has_flag(c->ok->pdata[t], "unread-pauses") ||
+                      trial_has_flag(c->ok->pdata[t], "gap");
+            oversubscribed += trial_has_flag(c->ok->pdata[t], "oversubscribed");
         }
     }
     const struct {
@@ -352,6 +359,7 @@ static void add_caveats(GPtrArray *findings, const Summary *summary, const char 
         const char *what;
     } kinds[] = {{failed, "failed"},
                  {skipped, "skipped"},
+                 {missed, "that missed the collector's real-time promise"},
                  {disturbed, "disturbed by other load"},
                  {few, "with too few collections for steady pause figures"},
                  {unread, "with pauses that are missing or unreadable"},

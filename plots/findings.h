@@ -19,7 +19,6 @@ Finding *findings_add(GPtrArray *findings, const char *topic);
 /* "1.23× (1.10–1.31)" */
 char *findings_ratio(Estimate ratio);
 
-bool findings_has_flag(const Trial *trial, const char *flag);
 /* A sentence; NULL for an unknown flag. */
 const char *findings_flag_meaning(const char *flag);
 

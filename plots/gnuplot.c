@@ -16,43 +16,51 @@ typedef struct {
     GError *error;
 } Job;
 
-static char *job_path(const Job *job, const char *suffix) {
-    return g_strdup_printf("%s/%s.%s", job->dir, job->figure->name, suffix);
+static char *path_of(const char *dir, const char *name, const char *suffix) {
+    return g_strdup_printf("%s/%s.%s", dir, name, suffix);
 }
 
-static bool write_source(Job *job, const char *suffix, char *text) {
-    g_autofree char *owned = text;
-    g_autofree char *path = job_path(job, suffix);
-    return g_file_set_contents_full(path, owned, -1, G_FILE_SET_CONTENTS_NONE, 0666, &job->error);
+static bool write_source(const char *dir, const char *name, const char *suffix, const char *text,
+                         GError **error) {
+    g_autofree char *path = path_of(dir, name, suffix);
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
-static bool run_gnuplot(Job *job) {
-    g_autofree char *script = g_strconcat(job->figure->name, ".gp", NULL);
+static bool run_script(const char *dir, const char *name, GError **error) {
+    g_autofree char *script = g_strconcat(name, ".gp", NULL);
     g_autofree char *messages = NULL;
     const char *argv[] = {"gnuplot", "--default-settings", script, NULL};
     int status;
-    if (!g_spawn_sync(job->dir, (GStrv)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
-                      NULL, NULL, NULL, &messages, &status, &job->error)) {
-        g_prefix_error(&job->error, "plots need gnuplot 5.4 or later (Debian: gnuplot-nox): ");
+    if (!g_spawn_sync(dir, (GStrv)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
+                      NULL, NULL, NULL, &messages, &status, error)) {
+        g_prefix_error(error, "plots need gnuplot 5.4 or later (Debian: gnuplot-nox): ");
         return false;
     }
     if (g_spawn_check_wait_status(status, NULL))
         return true;
     const char *last_line = strrchr(g_strstrip(messages), '\n');
-    g_set_error(&job->error, RESULTS_ERROR, RESULTS_ERROR_FILE, "gnuplot failed on plots/%s: %s",
-                script, last_line ? last_line + 1 : messages);
+    g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE, "gnuplot failed on plots/%s: %s", script,
+                last_line ? last_line + 1 : messages);
+    return false;
+}
+
+bool gnuplot_run(const char *name, const char *script, const char *data, const char *dir,
+                 GError **error) {
+    if (write_source(dir, name, "csv", data, error) &&
+        write_source(dir, name, "gp", script, error) && run_script(dir, name, error))
+        return true;
+    for (guint i = 0; i < PICTURE_SUFFIXES; i++) {
+        g_autofree char *path = path_of(dir, name, FIGURE_SUFFIXES[i]);
+        g_unlink(path);
+    }
     return false;
 }
 
 static void draw(gpointer data, gpointer unused G_GNUC_UNUSED) {
     Job *job = data;
-    if (write_source(job, "csv", script_data(job->figure)) &&
-        write_source(job, "gp", script_gnuplot(job->figure, job->size)) && run_gnuplot(job))
-        return;
-    for (guint i = 0; i < PICTURE_SUFFIXES; i++) {
-        g_autofree char *path = job_path(job, FIGURE_SUFFIXES[i]);
-        g_unlink(path);
-    }
+    g_autofree char *script = script_gnuplot(job->figure, job->size);
+    g_autofree char *rows = script_data(job->figure);
+    gnuplot_run(job->figure->name, script, rows, job->dir, &job->error);
 }
 
 bool gnuplot_draw(const GPtrArray *figures, const FigureSize *size, const char *dir,

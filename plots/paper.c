@@ -6,7 +6,7 @@
 static bool is_paper_work(const Trial *trial) {
     return g_strcmp0(trial_text(trial, "workload"), "paper") == 0 &&
            trial_number(trial, "items") == PAPER_ITEMS && trial_number(trial, "threads") == 1 &&
-           !(trial_number(trial, "live_bytes") > 0) && !(trial_number(trial, "rate") > 0);
+           !(trial_number(trial, "live_bytes") > 0) && trial_pace(trial) == PACE_FULL;
 }
 
 /* Where a trial belongs in a run, if anywhere. */

@@ -4,6 +4,7 @@
 #include "plots/habits.h"
 #include "plots/label.h"
 #include "plots/profile.h"
+#include "plots/space_bound.h"
 
 /* Panels drawn for one plot. Those that read trials' files, or repeat for each event, get fewer. */
 enum { MANY = 42, FEW = 21 };
@@ -57,6 +58,15 @@ enum { MANY = 42, FEW = 21 };
           .y = {.label = (axis), .scale = SCALE_LINEAR},                                           \
           .needs = "It needs two designs of gen, such as --gc gen,gen:promotion=age."
 
+static bool has_deadline(const Configuration *configuration) {
+    return trial_pace(configuration->settings) == PACE_FIXED &&
+           trial_json(configuration->settings, "deadline_ms");
+}
+
+static bool is_rate_search(const Configuration *configuration) {
+    return trial_pace(configuration->settings) == PACE_HIGHEST;
+}
+
 const Plot PLOTS[] = {
     {.shape = SHAPE_BARS,
      .along = SETTING_NONE,
@@ -68,6 +78,45 @@ const Plot PLOTS[] = {
      .metric = "min_heap_bytes",
      .y = {.label = "Smallest heap that works (MiB)", .scale = SCALE_LINEAR},
      .about = "The smallest heap in which the work finishes."},
+    {.shape = SHAPE_CURVES,
+     .along = SETTING_NONE,
+     .max_panels = FEW,
+     .group = "space-bound",
+     .name = "space-bound",
+     .title = "Heap against promised utilisation",
+     .source = SOURCE_SPACE_BOUND,
+     .metric = "min_heap_bytes",
+     .admits = space_bound_admits,
+     .x = {.label = "Promised utilisation", .scale = SCALE_SHARE},
+     .y = {.label = "Heap (MiB)", .scale = SCALE_LINEAR},
+     .reading = "Measured: the smallest with no fallback, to 2%. Predicted: the live size, and what "
+                "is allocated during one cycle.",
+     .about = "The more time mutators are promised, the longer a cycle lasts and the more they "
+              "allocate in it. The prediction leaves out that this outlives the cycle.",
+     .needs = "It needs gcstress minheap --keep-promise, with metronome at several utilizations."},
+    {BARS, .group = "rate", .name = "max-rate", .title = "Highest rate that meets the deadline",
+     .metric = "max_rate", .admits = is_rate_search,
+     .y = {.label = "Iterations per second (more is better)", .scale = SCALE_LINEAR},
+     .about = "Each repetition is a search of its own, by bisection to 2%.",
+     .needs = "It needs --deadline, with --rate max."},
+    {BARS, .group = "rate", .name = "deadlines", .title = "Deadlines missed",
+     .metric = "deadline_misses", .admits = has_deadline,
+     .y = {.label = "Iterations that ended late (less is better)", .scale = SCALE_LINEAR},
+     .about = "An iteration is timed from its intended start, so one pause makes many late.",
+     .needs = "It needs --deadline and --rate."},
+    {.shape = SHAPE_CURVES,
+     .along = SETTING_RATE,
+     .max_panels = FEW,
+     .group = "rate",
+     .name = "latency-rate",
+     .title = "Latency against rate",
+     .metric = "latency_p99_us",
+     .x = {.label = "Iterations per second", .scale = SCALE_LINEAR},
+     .y = {"p99 latency", SCALE_LOG, "s"},
+     .reading = MEDIANS,
+     .about = "From each iteration's intended start. Past the rate that a collector can sustain, "
+              "latency grows with the length of the run.",
+     .needs = "It needs one piece of work at two or more rates, such as --rate 20k,50k,100k."},
     {BARS, .group = "throughput", .name = "throughput", .title = "Throughput",
      .source = SOURCE_THROUGHPUT, .metric = "wall_s",
      .y = {.label = "Iterations per second (more is better)", .scale = SCALE_LINEAR},

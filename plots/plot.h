@@ -14,6 +14,7 @@ typedef enum {
     SOURCE_IPC,        /* of the mutator, the collector and both */
     SOURCE_AVERAGE,    /* over the paper's counts, with the averages that it published */
     SOURCE_HABIT,      /* a workload's time with options, over its time without */
+    SOURCE_SPACE_BOUND, /* measured and predicted, over the promised utilisation */
     SOURCE_RATIO,      /* to the reference of a comparison */
 } Source;
 

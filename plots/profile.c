@@ -284,8 +284,7 @@ static void add_size(Series *series, const TracePoint *at, double bytes) {
         add_point(series, (double)at->time_ns / NS_PER_S, bytes / MIB, NAN);
 }
 
-bool profile_heap(const Configuration *configuration, Series *series, GError **error) {
-    const Trial *trial = trial_to_follow(configuration);
+bool profile_trial_heap(const Trial *trial, Series *series, GError **error) {
     g_autofree char *path = trial_file(trial, "trace.csv");
     g_autoptr(GArray) trace = trace_read(path, error);
     if (!trace)
@@ -304,6 +303,12 @@ bool profile_heap(const Configuration *configuration, Series *series, GError **e
     series->variant = g_strdup(resident ? "resident" : "heap in use");
     series->variant_order = resident;
     series->shown = g_strdup_printf("trial %s", trial_text(trial, "id"));
+    return true;
+}
+
+bool profile_heap(const Configuration *configuration, Series *series, GError **error) {
+    if (!profile_trial_heap(trial_to_follow(configuration), series, error))
+        return false;
     profile_envelope(series->points,
                      subject_is_log(configuration) ? LOG_SLICES : heap_slices(series->points));
     place_markers(series);

@@ -15,6 +15,9 @@ bool profile_latency(const Configuration *configuration, Series *series, GError 
 bool profile_mmu(const Configuration *configuration, Series *series, GError **error);
 bool profile_heap(const Configuration *configuration, Series *series, GError **error);
 
+/* Every size in one trial's trace. Where those are resident sizes, `variant_order` is 1. */
+bool profile_trial_heap(const Trial *trial, Series *series, GError **error);
+
 /* Replaces the points in each of `slices` equal spans of x by their highest, with their lowest as
  * its bound. The points are in order of x. */
 void profile_envelope(GArray *points, guint slices);

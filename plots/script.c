@@ -56,7 +56,7 @@ static void lists_finish(GString *out, List *const *lists) {
     }
 }
 
-static void set_text(GString *out, const char *variable, const char *text) {
+void script_set_text(GString *out, const char *variable, const char *text) {
     g_string_append_printf(out, "%s = ", variable);
     label_append_gnuplot(out, text ? text : "");
     g_string_append_c(out, '\n');
@@ -86,12 +86,12 @@ static void append_axes(GString *out, const Figure *figure) {
     bool rows = shape_has_rows(figure->shape);
     const Axis *x = rows ? &figure->y : &figure->x;
     g_string_append(out, "\n# A scale is linear, log, count, share or percentile.\n");
-    set_text(out, "x_label", x->label);
-    set_text(out, "x_scale", SCALE_NAMES[x->scale]);
-    set_text(out, "x_unit", x->unit);
-    set_text(out, "y_label", rows ? NULL : figure->y.label);
-    set_text(out, "y_scale", rows ? "rows" : SCALE_NAMES[figure->y.scale]);
-    set_text(out, "y_unit", figure->y.unit);
+    script_set_text(out, "x_label", x->label);
+    script_set_text(out, "x_scale", SCALE_NAMES[x->scale]);
+    script_set_text(out, "x_unit", x->unit);
+    script_set_text(out, "y_label", rows ? NULL : figure->y.label);
+    script_set_text(out, "y_scale", rows ? "rows" : SCALE_NAMES[figure->y.scale]);
+    script_set_text(out, "y_unit", figure->y.unit);
 }
 
 static void append_legend(GString *out, const Layout *layout) {
@@ -226,7 +226,7 @@ char *script_gnuplot(const Figure *figure, const FigureSize *size) {
                            "# To redraw the SVG, PNG and PDF, run in this folder: gnuplot %s.gp\n\n"
                            "set encoding utf8\n",
                            figure->name);
-    set_text(out, "name", figure->name);
+    script_set_text(out, "name", figure->name);
     set_lines(out, "title_line", layout->title_lines);
     set_lines(out, "fixed_line", layout->fixed_lines);
     append_axes(out, figure);
@@ -238,7 +238,7 @@ char *script_gnuplot(const Figure *figure, const FigureSize *size) {
         g_string_append_c(out, '\n');
         resource_append(out, "gnuplot/rows.gp");
     }
-    const char *parts[] = {SHAPE_SCRIPTS[figure->shape], "gnuplot/axes.gp", "gnuplot/frame.gp"};
+    const char *parts[] = {SHAPE_SCRIPTS[figure->shape], "gnuplot/axes.gp", "gnuplot/terminal.gp", "gnuplot/frame.gp"};
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_string_append_c(out, '\n');
         resource_append(out, parts[i]);

@@ -6,3 +6,6 @@
 
 char *script_gnuplot(const Figure *figure, const FigureSize *size);
 char *script_data(const Figure *figure);
+
+/* Appends a line that gives a gnuplot variable a text, or for NULL an empty one. */
+void script_set_text(GString *out, const char *variable, const char *text);

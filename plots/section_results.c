@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MAX_NAMED = 8, MAX_COLUMNS = 9 };
+enum { MAX_NAMED = 8, MAX_COLUMNS = 10 };
 
 static const struct {
     const char *title, *about;
@@ -18,15 +18,23 @@ static const struct {
      "Medians over repetitions of each trial's own figure; the plots show the worst of all. A "
      "stall is one thread waiting for memory; MMU counts both.",
      {"pauses", "pause_p50_ms", "pause_p99_ms", "pause_max_ms", "pause_total_ms", "stalls",
-      "stall_total_ms", "mmu_10ms"}},
+      "stall_total_ms", "mmu_10ms", "mmu_40ms"}},
+    {"Real-time promises",
+     "A fallback finishes a cycle in one pause, for lack of memory. The predicted heap is the live "
+     "size, and what is allocated during one cycle.",
+     {"promised_mmu", "fallbacks", "cycle_time_s", "cycle_live_bytes", "predicted_heap_bytes"}},
     {"Latency",
-     "A sample is the time of one batch of iterations.",
-     {"latency_batch", "latency_p50_us", "latency_p99_us", "latency_p999_us", "latency_max_us"}},
+     "A sample is the time of one batch of iterations or, at a fixed rate, of one iteration from "
+     "its intended start.",
+     {"max_rate", "latency_batch", "latency_p50_us", "latency_p99_us", "latency_p999_us", "latency_max_us", "deadline_misses", "deadline_miss_share"}},
     {"Collection",
      "Figures marked est. come from a sample, and compare only with each other. All three rates "
      "flatter a collector that works outside pauses or has fat objects; LBO does not.",
      {"collections", "gc_time_s", "gcr", "gcr_per_iteration", "reclaim_kb_per_s", "lbo_cpu"}},
 };
+
+/* Where nobody has one of these, that needs no explaining. */
+static const char *const SELDOM_MEASURED[] = {"min_heap_bytes", "max_rate", "deadline_misses", "deadline_miss_share", "promised_mmu", "fallbacks", "cycle_time_s", "cycle_live_bytes", "predicted_heap_bytes", NULL};
 
 /* A log's length is no cost, so logs have no use for the first. */
 static gsize first_table(const Summary *summary) {
@@ -77,7 +85,7 @@ static void add_measure(Html *html, const Configuration *configuration, const ch
     bool estimated =
         field->rests_on_gc_time && trial_is(configuration->settings, "gc_time_estimated");
     bool bound =
-        g_str_equal(metric, "mmu_10ms") && trial_is(configuration->settings, "mmu_upper_bound");
+        g_str_has_prefix(metric, "mmu_") && trial_is(configuration->settings, "mmu_upper_bound");
     html_estimate_cell(html, estimate, field->unit,
                        estimated ? " est."
                        : bound   ? " at most"
@@ -152,7 +160,7 @@ static void add_lacks(Html *html, const Summary *summary) {
     g_autoptr(GPtrArray) reasons = g_ptr_array_new();
     for (gsize table = first_table(summary); table < G_N_ELEMENTS(TABLES); table++)
         for (const char *const *metric = TABLES[table].metrics; *metric; metric++)
-            if (!g_str_equal(*metric, "min_heap_bytes") || anyone_has(summary, *metric))
+            if (!g_strv_contains(SELDOM_MEASURED, *metric) || anyone_has(summary, *metric))
                 find_lacks(summary, *metric, by_reason, reasons);
     if (!reasons->len)
         return;
@@ -183,7 +191,7 @@ void section_results(Html *html, const Summary *summary) {
 static bool has_mark(const Trial *trial, const char *mark) {
     if (trial_status(trial) != TRIAL_OK)
         return g_str_equal(STATUS_NAMES[trial_status(trial)], mark);
-    return findings_has_flag(trial, mark);
+    return trial_has_flag(trial, mark);
 }
 
 /* A row for the trials of one configuration that have a status or a flag. */

@@ -3,6 +3,7 @@
 #include "plots/habits.h"
 #include "plots/label.h"
 #include "plots/profile.h"
+#include "plots/space_bound.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,7 +27,12 @@ bool series_admits(const Chart *chart, const Subject *subject) {
         return false;
     if (chart->plot->admits && !chart->plot->admits(configuration))
         return false;
+    /* A curve over rates has no place for full speed, or for a search. */
+    if (chart->plot->along == SETTING_RATE && trial_pace(configuration->settings) != PACE_FIXED)
+        return false;
     switch (chart->plot->source) {
+    case SOURCE_THROUGHPUT:
+        return trial_pace(configuration->settings) == PACE_FULL;
     case SOURCE_HABIT:
         return habits_find_plain(chart->atlas->subjects, subject) != NULL;
     case SOURCE_AVERAGE:
@@ -51,6 +57,8 @@ const char *series_unadmitted(const Chart *chart) {
     case SOURCE_AVERAGE:
     case SOURCE_MEASURED:
         return "No collector here has a measured GC time.";
+    case SOURCE_THROUGHPUT:
+        return "Every trial ran on a schedule, which sets its throughput.";
     case SOURCE_ESTIMATED:
         return "No collector here has an estimated GC time.";
     case SOURCE_RATIO:
@@ -105,7 +113,8 @@ static Unit value_unit(const Chart *chart) {
 }
 
 static Point point_of(const Chart *chart, double x, Estimate value) {
-    Estimate y = scaled(value, value_unit(chart) == UNIT_BYTES ? 1 / MIB : 1);
+    bool in_seconds = value_unit(chart) == UNIT_US && chart->plot->y.unit;
+    Estimate y = scaled(value, value_unit(chart) == UNIT_BYTES ? 1 / MIB : in_seconds ? 1e-6 : 1);
     if (!isfinite(y.value) || (chart->plot->y.scale == SCALE_LOG && y.value <= 0))
         y = estimate_unknown();
     return (Point){x, y.value, y.low, isfinite(y.high) ? y.high : NAN};
@@ -327,7 +336,9 @@ static int series_order(gconstpointer left, gconstpointer right) {
 
 GPtrArray *series_of_scene(Chart *chart, const Scene *scene) {
     GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)series_free);
-    if (chart->plot->shape == SHAPE_CURVES)
+    if (chart->plot->source == SOURCE_SPACE_BOUND)
+        space_bound_add_curves(chart, scene, all);
+    else if (chart->plot->shape == SHAPE_CURVES)
         add_curves(chart, scene, all);
     else if (chart->plot->source == SOURCE_AVERAGE)
         add_averages(chart, scene, all);

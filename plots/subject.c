@@ -12,7 +12,7 @@ static const struct {
     [SETTING_THREADS] = {"threads", "", " threads"}, [SETTING_HEAP] = {"heap_spec", "heap ", ""},
     [SETTING_WORKLOAD] = {"workload", "", ""},       [SETTING_LIVE] = {"live_bytes", "live ", ""},
     [SETTING_ITERATIONS] = {"count", "count ", ""},  [SETTING_ITEMS] = {"items", "items ", ""},
-    [SETTING_STRUCTURE] = {"structure", "", ""},     [SETTING_SOURCE] = {"source", "", ""},
+    [SETTING_DEADLINE] = {"deadline_ms", "deadline ", " ms"}, [SETTING_STRUCTURE] = {"structure", "", ""},     [SETTING_SOURCE] = {"source", "", ""},
 };
 
 G_GNUC_PRINTF(1, 2) static const char *intern(const char *format, ...) {
@@ -56,6 +56,8 @@ static Subject subject_of(const Configuration *configuration, bool as_requested)
     phrase[SETTING_MACHINE] =
         intern(subject_is_log(configuration) ? "from %s" : "on %s", configuration->machine);
     phrase[SETTING_THREADS] = threads_phrase(trial, as_requested);
+    if (trial_pace(trial) == PACE_HIGHEST)
+        phrase[SETTING_RATE] = intern("highest rate for p%g", trial_number(trial, "percentile"));
     if (as_requested && g_strcmp0(trial_text(trial, "gc_cpus_spec"), "all") == 0)
         phrase[SETTING_GC_CPUS] = g_intern_string("GC CPUs all");
     return subject;

@@ -130,6 +130,8 @@ const char *configuration_null_reason(const Configuration *configuration, const 
         return "timings under --verify or --stress compare with nothing";
     if (cost < COST_COUNT && !configuration_competes(configuration))
         return "some trials failed";
+    if (cost < COST_COUNT && trial_pace(configuration->settings) != PACE_FULL)
+        return "on a schedule, time goes on waiting";
     const char *name = cost < COST_COUNT ? TOTALS[cost] : metric;
     for (guint i = 0; i < configuration->ok->len; i++)
         if (isnan(trial_number(configuration->ok->pdata[i], name)))

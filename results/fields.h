@@ -3,6 +3,10 @@
 
 #include <glib.h>
 
+/* The heap_spec of the trials of `minheap`, without and with --keep-promise. */
+#define HEAP_SPEC_MINIMUM "min"
+#define HEAP_SPEC_PROMISE "promise"
+
 typedef enum {
     ROLE_TRIAL,     /* about one trial: its id, status, checksum, raw details */
     ROLE_WORK,      /* a setting of the work, and of the CPUs it gets */

@@ -62,7 +62,8 @@ void lbo_compute(GPtrArray *configurations) {
         Configuration *configuration = configurations->pdata[i];
         for (Cost cost = 0; cost < COST_COUNT; cost++)
             configuration->lbo[cost] = (Lbo){estimate_unknown(), NULL};
-        if (!configuration_competes(configuration))
+        if (!configuration_competes(configuration) ||
+            trial_pace(configuration->settings) != PACE_FULL)
             continue;
         g_autofree char *work = configuration_work_key(configuration);
         g_autofree char *key =

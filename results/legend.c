@@ -17,6 +17,7 @@ static const struct {
      "f: too few collections for a steady figure; raise --count or lower --heap"},
     {"disturbed", "d: other load disturbed a trial; see `gcstress platform`"},
     {"oversubscribed", "o: more threads than CPUs"},
+    {"promise-missed", "m: a trial missed the collector's real-time promise"},
     {"unread-pauses",
      "u: some of the log's pauses could not be read; the record's `log` has the lines"},
     {"gap", "g: collections are missing from the log, as when a rotated file is left out"},
@@ -92,7 +93,7 @@ char *legend_value(Legend *legend, const Configuration *configuration, const cha
     } else if (field->rests_on_gc_time && trial_is(configuration->settings, "gc_time_estimated")) {
         legend_note(legend, "~: estimated from a sample; compare it only with other estimates");
         return g_strconcat("~", text, NULL);
-    } else if (strcmp(metric, "mmu_10ms") == 0 &&
+    } else if (g_str_has_prefix(metric, "mmu_") &&
                trial_is(configuration->settings, "mmu_upper_bound")) {
         legend_note(legend, "<: an upper bound; collector threads may share the mutators' CPUs");
         return g_strconcat("<", text, NULL);

@@ -80,6 +80,26 @@ gboolean contest_is_heap_search(const Contest *contest) {
     return FALSE;
 }
 
+const char *contest_metric(const Contest *contest) {
+    return contest_is_heap_search(contest) ? "min_heap_bytes"
+                                           : PACE_METRICS[trial_pace(contest->settings)];
+}
+
+/* On a schedule, time goes on waiting; and a search leaves each collector at a rate of its own. */
+gboolean contest_compares(const Contest *contest, const char *metric) {
+    Pace pace = trial_pace(contest->settings);
+    if (pace == PACE_HIGHEST || g_str_equal(metric, "max_rate"))
+        return pace == PACE_HIGHEST && g_str_equal(metric, "max_rate");
+    return pace == PACE_FULL || !(g_str_equal(metric, "wall_s") || g_str_equal(metric, "cpu_s"));
+}
+
+char *standing_rank_text(const Standing *standing) {
+    if (!standing || !standing->rank)
+        return g_strdup("-");
+    return standing->tied ? g_strdup_printf("%u-%u", standing->rank, standing->last_rank)
+                          : g_strdup_printf("%u", standing->rank);
+}
+
 GArray *contest_rank(const Contest *contest, const char *metric, const char *baseline) {
     GArray *standings = entrants(contest, metric);
     rank(standings, metric_find(metric), baseline);
@@ -126,7 +146,8 @@ Overall *summary_overall(const Summary *summary, const char *machine, const char
     for (guint c = 0; c < summary->contests->len; c++) {
         const Contest *contest = summary->contests->pdata[c];
         /* Nothing says that two logs did the same work. */
-        if (strcmp(contest->machine, machine) != 0 || !trial_text(contest->settings, "workload"))
+        if (strcmp(contest->machine, machine) != 0 || !trial_text(contest->settings, "workload") ||
+            !contest_compares(contest, metric))
             continue;
         GArray *standings = entrants(contest, metric);
         g_ptr_array_add(all, standings);

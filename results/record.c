@@ -4,6 +4,7 @@
 #include "results/latency.h"
 #include "results/mmu.h"
 #include "results/pauses.h"
+#include "results/promise.h"
 #include "results/stats.h"
 
 #include <math.h>
@@ -11,7 +12,6 @@
 #include <string.h>
 
 #define KB 1024.0
-#define MMU_WINDOW_NS 10000000
 
 /* With fewer, one collection more or less changes their cost by over 20%. */
 #define ENOUGH_COLLECTIONS 5
@@ -24,7 +24,8 @@
 static const char *const PAUSE_MEASURES[] = {
     "pauses", "pause_total_ms", "pause_p50_ms", "pause_p99_ms", "pause_max_ms",
     "stalls", "stall_total_ms", "stw_wall_s",   "mmu_10ms",     "gc_time_s",
-    NULL};
+    "mmu_40ms", NULL};
+static const char *const PROMISE_MEASURES[] = {"promised_mmu", "fallbacks", "cycle_time_s", "cycle_live_bytes", "predicted_heap_bytes", NULL};
 static const char *const LATENCY_MEASURES[] = {"latency_p50_us", "latency_p99_us",
                                                "latency_p999_us", NULL};
 static const char *const GCR_FORMS[] = {"gcr", "gcr_per_iteration", "reclaim_kb_per_s", NULL};
@@ -67,6 +68,12 @@ static void set(json_t *record, const char *name, double value, const char *reas
         json_object_set_new(record, name, json_real(value));
 }
 
+static void set_mmu(json_t *record, const char *name, const GArray *pauses, double window_ms) {
+    g_autofree char *reason = g_strdup_printf("the run was shorter than %g ms", window_ms);
+    set(record, name,
+        mmu_at(pauses, llround(number(record, "wall_s") * 1e9), llround(window_ms * 1e6)), reason);
+}
+
 static void measure_pauses(json_t *record, const GArray *pauses) {
     double paused_ns = 0, stalled_ns = 0;
     g_autofree double *lengths_ns = g_new(double, pauses->len);
@@ -90,9 +97,12 @@ static void measure_pauses(json_t *record, const GArray *pauses) {
     set(record, "gc_time_s", (double)pauses_covered_ns(pauses) / 1e9, NULL);
 
     double wall_s = number(record, "wall_s");
-    if (isfinite(wall_s))
-        set(record, "mmu_10ms", mmu_at(pauses, llround(wall_s * 1e9), MMU_WINDOW_NS),
-            "the run was shorter than 10 ms");
+    if (!isfinite(wall_s))
+        return;
+    set_mmu(record, "mmu_10ms", pauses, 10);
+    set_mmu(record, "mmu_40ms", pauses, 40);
+    if (number(record, "promised_window_ms") > 0)
+        set_mmu(record, "promised_mmu", pauses, number(record, "promised_window_ms"));
 }
 
 static void measure_latency(json_t *record, const GArray *buckets) {
@@ -155,6 +165,30 @@ static void measure_gcr(json_t *record) {
     }
 }
 
+static void measure_schedule(json_t *record) {
+    if (!is_null(record, "rate") || !is_null(record, "percentile"))
+        explain(record, "ns_per_object", "the rate sets the wall time");
+    explain(record, "deadline_misses", "there was no --deadline");
+    set(record, "deadline_miss_share",
+        number(record, "deadline_misses") / number(record, "iterations"), "there was no --deadline");
+    explain(record, "max_rate", "only --rate max measures it");
+}
+
+static void measure_promise(json_t *record) {
+    double utilization = number(record, "promised_utilization");
+    if (isnan(utilization)) {
+        explain_all(record, PROMISE_MEASURES, "the collector makes no real-time promise");
+        return;
+    }
+    double running_s = number(record, "wall_s") - number(record, "gc_time_s");
+    set(record, "predicted_heap_bytes",
+        round(promise_heap_bytes(number(record, "cycle_live_bytes"), number(record, "cycle_time_s"),
+                                 number(record, "allocated_bytes") / running_s, utilization)),
+        "no cycle was finished");
+    if (promise_is_missed(number(record, "fallbacks"), number(record, "promised_mmu"), utilization))
+        json_array_append_new(json_object_get(record, "flags"), json_string("promise-missed"));
+}
+
 static void measure_counters(json_t *record) {
     json_t *counters = json_object_get(record, "counters");
     double objects = number(record, "objects");
@@ -214,6 +248,7 @@ static gboolean measure(json_t *record, const char *trial_dir, GError **error) {
 
     if (is_null(record, "gc_time_estimated"))
         json_object_set_new(record, "gc_time_estimated", json_false());
+    measure_schedule(record);
     set(record, "ns_per_object", number(record, "wall_s") * 1e9 / number(record, "objects"),
         "no objects were counted");
     /* Another runtime's threads are out of our sight, unless its worker vouches for them. */
@@ -224,6 +259,7 @@ static gboolean measure(json_t *record, const char *trial_dir, GError **error) {
     measure_gcr(record);
     measure_counters(record);
     add_flags(record, json_object_get(record, "flags"));
+    measure_promise(record);
     explain(record, "min_heap_bytes", "only minheap measures it");
     return ok;
 }

@@ -31,7 +31,8 @@ static char *work_title(const Summary *summary, const Trial *settings, gboolean 
         const json_t *value = trial_json(settings, field->name);
         g_autofree char *text = text_setting(value, field->unit);
         if (value)
-            g_string_append_printf(title, ", %s %s", field->title, text);
+            g_string_append_printf(title, ", %s %s%s", field->title, text,
+                                   field->unit == UNIT_MS ? " ms" : "");
     }
     return g_string_free(title, FALSE);
 }
@@ -65,12 +66,21 @@ static gboolean tells_apart(const Summary *summary, const Field *field) {
     return FALSE;
 }
 
+/* A schedule changes what the figures mean, so it is named even where all have the same. */
+static gboolean is_a_schedule_in_use(const Summary *summary, const Field *field) {
+    static const char *const OF_SCHEDULES[] = {"rate", "deadline_ms", "percentile", NULL};
+    for (guint i = 0; g_strv_contains(OF_SCHEDULES, field->name) && i < summary->configurations->len; i++)
+        if (trial_json(((const Configuration *)summary->configurations->pdata[i])->settings, field->name))
+            return TRUE;
+    return FALSE;
+}
+
 static void find_varying(Summary *summary) {
     static const char *const IN_EVERY_TITLE[] = {
         "workload", "structure", "threads", "threads_spec", "source", "gc_cpus_spec", NULL};
     for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++)
         if (field->role == ROLE_WORK && field->key != KEY_NONE &&
-            !g_strv_contains(IN_EVERY_TITLE, field->name) && tells_apart(summary, field))
+            !g_strv_contains(IN_EVERY_TITLE, field->name) && (is_a_schedule_in_use(summary, field) || tells_apart(summary, field)))
             g_ptr_array_add(summary->varying, (gpointer)field);
 }
 

@@ -2,6 +2,7 @@
 #include "results/legend.h"
 #include "results/output.h"
 #include "results/summary_logs.h"
+#include "results/summary_paced.h"
 #include "results/text.h"
 
 #include <math.h>
@@ -24,33 +25,17 @@ typedef struct {
     Legend *legend;
 } View;
 
-static char *rank_text(const Standing *standing) {
-    if (!standing || !standing->rank)
-        return g_strdup("-");
-    return standing->tied ? g_strdup_printf("%u-%u", standing->rank, standing->last_rank)
-                          : g_strdup_printf("%u", standing->rank);
-}
-
-static char *spread_text(Estimate estimate) {
-    if (isnan(estimate.low) || estimate.value == 0)
-        return g_strdup("n/a");
-    double below = 100 * (1 - estimate.low / estimate.value);
-    double above = 100 * (estimate.high / estimate.value - 1);
-    /* Rounded outwards, so that the interval shown is never too narrow. */
-    return g_strdup_printf("-%.0f/+%.0f%%", ceil(below), ceil(above));
-}
-
 /* `standing` is NULL for a configuration that is not ranked. */
 static void add_row(const View *view, Grid *grid, const Configuration *configuration,
                     const Standing *standing) {
-    grid_cell(grid, rank_text(standing));
+    grid_cell(grid, standing_rank_text(standing));
     grid_cell(grid, legend_collector(view->legend, configuration->gc));
     if (configuration_status(configuration) != TRIAL_OK) {
         grid_remark(grid, legend_failure(configuration));
         return;
     }
     grid_cell(grid, legend_value(view->legend, configuration, "wall_s"));
-    grid_cell(grid, spread_text(configuration_estimate(configuration, "wall_s")));
+    grid_cell(grid, text_spread(configuration_estimate(configuration, "wall_s")));
     grid_cell(grid, text_ratio((Estimate){standing ? standing->ratio.value : NAN, NAN, NAN}));
     for (size_t i = 0; i < G_N_ELEMENTS(AFTER_RATIO); i++)
         grid_cell(grid, legend_value(view->legend, configuration, AFTER_RATIO[i]));
@@ -111,7 +96,9 @@ static void add_heap_search(const View *view, Grid *grid, const Contest *contest
         if (configuration_competes(member) && configuration_has_minimum_heap(member))
             continue;
         grid_cell(grid, legend_collector(view->legend, member->gc));
-        grid_remark(grid, configuration_competes(member) ? g_strdup("n/a: it has no heap limit")
+        const char *reason = member->heap_spec ? configuration_null_reason(member, "min_heap_bytes")
+                                               : "it has no heap limit";
+        grid_remark(grid, configuration_competes(member) ? g_strconcat("n/a: ", reason, NULL)
                                                          : legend_failure(member));
     }
 }
@@ -165,6 +152,8 @@ static gboolean put_machine(const View *view) {
             add_heap_search(view, heaps, contest);
             continue;
         }
+        if (trial_pace(contest->settings) != PACE_FULL)
+            continue;
         legend_note(view->legend,
                     "Values are medians; ratio is wall time over %s%s. Ranks go by wall time. A "
                     "range, such as 1-2, is a tie: the noise allows any of those places.",
@@ -181,6 +170,8 @@ static gboolean put_machine(const View *view) {
     put_heading(view);
     page_grid(view->page, times);
     page_grid(view->page, heaps);
+    summary_put_paced(view->page, view->legend, summary, view->machine);
+    summary_put_promises(view->page, view->legend, summary, view->machine);
     summary_put_logs(view->page, view->legend, summary, view->machine);
     return timed;
 }
@@ -231,7 +222,7 @@ static void put_overall(const View *view, const char *metric) {
     for (guint i = 0; i < overall->standings->len; i++) {
         const Standing *standing = &g_array_index(overall->standings, Standing, i);
         gboolean exact = standing->ratio.low == standing->ratio.high;
-        grid_cell(grid, rank_text(standing));
+        grid_cell(grid, standing_rank_text(standing));
         grid_cell(grid, g_strdup(standing->gc));
         grid_cell(grid, text_ratio(exact ? (Estimate){standing->ratio.value, NAN, NAN}
                                          : standing->ratio));
@@ -306,7 +297,8 @@ static void put_digest(const View *view, const char *const *collectors, guint co
 static gboolean wants_digest(const Summary *summary) {
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
-        if (configuration->instrumented || configuration_has_minimum_heap(configuration))
+        if (configuration->instrumented || configuration_has_minimum_heap(configuration) ||
+            trial_pace(configuration->settings) != PACE_FULL)
             return FALSE;
     }
     return summary->machines->len == 1 && summary->contests->len > 1 &&

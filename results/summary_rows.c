@@ -112,7 +112,7 @@ static GHashTable *find_placings(const Summary *summary) {
         g_hash_table_insert(all, summary->configurations->pdata[i], json_array());
     for (guint c = 0; c < summary->contests->len; c++) {
         const Contest *contest = summary->contests->pdata[c];
-        const char *metric = contest_is_heap_search(contest) ? "min_heap_bytes" : "wall_s";
+        const char *metric = contest_metric(contest);
         g_autoptr(GArray) by_cost = contest_rank(contest, metric, summary->baseline);
         g_autoptr(GArray) by_gcr = contest_rank(contest, "gcr", NULL);
         for (guint i = 0; i < by_cost->len; i++) {

@@ -74,6 +74,15 @@ static char *factor(double value, int decimals) {
                                       : text_quantity(value, UNIT_NUMBER);
 }
 
+char *text_spread(Estimate estimate) {
+    if (isnan(estimate.low) || estimate.value == 0)
+        return g_strdup("n/a");
+    double below = 100 * (1 - estimate.low / estimate.value);
+    double above = 100 * (estimate.high / estimate.value - 1);
+    /* Rounded outwards, so that the interval shown is never too narrow. */
+    return g_strdup_printf("-%.0f/+%.0f%%", ceil(below), ceil(above));
+}
+
 char *text_ratio(Estimate ratio) {
     /* The verdict rests on which side of 1 a bound is, so such a bound gets more digits. */
     double margin = fmin(fabs(ratio.low - 1), fabs(ratio.high - 1));

@@ -16,6 +16,9 @@ char *text_setting(const json_t *value, Unit unit);
 /* "1.23 [1.10, 1.31]", or "1.23" without an interval. */
 char *text_ratio(Estimate ratio);
 
+/* An interval about its value: "-3/+4%", or "n/a". */
+char *text_spread(Estimate estimate);
+
 /* Valid UTF-8 on one line, with control and direction characters replaced. */
 char *text_printable(const char *text);
 

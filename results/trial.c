@@ -272,6 +272,22 @@ double trial_paused_share(const Trial *trial) {
     return wall_s > 0 ? trial_number(trial, "pause_total_ms") / 1e3 / wall_s : NAN;
 }
 
+const char *const PACE_METRICS[PACE_COUNT] = {"wall_s", "latency_p99_us", "max_rate"};
+
+Pace trial_pace(const Trial *trial) {
+    return trial_number(trial, "percentile") > 0 ? PACE_HIGHEST
+           : trial_number(trial, "rate") > 0     ? PACE_FIXED
+                                                 : PACE_FULL;
+}
+
+bool trial_has_flag(const Trial *trial, const char *flag) {
+    const json_t *flags = trial_json(trial, "flags");
+    for (size_t i = 0; i < json_array_size(flags); i++)
+        if (g_strcmp0(json_string_value(json_array_get(flags, i)), flag) == 0)
+            return TRUE;
+    return FALSE;
+}
+
 gboolean trial_is_instrumented(const Trial *trial) {
     return trial_is(trial, "verify") || trial_number(trial, "stress") > 0;
 }

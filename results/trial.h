@@ -4,6 +4,7 @@
 #include "results/fields.h"
 
 #include <jansson.h>
+#include <stdbool.h>
 
 typedef struct Folder Folder;
 typedef struct Trial Trial;
@@ -61,6 +62,14 @@ const Ages *trial_ages(const Trial *trial);
 
 /* The share of an imported log's time that its pauses took. NAN where it has a gap or no times. */
 double trial_paused_share(const Trial *trial);
+
+/* How its iterations were issued: back to back, at a given rate, or at the highest that works. */
+typedef enum { PACE_FULL, PACE_FIXED, PACE_HIGHEST, PACE_COUNT } Pace;
+Pace trial_pace(const Trial *trial);
+/* The metric that tells which collector did best, at each pace. */
+extern const char *const PACE_METRICS[PACE_COUNT];
+
+bool trial_has_flag(const Trial *trial, const char *flag);
 
 /* Run with --verify or --stress, so that its timings compare with nothing. */
 gboolean trial_is_instrumented(const Trial *trial);

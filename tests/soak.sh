@@ -51,7 +51,7 @@ choose_gen_options() {
 choose_collector() {
     pick gc tuned tuned tuned tuned tuned gen hotspot-model jrockit-model j9-model concurrent \
         concurrent beltway beltway older-first refcount refcount region pool marksweep markcompact \
-        semispace
+        semispace metronome metronome metronome baker baker
     case $gc in
     tuned)
         gc=gen
@@ -61,6 +61,14 @@ choose_collector() {
     beltway) option gc belts 100 100.100 20 1.5.100 10.10 5.10.20.30 33.33.33.100 ;;
     older-first) option gc belts 1 5 25 ;;
     refcount) option gc epoch 32K 8M ;;
+    metronome)
+        option gc quantum 1us 20us
+        option gc window 50us 1ms
+        option gc utilization 0.1 0.95
+        option gc pacing work
+        option gc defrag off
+        ;;
+    baker) option gc work 1 50 ;;
     pool) option gc keep 0 4K ;;
     esac
 }

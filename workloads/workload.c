@@ -40,7 +40,7 @@ uint64_t work_live_share(const work *w) {
 
 uint64_t work_batch(const work *w) {
     uint64_t iteration_ns = w->workload->size(w).iteration_ns;
-    return iteration_ns < LEAST_UNBATCHED_NS ? BATCH_NS / iteration_ns : 1;
+    return iteration_ns < LEAST_UNBATCHED_NS && !w->rate ? BATCH_NS / iteration_ns : 1;
 }
 
 void runner_init(runner *self, const work *w, unsigned index, gc_mutator *mutator) {

@@ -19,6 +19,7 @@ typedef struct work {
     bool weak;
     unsigned threads;
     uint64_t seed;
+    uint64_t rate; /* iterations a second, shared like the count; 0 for full speed */
 } work;
 
 /* Nominal and logical, for one thread. */

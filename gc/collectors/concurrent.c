@@ -316,13 +316,9 @@ static void collect_from_scratch(concurrent_heap *heap, gc_mutator *self) {
     schedule_start(heap);
 }
 
-/* Whether the heap may have to grow, or be given up on. That must not be judged with a cycle's
- * floating garbage in it. */
-static bool looks_too_small(const concurrent_heap *heap) {
-    size_t percent_bytes = usable_bytes(heap) / 100;
-    bool can_grow = heap->base.size_bytes < heap->base.config.max_bytes;
-    return heap->used_bytes > percent_bytes * (100 - GC_FUTILE_FREE_PERCENT) ||
-           (can_grow && heap->live_bytes > percent_bytes * (100 - GC_GROW_TO_FREE_PERCENT));
+static gc_usage usage(const gc_heap *base) {
+    const concurrent_heap *heap = (const concurrent_heap *)base;
+    return (gc_usage){.used_bytes = heap->used_bytes, .usable_bytes = usable_bytes(heap)};
 }
 
 static gc_cycle_kind advance(concurrent_heap *heap, gc_mutator *self, gc_effort effort) {
@@ -345,7 +341,7 @@ static gc_cycle_kind advance(concurrent_heap *heap, gc_mutator *self, gc_effort 
     end_marking(heap, self, starved ? GC_TASK_LONG : GC_TASK_BRIEF);
     if (!starved)
         return GC_CYCLE_REMARK;
-    if (!looks_too_small(heap))
+    if (!gc_heap_looks_too_small(&heap->base, usage(&heap->base), heap->live_bytes))
         return GC_CYCLE_FALLBACK;
     collect_from_scratch(heap, self);
     return GC_CYCLE_FULL_FALLBACK;
@@ -361,7 +357,7 @@ static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     heap->allocated_at_pause_bytes = allocated_bytes;
     gc_cycle_kind kind = advance(heap, self, effort);
     heap->concurrent_cycles += kind == GC_CYCLE_REMARK;
-    heap->fell_back |= kind == GC_CYCLE_FALLBACK || kind == GC_CYCLE_FULL_FALLBACK;
+    heap->fell_back |= gc_cycle_is_fallback(kind);
     heap->turn_wanted = false;
     pthread_mutex_unlock(&heap->turn);
     return kind;
@@ -384,11 +380,6 @@ static void resize(gc_heap *base, size_t bytes) {
     concurrent_heap *heap = (concurrent_heap *)base;
     gc_cell_space_resize_under_mutators(&heap->space, bytes);
     schedule_start(heap);
-}
-
-static gc_usage usage(const gc_heap *base) {
-    const concurrent_heap *heap = (const concurrent_heap *)base;
-    return (gc_usage){.used_bytes = heap->used_bytes, .usable_bytes = usable_bytes(heap)};
 }
 
 static void totals(gc_heap *base, gc_totals *out) {

@@ -1,7 +1,6 @@
 /* When to collect, when to grow, and when to give up: the slow paths of every built-in collector.
  */
 #include "gc/collector.h"
-#include "gc/core/os.h"
 #include "gc/core/verifier.h"
 #include "gc/core/weak.h"
 #include "gc/mechanisms/lifetimes.h"
@@ -10,6 +9,8 @@ enum {
     /* --stress exercises every kind of cycle that a collector has. */
     STRESS_CYCLES_PER_FULL = 8,
     STRESS_CYCLES_PER_UTMOST = 32,
+    /* Of a real-time collector's. The end of each cycle is checked as well. */
+    PAUSES_PER_VERIFICATION = 16,
 };
 
 static const struct {
@@ -26,6 +27,11 @@ static const struct {
     [GC_CYCLE_INITIAL_MARK] = {"initial-mark", GC_EFFORT_USUAL, true},
     [GC_CYCLE_FLUSH] = {"flush", GC_EFFORT_USUAL, true},
     [GC_CYCLE_REMARK] = {"remark", GC_EFFORT_USUAL, false},
+    [GC_CYCLE_MARK_QUANTUM] = {"mark-quantum", GC_EFFORT_USUAL, true},
+    [GC_CYCLE_SWEEP_QUANTUM] = {"sweep-quantum", GC_EFFORT_USUAL, true},
+    [GC_CYCLE_LAST_QUANTUM] = {"last-quantum", GC_EFFORT_USUAL, false},
+    [GC_CYCLE_FLIP] = {"flip", GC_EFFORT_USUAL, true},
+    [GC_CYCLE_RELEASE] = {"release", GC_EFFORT_USUAL, false},
     [GC_CYCLE_FALLBACK] = {"fallback", GC_EFFORT_USUAL, false},
     [GC_CYCLE_FULL_FALLBACK] = {"fallback", GC_EFFORT_UTMOST, false},
 };
@@ -61,16 +67,33 @@ bool gc_heap_is_thrashing(gc_heap *heap, gc_usage usage, uint64_t allocated_byte
     return heap->futile_cycles >= GC_FUTILE_CYCLES;
 }
 
+bool gc_heap_looks_too_small(const gc_heap *heap, gc_usage usage, size_t live_bytes) {
+    size_t percent_bytes = usage.usable_bytes / 100;
+    bool can_grow = heap->size_bytes < heap->config.max_bytes;
+    return usage.used_bytes > percent_bytes * (100 - GC_FUTILE_FREE_PERCENT) ||
+           (can_grow && live_bytes > percent_bytes * (100 - GC_GROW_TO_FREE_PERCENT));
+}
+
+static bool is_verified_in_full(gc_heap *heap, gc_effort effort) {
+    if (!heap->config.verify)
+        return false;
+    return !heap->config.collector->real_time || effort > GC_EFFORT_USUAL || heap->starved ||
+           ++heap->unverified_pauses % PAUSES_PER_VERIFICATION == 0;
+}
+
 /* Returns the effort that was made, which may be more than was asked for. */
 static gc_effort run_cycle(gc_mutator *self, gc_effort effort, gc_pause *pause) {
     gc_heap *heap = self->heap;
-    gc_fingerprint before = {0};
-    if (heap->config.verify)
-        before = gc_verify_trace(heap);
+    bool in_full = is_verified_in_full(heap, effort);
+    gc_fingerprint before = in_full ? gc_verify_trace(heap) : (gc_fingerprint){0};
     pause->kind = heap->config.collector->collect(self, effort);
     pause->cycles += !kinds[pause->kind].unfinished;
-    if (heap->config.verify)
+    if (in_full) {
         gc_verify_unchanged(heap, before);
+    } else if (heap->config.verify && !kinds[pause->kind].unfinished) {
+        gc_verify_trace(heap);
+        heap->verifications++;
+    }
     effort = (gc_effort)gc_max(effort, kinds[pause->kind].effort);
     /* What only finalizers hold on to is about to be free, and is no reason to grow. */
     if (effort > GC_EFFORT_USUAL && !gc_finalizers_are_due(heap))
@@ -171,9 +194,10 @@ static bool try_pause(gc_mutator *self, cause why, size_t size, gc_object **obje
                            : why == ON_REQUEST ? GC_EFFORT_FULL
                                                : GC_EFFORT_USUAL;
         heap->in_pause = true;
+        heap->pause_start_ns = pause.start_ns;
         *object = collect_stopped(self, effort, size, &pause);
         heap->in_pause = false;
-        pause.end_ns = gc_os_now_ns();
+        pause.end_ns = gc_heap_now_ns(heap);
         gc_world_restart(self);
     }
     if (listener->leave_pause)
@@ -240,6 +264,14 @@ void gc_poll_slow(gc_mutator *mutator) {
     }
     reach_safepoint(mutator);
     leave_safepoint(mutator);
+}
+
+void gc_idle(gc_mutator *mutator) {
+    const gc_collector *collector = mutator->heap->config.collector;
+    if (collector->idle)
+        collector->idle(mutator);
+    if (collector->collect)
+        gc_poll_slow(mutator);
 }
 
 void gc_collect(gc_mutator *mutator) {

@@ -105,6 +105,10 @@ void gc_heap_restart_statistics(gc_heap *heap) {
         heap->config.collector->restart_statistics(heap);
 }
 
+uint64_t gc_heap_now_ns(const gc_heap *heap) {
+    return heap->config.clock_ns ? heap->config.clock_ns(heap) : gc_os_now_ns();
+}
+
 size_t gc_heap_units(const gc_heap *heap, size_t bytes, size_t unit_bytes, unsigned regions) {
     size_t rounding_bytes = regions * heap->page_bytes;
     if (bytes < rounding_bytes + unit_bytes)

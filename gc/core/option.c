@@ -22,7 +22,12 @@ static bool parse_value(gc_setting *setting, const gc_option *option, const char
     }
     char *end;
     errno = 0;
-    setting->number = strtoull(text, &end, 10);
+    if (option->type == GC_OPTION_SHARE) {
+        double share = strtod(text, &end);
+        setting->number = share >= 0 && share <= 1 ? (uint64_t)(share * GC_WHOLE_SHARE + 0.5) : 0;
+    } else {
+        setting->number = strtoull(text, &end, 10);
+    }
     return !errno && end != text && !*end && setting->number >= option->min &&
            setting->number <= option->max;
 }

@@ -3,6 +3,7 @@
 #include "gc/core/verifier.h"
 
 #include "gc/core/os.h"
+#include "gc/mechanisms/arraylets.h"
 #include "gc/mechanisms/entry.h"
 
 typedef struct walk {
@@ -17,18 +18,38 @@ static void mix(walk *w, uint64_t value) {
     w->print.hash ^= w->print.hash >> 32;
 }
 
-static const uint64_t *raw_words(const gc_object *object) {
-    return (const uint64_t *)(object->slots + gc_header_slots(object->header));
+/* What lies at an object's own address: slots, then raw words, then a spine's directories. */
+typedef struct layout {
+    size_t slots, raw_end, end;
+} layout;
+
+static layout layout_of(const walk *w, const gc_object *object) {
+    size_t size = gc_header_size(object->header), slots = gc_header_slots(object->header);
+    if (w->heap->has_arraylets && gc_is_split(size))
+        return (layout){gc_min(slots, GC_PIECE_WORDS), GC_PIECE_WORDS,
+                        GC_PIECE_WORDS + gc_directory_count(size)};
+    return (layout){slots, size / GC_WORD_BYTES - 1, size / GC_WORD_BYTES - 1};
 }
 
-static size_t checked_offset(const walk *w, const gc_object *object) {
+static uint64_t raw_word(const gc_object *object, size_t word) {
+    return ((const uint64_t *)object->slots)[word];
+}
+
+static bool is_in_heap(const walk *w, const gc_object *object) {
     size_t offset = (uintptr_t)object - (uintptr_t)w->heap->memory;
-    if (offset >= w->heap->carved_bytes || offset % GC_WORD_BYTES != 0)
+    return offset < w->heap->carved_bytes && offset % GC_WORD_BYTES == 0;
+}
+
+static const gc_object *checked(const walk *w, const gc_object *object) {
+    if (!is_in_heap(w, object))
         gc_fail(w->heap, GC_HEAP_CORRUPT, "the verifier found a reference outside the heap");
+    if (w->heap->has_forwarding && is_in_heap(w, gc_copy_of(object)))
+        object = gc_copy_of(object);
+    const char *heap_end = w->heap->memory + w->heap->carved_bytes;
     if ((object->header & GC_HEADER_FORWARDED) ||
-        gc_header_size(object->header) > w->heap->carved_bytes - offset)
+        layout_of(w, object).end > (size_t)(heap_end - (const char *)object->slots) / GC_WORD_BYTES)
         gc_fail(w->heap, GC_HEAP_CORRUPT, "the verifier found a reference to freed memory");
-    return offset;
+    return object;
 }
 
 static void visit_edge(walk *w, const gc_object *target) {
@@ -36,12 +57,14 @@ static void visit_edge(walk *w, const gc_object *target) {
         mix(w, 0);
         return;
     }
-    size_t word = checked_offset(w, target) / GC_WORD_BYTES;
+    target = checked(w, target);
+    size_t word = (size_t)((const char *)target - w->heap->memory) / GC_WORD_BYTES;
     mix(w, target->header | GC_HEADER_FLAGS);
     uint8_t bit = (uint8_t)(1U << word % 8);
     if (w->seen[word / 8] & bit) {
         /* Enough to tell most wrong targets apart, without a table of identities. */
-        mix(w, gc_header_bytes(target->header) ? raw_words(target)[0] : 1);
+        layout parts = layout_of(w, target);
+        mix(w, parts.raw_end > parts.slots ? raw_word(target, parts.slots) : 1);
         return;
     }
     w->seen[word / 8] |= bit;
@@ -50,13 +73,15 @@ static void visit_edge(walk *w, const gc_object *target) {
 
 static void visit_object(walk *w, const gc_object *object) {
     w->print.objects++;
-    size_t words = gc_round_up(gc_header_bytes(object->header), GC_WORD_BYTES) / GC_WORD_BYTES;
-    for (size_t i = 0; i < words; i++)
-        mix(w, raw_words(object)[i]);
-    for (size_t i = 0; i < gc_header_slots(object->header); i++) {
+    layout parts = layout_of(w, object);
+    for (size_t i = parts.slots; i < parts.raw_end; i++)
+        mix(w, raw_word(object, i));
+    for (size_t i = 0; i < parts.slots; i++) {
         gc_ref target = object->slots[i];
         visit_edge(w, (w->heap->has_entry_table ? gc_through_entry(target) : target).object);
     }
+    for (size_t i = parts.raw_end; i < parts.end; i++)
+        visit_edge(w, object->slots[i].object);
 }
 
 static void visit_roots(walk *w, const gc_ref *roots, size_t count) {

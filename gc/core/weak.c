@@ -1,5 +1,6 @@
 #include "gc/core/weak.h"
 
+#include "gc/mechanisms/copy.h"
 #include "gc/mechanisms/lifetimes.h"
 
 /* Relaxed: it is read in pauses, which come after the store. */
@@ -22,8 +23,11 @@ void gc_make_finalizable(gc_mutator *mutator, gc_ref object) {
 }
 
 void gc_run_due_finalizers(gc_mutator *mutator) {
-    for (size_t i = 0; i < gc_buffer_ref_count(&mutator->dead); i++)
-        mutator->finalizer(mutator->finalizer_data, gc_buffer_refs(&mutator->dead)[i]);
+    for (size_t i = 0; i < gc_buffer_ref_count(&mutator->dead); i++) {
+        gc_ref dead = gc_buffer_refs(&mutator->dead)[i];
+        mutator->finalizer(mutator->finalizer_data,
+                           mutator->heap->has_forwarding ? gc_current(dead) : dead);
+    }
     mutator->dead.used_bytes = 0;
 }
 

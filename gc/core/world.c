@@ -115,7 +115,7 @@ bool gc_world_stop(gc_mutator *self, uint64_t *requested_ns) {
     gc_heap *heap = self->heap;
     if (!atomic_compare_exchange_strong(&heap->world.stopper, &(gc_mutator *){NULL}, self))
         return false;
-    *requested_ns = gc_os_now_ns();
+    *requested_ns = gc_heap_now_ns(heap);
     zero_limits(heap);
     for (unsigned i = 0; i < heap->config.threads; i++) {
         gc_signal *running = &gc_mutator_at(heap, i)->running;

@@ -121,6 +121,8 @@ bool gc_cell_space_refill(gc_cell_space *space, gc_cell_allocator *allocator, gc
     run->cursor = start;
     run->end = start + found.bytes;
     run->next_run = found.distance_to_next ? start + found.distance_to_next : NULL;
+    if (run->next_run)
+        __builtin_prefetch(run->next_run, 1);
     return true;
 }
 
@@ -211,12 +213,17 @@ static size_t sort_large(gc_cell_space *space, size_t block) {
     return 0;
 }
 
+size_t gc_cell_space_marked_cells(const gc_cell_space *space, size_t block) {
+    size_t cells = 0;
+    for (size_t i = 0; i < BLOCK_MARK_WORDS; i++)
+        cells += gc_bit_count(space->marks[block * BLOCK_MARK_WORDS + i]);
+    return cells;
+}
+
 static size_t sort_cells(gc_cell_space *space, size_t block, size_t size_class) {
     uint64_t *marks = space->marks + block * BLOCK_MARK_WORDS;
     size_t cell_bytes = gc_class_cell_size(size_class);
-    size_t live_cells = 0;
-    for (size_t i = 0; i < BLOCK_MARK_WORDS; i++)
-        live_cells += gc_bit_count(marks[i]);
+    size_t live_cells = gc_cell_space_marked_cells(space, block);
     for (size_t at = 0; space->heap->config.verify && at + cell_bytes <= GC_BLOCK_BYTES;
          at += cell_bytes)
         if (!gc_bitmap_test(marks, at / GC_WORD_BYTES))

@@ -44,6 +44,13 @@ GC_INLINE gc_object *gc_copy_of(const gc_object *object) {
     return object->header & GC_HEADER_FORWARDED ? gc_forwardee(object->header) : NULL;
 }
 
+/* The read barrier of a collector that leaves stale references behind: one step, never two. */
+GC_INLINE gc_ref gc_current(gc_ref ref) {
+    if (ref.object && GC_UNLIKELY(ref.object->header & GC_HEADER_FORWARDED))
+        return (gc_ref){gc_forwardee(ref.object->header)};
+    return ref;
+}
+
 /* Of the threads that reach one object at once, the first to forward it copies it; the others get
  * its new header. The ordering is for collectors that look up the copy's block: the end of the task
  * publishes the copy itself. */

@@ -18,6 +18,7 @@ int command_minheap(int argc, char **argv);
 int command_platform(int argc, char **argv);
 int command_summary(int argc, char **argv);
 int command_report(int argc, char **argv);
+int command_timeline(int argc, char **argv);
 int command_compare(int argc, char **argv);
 int command_import(int argc, char **argv);
 

@@ -86,7 +86,10 @@ static const char *usual_metric(const Folder *reference) {
     /* How long a log is says nothing about its collector. */
     if (reference->trials->len && trial_text(reference->trials->pdata[0], "source"))
         return "pause_max_ms";
-    return "wall_s";
+    Pace fastest = reference->trials->len ? PACE_HIGHEST : PACE_FULL;
+    for (guint i = 0; i < reference->trials->len; i++)
+        fastest = MIN(fastest, trial_pace(reference->trials->pdata[i]));
+    return PACE_METRICS[fastest];
 }
 
 /* A metric such as per_object.EVENT needs an event that some trial was asked to count. */

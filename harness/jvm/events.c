@@ -99,6 +99,7 @@ static void put_pacing(const Window *window, const GArray *pauses, json_t *answe
     put_seconds(answer, "gc_time_s",
                 (uint64_t)MIN(window->length_ns, pauses_covered_ns(pauses) + worst_ns));
     put_null(answer, "mmu_10ms", "the log gives sums of stalls, and not each stall");
+    put_null(answer, "mmu_40ms", "the log gives sums of stalls, and not each stall");
 }
 
 /* Metronome logs its pauses in sums. */
@@ -112,6 +113,7 @@ static void put_pause_sums(const Window *window, const GArray *pauses, json_t *a
     if (sums->len == 0)
         return;
     put_null(answer, "mmu_10ms", window->run->timeline_unknown);
+    put_null(answer, "mmu_40ms", window->run->timeline_unknown);
     log_trial_put_pause_sums(answer, sums, pauses);
 }
 

@@ -138,8 +138,8 @@ static void add_member(Launch *launch, const char *prefix, const char *key, cons
 }
 
 void launch_add_work(Launch *launch, const Order *order, const json_t *size) {
-    static const char *const as_given[] = {"workload", "structure", "items",
-                                           "threads",  "scaling",   "seed"};
+    static const char *const as_given[] = {"workload", "structure", "items", "threads",
+                                           "scaling",  "seed",      "rate",  "deadline"};
     for (size_t i = 0; i < G_N_ELEMENTS(as_given); i++)
         if (order_text(order, as_given[i]))
             arguments_add(launch->arguments, "%s=%s", as_given[i], order_text(order, as_given[i]));

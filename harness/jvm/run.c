@@ -172,6 +172,8 @@ static void put_work(const Trial *trial, Interval interval, json_t *answer) {
     put_count(answer, "latency_batch", member_count(trial->size, "latency_batch"));
     json_object_set_new(answer, "latency_max_us",
                         json_real((double)member_count(trial->result, "latency_max_ns") / 1e3));
+    if (order_text(trial->order, "deadline"))
+        put_count(answer, "deadline_misses", (uint64_t)sum_of(trial, "deadline_misses"));
 }
 
 /* Logs give heap sizes in whole megabytes, and a concurrent cycle's include what was allocated

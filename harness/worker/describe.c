@@ -28,9 +28,15 @@ static void describe_values(const gc_option *option) {
         for (const char *const *choice = option->choices; *choice; choice++)
             json_text(NULL, *choice);
         json_close(']');
+    } else if (option->type == GC_OPTION_SHARE) {
+        fprintf(json_raw("default"), "\"%g\"", (double)option->preset / GC_WHOLE_SHARE);
+        json_real("min", (double)option->min / GC_WHOLE_SHARE);
+        json_real("max", (double)option->max / GC_WHOLE_SHARE);
     } else {
         if (option->automatic)
             json_text("default", NULL);
+        else if (option->type == GC_OPTION_TIME)
+            fprintf(json_raw("default"), "\"%gms\"", (double)option->preset / 1e6);
         else
             fprintf(json_raw("default"), "\"%" PRIu64 "\"", option->preset);
         json_count("min", option->min);
@@ -41,6 +47,8 @@ static void describe_values(const gc_option *option) {
 static void describe_options(const gc_option *options) {
     static const char *const types[] = {[GC_OPTION_SIZE] = "size",
                                         [GC_OPTION_COUNT] = "count",
+                                        [GC_OPTION_TIME] = "time",
+                                        [GC_OPTION_SHARE] = "share",
                                         [GC_OPTION_CHOICE] = "choice",
                                         [GC_OPTION_PATH] = "path",
                                         [GC_OPTION_TEXT] = "text"};
@@ -67,6 +75,7 @@ static void describe_collector(const gc_collector *collector) {
     json_text("name", collector->name);
     json_text("kind", kinds[collector->reclamation]);
     json_bool("bounded", gc_is_bounded(collector));
+    json_bool("real_time", collector->real_time);
     json_text("help", collector->help);
     describe_options(collector->options);
     json_close('}');

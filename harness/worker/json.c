@@ -54,6 +54,8 @@ void json_settings(const char *key, const gc_option *options, const gc_setting *
             json_text(options[i].name, NULL);
         else if (options[i].type == GC_OPTION_CHOICE)
             json_text(options[i].name, options[i].choices[settings[i].number]);
+        else if (options[i].type == GC_OPTION_SHARE)
+            json_real(options[i].name, (double)settings[i].number / GC_WHOLE_SHARE);
         else
             json_count(options[i].name, settings[i].number);
     }

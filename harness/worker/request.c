@@ -110,6 +110,7 @@ static void parse_work(work *w, char **words) {
     w->count = number(words, "count", w->workload->default_counts[w->structure], 1, UINT64_MAX);
     w->warmup = number(words, "warmup", w->count / COUNT_PER_WARMUP_ITERATION, 0, UINT64_MAX);
     w->live_bytes = number(words, "live", w->workload->default_live_bytes, 0, UINT64_MAX);
+    w->rate = number(words, "rate", 0, 0, UINT64_MAX);
     w->seed = number(words, "seed", 1, 0, UINT64_MAX);
 }
 
@@ -118,6 +119,7 @@ void request_parse(request *into, char **words) {
     parse_work(&into->work, words);
     into->gc.threads = into->work.threads;
     into->dir = find(words, "dir");
+    into->deadline_ns = number(words, "deadline", UINT64_MAX, 1, UINT64_MAX);
     into->pretouch = number(words, "pretouch", 1, 0, 1);
     parse_cpus(words, "cpus", &into->cpus);
     parse_cpus(words, "spare_cpus", &into->spare_cpus);

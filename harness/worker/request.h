@@ -15,6 +15,7 @@ typedef struct request {
     gc_config gc; /* the collector is null if none was named */
     work work;    /* and so is the workload */
     const char *dir;
+    uint64_t deadline_ns; /* UINT64_MAX for none */
     bool pretouch;
     cpu_list cpus, spare_cpus; /* empty when nothing is pinned */
     counter_plan events;

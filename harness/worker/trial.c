@@ -6,6 +6,7 @@
  * Nothing here allocates from the heap under test once the mutators have started. */
 #include "harness/worker/trial.h"
 
+#include "harness/worker/arrivals.h"
 #include "harness/worker/json.h"
 #include "harness/worker/spool.h"
 #include "platforms/probes/clock.h"
@@ -13,6 +14,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -26,7 +28,7 @@ static trial the_trial;
 static gc_heap *heap;
 static runner *runners;
 static pthread_barrier_t step_barrier;
-static spool pause_log, sample_log;
+static spool pause_log, interruption_log, sample_log;
 static bool measuring; /* changes only while the mutators wait at the barrier */
 static __thread counter_thread *own_counters;
 
@@ -58,6 +60,11 @@ static void on_leave_pause(void) {
 static void on_paused(const gc_pause *pause) {
     if (measuring)
         spool_append(&pause_log, pause, sizeof *pause);
+}
+
+static void on_interrupted(const gc_interruption *interruption) {
+    if (measuring)
+        spool_append(&interruption_log, interruption, sizeof *interruption);
 }
 
 static void on_failure(gc_failure failure, const char *why) {
@@ -111,6 +118,31 @@ static void run_batches(runner *self, mutator_record *record) {
     record->end_ns = now_ns;
 }
 
+/* Resident size is sampled only where that delays nothing. */
+static void run_on_schedule(runner *self, mutator_record *record) {
+    const uint64_t slack_for_sample_ns = 50000, deadline_ns = the_trial.request->deadline_ns;
+    void (*iterate)(runner *, uint64_t) = self->work->workload->iterate;
+    uint64_t now_ns = record->start_ns = clock_now_ns();
+    uint64_t next_sample_ns = self->index == 0 ? now_ns + SAMPLE_PERIOD_NS : UINT64_MAX;
+    arrivals schedule = arrivals_new(self->work, self->index, now_ns);
+    note_cpu(record);
+    for (uint64_t i = 0; i < record->iterations; i++) {
+        uint64_t due_ns = arrivals_due_ns(&schedule, i);
+        if (GC_UNLIKELY(now_ns >= next_sample_ns) && due_ns > now_ns + slack_for_sample_ns) {
+            sample_rss();
+            next_sample_ns = now_ns + SAMPLE_PERIOD_NS;
+        }
+        if (now_ns < due_ns)
+            arrivals_await(self->mutator, due_ns);
+        iterate(self, 1);
+        now_ns = clock_now_ns();
+        histogram_add(&record->latency, now_ns - due_ns);
+        record->deadline_misses += now_ns - due_ns > deadline_ns;
+        note_cpu(record);
+    }
+    record->end_ns = now_ns;
+}
+
 static void measure(runner *self, mutator_record *record) {
     uint64_t strings = self->strings, objects = self->objects, delay_before_ns, delay_after_ns;
     record->iterations = work_share(self->work, self->work->count, self->index);
@@ -119,7 +151,7 @@ static void measure(runner *self, mutator_record *record) {
     bool delay_known = reading_run_delay_ns(&delay_before_ns);
 
     counter_thread_start(own_counters, COUNTER_MUTATOR);
-    run_batches(self, record);
+    (self->work->rate ? run_on_schedule : run_batches)(self, record);
     counter_thread_stop(own_counters);
 
     if (delay_known && reading_run_delay_ns(&delay_after_ns))
@@ -190,7 +222,6 @@ static void supervise_measuring(trial *t) {
     pthread_barrier_wait(&step_barrier);
 
     pthread_barrier_wait(&step_barrier);
-    measuring = false;
     for (size_t i = t->request->work.threads; i < t->counted_threads; i++)
         counter_thread_stop(t->counters[i]);
     sample_rss();
@@ -198,6 +229,7 @@ static void supervise_measuring(trial *t) {
     if (steal_known && reading_steal_ns(cpus->cpus, cpus->count, &steal_after_ns))
         t->steal_ns = (reading){true, steal_after_ns - steal_before_ns};
     t->after = gc_heap_totals(heap);
+    measuring = false;
     pthread_barrier_wait(&step_barrier);
 }
 
@@ -222,8 +254,8 @@ static void create_heap(const request *asked) {
     if (reading_l2_share_bytes(asked->cpus.count ? asked->cpus.cpus[0] : (unsigned)sched_getcpu(),
                                &cache_bytes))
         config.cache_bytes = cache_bytes;
-    config.listener =
-        (gc_listener){on_enter_pause, on_leave_pause, on_paused, on_failure, on_helper_started};
+    config.listener = (gc_listener){on_enter_pause, on_leave_pause,    on_paused,
+                                    on_failure,     on_helper_started, on_interrupted};
     heap = gc_heap_create(&config);
 }
 
@@ -254,6 +286,11 @@ static void settle_sizes(gc_pause *pauses, size_t count) {
     }
 }
 
+static int by_start(const void *left, const void *right) {
+    const gc_interruption *a = left, *b = right;
+    return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+}
+
 const trial *trial_run(const request *asked, gc_library library) {
     trial *t = &the_trial;
     unsigned threads = asked->work.threads;
@@ -265,6 +302,7 @@ const trial *trial_run(const request *asked, gc_library library) {
                  .start_ns = UINT64_MAX};
     runners = map_zeroed(threads * sizeof *runners);
     spool_open(&pause_log);
+    spool_open(&interruption_log);
     spool_open(&sample_log);
     create_heap(asked);
     run_mutators(t);
@@ -280,6 +318,10 @@ const trial *trial_run(const request *asked, gc_library library) {
     t->pauses = pauses;
     t->pause_count = bytes / sizeof *pauses;
     settle_sizes(pauses, t->pause_count);
+    gc_interruption *interruptions = spool_contents(&interruption_log, &bytes);
+    t->interruptions = interruptions;
+    t->interruption_count = bytes / sizeof *interruptions;
+    qsort(interruptions, t->interruption_count, sizeof *interruptions, by_start);
     t->samples = spool_contents(&sample_log, &bytes);
     t->sample_count = bytes / sizeof *t->samples;
     return t;

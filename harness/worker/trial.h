@@ -19,7 +19,7 @@ typedef struct rss_sample {
 
 typedef struct mutator_record {
     _Alignas(2 * GC_CACHE_LINE_BYTES) uint64_t start_ns, end_ns;
-    uint64_t iterations, strings, objects;
+    uint64_t iterations, strings, objects, deadline_misses;
     reading run_delay_ns, release_ns;
     uint64_t cpus_seen[BINDING_MAX_CPUS / 64];
     histogram latency;
@@ -41,6 +41,8 @@ typedef struct trial {
 
     const gc_pause *pauses;
     size_t pause_count;
+    const gc_interruption *interruptions; /* in order of start */
+    size_t interruption_count;
     const rss_sample *samples;
     size_t sample_count;
 } trial;

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static struct { const char *field, *reason; } nulls[16];
+static struct { const char *field, *reason; } nulls[24];
 static size_t null_count;
 
 static void json_null(const char *field, const char *reason) {
@@ -36,12 +36,13 @@ static uint64_t cpu_ns(const trial *t, counter_phase phase) {
 }
 
 static void answer_work(const trial *t) {
-    uint64_t iterations = 0, strings = 0, objects = 0, latency_max_ns = 0;
+    uint64_t iterations = 0, strings = 0, objects = 0, latency_max_ns = 0, deadline_misses = 0;
     reading run_delay_ns = known(0);
     for (const mutator_record *m = t->mutators; m < t->mutators + t->config->threads; m++) {
         iterations += m->iterations;
         strings += m->strings;
         objects += m->objects;
+        deadline_misses += m->deadline_misses;
         latency_max_ns = gc_max(latency_max_ns, m->latency.max_ns);
         add(&run_delay_ns, m->run_delay_ns);
     }
@@ -54,6 +55,8 @@ static void answer_work(const trial *t) {
     json_real("cpu_s", (double)(cpu_ns(t, COUNTER_MUTATOR) + cpu_ns(t, COUNTER_COLLECTOR)) / 1e9);
     json_count("latency_batch", t->batch);
     json_real("latency_max_us", (double)latency_max_ns / 1e3);
+    if (t->request->work.rate && t->request->deadline_ns != UINT64_MAX)
+        json_count("deadline_misses", deadline_misses);
     json_seconds("run_delay_s", run_delay_ns, "the kernel keeps no scheduler statistics");
     json_seconds("steal_s", t->steal_ns, "/proc/stat could not be read");
     if (t->peak_rss_bytes.known)
@@ -86,6 +89,8 @@ static void answer_collections(const trial *t) {
     }
     uint64_t concurrent_ns = t->after.concurrent_ns - t->before.concurrent_ns;
     uint64_t work_ns = paused_ns + concurrent_ns + t->after.lazy_sweep_ns - t->before.lazy_sweep_ns;
+    for (size_t i = 0; i < t->interruption_count; i++)
+        work_ns += t->interruptions[i].end_ns - t->interruptions[i].start_ns;
     json_bool("mmu_upper_bound", t->config->collector->concurrent && t->config->spare_cpus == 0);
     json_bool("pauses_observed", true);
     json_count("collected_bytes", collected_bytes);
@@ -97,6 +102,23 @@ static void answer_collections(const trial *t) {
     uint64_t collector_ns = cpu_ns(t, COUNTER_COLLECTOR);
     collector_ns -= gc_min(collector_ns, concurrent_ns);
     json_real("stw_cpu_s", (double)gc_min(collector_ns, most_cpu_ns) / 1e9);
+}
+
+static void answer_promise(const trial *t) {
+    gc_promise first = t->before.promise, last = t->after.promise;
+    uint64_t fallbacks = 0, cycles = last.cycles - first.cycles;
+    for (const gc_pause *pause = t->pauses; pause < t->pauses + t->pause_count; pause++)
+        fallbacks += gc_cycle_is_fallback(pause->kind);
+    json_real("promised_window_ms", (double)last.window_ns / 1e6);
+    json_real("promised_utilization", last.utilization);
+    json_count("fallbacks", fallbacks);
+    if (cycles == 0) {
+        json_null("cycle_time_s", "no cycle was finished");
+        json_null("cycle_live_bytes", "no cycle was finished");
+        return;
+    }
+    json_real("cycle_time_s", (double)(last.cycles_ns - first.cycles_ns) / (double)cycles / 1e9);
+    json_count("cycle_live_bytes", last.peak_live_bytes);
 }
 
 static void answer_tenuring(const trial *t) {
@@ -139,6 +161,8 @@ static void answer_collector(const trial *t) {
         json_count(last.name, last.value - (last.cumulative ? t->before.statistics[i].value : 0));
     }
     json_close('}');
+    if (collector->real_time)
+        answer_promise(t);
     answer_tenuring(t);
     answer_survival(t);
     if (collector->outside && !collector->checks_itself)

@@ -10,12 +10,26 @@ static uint64_t since_start(const trial *t, uint64_t time_ns) {
     return gc_min(gc_max(time_ns, t->start_ns), t->end_ns) - t->start_ns;
 }
 
+static void write_pause(const trial *t, const gc_pause *pause, FILE *out) {
+    fprintf(out, "%" PRIu64 ",%" PRIu64 ",%s,,%" PRIu64 ",%" PRIu64 "\n",
+            since_start(t, pause->start_ns), since_start(t, pause->end_ns),
+            gc_cycle_name(pause->kind), pause->heap.before_bytes, pause->heap.after_bytes);
+}
+
+static void write_interruption(const trial *t, const gc_interruption *one, FILE *out) {
+    fprintf(out, "%" PRIu64 ",%" PRIu64 ",%s,%u,,\n", since_start(t, one->start_ns),
+            since_start(t, one->end_ns), one->by_traps ? "traps" : "scan", one->thread);
+}
+
 static void write_pauses(const trial *t, FILE *out) {
     fputs("start_ns,end_ns,kind,thread,before_bytes,after_bytes\n", out);
-    for (const gc_pause *pause = t->pauses; pause < t->pauses + t->pause_count; pause++)
-        fprintf(out, "%" PRIu64 ",%" PRIu64 ",%s,,%" PRIu64 ",%" PRIu64 "\n",
-                since_start(t, pause->start_ns), since_start(t, pause->end_ns),
-                gc_cycle_name(pause->kind), pause->heap.before_bytes, pause->heap.after_bytes);
+    for (size_t p = 0, i = 0; p < t->pause_count || i < t->interruption_count;) {
+        if (i == t->interruption_count ||
+            (p < t->pause_count && t->pauses[p].start_ns <= t->interruptions[i].start_ns))
+            write_pause(t, &t->pauses[p++], out);
+        else
+            write_interruption(t, &t->interruptions[i++], out);
+    }
 }
 
 static void write_latency(const trial *t, FILE *out) {

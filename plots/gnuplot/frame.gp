@@ -2,12 +2,6 @@
 
 data = name . '.csv'
 set datafile separator comma
-family = 'sans-serif'
-normal = sprintf('%s,%.2f', family, font_size)
-small = sprintf('%s,%.2f', family, 0.88 * font_size)
-ink = 0x222222; faint = 0x666666; rule = 0xe4e4e4
-line = 1.4 * font_size; small_line = 1.2 * font_size; inset = 0.5 * font_size
-stroke = font_size / 10
 arrow_head = 0.5 * font_size / width
 
 panels = |panel_title| - 1
@@ -24,30 +18,8 @@ y_room = at_least_2(area_height / font_size / 1.9)
 # Drawn in white first, this keeps a hollow marker clear of the lines that pass behind it.
 backing(point) = point > 3 && point % 2 == 0 ? point + 1 : -1
 
-# From points, measured from the top left corner, to screen coordinates.
-X(x) = x / width
-Y(y) = 1 - y / height
-
 do for [format in 'svg png pdf'] {
-  # Each terminal has its own idea of a point; these factors make them agree.
-  if (format eq 'svg') {
-    k = svg_pixels_per_point; marker = 0.092 * font_size * k; weight = ' Bold'
-    set terminal svg size floor(width * k + 0.5), floor(height * k + 0.5) noenhanced font normal \
-      fontscale k linewidth k * stroke dashlength k background 'white' rounded
-  }
-  if (format eq 'png') {
-    k = png_pixels_per_point; marker = 0.078 * font_size * k; weight = ':Bold'
-    set terminal pngcairo size floor(width * k + 0.5), floor(height * k + 0.5) noenhanced \
-      font normal fontscale 0.75 * k linewidth k * stroke dashlength 2 rounded
-  }
-  if (format eq 'pdf') {
-    marker = 0.086 * font_size; weight = ':Bold'
-    set terminal pdfcairo size width / 72, height / 72 noenhanced \
-      font normal fontscale 0.75 linewidth 2 * stroke dashlength 2 rounded
-  }
-  bold = sprintf('%s%s,%.2f', family, weight, font_size)
-  heading = sprintf('%s%s,%.2f', family, weight, 1.12 * font_size)
-  set output name . '.' . format
+  eval open_picture(format)
   set dashtype 2 (4, 4); set dashtype 3 (1, 3); set dashtype 4 (7, 3, 1, 3)
   set dashtype 5 (11, 4); set dashtype 6 (4, 3, 1, 3, 1, 3)
   set multiplot

@@ -98,12 +98,12 @@ void log_trial_put_pause_sums(json_t *record, const GArray *sums, const GArray *
 static void put_times(json_t *record, const JvmRun *run) {
     put_unknown(record,
                 NAMES("pauses", "pause_total_ms", "pause_p50_ms", "pause_p99_ms", "pause_max_ms",
-                      "stw_wall_s", "gc_time_s", "mmu_10ms"),
+                      "stw_wall_s", "gc_time_s", "mmu_10ms", "mmu_40ms"),
                 run->pauses_unknown);
     put_unknown(record, NAMES("stalls", "stall_total_ms"), run->stalls_unknown);
-    put_unknown(record, NAMES("mmu_10ms"), run->timeline_unknown);
+    put_unknown(record, NAMES("mmu_10ms", "mmu_40ms"), run->timeline_unknown);
     if (run->pacing->len)
-        put_unknown(record, NAMES("mmu_10ms"), "the log gives sums of stalls, and not each stall");
+        put_unknown(record, NAMES("mmu_10ms", "mmu_40ms"), "the log gives sums of stalls, and not each stall");
     if (run->pause_sums->len)
         log_trial_put_pause_sums(record, run->pause_sums, run->pauses);
     if (run->clock != LOG_CLOCK_NONE)

@@ -8,6 +8,7 @@
 verb=$1
 shift
 gc='' workload='' structure='' dir='' threads=1 count=1000 live=0 seed=0 heap=0 need=0 warmup=''
+misses=null
 for argument; do
     value=${argument#*=}
     case $argument in
@@ -21,6 +22,7 @@ for argument; do
     warmup=*) warmup=$value ;;
     seed=*) seed=$value ;;
     heap_max=*) heap=$value ;;
+    rate=*) misses=$((value > 3000 ? 50 : 1)) ;;
     dir=*) dir=$value ;;
     esac
 done
@@ -93,7 +95,7 @@ run() {
     printf '{"status":"ok","checksum":"%016x","wall_s":%s,"cpu_s":0.1,"iterations":%s,' \
         "$checksum" "$wall_s" "$count"
     printf '"objects":%s,"collections":9,"collected_bytes":3072,"peak_rss_bytes":1048576,' "$objects"
-    printf '"pauses_observed":%s,"gc_options":{}}\n' "$observed"
+    printf '"pauses_observed":%s,"deadline_misses":%s,"gc_options":{}}\n' "$observed" "$misses"
 }
 
 case $verb in

@@ -21,6 +21,7 @@ static void on_paused(const gc_pause *pause) {
     EXPECT(pause->young.after_bytes <= pause->heap.after_bytes);
     EXPECT(pause->young.before_bytes <= pause->heap.before_bytes);
     heard.pauses++;
+    heard.finishing_pauses += pause->cycles > 0;
     heard.kinds[pause->kind]++;
     heard.collected_bytes += pause->heap.before_bytes - pause->heap.after_bytes;
     heard.last = *pause;

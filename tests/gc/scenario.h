@@ -20,7 +20,7 @@ typedef enum { PASSED = 0, FAILED = 1, RAN_OUT = 40, FOUND_CORRUPT, NOT_APPLICAB
 typedef void scenario(gc_config *config);
 
 typedef struct hearsay {
-    uint64_t pauses, collected_bytes, kinds[GC_CYCLE_KINDS];
+    uint64_t pauses, finishing_pauses, collected_bytes, kinds[GC_CYCLE_KINDS];
     gc_pause last;
 } hearsay;
 extern hearsay heard;

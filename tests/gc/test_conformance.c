@@ -25,7 +25,8 @@ static void play(gc_config *config, size_t heap_bytes, unsigned threads, unsigne
     EXPECT(play_random_graph(heap, graph) > 0);
     EXPECT(heard.pauses > 1 || !collects(config));
     if (config->verify && is_built_in_collector(config))
-        EXPECT(gc_heap_totals(heap).verifications >= heard.pauses);
+        EXPECT(gc_heap_totals(heap).verifications >=
+               (config->collector->real_time ? heard.finishing_pauses : heard.pauses));
     if (!config->collector->outside)
         gc_heap_destroy(heap);
 }
@@ -350,7 +351,7 @@ static void a_pause_includes_the_wait_for_threads(gc_config *config) {
 #define COLLECTORS                                                                                 \
     "nogc", "semispace", "markcompact", "marksweep", "gen", "hotspot-model", "jrockit-model",      \
         "j9-model", "gen remset=entry-table", "concurrent", "beltway", "older-first", "refcount",  \
-        "region", "pool", "glibc", "boehm"
+        "metronome", "baker", "region", "pool", "glibc", "boehm"
 
 static const char *const collectors[] = {COLLECTORS, NULL};
 
@@ -364,6 +365,9 @@ static const char *const designs[] = {
     "gen remset=objects old=mark-compact large=256 pretenure=on pretenure-above=1",
     "gen remset=entry-table promotion=age large-objects=tenured pretenure=on pretenure-above=1",
     "beltway belts=10.10.20.30",
+    "metronome quantum=4000 window=40000 utilization=0.1",
+    "metronome quantum=8000 pacing=work work=2",
+    "baker work=1",
     NULL,
 };
 

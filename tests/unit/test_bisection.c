@@ -44,7 +44,7 @@ static void any_minimum_is_found_to_two_percent(void **state) {
 static void the_search_ends_at_its_limits(void **state) {
     g_autoptr(GArray) too_much = no_probes(), nothing = no_probes();
     assert_int_equal(search((Collector){LIMIT + 1}, too_much), 0);
-    assert_int_equal(search((Collector){0}, nothing), BISECTION_LEAST_BYTES);
+    assert_int_equal(search((Collector){0}, nothing), BISECTION_LEAST);
 }
 
 static void a_narrow_gap_does_not_hide_the_minimum(void **state) {

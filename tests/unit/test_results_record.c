@@ -106,6 +106,29 @@ static void mmu_is_an_upper_bound_in_other_runtimes(void **state) {
     }
 }
 
+/* The article's example: 100 MB alive, 2 s of collection, 30 MB a second of the mutator's, 50%. */
+static void the_space_bound_is_the_articles(void **state) {
+    json_auto_t *record = complete("{'promised_window_ms': 40.0, 'promised_utilization': 0.5,"
+                                   " 'cycle_live_bytes': 100000000, 'cycle_time_s': 2.0,"
+                                   " 'wall_s': 10.02, 'allocated_bytes': 300000000, 'fallbacks': 0}",
+                                   "0,20000000,last-quantum,,,\n");
+    assert_true(number(record, "predicted_heap_bytes") == 160e6);
+    assert_true(number(record, "promised_mmu") == 0.5 && number(record, "mmu_40ms") == 0.5);
+    assert_int_equal(json_array_size(json_object_get(record, "flags")), 0);
+}
+
+static void a_fallback_or_a_late_quantum_is_a_miss(void **state) {
+    static const char *const CASES[][2] = {{"1", "0,1000,fallback,,,\n"},
+                                           {"0", "0,3000001,mark-quantum,,,\n"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_autofree char *answer = g_strdup_printf(
+            "{'promised_window_ms': 10.0, 'promised_utilization': 0.7, 'fallbacks': %s}", CASES[i][0]);
+        json_auto_t *record = complete(answer, CASES[i][1]);
+        assert_string_equal(json_string_value(json_array_get(json_object_get(record, "flags"), 0)),
+                            "promise-missed");
+    }
+}
+
 static void no_collection_means_no_gcr(void **state) {
     json_auto_t *record = complete("{'collections': 0, 'wall_s': 0.005}", "");
     assert_holds(why_null(record, "gcr"), "no collection");
@@ -211,6 +234,8 @@ int main(void) {
         scratch_test(malloc_has_an_estimated_gcr_and_no_pauses),
         scratch_test(an_estimate_longer_than_the_run_is_dropped),
         scratch_test(mmu_is_an_upper_bound_in_other_runtimes),
+        scratch_test(the_space_bound_is_the_articles),
+        scratch_test(a_fallback_or_a_late_quantum_is_a_miss),
         scratch_test(no_collection_means_no_gcr),
         scratch_test(a_failed_trial_is_complete_too),
         scratch_test(flags_follow_the_rule),

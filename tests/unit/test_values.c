@@ -22,6 +22,22 @@ static void sizes_have_many_spellings(void **state) {
     assert_false(value_parse_size(*text, &bytes, NULL));
 }
 
+static void shares_and_percentiles_have_many_spellings(void **state) {
+    double value = 0;
+    EACH(text, "0.7", ".7", "70%", " 70 % ", "7e-1") {
+        assert_true(value_parse_share(*text, &value, NULL));
+        assert_true(value == 0.7);
+    }
+    EACH(text, "70", "101%", "-0.1", "0,7", "")
+    assert_false(value_parse_share(*text, &value, NULL));
+    EACH(text, "99.9", "p99.9", "P99.9", "99.9%", "99.9th") {
+        assert_true(value_parse_percentile(*text, &value, NULL));
+        assert_true(value == 99.9);
+    }
+    EACH(text, "0.99", "999", "p", "pp99")
+    assert_false(value_parse_percentile(*text, &value, NULL));
+}
+
 static void sizes_survive_formatting(void **state) {
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)test_seed());
     for (int i = 0; i < 1000; i++) {
@@ -111,6 +127,7 @@ static void only_near_names_are_suggested(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_have_many_spellings),
+        cmocka_unit_test(shares_and_percentiles_have_many_spellings),
         cmocka_unit_test(sizes_survive_formatting),
         cmocka_unit_test(counts_are_decimal_and_exact),
         cmocka_unit_test(durations_take_units),

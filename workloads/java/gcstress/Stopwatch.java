@@ -10,7 +10,7 @@ final class Stopwatch extends Padded {
     private static final ThreadMXBean THREADS = allocationCounter();
 
     final Histogram latency = new Histogram();
-    long startNs, endNs, iterations, strings, objects;
+    long startNs, endNs, iterations, strings, objects, deadlineMisses;
     /** Negative if unknown. */
     long allocatedBytes;
 
@@ -43,15 +43,33 @@ final class Stopwatch extends Padded {
         return nowNs;
     }
 
-    void measure(Runner runner, long count, long batch) {
+    /** Misses are counted without a branch, which the JIT would first see taken at a miss. */
+    private long timeArrivals(Runner runner, Arrivals arrivals, long first, long end) {
+        long nowNs = 0;
+        for (long i = first; i < end; i++) {
+            long dueNs = arrivals.dueNs(startNs, i);
+            Arrivals.await(dueNs);
+            nowNs = timeBatch(runner, 1, dueNs);
+            deadlineMisses += (arrivals.deadlineNs - (nowNs - dueNs)) >>> 63;
+        }
+        return nowNs;
+    }
+
+    /** Without arrivals, it runs at full speed. */
+    void measure(Runner runner, long count, long batch, Arrivals arrivals) {
         final long stretch = BATCHES_PER_CALL * batch;
         iterations = count;
+        deadlineMisses = 0;
         strings = -runner.strings;
         objects = -runner.objects;
         long before = THREADS == null ? 0 : allocatedSoFar();
         long nowNs = startNs = System.nanoTime();
         for (long left = count; left > 0; left -= stretch) {
-            nowNs = timeBatches(runner, Math.min(left, stretch), batch, nowNs);
+            long part = Math.min(left, stretch);
+            nowNs =
+                    arrivals == null
+                            ? timeBatches(runner, part, batch, nowNs)
+                            : timeArrivals(runner, arrivals, count - left, count - left + part);
         }
         endNs = nowNs;
         allocatedBytes = THREADS == null ? -1 : allocatedSoFar() - before;

@@ -16,6 +16,9 @@ import java.util.function.IntConsumer;
 final class Trial {
     /** Enough for rings of many chunks, and little enough to rebuild in each round. */
     private static final long REHEARSAL_LIVE_BYTES = 256 << 10;
+    /** A few iterations are rehearsed slowly, so that the JIT has seen a thread wait. */
+    private static final long WAITS_REHEARSED = 16;
+    private static final long WAITING_RATE = 2000;
 
     private final Work work;
     private final Crew crew;
@@ -62,8 +65,10 @@ final class Trial {
         long batch = what.number("batch");
         long[] counts = new long[runners.length];
         Arrays.setAll(counts, i -> what.share("count", i));
+        Arrivals[] arrivals = new Arrivals[runners.length];
+        Arrays.setAll(arrivals, i -> what.isPaced() ? new Arrivals(what, i) : null);
         crew.each(i -> watches[i].latency.clear());
-        return i -> watches[i].measure(runners[i], counts[i], batch);
+        return i -> watches[i].measure(runners[i], counts[i], batch, arrivals[i]);
     }
 
     /** Rounds of like work with other seeds, until the worker sees the JIT fall idle. */
@@ -73,7 +78,13 @@ final class Trial {
                         .with("count", work.number("rehearsal"));
         for (long round = 0; Worker.ask("rehearse", ""); round++) {
             begin(small.with("seed", ~work.number("seed") + round));
-            crew.each(measuring(small));
+            crew.each(measuring(small.isPaced() ? small.with("rate", Long.MAX_VALUE) : small));
+            if (small.isPaced()) {
+                crew.each(
+                        measuring(
+                                small.with("count", WAITS_REHEARSED * work.threads())
+                                        .with("rate", WAITING_RATE * work.threads())));
+            }
         }
         if (runners[0] != null) {
             Arrays.fill(runners, null);
@@ -112,6 +123,7 @@ final class Trial {
                             + ",\"iterations\":" + watch.iterations
                             + ",\"strings\":" + watch.strings
                             + ",\"objects\":" + watch.objects
+                            + ",\"deadline_misses\":" + watch.deadlineMisses
                             + ",\"allocated_bytes\":" + watch.allocatedBytes
                             + "}");
             maxNs = Math.max(maxNs, watch.latency.maxNs);

@@ -34,6 +34,10 @@ final class Work {
         return Long.parseUnsignedLong(text(key));
     }
 
+    boolean isPaced() {
+        return text("rate") != null;
+    }
+
     boolean randomDeaths() {
         return "random".equals(text("workload.deaths"));
     }

@@ -1,0 +1,135 @@
+/* Sweeping a block at a time, and defragmenting on the way.
+ *
+ * Each size class is due the share of the free memory that it had of recent allocation. Once the
+ * sweep has found more free cells for it than that, its sparse blocks are emptied into its other
+ * ones. The old cells keep forwarding headers, and their blocks are freed by the next cycle, whose
+ * marking mends every reference to them. */
+#include "gc/collectors/metronome/state.h"
+#include "gc/mechanisms/arraylets.h"
+
+#define BLOCK_WORDS (GC_BLOCK_BYTES / GC_WORD_BYTES)
+#define BLOCK_MARK_WORDS (GC_BLOCK_BYTES / GC_BITMAP_SPAN_BYTES)
+/* Marks are read in a row, at a fraction of the cost of visiting a word. */
+#define BLOCK_COST_WORDS (BLOCK_MARK_WORDS / 4)
+/* An emptied block is of no use for a whole cycle, so a small surplus is left alone. */
+#define SHARE_TOLERANCE 1.125
+
+void metronome_drop_run(gc_mutator *owner, gc_cell_run *run) {
+    owner->granted_bytes -= (uintptr_t)run->end - (uintptr_t)run->cursor;
+    *run = (gc_cell_run){0};
+}
+
+void metronome_begin_sweep(metronome_heap *heap) {
+    memset(heap->demand_bytes, 0, sizeof heap->demand_bytes);
+    memset(heap->supply_bytes, 0, sizeof heap->supply_bytes);
+    heap->total_demand_bytes = heap->emptied_blocks = 0;
+    gc_cell_space_forget_lists(&heap->space);
+    heap->epoch ^= 1;
+}
+
+/* A run in a block that is yet to be swept was painted black, and its unused cells are free. */
+bool metronome_retire_runs(metronome_heap *heap, gc_mutator *self) {
+    (void)self;
+    metronome_mutator *each = metronome_mutator_at(heap, heap->thread);
+    gc_cell_mutator *owner = &each->cells;
+    size_t words = GC_CLASS_COUNT;
+    for (size_t size_class = 0; size_class < GC_CLASS_COUNT; size_class++) {
+        gc_cell_run *run = &owner->cells.runs[size_class];
+        heap->demand_bytes[size_class] += each->demand_bytes[size_class];
+        heap->total_demand_bytes += each->demand_bytes[size_class];
+        each->demand_bytes[size_class] = 0;
+        if (!run->end || *metronome_note_of(heap, run->end - 1) == heap->epoch)
+            continue;
+        gc_cell_space_paint(&heap->space, run->cursor, run->end, gc_class_cell_size(size_class),
+                            false);
+        metronome_drop_run(&owner->base, run);
+        words += BLOCK_MARK_WORDS;
+    }
+    metronome_charge(heap, words);
+    return ++heap->thread == heap->base.config.threads;
+}
+
+static gc_object *cell_for_copy(metronome_heap *heap, gc_mutator *self, size_t size_class) {
+    gc_cell_run *run = &heap->copies.runs[size_class];
+    if (run->cursor == run->end) {
+        if (!gc_cell_space_refill(&heap->space, &heap->copies, self, size_class, 0))
+            return NULL;
+        *metronome_note_of(heap, run->cursor) = heap->epoch;
+    }
+    run->cursor += gc_class_cell_size(size_class);
+    return (gc_object *)(run->cursor - gc_class_cell_size(size_class));
+}
+
+static size_t surplus_bytes(const metronome_heap *heap, size_t size_class) {
+    double share = (double)heap->demand_bytes[size_class] / (double)(heap->total_demand_bytes + 1);
+    size_t due_bytes = (size_t)(share * SHARE_TOLERANCE * (double)metronome_free_bytes(heap));
+    return heap->supply_bytes[size_class] - gc_min(heap->supply_bytes[size_class], due_bytes);
+}
+
+size_t metronome_stranded_bytes(const metronome_heap *heap) {
+    size_t bytes = heap->emptied_blocks * GC_BLOCK_BYTES;
+    for (size_t size_class = 0; size_class < GC_CLASS_COUNT; size_class++)
+        bytes += surplus_bytes(heap, size_class);
+    return bytes;
+}
+
+/* With nowhere to go, a block stays, and takes in the objects of the next ones. */
+static bool is_to_be_emptied(const metronome_heap *heap, size_t block, size_t size_class) {
+    const gc_cell_run *run = &heap->copies.runs[size_class];
+    bool has_room =
+        run->cursor != run->end || run->next_run || heap->space.partly_live[size_class].head != 0;
+    if (heap->sparse_bytes == 0 || !has_room ||
+        (heap->keeps_shares && surplus_bytes(heap, size_class) == 0))
+        return false;
+    size_t live_cells = gc_cell_space_marked_cells(&heap->space, block);
+    return live_cells > 0 && live_cells * gc_class_cell_size(size_class) <= heap->sparse_bytes;
+}
+
+/* If memory runs out, the rest stay where they are. Returns the words that it copied. */
+static size_t empty_block(metronome_heap *heap, gc_mutator *self, size_t block, size_t size_class) {
+    uint64_t *marks = heap->space.marks + block * BLOCK_MARK_WORDS;
+    char *start = gc_block_start(&heap->space.blocks, block);
+    size_t bytes = 0;
+    for (size_t word = 0; (word = gc_bitmap_next(marks, word, BLOCK_WORDS)) < BLOCK_WORDS; word++) {
+        gc_object *object = (gc_object *)(start + word * GC_WORD_BYTES);
+        gc_object *copy = cell_for_copy(heap, self, size_class);
+        if (!copy)
+            break;
+        size_t size = gc_spine_size(gc_header_size(object->header));
+        copy->header = object->header;
+        gc_copy_body(copy, object, size);
+        object->header = gc_forwarding_header(copy);
+        gc_poison(&heap->base, object->slots, size - GC_WORD_BYTES);
+        bytes += size;
+    }
+    memset(marks, 0, BLOCK_MARK_WORDS * sizeof *marks);
+    heap->moved_bytes += bytes;
+    heap->emptied_blocks++;
+    return bytes / GC_WORD_BYTES;
+}
+
+static size_t sweep_block(metronome_heap *heap, gc_mutator *self, size_t block) {
+    uint8_t state = gc_block_state(&heap->space.blocks, block);
+    if (state == GC_BLOCK_FREE || heap->space.notes[block] == heap->epoch)
+        return 1;
+    heap->space.notes[block] = heap->epoch;
+    size_t size_class = (size_t)state - GC_BLOCK_FIRST_CLASS;
+    if (is_to_be_emptied(heap, block, size_class))
+        return BLOCK_COST_WORDS + empty_block(heap, self, block, size_class);
+    /* Linking the gaps writes to each, and there are no more of them than live or dead cells. */
+    size_t live_bytes = gc_cell_space_sort(&heap->space, block, state);
+    heap->supply_bytes[size_class] += live_bytes ? GC_BLOCK_BYTES - live_bytes : 0;
+    return BLOCK_COST_WORDS +
+           gc_min(live_bytes, GC_BLOCK_BYTES - live_bytes) / gc_class_cell_size(size_class);
+}
+
+bool metronome_sweep(metronome_heap *heap, gc_mutator *self) {
+    size_t words = 0;
+    while (words < METRONOME_STEP_WORDS && heap->index < heap->space.blocks.count)
+        words += sweep_block(heap, self, heap->index++);
+    metronome_charge(heap, words);
+    if (heap->index < heap->space.blocks.count)
+        return false;
+    gc_cell_allocator_reset(&heap->copies, &heap->space, self);
+    return true;
+}
