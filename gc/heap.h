@@ -101,8 +101,8 @@ typedef struct gc_age_bin {
 
 /* What a real-time collector undertakes, and what its need for space follows from. */
 typedef struct gc_promise {
-    uint64_t window_ns; /* 0 if there is no promise */
-    double utilization; /* the least share of any window that mutators are to have */
+    uint64_t window_ns;         /* 0 if there is no promise */
+    double utilization;         /* the least share of any window that mutators are to have */
     uint64_t cycles, cycles_ns; /* the finished cycles, and the time that they paused for */
     uint64_t peak_live_bytes;
 } gc_promise;

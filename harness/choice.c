@@ -59,7 +59,8 @@ static char *resolve_time(const json_t *option, const char *text, GError **error
     double ns = round(seconds * 1e9);
     if (ns >= min_ns && ns <= max_ns)
         return g_strdup_printf("%.0f", ns);
-    g_autofree char *least = value_format_time(min_ns / 1e9), *most = value_format_time(max_ns / 1e9);
+    g_autofree char *least = value_format_time(min_ns / 1e9),
+                    *most = value_format_time(max_ns / 1e9);
     value_error(error, "\"%s\" is not from %s to %s", text, least, most);
     return NULL;
 }

@@ -74,9 +74,10 @@ static bool try_heap(Search *search, uint64_t bytes, guint reps, Status *status,
         *status = falls_back(&search->job, record) ? TRIAL_OOM : record_status(record);
         search->timeouts += *status == TRIAL_TIMEOUT;
         g_array_append_val(search->probes, ((Probe){bytes, *status == TRIAL_OK}));
-        json_array_append_new(search->history,
-                              json_pack("{s:I, s:s}", "heap_bytes", (json_int_t)bytes, "status",
-                                        falls_back(&search->job, record) ? "fallback" : STATUS_NAMES[*status]));
+        json_array_append_new(
+            search->history,
+            json_pack("{s:I, s:s}", "heap_bytes", (json_int_t)bytes, "status",
+                      falls_back(&search->job, record) ? "fallback" : STATUS_NAMES[*status]));
     }
     return true;
 }

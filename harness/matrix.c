@@ -119,7 +119,9 @@ static double axis_size(const Matrix *matrix, OptionId id) {
 }
 
 /* The axes that apply to every collector and workload. */
-static const OptionId shared_axes[] = {OPTION_SCALING, OPTION_THREADS, OPTION_COUNT, OPTION_LIVE, OPTION_PIN, OPTION_GC_CPUS, OPTION_RATE, OPTION_DEADLINE};
+static const OptionId shared_axes[] = {OPTION_SCALING, OPTION_THREADS, OPTION_COUNT,
+                                       OPTION_LIVE,    OPTION_PIN,     OPTION_GC_CPUS,
+                                       OPTION_RATE,    OPTION_DEADLINE};
 
 static double shared_size(const Matrix *matrix) {
     double size = 1;

@@ -15,7 +15,7 @@ typedef struct {
     const HeapSpec *heap;     /* NULL for an unbounded collector */
     const char *threads_word; /* "cores" or "all" where threads came from one, or NULL */
     unsigned threads, gc_cpus;
-    bool all_gc_cpus; /* the planner then fills in gc_cpus */
+    bool all_gc_cpus;   /* the planner then fills in gc_cpus */
     uint64_t rate;      /* 0: full speed */
     bool searches_rate; /* the search then fills in `rate`, for each of its trials */
     double deadline_s;  /* 0: unset */

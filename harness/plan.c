@@ -172,8 +172,9 @@ static bool size_heap(Planner *planner, Job *job) {
     if (planner->purpose == PLAN_MEASURE)
         job->heap_spec = keep(planner->plan, value_format_heap(heap));
     else
-        job->heap_spec = section_number(job->point.section, OPTION_KEEP_PROMISE) ? HEAP_SPEC_PROMISE
-                                                                                 : HEAP_SPEC_MINIMUM;
+        job->heap_spec = section_number(job->point.section, OPTION_KEEP_PROMISE)
+                             ? HEAP_SPEC_PROMISE
+                             : HEAP_SPEC_MINIMUM;
     if (heap->multiple == 0) {
         job->heap_min_bytes = heap->min_bytes;
         job->heap_max_bytes = heap->max_bytes;

@@ -38,9 +38,9 @@ static void conclude(json_t *record, json_t *history, uint64_t rate, bool found)
         json_object_set_new(record, "max_rate", json_real((double)rate));
         json_object_del(reasons, "max_rate");
     } else {
-        json_object_set_new(reasons, "max_rate",
-                            json_sprintf("no rate met the goal, down to 1/%d of the full speed",
-                                         MOST_SLOWDOWN));
+        json_object_set_new(
+            reasons, "max_rate",
+            json_sprintf("no rate met the goal, down to 1/%d of the full speed", MOST_SLOWDOWN));
     }
 }
 
@@ -66,10 +66,9 @@ json_t *rate_search_run(Launcher *launcher, const Job *job, guint rep, GError **
             return g_steal_pointer(&record);
         bool met = meets_goal(record);
         g_array_append_val(probes, ((Probe){period_ps, met}));
-        json_array_append_new(history,
-                              json_pack("{s:I, s:O, s:b}", "rate", (json_int_t)rate,
-                                        "deadline_misses",
-                                        json_object_get(record, "deadline_misses"), "met", met));
+        json_array_append_new(
+            history, json_pack("{s:I, s:O, s:b}", "rate", (json_int_t)rate, "deadline_misses",
+                               json_object_get(record, "deadline_misses"), "met", met));
         found = met && period_ps != next_ps;
     }
     conclude(record, history, rate, found);

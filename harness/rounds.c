@@ -103,7 +103,8 @@ static bool take_turn(Rounds *rounds, Series *series, guint rep, GError **error)
 
     g_autoptr(json_t) record = NULL;
     if (!earlier) {
-        record = (job->point.searches_rate ? rate_search_run : launcher_run)(launcher, job, rep, error);
+        record =
+            (job->point.searches_rate ? rate_search_run : launcher_run)(launcher, job, rep, error);
         if (!record || !launcher_record(launcher, job, record, error))
             return false;
         if (series->expected > 0)

@@ -168,7 +168,8 @@ static gboolean parse_item(const Filter *filter, const char *item, Wanted *wante
     }
     double seconds;
     if (filter->syntax == BY_TIME) {
-        wanted->text = value_parse_duration(item, &seconds, error) ? value_format_time(seconds) : NULL;
+        wanted->text =
+            value_parse_duration(item, &seconds, error) ? value_format_time(seconds) : NULL;
         return wanted->text != NULL;
     }
     wanted->doubles = filter->syntax == BY_CPUS && (g_ascii_strcasecmp(item, "1..all") == 0 ||

@@ -202,7 +202,8 @@ static bool say_basis(Finding *finding, const Ranking *ranking) {
         g_string_printf(finding->text,
                         "%s had the %s %s (%s%s), but it takes %d repetitions to tell a "
                         "difference from noise.",
-                        best->gc, superlative(ranking->criterion), noun, value, mean, STATS_MIN_VALUES);
+                        best->gc, superlative(ranking->criterion), noun, value, mean,
+                        STATS_MIN_VALUES);
     return finding->text->len == 0;
 }
 

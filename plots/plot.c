@@ -89,8 +89,9 @@ const Plot PLOTS[] = {
      .admits = space_bound_admits,
      .x = {.label = "Promised utilisation", .scale = SCALE_SHARE},
      .y = {.label = "Heap (MiB)", .scale = SCALE_LINEAR},
-     .reading = "Measured: the smallest with no fallback, to 2%. Predicted: the live size, and what "
-                "is allocated during one cycle.",
+     .reading =
+         "Measured: the smallest with no fallback, to 2%. Predicted: the live size, and what "
+         "is allocated during one cycle.",
      .about = "The more time mutators are promised, the longer a cycle lasts and the more they "
               "allocate in it. The prediction leaves out that this outlives the cycle.",
      .needs = "It needs gcstress minheap --keep-promise, with metronome at several utilizations."},

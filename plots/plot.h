@@ -6,16 +6,16 @@
 #include "plots/subject.h"
 
 typedef enum {
-    SOURCE_MEDIAN,     /* of `metric` */
-    SOURCE_THROUGHPUT, /* iterations over `metric` */
-    SOURCE_MEASURED,   /* a median, where GC time was measured */
-    SOURCE_ESTIMATED,  /* a median, where GC time was estimated */
-    SOURCE_EVENTS,     /* a plot for each event: its count per object, and the mutator's part */
-    SOURCE_IPC,        /* of the mutator, the collector and both */
-    SOURCE_AVERAGE,    /* over the paper's counts, with the averages that it published */
-    SOURCE_HABIT,      /* a workload's time with options, over its time without */
+    SOURCE_MEDIAN,      /* of `metric` */
+    SOURCE_THROUGHPUT,  /* iterations over `metric` */
+    SOURCE_MEASURED,    /* a median, where GC time was measured */
+    SOURCE_ESTIMATED,   /* a median, where GC time was estimated */
+    SOURCE_EVENTS,      /* a plot for each event: its count per object, and the mutator's part */
+    SOURCE_IPC,         /* of the mutator, the collector and both */
+    SOURCE_AVERAGE,     /* over the paper's counts, with the averages that it published */
+    SOURCE_HABIT,       /* a workload's time with options, over its time without */
     SOURCE_SPACE_BOUND, /* measured and predicted, over the promised utilisation */
-    SOURCE_RATIO,      /* to the reference of a comparison */
+    SOURCE_RATIO,       /* to the reference of a comparison */
 } Source;
 
 /* Fills a series from the trials' files. */

@@ -238,7 +238,8 @@ char *script_gnuplot(const Figure *figure, const FigureSize *size) {
         g_string_append_c(out, '\n');
         resource_append(out, "gnuplot/rows.gp");
     }
-    const char *parts[] = {SHAPE_SCRIPTS[figure->shape], "gnuplot/axes.gp", "gnuplot/terminal.gp", "gnuplot/frame.gp"};
+    const char *parts[] = {SHAPE_SCRIPTS[figure->shape], "gnuplot/axes.gp", "gnuplot/terminal.gp",
+                           "gnuplot/frame.gp"};
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_string_append_c(out, '\n');
         resource_append(out, parts[i]);

@@ -7,8 +7,8 @@
 
 enum { MAX_LEADERS_SHOWN = 4 };
 
-static const char *const RANKED[] = {"max_rate", "wall_s", "cpu_s", "peak_rss_bytes", "latency_p999_us",
-                                     "min_heap_bytes"};
+static const char *const RANKED[] = {"max_rate",       "wall_s",          "cpu_s",
+                                     "peak_rss_bytes", "latency_p999_us", "min_heap_bytes"};
 
 void section_cards(Html *html, const GPtrArray *findings) {
     html_add(html, "<div class=\"findings\">");
@@ -49,7 +49,8 @@ static void add_standing(Html *html, const Overall *overall, const char *gc) {
 static void add_ranking_caption(Html *html, const Summary *summary, const Overall *first) {
     g_autofree char *cases = label_count(first->contests, "case");
     html_add(html,
-             "<p class=\"aside\">Ratios to %s, with 95%% intervals; less is better, but for rates. Like the "
+             "<p class=\"aside\">Ratios to %s, with 95%% intervals; less is better, but for rates. "
+             "Like the "
              "findings, they are geometric means over the %s that every collector finished",
              summary->baseline ? summary->baseline : "the best in each column", cases);
     if (first->left_out)

@@ -26,7 +26,8 @@ static const struct {
     {"Latency",
      "A sample is the time of one batch of iterations or, at a fixed rate, of one iteration from "
      "its intended start.",
-     {"max_rate", "latency_batch", "latency_p50_us", "latency_p99_us", "latency_p999_us", "latency_max_us", "deadline_misses", "deadline_miss_share"}},
+     {"max_rate", "latency_batch", "latency_p50_us", "latency_p99_us", "latency_p999_us",
+      "latency_max_us", "deadline_misses", "deadline_miss_share"}},
     {"Collection",
      "Figures marked est. come from a sample, and compare only with each other. All three rates "
      "flatter a collector that works outside pauses or has fat objects; LBO does not.",
@@ -34,7 +35,9 @@ static const struct {
 };
 
 /* Where nobody has one of these, that needs no explaining. */
-static const char *const SELDOM_MEASURED[] = {"min_heap_bytes", "max_rate", "deadline_misses", "deadline_miss_share", "promised_mmu", "fallbacks", "cycle_time_s", "cycle_live_bytes", "predicted_heap_bytes", NULL};
+static const char *const SELDOM_MEASURED[] = {
+    "min_heap_bytes", "max_rate",     "deadline_misses",  "deadline_miss_share",  "promised_mmu",
+    "fallbacks",      "cycle_time_s", "cycle_live_bytes", "predicted_heap_bytes", NULL};
 
 /* A log's length is no cost, so logs have no use for the first. */
 static gsize first_table(const Summary *summary) {

@@ -15,7 +15,8 @@ bool space_bound_admits(const Configuration *configuration) {
 }
 
 static int by_utilization(gconstpointer left, gconstpointer right) {
-    double a = utilization_of(*(Subject *const *)left), b = utilization_of(*(Subject *const *)right);
+    double a = utilization_of(*(Subject *const *)left),
+           b = utilization_of(*(Subject *const *)right);
     return (a > b) - (a < b);
 }
 

@@ -7,12 +7,19 @@
 static const struct {
     const char *field, *before, *after;
 } PHRASES[SETTING_COUNT] = {
-    [SETTING_SCALING] = {"scaling", "", " scaling"}, [SETTING_PIN] = {"pin", "pin ", ""},
-    [SETTING_GC_CPUS] = {"gc_cpus", "GC CPUs ", ""}, [SETTING_RATE] = {"rate", "rate ", ""},
-    [SETTING_THREADS] = {"threads", "", " threads"}, [SETTING_HEAP] = {"heap_spec", "heap ", ""},
-    [SETTING_WORKLOAD] = {"workload", "", ""},       [SETTING_LIVE] = {"live_bytes", "live ", ""},
-    [SETTING_ITERATIONS] = {"count", "count ", ""},  [SETTING_ITEMS] = {"items", "items ", ""},
-    [SETTING_DEADLINE] = {"deadline_ms", "deadline ", " ms"}, [SETTING_STRUCTURE] = {"structure", "", ""},     [SETTING_SOURCE] = {"source", "", ""},
+    [SETTING_SCALING] = {"scaling", "", " scaling"},
+    [SETTING_PIN] = {"pin", "pin ", ""},
+    [SETTING_GC_CPUS] = {"gc_cpus", "GC CPUs ", ""},
+    [SETTING_RATE] = {"rate", "rate ", ""},
+    [SETTING_THREADS] = {"threads", "", " threads"},
+    [SETTING_HEAP] = {"heap_spec", "heap ", ""},
+    [SETTING_WORKLOAD] = {"workload", "", ""},
+    [SETTING_LIVE] = {"live_bytes", "live ", ""},
+    [SETTING_ITERATIONS] = {"count", "count ", ""},
+    [SETTING_ITEMS] = {"items", "items ", ""},
+    [SETTING_DEADLINE] = {"deadline_ms", "deadline ", " ms"},
+    [SETTING_STRUCTURE] = {"structure", "", ""},
+    [SETTING_SOURCE] = {"source", "", ""},
 };
 
 G_GNUC_PRINTF(1, 2) static const char *intern(const char *format, ...) {

@@ -110,7 +110,8 @@ static gint64 strip_start_ns(const Drawing *drawing) {
 
 /* x is the time into the row, and y counts rows, of which each thread has a lane. */
 static void add_strip_row(Drawing *drawing, const GArray *pauses, guint row) {
-    guint lanes = (guint)fmin(fmax(trial_number(drawing->timeline->trial, "threads"), 1), MOST_LANES);
+    guint lanes =
+        (guint)fmin(fmax(trial_number(drawing->timeline->trial, "threads"), 1), MOST_LANES);
     gint64 last_cells[MOST_KINDS][MOST_LANES + 1] = {0};
     for (guint i = 0; i < pauses->len; i++) {
         const Pause *pause = &g_array_index(pauses, Pause, i);
@@ -168,7 +169,8 @@ static char *script(const Drawing *drawing) {
     script_set_text(out, "name", "timeline");
     script_set_text(out, "title_text", title);
     script_set_text(out, "memory_heading",
-             drawing->resident ? "Resident memory" : "Heap in use; shaded while pauses occur");
+                    drawing->resident ? "Resident memory"
+                                      : "Heap in use; shaded while pauses occur");
     script_set_text(out, "utilization_heading", heading);
     g_string_append_printf(out, "array kind[%u] = [", MIN(drawing->kinds->len, MOST_KINDS) + 1);
     for (guint i = 0; i < MIN(drawing->kinds->len, MOST_KINDS); i++) {
@@ -178,17 +180,17 @@ static char *script(const Drawing *drawing) {
         label_append_gnuplot(out, kind);
         g_string_append(out, ", ");
     }
-    g_string_append_printf(
-        out,
-        "0]\nrun_s = %.9e; window_s = %.9e; target = %g; most_mib = %.9e\n"
-        "strip_s = %.9e; strip_rows = %d\n\n# Sizes in points.\n"
-        "width = %.2f; height = %.2f; font_size = %.2f\n"
-        "png_pixels_per_point = %.6f; svg_pixels_per_point = %.6f\n\n",
-        (double)drawing->run_ns / NS_PER_S, (double)timeline->window_ns / NS_PER_S,
-        isnan(timeline->target) ? -1 : timeline->target, drawing->most_mib,
-        (double)drawing->strip_start_ns / NS_PER_S, STRIP_ROWS, size->width_pt,
-        size->height_pt ?: usual_shape * size->width_pt, size->font_pt, size->png_pixels_per_pt,
-        size->svg_pixels_per_pt);
+    g_string_append_printf(out,
+                           "0]\nrun_s = %.9e; window_s = %.9e; target = %g; most_mib = %.9e\n"
+                           "strip_s = %.9e; strip_rows = %d\n\n# Sizes in points.\n"
+                           "width = %.2f; height = %.2f; font_size = %.2f\n"
+                           "png_pixels_per_point = %.6f; svg_pixels_per_point = %.6f\n\n",
+                           (double)drawing->run_ns / NS_PER_S,
+                           (double)timeline->window_ns / NS_PER_S,
+                           isnan(timeline->target) ? -1 : timeline->target, drawing->most_mib,
+                           (double)drawing->strip_start_ns / NS_PER_S, STRIP_ROWS, size->width_pt,
+                           size->height_pt ?: usual_shape * size->width_pt, size->font_pt,
+                           size->png_pixels_per_pt, size->svg_pixels_per_pt);
     const char *parts[] = {"gnuplot/axes.gp", "gnuplot/terminal.gp", "gnuplot/timeline.gp"};
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
         resource_append(out, parts[i]);
@@ -199,7 +201,8 @@ bool timeline_draw(const Timeline *timeline, const char *dir, GError **error) {
     g_autoptr(GString) data = g_string_new("part,x,y,x_end,y_end\n");
     g_autoptr(GPtrArray) kinds = g_ptr_array_new();
     Drawing drawing = {.timeline = timeline,
-                       .run_ns = MAX(llround(trial_number(timeline->trial, "wall_s") * NS_PER_S), 1),
+                       .run_ns =
+                           MAX(llround(trial_number(timeline->trial, "wall_s") * NS_PER_S), 1),
                        .data = data,
                        .most_mib = 1,
                        .mmu = NAN,

@@ -11,8 +11,8 @@ typedef struct {
     const char *title;
     const GArray *pauses; /* Pause */
     gint64 window_ns;
-    double target;   /* NAN for none */
-    double strip_s;  /* where the strip starts; NAN to put the worst window in its middle */
+    double target;  /* NAN for none */
+    double strip_s; /* where the strip starts; NAN to put the worst window in its middle */
     FigureSize size;
 } Timeline;
 

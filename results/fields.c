@@ -40,7 +40,8 @@ const Field FIELDS[] = {
     WORK("gc_cpus", UNIT_COUNT, KEY_LOCAL, "GC CPUs", "Spare CPUs for the collector"),
     WORK("gc_cpus_spec", UNIT_TEXT, KEY_REQUEST, "GC CPUs asked for",
          "The request: a number or `all`"),
-    WORK("rate", UNIT_NUMBER, KEY_REQUEST, "rate", "Iterations a second; null for full speed, and in a search for the highest"),
+    WORK("rate", UNIT_NUMBER, KEY_REQUEST, "rate",
+         "Iterations a second; null for full speed, and in a search for the highest"),
     WORK("deadline_ms", UNIT_MS, KEY_REQUEST, "deadline",
          "The time from its intended start within which an iteration is to end"),
     WORK("percentile", UNIT_NUMBER, KEY_REQUEST, "percentile",
@@ -155,7 +156,8 @@ const Field FIELDS[] = {
     TRIAL("jvm", UNIT_JSON, "JVM", "A JVM's name, version, flags and threads"),
     TRIAL("log", UNIT_JSON, "log", "An imported log's format, files, dates and unread lines"),
     TRIAL("flags", UNIT_JSON, "flags",
-          "Any of `few-collections`, `disturbed`, `oversubscribed` and `promise-missed`; for a log, of "
+          "Any of `few-collections`, `disturbed`, `oversubscribed` and `promise-missed`; for a "
+          "log, of "
           "`unread-pauses`, `gap` and `summed-pauses`"),
     TRIAL("null_reasons", UNIT_JSON, "reasons", "For each null measure, why"),
 };

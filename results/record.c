@@ -22,10 +22,10 @@
 #define STEAL_TICK_S 0.01
 
 static const char *const PAUSE_MEASURES[] = {
-    "pauses", "pause_total_ms", "pause_p50_ms", "pause_p99_ms", "pause_max_ms",
-    "stalls", "stall_total_ms", "stw_wall_s",   "mmu_10ms",     "gc_time_s",
-    "mmu_40ms", NULL};
-static const char *const PROMISE_MEASURES[] = {"promised_mmu", "fallbacks", "cycle_time_s", "cycle_live_bytes", "predicted_heap_bytes", NULL};
+    "pauses",         "pause_total_ms", "pause_p50_ms", "pause_p99_ms", "pause_max_ms", "stalls",
+    "stall_total_ms", "stw_wall_s",     "mmu_10ms",     "gc_time_s",    "mmu_40ms",     NULL};
+static const char *const PROMISE_MEASURES[] = {
+    "promised_mmu", "fallbacks", "cycle_time_s", "cycle_live_bytes", "predicted_heap_bytes", NULL};
 static const char *const LATENCY_MEASURES[] = {"latency_p50_us", "latency_p99_us",
                                                "latency_p999_us", NULL};
 static const char *const GCR_FORMS[] = {"gcr", "gcr_per_iteration", "reclaim_kb_per_s", NULL};
@@ -170,7 +170,8 @@ static void measure_schedule(json_t *record) {
         explain(record, "ns_per_object", "the rate sets the wall time");
     explain(record, "deadline_misses", "there was no --deadline");
     set(record, "deadline_miss_share",
-        number(record, "deadline_misses") / number(record, "iterations"), "there was no --deadline");
+        number(record, "deadline_misses") / number(record, "iterations"),
+        "there was no --deadline");
     explain(record, "max_rate", "only --rate max measures it");
 }
 

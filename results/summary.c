@@ -69,8 +69,10 @@ static gboolean tells_apart(const Summary *summary, const Field *field) {
 /* A schedule changes what the figures mean, so it is named even where all have the same. */
 static gboolean is_a_schedule_in_use(const Summary *summary, const Field *field) {
     static const char *const OF_SCHEDULES[] = {"rate", "deadline_ms", "percentile", NULL};
-    for (guint i = 0; g_strv_contains(OF_SCHEDULES, field->name) && i < summary->configurations->len; i++)
-        if (trial_json(((const Configuration *)summary->configurations->pdata[i])->settings, field->name))
+    for (guint i = 0;
+         g_strv_contains(OF_SCHEDULES, field->name) && i < summary->configurations->len; i++)
+        if (trial_json(((const Configuration *)summary->configurations->pdata[i])->settings,
+                       field->name))
             return TRUE;
     return FALSE;
 }
@@ -80,7 +82,8 @@ static void find_varying(Summary *summary) {
         "workload", "structure", "threads", "threads_spec", "source", "gc_cpus_spec", NULL};
     for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++)
         if (field->role == ROLE_WORK && field->key != KEY_NONE &&
-            !g_strv_contains(IN_EVERY_TITLE, field->name) && (is_a_schedule_in_use(summary, field) || tells_apart(summary, field)))
+            !g_strv_contains(IN_EVERY_TITLE, field->name) &&
+            (is_a_schedule_in_use(summary, field) || tells_apart(summary, field)))
             g_ptr_array_add(summary->varying, (gpointer)field);
 }
 

@@ -19,7 +19,8 @@ static const Table TABLES[] = {
       ">MMU 40 ms", "<"},
      {"latency_p999_us", "latency_max_us", "deadline_miss_share", "pause_max_ms", "mmu_40ms"}},
     {PACE_HIGHEST,
-     "The highest rate is in iterations a second; the figures after it are of a trial at that rate.",
+     "The highest rate is in iterations a second; the figures after it are of a trial at that "
+     "rate.",
      {">#", "<collector", ">highest rate", ">95% CI", ">p99 lat", ">max lat", ">missed",
       ">max pause", ">MMU 40 ms", "<"},
      {"latency_p99_us", "latency_max_us", "deadline_miss_share", "pause_max_ms", "mmu_40ms"}},
@@ -87,7 +88,8 @@ static void add_promise(Grid *grid, Legend *legend, const Configuration *configu
     grid_cell(grid, legend_collector(legend, configuration->gc));
     grid_cell(grid, g_strdup_printf("%s of %s", share, window));
     grid_cell(grid, g_strdup_printf("%u of %u", kept, configuration->ok->len));
-    grid_cell(grid, isnan(mmu) ? g_strdup("n/a") : g_strdup_printf("%.1f%%", floor(mmu * 1e3) / 10));
+    grid_cell(grid,
+              isnan(mmu) ? g_strdup("n/a") : g_strdup_printf("%.1f%%", floor(mmu * 1e3) / 10));
     grid_cell(grid, text_quantity(fallbacks, UNIT_COUNT));
     grid_cell(grid, legend_value(legend, configuration, "predicted_heap_bytes"));
     grid_cell(grid, text_quantity(trial_number(settings, "heap_bytes"), UNIT_BYTES));
@@ -100,7 +102,8 @@ void summary_put_promises(Page *page, Legend *legend, const Summary *summary, co
     for (guint c = 0; c < summary->contests->len; c++) {
         const Contest *contest = summary->contests->pdata[c];
         gboolean titled = FALSE;
-        for (guint i = 0; strcmp(contest->machine, machine) == 0 && i < contest->members->len; i++) {
+        for (guint i = 0; strcmp(contest->machine, machine) == 0 && i < contest->members->len;
+             i++) {
             const Configuration *member = contest->members->pdata[i];
             if (!trial_json(member->settings, "promised_utilization"))
                 continue;

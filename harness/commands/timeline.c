@@ -137,7 +137,8 @@ static bool write_files(Timeline *timeline, const char *dir, GError **error) {
     g_autofree char *shown = value_printable(dir);
     printf("%s/trace.json\n", shown);
     timeline->pauses = pauses;
-    if (!timeline_draw(timeline, gallery_drafts(gallery), error) || !gallery_publish(gallery, error))
+    if (!timeline_draw(timeline, gallery_drafts(gallery), error) ||
+        !gallery_publish(gallery, error))
         return false;
     printf("%s/plots/timeline.svg\n", shown);
     if (gallery_edited(gallery))

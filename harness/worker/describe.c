@@ -45,13 +45,10 @@ static void describe_values(const gc_option *option) {
 }
 
 static void describe_options(const gc_option *options) {
-    static const char *const types[] = {[GC_OPTION_SIZE] = "size",
-                                        [GC_OPTION_COUNT] = "count",
-                                        [GC_OPTION_TIME] = "time",
-                                        [GC_OPTION_SHARE] = "share",
-                                        [GC_OPTION_CHOICE] = "choice",
-                                        [GC_OPTION_PATH] = "path",
-                                        [GC_OPTION_TEXT] = "text"};
+    static const char *const types[] = {
+        [GC_OPTION_SIZE] = "size",   [GC_OPTION_COUNT] = "count",   [GC_OPTION_TIME] = "time",
+        [GC_OPTION_SHARE] = "share", [GC_OPTION_CHOICE] = "choice", [GC_OPTION_PATH] = "path",
+        [GC_OPTION_TEXT] = "text"};
     json_open("options", '[');
     for (const gc_option *option = options; option && option->name; option++) {
         json_open(NULL, '{');

@@ -103,7 +103,8 @@ static void put_times(json_t *record, const JvmRun *run) {
     put_unknown(record, NAMES("stalls", "stall_total_ms"), run->stalls_unknown);
     put_unknown(record, NAMES("mmu_10ms", "mmu_40ms"), run->timeline_unknown);
     if (run->pacing->len)
-        put_unknown(record, NAMES("mmu_10ms", "mmu_40ms"), "the log gives sums of stalls, and not each stall");
+        put_unknown(record, NAMES("mmu_10ms", "mmu_40ms"),
+                    "the log gives sums of stalls, and not each stall");
     if (run->pause_sums->len)
         log_trial_put_pause_sums(record, run->pause_sums, run->pauses);
     if (run->clock != LOG_CLOCK_NONE)

@@ -81,7 +81,8 @@ static void *work_on_a_share(void *unused) {
     unsigned threads = heap->config.threads;
     gc_handle table = build_table(mutator, LIVE_BYTES / threads);
     while (mutator->root_count < GC_MAX_ROOTS - 2)
-        gc_push(mutator, gc_load(gc_get(table), mutator->root_count % gc_slot_count(gc_get(table))));
+        gc_push(mutator,
+                gc_load(gc_get(table), mutator->root_count % gc_slot_count(gc_get(table))));
     keep_busy(mutator, table, CYCLES * HEAP_BYTES / threads);
     gc_block(mutator); /* with its roots, so that the live set stays whole */
     return NULL;

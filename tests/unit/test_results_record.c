@@ -108,10 +108,11 @@ static void mmu_is_an_upper_bound_in_other_runtimes(void **state) {
 
 /* The article's example: 100 MB alive, 2 s of collection, 30 MB a second of the mutator's, 50%. */
 static void the_space_bound_is_the_articles(void **state) {
-    json_auto_t *record = complete("{'promised_window_ms': 40.0, 'promised_utilization': 0.5,"
-                                   " 'cycle_live_bytes': 100000000, 'cycle_time_s': 2.0,"
-                                   " 'wall_s': 10.02, 'allocated_bytes': 300000000, 'fallbacks': 0}",
-                                   "0,20000000,last-quantum,,,\n");
+    json_auto_t *record =
+        complete("{'promised_window_ms': 40.0, 'promised_utilization': 0.5,"
+                 " 'cycle_live_bytes': 100000000, 'cycle_time_s': 2.0,"
+                 " 'wall_s': 10.02, 'allocated_bytes': 300000000, 'fallbacks': 0}",
+                 "0,20000000,last-quantum,,,\n");
     assert_true(number(record, "predicted_heap_bytes") == 160e6);
     assert_true(number(record, "promised_mmu") == 0.5 && number(record, "mmu_40ms") == 0.5);
     assert_int_equal(json_array_size(json_object_get(record, "flags")), 0);
@@ -122,7 +123,8 @@ static void a_fallback_or_a_late_quantum_is_a_miss(void **state) {
                                            {"0", "0,3000001,mark-quantum,,,\n"}};
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         g_autofree char *answer = g_strdup_printf(
-            "{'promised_window_ms': 10.0, 'promised_utilization': 0.7, 'fallbacks': %s}", CASES[i][0]);
+            "{'promised_window_ms': 10.0, 'promised_utilization': 0.7, 'fallbacks': %s}",
+            CASES[i][0]);
         json_auto_t *record = complete(answer, CASES[i][1]);
         assert_string_equal(json_string_value(json_array_get(json_object_get(record, "flags"), 0)),
                             "promise-missed");

@@ -88,7 +88,8 @@ GC_INLINE void enqueue(metronome_heap *heap, gc_mutator *self, slot_queue *queue
             continue;
         __builtin_prefetch(slot->object);
         __builtin_prefetch(
-            &heap->space.marks[gc_cell_space_bit(&heap->space, slot->object) / GC_BITS_PER_WORD], 1);
+            &heap->space.marks[gc_cell_space_bit(&heap->space, slot->object) / GC_BITS_PER_WORD],
+            1);
         if (queue->end - queue->first == QUEUE_SLOTS)
             visit_next(heap, self, queue, shared);
         queue->slots[queue->end++ % QUEUE_SLOTS] = slot;
@@ -139,8 +140,7 @@ GC_INLINE void scan_a_little(metronome_heap *heap, gc_mutator *self, bool shared
 /* False once no other marker can have anything to give. */
 static bool await_work(metronome_heap *heap) {
     atomic_fetch_sub(&heap->busy_markers, 1);
-    for (unsigned turns = 0;
-         !atomic_load(&heap->has_grey) && atomic_load(&heap->busy_markers) > 0;)
+    for (unsigned turns = 0; !atomic_load(&heap->has_grey) && atomic_load(&heap->busy_markers) > 0;)
         gc_os_spin(&turns);
     atomic_fetch_add(&heap->busy_markers, 1);
     return atomic_load(&heap->has_grey);

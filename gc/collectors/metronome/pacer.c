@@ -9,11 +9,12 @@
 #define MOST_INCREMENT_WORDS 131072
 /* A cycle starts with room for this many times what it is expected to allocate. */
 #define SAFETY_FACTOR 1.5
-/* A live set that has shrunk may come back, so a cycle's cost fades by this factor in each later one. */
+/* A live set that has shrunk may come back, so a cycle's cost fades by this factor in each later
+ * one. */
 #define COST_REMEMBERED 0.9
 enum {
     LEAST_MARGINS_PER_QUANTUM = 4,
-    
+
     LEAST_RUNWAY_FRACTION = 8,
     /* Nothing has been measured before the first cycle, so it starts once this part is in use. */
     FIRST_CYCLE_FRACTION = 8,
@@ -77,7 +78,8 @@ bool pacer_quantum_is_due(pacer *self, uint64_t now_ns, size_t new_bytes) {
 
 pacer_allowance pacer_allow(pacer *self, uint64_t start_ns, uint64_t words) {
     if (self->work_ratio)
-        return (pacer_allowance){UINT64_MAX, words + (uint64_t)atomic_exchange(&self->owed_words, 0)};
+        return (pacer_allowance){UINT64_MAX,
+                                 words + (uint64_t)atomic_exchange(&self->owed_words, 0)};
     uint64_t margin_ns = gc_min(self->quantum_ns / LEAST_MARGINS_PER_QUANTUM, MOST_MARGIN_NS);
     return (pacer_allowance){start_ns + self->quantum_ns - margin_ns, UINT64_MAX};
 }

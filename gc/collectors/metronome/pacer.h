@@ -26,7 +26,7 @@ typedef struct pacer {
     pacer_reading start, end;
     uint64_t paused_ns, previous_allocated_bytes;
     size_t live_bytes;
-    double survival; /* the live set's growth for each byte allocated before that cycle */
+    double survival;     /* the live set's growth for each byte allocated before that cycle */
     double bytes_per_ns; /* allocated, in the time that mutators ran */
     double recent_cost;  /* of the dearest recent cycle */
 

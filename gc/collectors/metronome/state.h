@@ -75,7 +75,8 @@ GC_INLINE bool metronome_may_go_on(const metronome_heap *heap) {
            gc_heap_now_ns(&heap->base) < heap->allowance.deadline_ns;
 }
 
-/* Each does one step of its phase, with the world stopped, and returns whether the phase is over. */
+/* Each does one step of its phase, with the world stopped, and returns whether the phase is over.
+ */
 bool metronome_take_snapshot(metronome_heap *heap, gc_mutator *self);
 bool metronome_mend_roots(metronome_heap *heap, gc_mutator *self);
 bool metronome_shade_roots(metronome_heap *heap, gc_mutator *self);
