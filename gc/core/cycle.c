@@ -78,7 +78,7 @@ static bool is_verified_in_full(gc_heap *heap, gc_effort effort) {
     if (!heap->config.verify)
         return false;
     return !heap->config.collector->real_time || effort > GC_EFFORT_USUAL || heap->starved ||
-           ++heap->unverified_pauses % PAUSES_PER_VERIFICATION == 0;
+           heap->unverified_pauses++ % PAUSES_PER_VERIFICATION == 0;
 }
 
 /* Returns the effort that was made, which may be more than was asked for. */

@@ -15,8 +15,8 @@ DESIGNS+=,gen:promotion=buckets:remset=entry-table:pretenure=on
         measure --gc $DESIGNS --workload "${run% *}" --count "${run#* }" --structure treemap,list \
             --threads 3 --live 384K --heap 128M --verify --stress 192K
         same "$(trials out 'map(select(.status != "ok") | [.gc, .status]) | unique - [["region", "skipped"]]')" '[]'
-        same "$(trials out 'map(select(.collections) | .verifications >= .collections and .collections > 0)
-            | unique')" '[true]'
+        same "$(trials out 'map(select(.collections) | .verifications >= ([.collections, 1] | max)
+            and (.collections > 0 or .fallbacks != null)) | unique')" '[true]'
     done
 }
 

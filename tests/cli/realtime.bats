@@ -106,6 +106,7 @@ queues_behind_the_schedule() {
         "$(trials out '.[0].mmu_10ms * 1e6 | round')"
     grep -q '`touch made`' figure/plots/timeline.svg
     same "$(find . -name made)" ''
+    touch out/report.html
     run -2 gcstress timeline out -o out
     says 'holds a report'
     run -2 gcstress timeline out --from 1h

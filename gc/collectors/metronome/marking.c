@@ -63,7 +63,8 @@ GC_INLINE void shade(metronome_heap *heap, gc_mutator *self, gc_object *object, 
 
 void metronome_shade(gc_mutator *mutator, gc_ref ref) {
     metronome_heap *heap = (metronome_heap *)mutator->heap;
-    shade(heap, mutator, gc_current(ref).object, true);
+    uint64_t header = ref.object->header;
+    shade(heap, mutator, header & GC_HEADER_FORWARDED ? gc_forwardee(header) : ref.object, true);
     give_excess(heap, &mutator->work);
 }
 

@@ -73,7 +73,18 @@ static size_t room_bytes(const metronome_heap *heap) {
     return bytes > 0 ? (size_t)bytes : 0;
 }
 
+/* When sizes shift, the cells that the sweep left are of no use, and the free blocks go first. */
+static size_t room_at_this_mix(const metronome_heap *heap) {
+    size_t room = room_bytes(heap), whole = metronome_whole_bytes(heap);
+    if (whole >= heap->swept_whole_bytes)
+        return room;
+    size_t taken = heap->pacer.end.room_bytes - gc_min(heap->pacer.end.room_bytes, room);
+    double per_whole_byte = (double)taken / (double)(heap->swept_whole_bytes - whole);
+    return gc_min(room, gc_max(whole, (size_t)((double)whole * per_whole_byte)));
+}
+
 static void reckon_room(metronome_heap *heap) {
+    heap->swept_whole_bytes = metronome_whole_bytes(heap);
     heap->room_bytes =
         (ptrdiff_t)metronome_free_bytes(heap) - (ptrdiff_t)metronome_stranded_bytes(heap);
 }
@@ -90,7 +101,8 @@ static void pace(metronome_heap *heap, gc_mutator *self, size_t new_bytes) {
     if (heap->phase == METRONOME_IDLE)
         atomic_fetch_sub_explicit(&heap->room_bytes, (ptrdiff_t)new_bytes, memory_order_relaxed);
     if ((heap->phase != METRONOME_IDLE ||
-         pacer_cycle_is_due(&heap->pacer, now_ns, room_bytes(heap), usable_bytes(heap))) &&
+         pacer_cycle_is_due(&heap->pacer, now_ns, room_bytes(heap), room_at_this_mix(heap),
+                            usable_bytes(heap))) &&
         pacer_quantum_is_due(&heap->pacer, now_ns, new_bytes))
         self->wants_collection = true;
 }

@@ -14,7 +14,6 @@
 #define COST_REMEMBERED 0.9
 enum {
     LEAST_MARGINS_PER_QUANTUM = 4,
-
     LEAST_RUNWAY_FRACTION = 8,
     /* Nothing has been measured before the first cycle, so it starts once this part is in use. */
     FIRST_CYCLE_FRACTION = 8,
@@ -54,12 +53,12 @@ static double expected_bytes(const pacer *self, uint64_t now_ns, size_t room_byt
     return larger(recent, self->bytes_per_ns) * cost * self->utilization / (1 - self->utilization);
 }
 
-bool pacer_cycle_is_due(const pacer *self, uint64_t now_ns, size_t room_bytes,
+bool pacer_cycle_is_due(const pacer *self, uint64_t now_ns, size_t room_bytes, size_t runway_bytes,
                         size_t usable_bytes) {
     if (self->promise.cycles == 0)
         return usable_bytes - room_bytes >= usable_bytes / FIRST_CYCLE_FRACTION;
-    return room_bytes <= self->end.room_bytes / LEAST_RUNWAY_FRACTION ||
-           (double)room_bytes <= SAFETY_FACTOR * expected_bytes(self, now_ns, room_bytes);
+    return runway_bytes <= self->end.room_bytes / LEAST_RUNWAY_FRACTION ||
+           (double)runway_bytes <= SAFETY_FACTOR * expected_bytes(self, now_ns, room_bytes);
 }
 
 static int64_t increment_words(const pacer *self) {

@@ -36,8 +36,10 @@ typedef struct pacer {
 void pacer_init(pacer *self, uint64_t quantum_ns, uint64_t window_ns, double utilization,
                 uint64_t work_ratio);
 
-/* For mutators, between cycles and during one. */
-bool pacer_cycle_is_due(const pacer *self, uint64_t now_ns, size_t room_bytes, size_t usable_bytes);
+/* For mutators, between cycles and during one. The runway is the part of the room that the
+ * present mix of sizes can use. */
+bool pacer_cycle_is_due(const pacer *self, uint64_t now_ns, size_t room_bytes, size_t runway_bytes,
+                        size_t usable_bytes);
 bool pacer_quantum_is_due(pacer *self, uint64_t now_ns, size_t new_bytes);
 
 /* In pauses. */

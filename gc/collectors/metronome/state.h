@@ -43,6 +43,7 @@ typedef struct metronome_heap {
     /* What each class took since the last sweep began, and what this one has found for it. */
     size_t demand_bytes[GC_CLASS_COUNT], total_demand_bytes, supply_bytes[GC_CLASS_COUNT];
     size_t emptied_blocks;
+    size_t swept_whole_bytes; /* in free blocks, when the last sweep ended */
     gc_cell_allocator copies;
 
     /* What mutators can still use. Relaxed: it only tells when to start a cycle. */
@@ -58,6 +59,12 @@ GC_INLINE metronome_mutator *metronome_mutator_at(const metronome_heap *heap, si
 GC_INLINE size_t metronome_free_bytes(const metronome_heap *heap) {
     size_t usable_bytes = heap->space.blocks.count * GC_BLOCK_BYTES;
     return usable_bytes - gc_min(usable_bytes, heap->used_bytes);
+}
+
+/* The part of that in free blocks, which any size class can use. Relaxed: it guides only. */
+GC_INLINE size_t metronome_whole_bytes(const metronome_heap *heap) {
+    return atomic_load_explicit(&heap->space.blocks.free_count, memory_order_relaxed) *
+           GC_BLOCK_BYTES;
 }
 
 GC_INLINE uint8_t *metronome_note_of(const metronome_heap *heap, const void *cell) {

@@ -2,8 +2,9 @@
  *
  * Each size class is due the share of the free memory that it had of recent allocation. Once the
  * sweep has found more free cells for it than that, its sparse blocks are emptied into its other
- * ones. The old cells keep forwarding headers, and their blocks are freed by the next cycle, whose
- * marking mends every reference to them. */
+ * ones. So are those of any class while too little of the free memory is in whole blocks. The old
+ * cells keep forwarding headers, and their blocks are freed by the next cycle, whose marking mends
+ * every reference to them. */
 #include "gc/collectors/metronome/state.h"
 #include "gc/mechanisms/arraylets.h"
 
@@ -13,6 +14,8 @@
 #define BLOCK_COST_WORDS (BLOCK_MARK_WORDS / 4)
 /* An emptied block is of no use for a whole cycle, so a small surplus is left alone. */
 #define SHARE_TOLERANCE 1.125
+/* This part of the free memory is kept in whole blocks, for sizes that are not yet in demand. */
+enum { WHOLE_FRACTION = 4 };
 
 void metronome_drop_run(gc_mutator *owner, gc_cell_run *run) {
     owner->granted_bytes -= (uintptr_t)run->end - (uintptr_t)run->cursor;
@@ -73,13 +76,18 @@ size_t metronome_stranded_bytes(const metronome_heap *heap) {
     return bytes;
 }
 
+static bool lacks_whole_blocks(const metronome_heap *heap) {
+    return metronome_whole_bytes(heap) + heap->emptied_blocks * GC_BLOCK_BYTES <
+           metronome_free_bytes(heap) / WHOLE_FRACTION * heap->index / heap->space.blocks.count;
+}
+
 /* With nowhere to go, a block stays, and takes in the objects of the next ones. */
 static bool is_to_be_emptied(const metronome_heap *heap, size_t block, size_t size_class) {
     const gc_cell_run *run = &heap->copies.runs[size_class];
     bool has_room =
         run->cursor != run->end || run->next_run || heap->space.partly_live[size_class].head != 0;
     if (heap->sparse_bytes == 0 || !has_room ||
-        (heap->keeps_shares && surplus_bytes(heap, size_class) == 0))
+        (heap->keeps_shares && surplus_bytes(heap, size_class) == 0 && !lacks_whole_blocks(heap)))
         return false;
     size_t live_cells = gc_cell_space_marked_cells(&heap->space, block);
     return live_cells > 0 && live_cells * gc_class_cell_size(size_class) <= heap->sparse_bytes;
