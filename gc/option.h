@@ -10,12 +10,22 @@
 typedef enum {
     GC_OPTION_SIZE,
     GC_OPTION_COUNT,
-    GC_OPTION_TIME,  /* in nanoseconds */
-    GC_OPTION_SHARE, /* written as a decimal fraction, and held in parts of GC_WHOLE_SHARE */
+    GC_OPTION_TIME,   /* in nanoseconds */
+    GC_OPTION_SHARE,  /* written as a decimal fraction, and held in parts of GC_WHOLE_SHARE */
+    GC_OPTION_FACTOR, /* likewise, and may be above 1 */
     GC_OPTION_CHOICE,
     GC_OPTION_PATH,
     GC_OPTION_TEXT,
+    GC_OPTION_TRACE, /* the user names a file, and the driver passes on its phases as text */
 } gc_option_type;
+
+static inline bool gc_option_is_decimal(gc_option_type type) {
+    return type == GC_OPTION_SHARE || type == GC_OPTION_FACTOR;
+}
+
+static inline bool gc_option_is_text(gc_option_type type) {
+    return type == GC_OPTION_PATH || type == GC_OPTION_TEXT || type == GC_OPTION_TRACE;
+}
 
 /* Tables of these end at a null name. */
 typedef struct gc_option {

@@ -97,6 +97,8 @@ static bool make_plan(Campaign *campaign, GError **error) {
         return false;
     campaign->manifest = manifest_new(campaign->argv, campaign->request, campaign->plan,
                                       campaign->workers, campaign->machine);
+    if (campaign->method->conclude)
+        json_object_del(campaign->manifest, "least_trials");
     if (!earlier || manifest_check_resume(earlier, campaign->manifest, error))
         return true;
     g_prefix_error(error, "cannot resume %s with ", campaign->dir);
@@ -185,16 +187,20 @@ static bool execute(Campaign *campaign, GError **error) {
     guint earlier = g_hash_table_size(launcher->earlier_by_id);
     if (earlier > 0)
         command_message("resuming %s, which has %u of the plan's trials", campaign->dir, earlier);
-    else
+    else if (!campaign->method->conclude)
         command_message("%s, into %s", size, campaign->dir);
-    return campaign->method->execute(launcher, campaign->plan, campaign->request, error);
+    return campaign->method->execute(launcher, campaign->plan, campaign->request,
+                                     campaign->method->data, error);
 }
 
 static int stop_early(const Campaign *campaign, const GError *error, int signal_number) {
     command_message("%s", signal_number ? "interrupted" : error->message);
     g_autofree char *dir = g_shell_quote(campaign->dir);
-    command_message("finished trials are kept; to go on: gcstress %s --resume -o %s",
-                    campaign->argv[0], dir);
+    if (campaign->method->conclude)
+        command_message("finished trials are kept, in %s", dir);
+    else
+        command_message("finished trials are kept; to go on: gcstress %s --resume -o %s",
+                        campaign->argv[0], dir);
     if (signal_number)
         raise(signal_number);
     return STATUS_FAILED;
@@ -218,7 +224,7 @@ static void write_report(const Campaign *campaign, const Summary *summary) {
     g_autofree char *path = report_write(summary, NULL, NULL, campaign->dir, &error);
     if (path) {
         g_autofree char *printable = value_printable(path);
-        printf("\nReport: %s\n", printable);
+        fprintf(campaign->method->conclude ? stderr : stdout, "\nReport: %s\n", printable);
         return;
     }
     g_autofree char *dir = g_shell_quote(campaign->dir);
@@ -232,24 +238,25 @@ static int conclude(const Campaign *campaign) {
     if (!results)
         return command_fail(error);
     g_autoptr(Summary) summary = summary_new(results, NULL);
-    g_autofree char *table = summary_brief(summary);
+    const Method *method = campaign->method;
+    g_autofree char *table = method->conclude ? NULL : summary_brief(summary);
     /* A reader that has left, such as head, must not cost the report. */
     signal(SIGPIPE, SIG_IGN);
-    fputs(table, stdout);
+    int status =
+        method->conclude ? method->conclude(summary, campaign->dir, method->data) : STATUS_OK;
+    fputs(table ?: "", stdout);
     fflush(stdout);
     if (!is_on(campaign, OPTION_NO_REPORT))
         write_report(campaign, summary);
-    return judge(results);
+    return method->conclude ? status : judge(results);
 }
 
-int campaign_main(int argc, char **argv, const Method *method) {
+int campaign_run(char **argv, const Flags *flags, const Method *method) {
     /* A file size limit is then an error like a full disk, here and in workers. */
     signal(SIGXFSZ, SIG_IGN);
     g_autoptr(GError) error = NULL;
-    g_auto(Flags) flags = {0};
     g_auto(Campaign) campaign = {.argv = argv, .method = method};
-    if (!flags_parse(&flags, argc, argv, method->summary, &error) ||
-        !read_request(&campaign, &flags, &error) || !make_plan(&campaign, &error) ||
+    if (!read_request(&campaign, flags, &error) || !make_plan(&campaign, &error) ||
         !check_counters(&campaign, &error))
         return command_fail(error);
     for (guint i = 0; i < campaign.plan->notes->len; i++)
@@ -268,4 +275,12 @@ int campaign_main(int argc, char **argv, const Method *method) {
     if (!finished || signal_number)
         return stop_early(&campaign, error, signal_number);
     return conclude(&campaign);
+}
+
+int campaign_main(int argc, char **argv, const Method *method) {
+    g_autoptr(GError) error = NULL;
+    g_auto(Flags) flags = {0};
+    if (!flags_parse(&flags, argc, argv, method->summary, &error))
+        return command_fail(error);
+    return campaign_run(argv, &flags, method);
 }

@@ -1,15 +1,24 @@
-/* What `run` and `minheap` share: from a command line to a plan, a result folder and a report. */
+/* What `run`, `minheap` and `advise` share: from a command line to a plan, a result folder and a
+ * report. */
 #pragma once
 
 #include "harness/launcher.h"
 #include "harness/plan.h"
+#include "results/summary.h"
 
 typedef struct {
     const char *summary; /* for --help */
     PlanPurpose purpose;
     double (*estimate_s)(const Plan *plan);
-    bool (*execute)(Launcher *launcher, const Plan *plan, const Request *request, GError **error);
+    bool (*execute)(Launcher *launcher, const Plan *plan, const Request *request, void *data,
+                    GError **error);
+    /* Not NULL for a method that picks among the plan's trials, and so is never resumed: it prints
+     * in place of the summary, and returns the exit status. */
+    int (*conclude)(const Summary *summary, const char *dir, void *data);
+    void *data;
 } Method;
 
 /* Returns the exit status. After an interruption it ends the process with the same signal. */
 int campaign_main(int argc, char **argv, const Method *method);
+/* The same, with the flags at hand. */
+int campaign_run(char **argv, const Flags *flags, const Method *method);

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "results/traces/phases.h"
+
 static void choice_free(Choice *choice) {
     g_free(choice->text);
     g_ptr_array_unref(choice->arguments);
@@ -18,6 +20,10 @@ static bool is_required(const json_t *option) {
 
 static bool is_path(const json_t *option) {
     return g_str_equal(member_text(option, "type"), "path");
+}
+
+static bool is_trace(const json_t *option) {
+    return g_str_equal(member_text(option, "type"), "trace");
 }
 
 static bool is_text(const json_t *option) {
@@ -54,7 +60,7 @@ static bool parse_bounded_size(const char *text, uint64_t min, uint64_t max, uin
 static char *resolve_time(const json_t *option, const char *text, GError **error) {
     double seconds = 0, min_ns = (double)member_count(option, "min");
     double max_ns = (double)member_count(option, "max");
-    if (!value_parse_duration(text, &seconds, error))
+    if (!(min_ns > 0 ? value_parse_duration : value_parse_moment)(text, &seconds, error))
         return NULL;
     double ns = round(seconds * 1e9);
     if (ns >= min_ns && ns <= max_ns)
@@ -65,10 +71,11 @@ static char *resolve_time(const json_t *option, const char *text, GError **error
     return NULL;
 }
 
-static char *resolve_share(const json_t *option, const char *text, GError **error) {
+static char *resolve_decimal(const json_t *option, const char *text, GError **error) {
+    bool is_share = g_str_equal(member_text(option, "type"), "share");
     double share = 0, min = json_number_value(json_object_get(option, "min"));
     double max = json_number_value(json_object_get(option, "max"));
-    if (!value_parse_share(text, &share, error))
+    if (!(is_share ? value_parse_share : value_parse_factor)(text, &share, error))
         return NULL;
     if (share >= min && share <= max)
         return g_strdup_printf("%.6g", share);
@@ -87,6 +94,16 @@ static char *resolve_word(const json_t *choices, const char *text, GError **erro
     return NULL;
 }
 
+static char *resolve_trace(const char *text, const char *directory, GError **error) {
+    g_autofree char *path = resolve_path(text, directory);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Trace) trace = trace_load_one(path, &cause);
+    g_autoptr(Phases) phases = trace ? phases_new(trace, &cause) : NULL;
+    if (!phases)
+        value_error(error, "%s", cause->message);
+    return phases ? phases_text(phases) : NULL;
+}
+
 /* The value as the worker takes it. */
 static char *resolve_value(const json_t *option, const char *text, const char *directory,
                            GError **error) {
@@ -99,8 +116,10 @@ static char *resolve_value(const json_t *option, const char *text, const char *d
         return resolve_word(json_object_get(option, "choices"), text, error);
     if (g_str_equal(type, "time"))
         return resolve_time(option, text, error);
-    if (g_str_equal(type, "share"))
-        return resolve_share(option, text, error);
+    if (g_str_equal(type, "share") || g_str_equal(type, "factor"))
+        return resolve_decimal(option, text, error);
+    if (is_trace(option))
+        return resolve_trace(text, directory, error);
     uint64_t number = 0, min = member_count(option, "min"), max = member_count(option, "max");
     if (!json_is_integer(json_object_get(option, "max")))
         max = VALUE_MAX;
@@ -145,8 +164,8 @@ static bool add_options(Choice *choice, const ValueSpec *spec, const char *key,
             return false;
         }
         g_ptr_array_add(choice->arguments, g_strdup_printf("%s.%s=%s", key, name, value));
-        if (is_path(option))
-            g_ptr_array_add(choice->files, g_steal_pointer(&value));
+        if (is_path(option) || is_trace(option))
+            g_ptr_array_add(choice->files, resolve_path(text, directory));
     }
     return true;
 }

@@ -174,7 +174,7 @@ static bool finish_job(Launcher *launcher, const Job *job, GError **error) {
 }
 
 bool heap_search_run(Launcher *launcher, const Plan *plan, const Request *request G_GNUC_UNUSED,
-                     GError **error) {
+                     void *data G_GNUC_UNUSED, GError **error) {
     progress_start(&launcher->progress, "searches");
     progress_expect(&launcher->progress, 0, plan_reference_estimate_s(plan));
     for (guint i = 0; i < plan->jobs->len; i++)

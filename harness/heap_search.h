@@ -4,5 +4,6 @@
 #include "harness/launcher.h"
 #include "harness/plan.h"
 
-bool heap_search_run(Launcher *launcher, const Plan *plan, const Request *request, GError **error);
+bool heap_search_run(Launcher *launcher, const Plan *plan, const Request *request, void *data,
+                     GError **error);
 double heap_search_estimate_s(const Plan *plan);

@@ -29,10 +29,10 @@ bool heap_live_is_measured(const Job *job) {
 }
 
 /* Counts make no difference to the live size, so they are left out. */
-static GPtrArray *weighing_arguments(const Point *point) {
+static GPtrArray *weighing_arguments(const MatrixPoint *point) {
     Section section = *point->section;
     section.settings[OPTION_WARMUP] = NULL;
-    Point uncounted = *point;
+    MatrixPoint uncounted = *point;
     uncounted.section = &section;
     uncounted.count = 0;
     return point_work_arguments(&uncounted);

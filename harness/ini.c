@@ -15,6 +15,7 @@ static void entry_free(gpointer data) {
     IniEntry *entry = data;
     g_free(entry->key);
     g_free(entry->value);
+    g_free(entry->raw);
     g_free(entry);
 }
 
@@ -70,6 +71,7 @@ static bool read_key(const char *line, IniEntry *entry, GError **error) {
         return value_error(error, "\"%.80s\" is not key = value (a comment starts with #)", line);
     entry->key = g_strndup(line, length);
     entry->value = has_value ? read_value(rest + 1) : NULL;
+    entry->raw = g_strstrip(g_strdup(has_value ? rest + 1 : ""));
     return true;
 }
 

@@ -23,7 +23,7 @@ void arguments_add(GPtrArray *arguments, const char *format, ...) {
     va_end(values);
 }
 
-GPtrArray *point_work_arguments(const Point *point) {
+GPtrArray *point_work_arguments(const MatrixPoint *point) {
     GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < point->workload->arguments->len; i++)
         g_ptr_array_add(arguments, g_strdup(point->workload->arguments->pdata[i]));
@@ -120,7 +120,7 @@ static void put_member(json_t *record, const char *key, const json_t *object, co
 }
 
 static void put_work(json_t *record, const Job *job) {
-    const Point *point = &job->point;
+    const MatrixPoint *point = &job->point;
     const json_t *workload =
         worker_workload(point->gc->offer->worker, point->workload->offer->name);
     put(record, "workload", json_string(point->workload->text));
@@ -175,7 +175,7 @@ static void append_size(GString *title, const char *prefix, uint64_t bytes) {
 }
 
 static void append_work(GString *title, const Job *job) {
-    const Point *point = &job->point;
+    const MatrixPoint *point = &job->point;
     g_string_append(title, point->workload->text);
     if (point->structure)
         g_string_append_printf(title, " %s of %" PRIu64, point->structure, point->items);
@@ -192,7 +192,7 @@ static void append_work(GString *title, const Job *job) {
 }
 
 static void append_pace(GString *title, const Job *job) {
-    const Point *point = &job->point;
+    const MatrixPoint *point = &job->point;
     if (point->searches_rate)
         g_string_append_printf(title, ", rate max for p%g", percentile_of(job));
     else if (point->rate)
@@ -203,7 +203,7 @@ static void append_pace(GString *title, const Job *job) {
 }
 
 char *job_title(const Job *job) {
-    const Point *point = &job->point;
+    const MatrixPoint *point = &job->point;
     GString *title = g_string_new(point->gc->text);
     g_string_append(title, " on ");
     append_work(title, job);

@@ -7,7 +7,7 @@
 #define REPS_AUTO 0
 
 typedef struct {
-    Point point;
+    MatrixPoint point;
     guint number;        /* from 1, in the order of the plan */
     guint reps;          /* or REPS_AUTO */
     const json_t *check; /* the worker's answer */
@@ -22,7 +22,7 @@ typedef struct {
 } Job;
 
 /* The arguments of `size`, which name the work. */
-GPtrArray *point_work_arguments(const Point *point);
+GPtrArray *point_work_arguments(const MatrixPoint *point);
 /* Adds the arguments of `run` that say where its threads go. */
 void job_add_placement(const Job *job, GPtrArray *arguments);
 

@@ -18,6 +18,10 @@ static const struct command {
     {"timeline", command_timeline, "Draw one trial's heap and pauses, and export it for Perfetto"},
     {"compare", command_compare, "Compare result folders from different machines or builds"},
     {"import", command_import, "Turn the GC logs of JVMs into a result folder"},
+    {"record", command_record, "Run a real Java program, and keep its trace"},
+    {"forecast", command_forecast, "Predict each major collection of traces, and score that"},
+    {"diversity", command_diversity, "Show how traces differ, by principal components"},
+    {"advise", command_advise, "Find the collector and heap for a GC log, by replaying it"},
     {"minheap", command_minheap, "Find the smallest heap that each configuration runs in"},
 };
 
@@ -27,7 +31,7 @@ static void print_help(FILE *stream) {
           "Commands:\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].help);
+        fprintf(stream, "  %-11s%s\n", commands[i].name, commands[i].help);
     fputs("\nStart with `gcstress run`. `gcstress COMMAND --help` lists a command's options, and\n"
           "`gcstress --version` prints the version.\n",
           stream);

@@ -27,6 +27,9 @@ static json_t *describe_programs(const Plan *plan) {
         add_digest(digests, gc->offer->worker->path, gc->offer->name);
         for (guint j = 0; j < gc->files->len; j++)
             add_digest(digests, gc->files->pdata[j], gc->files->pdata[j]);
+        const GPtrArray *traces = job->point.workload->files;
+        for (guint j = 0; j < traces->len; j++)
+            add_digest(digests, traces->pdata[j], traces->pdata[j]);
         json_t *files = json_object_get(job->check, "files");
         for (void *at = json_object_iter(files); at; at = json_object_iter_next(files, at))
             add_digest(digests, member_text(files, json_object_iter_key(at)),
@@ -76,18 +79,22 @@ static json_t *describe_jobs(const Plan *plan) {
     return described;
 }
 
-json_t *manifest_new(char **argv, const Request *request, const Plan *plan, const Workers *workers,
-                     const topology *machine) {
+json_t *manifest_without_plan(char **argv, const char *label) {
     json_t *command = json_pack("[s]", "gcstress");
     for (char **argument = argv; *argument; argument++)
         json_array_append_new(command, json_from_text(*argument));
+    return json_pack("{s:s, s:o, s:o, s:{s:s}, s:{s:s}, s:{}}", "version", GCSTRESS_VERSION,
+                     "command", command, "label", json_from_text(label ?: g_get_host_name()),
+                     "build", "flags", GCSTRESS_CFLAGS, "plan", "command", argv[0], "machine");
+}
+
+json_t *manifest_new(char **argv, const Request *request, const Plan *plan, const Workers *workers,
+                     const topology *machine) {
     const OptionValue *label = section_value(request_run(request), OPTION_LABEL);
+    json_t *manifest = manifest_without_plan(argv, label ? label->text : NULL);
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *started = g_date_time_format(now, "%FT%TZ");
-
-    json_t *manifest =
-        json_pack("{s:s, s:o, s:o, s:s}", "version", GCSTRESS_VERSION, "command", command, "label",
-                  json_from_text(label ? label->text : g_get_host_name()), "started", started);
+    json_object_set_new(manifest, "started", json_string(started));
     json_object_set_new(manifest, "build", describe_build(workers));
     json_object_set_new(manifest, "sha256", describe_programs(plan));
     json_object_set_new(manifest, "machine", machine_describe(machine, ""));
@@ -140,7 +147,7 @@ bool manifest_check_resume(const json_t *before, const json_t *now, GError **err
         !check_text(before, now, "label", error))
         return false;
     if (differs(before, now, "version") || differs(before, now, "sha256"))
-        return value_error(
-            error, "another build: gcstress, a worker, a JVM or a named library has changed");
+        return value_error(error,
+                           "another build: gcstress, a worker, a JVM or a named file has changed");
     return true;
 }

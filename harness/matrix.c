@@ -202,7 +202,7 @@ static const OptionValue *next_value(guint *number, const Setting *setting) {
     return setting ? setting_at(setting, next_digit(number, setting->values->len)) : NULL;
 }
 
-static bool walk_contenders(const Walk *walk, Point *point, GError **error) {
+static bool walk_contenders(const Walk *walk, MatrixPoint *point, GError **error) {
     const Matrix *matrix = walk->matrix;
     for (guint i = 0; i < matrix->collectors->len; i++) {
         point->gc = matrix->collectors->pdata[i];
@@ -218,7 +218,7 @@ static bool walk_contenders(const Walk *walk, Point *point, GError **error) {
 }
 
 /* A deadline says nothing of work at full speed, which has no intended start. */
-static bool set_pace(Point *point, Step rate, const OptionValue *deadline, GError **error) {
+static bool set_pace(MatrixPoint *point, Step rate, const OptionValue *deadline, GError **error) {
     const Setting *given = point->section->settings[OPTION_RATE];
     point->rate = rate.number;
     point->searches_rate = given ? g_strcmp0(rate.word, "max") == 0 : deadline != NULL;
@@ -228,7 +228,7 @@ static bool set_pace(Point *point, Step rate, const OptionValue *deadline, GErro
                        given->origin);
 }
 
-static bool walk_structure(const Walk *walk, Point *point, GError **error) {
+static bool walk_structure(const Walk *walk, MatrixPoint *point, GError **error) {
     const Setting *const *settings = point->section->settings;
     g_autoptr(GArray) items = expand(walk->matrix, OPTION_ITEMS, point->structure != NULL);
     guint total = items->len * (guint)shared_size(walk->matrix);
@@ -266,7 +266,7 @@ bool matrix_walk(const Matrix *matrix, MatrixVisitor *visit, void *data, GError 
     g_autoptr(GArray) gc_cpus = expand(matrix, OPTION_GC_CPUS, true);
     g_autoptr(GArray) rates = expand(matrix, OPTION_RATE, true);
     Walk walk = {matrix, threads, counts, gc_cpus, rates, visit, data};
-    Point point = {.section = matrix->section, .cpus = matrix->cpus};
+    MatrixPoint point = {.section = matrix->section, .cpus = matrix->cpus};
     for (guint i = 0; i < matrix->workloads->len; i++) {
         point.workload = matrix->workloads->pdata[i];
         g_autoptr(GPtrArray) structures = structures_of(matrix, point.workload);

@@ -22,7 +22,7 @@ typedef struct {
     const char *scaling;
     const OptionValue *pin; /* NULL under --cpus */
     const GArray *cpus;
-} Point;
+} MatrixPoint;
 
 typedef struct Matrix Matrix;
 
@@ -35,5 +35,5 @@ void matrix_free(Matrix *matrix);
 double matrix_size(const Matrix *matrix);
 
 /* Calls `visit` for each point, until it fails. The point's pointers live as long as the matrix. */
-typedef bool MatrixVisitor(const Point *point, void *data, GError **error);
+typedef bool MatrixVisitor(const MatrixPoint *point, void *data, GError **error);
 bool matrix_walk(const Matrix *matrix, MatrixVisitor *visit, void *data, GError **error);

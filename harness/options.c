@@ -206,11 +206,10 @@ static char *help_text(const Option *option) {
     return g_strdup_printf("%s (default: %s)", option->help, option->fallback);
 }
 
-/* A repeated list grows; of other repeated flags, the last counts. */
-static char *merge_repeats(const Option *option, GStrv given) {
+char *flags_merge_repeats(const char *argument, GStrv given) {
     if (!given)
         return NULL;
-    if (option->argument && g_str_equal(option->argument, "LIST"))
+    if (g_strcmp0(argument, "LIST") == 0)
         return g_strjoinv(",", given);
     return g_strdup(given[g_strv_length(given) - 1]);
 }
@@ -233,7 +232,8 @@ bool flags_parse(Flags *flags, int argc, char **argv, const char *summary, GErro
     }
     g_auto(GStrv) operands = command_parse(argc, argv, "[SUITE]", summary, entries, error);
     for (int id = 0; id < OPTION_TOTAL; id++) {
-        flags->text[id] = present[id] ? g_strdup("on") : merge_repeats(&run_options[id], given[id]);
+        flags->text[id] =
+            present[id] ? g_strdup("on") : flags_merge_repeats(run_options[id].argument, given[id]);
         g_strfreev(given[id]);
         g_free((char *)entries[id].description);
     }

@@ -113,6 +113,8 @@ typedef struct {
 } Flags;
 
 bool flags_parse(Flags *flags, int argc, char **argv, const char *summary, GError **error);
+/* A repeated flag whose argument is a LIST grows; of others, the last counts. NULL for NULL. */
+char *flags_merge_repeats(const char *argument, GStrv given);
 /* Whether they name a suite or a matrix. */
 bool flags_choose_work(const Flags *flags);
 void flags_clear(Flags *flags);

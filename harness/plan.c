@@ -55,7 +55,7 @@ static bool check_collector(Planner *planner, Job *job, GError **error) {
 }
 
 static bool size_work(Planner *planner, Job *job, GError **error) {
-    const Point *point = &job->point;
+    const MatrixPoint *point = &job->point;
     const Worker *worker = point->gc->offer->worker;
     if (!worker_workload(worker, point->workload->offer->name)) {
         g_autofree char *reason =
@@ -77,10 +77,13 @@ static bool size_work(Planner *planner, Job *job, GError **error) {
                     point->workload->text, member_text(job->size, "reason"));
         return false;
     }
+    const Setting *const *settings = point->section->settings;
+    if (planner->purpose == PLAN_MEASURE && !settings[OPTION_RATE] && !settings[OPTION_DEADLINE])
+        job->point.rate = member_count(job->size, "rate");
     return true;
 }
 
-static char *pin_name(const Point *point) {
+static char *pin_name(const MatrixPoint *point) {
     if (point->pin)
         return g_strdup(point->pin->word);
     GString *name = g_string_new("cpus");
@@ -101,7 +104,7 @@ static unsigned count_cpus(const placement *placed, const topology *machine) {
 
 static const placement *find_placement(Planner *planner, const Job *job, unsigned threads,
                                        unsigned spares) {
-    const Point *point = &job->point;
+    const MatrixPoint *point = &job->point;
     Plan *plan = planner->plan;
     const char *key = keep(plan, g_strdup_printf("%s %u %u", job->pin, threads, spares));
     placement *placed = g_hash_table_lookup(plan->placements, key);
@@ -128,7 +131,7 @@ static unsigned count_free_cpus(Planner *planner, const Job *job) {
 }
 
 static void place(Planner *planner, Job *job) {
-    const Point *point = &job->point;
+    const MatrixPoint *point = &job->point;
     job->pin = keep(planner->plan, pin_name(point));
     if (point->all_gc_cpus)
         job->point.gc_cpus = count_free_cpus(planner, job);
@@ -210,7 +213,7 @@ static guint section_reps(const Section *section) {
     return reps->word ? REPS_AUTO : (guint)reps->number;
 }
 
-static bool add_point(const Point *point, void *data, GError **error) {
+static bool add_point(const MatrixPoint *point, void *data, GError **error) {
     Planner *planner = data;
     Job job = {.point = *point, .reps = section_reps(point->section)};
     if (planner->purpose == PLAN_SEARCH && point->searches_rate)

@@ -18,6 +18,8 @@ enum {
     LARGEST_PIPE_BYTES = 1024 * 1024,
 };
 
+#define LONGEST_S 1e9
+
 static const int interruptions[] = {SIGINT, SIGTERM, SIGHUP};
 static volatile sig_atomic_t interruption;
 
@@ -116,20 +118,50 @@ static bool await(pid_t child, struct pollfd pipes[2], uint64_t deadline_ns, con
     }
 }
 
-static bool supervise(const char *const *argv, double timeout_s, Parent *parent, Process *process,
-                      GError **error) {
-    struct pollfd pipes[2] = {{.events = POLLIN}, {.events = POLLIN}};
+static uint64_t ns_from_now(double seconds) {
+    return clock_now_ns() + (uint64_t)(MIN(seconds, LONGEST_S) * (double)NS_PER_S);
+}
+
+static bool await_watching(pid_t child, struct pollfd pipes[2], uint64_t deadline_ns,
+                           const ProcessOptions *options, const sigset_t *mask, Process *process) {
+    uint64_t period_ns = (uint64_t)(options->period_s * (double)NS_PER_S), next_ns = clock_now_ns();
+    while (options->watch && next_ns < deadline_ns && !interruption) {
+        options->watch(child, options->data);
+        next_ns = period_ns ? MAX(next_ns + period_ns, clock_now_ns()) : deadline_ns;
+        if (await(child, pipes, MIN(next_ns, deadline_ns), mask, process))
+            return true;
+    }
+    return await(child, pipes, deadline_ns, mask, process);
+}
+
+/* A second interruption cuts the grace short. */
+static void ask_to_end(pid_t child, struct pollfd pipes[2], double grace_s, const sigset_t *mask,
+                       Process *process) {
+    int first = interruption;
+    interruption = 0;
+    kill(-child, SIGTERM);
+    await(child, pipes, ns_from_now(grace_s), mask, process);
+    interruption = first ?: interruption;
+}
+
+static bool supervise(const char *const *argv, double timeout_s, const ProcessOptions *options,
+                      Parent *parent, Process *process, GError **error) {
+    struct pollfd pipes[2] = {{.fd = -1, .events = POLLIN}, {.fd = -1, .events = POLLIN}};
     GPid child = 0;
-    uint64_t start_ns = clock_now_ns();
-    if (!g_spawn_async_with_pipes(NULL, (char **)argv, NULL,
-                                  G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, set_up_child,
-                                  parent, &child, NULL, &pipes[0].fd, &pipes[1].fd, error))
+    uint64_t deadline_ns = ns_from_now(timeout_s);
+    int output = options->output_fd ?: -1;
+    if (!g_spawn_async_with_pipes_and_fds(
+            options->dir, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
+            set_up_child, parent, -1, output, output, &options->extra_fd, &options->extra_fd_as,
+            options->extra_fd ? 1 : 0, &child, NULL, output < 0 ? &pipes[0].fd : NULL,
+            output < 0 ? &pipes[1].fd : NULL, error))
         return false;
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; output < 0 && i < 2; i++)
         fcntl(pipes[i].fd, F_SETFL, O_NONBLOCK);
 
-    uint64_t deadline_ns = start_ns + (uint64_t)(timeout_s * (double)NS_PER_S);
-    bool ended = await(child, pipes, deadline_ns, &parent->mask, process);
+    bool ended = await_watching(child, pipes, deadline_ns, options, &parent->mask, process);
+    if (!ended && options->grace_s > 0)
+        ask_to_end(child, pipes, options->grace_s, &parent->mask, process);
     kill(-child, SIGKILL);
     int status = 0;
     waitpid(child, &status, 0);
@@ -150,6 +182,11 @@ static bool supervise(const char *const *argv, double timeout_s, Parent *parent,
 }
 
 bool process_run(const char *const *argv, double timeout_s, Process *process, GError **error) {
+    return process_run_with(argv, timeout_s, &(ProcessOptions){0}, process, error);
+}
+
+bool process_run_with(const char *const *argv, double timeout_s, const ProcessOptions *options,
+                      Process *process, GError **error) {
     process->out = g_string_new(NULL);
     process->err = g_string_new(NULL);
 
@@ -166,12 +203,16 @@ bool process_run(const char *const *argv, double timeout_s, Process *process, GE
     struct sigaction wake = {.sa_handler = note_signal, .sa_flags = SA_RESTART}, before;
     sigaction(SIGCHLD, &wake, &before);
 
-    bool ran = !interruption && supervise(argv, timeout_s, &parent, process, error);
+    int earlier = interruption;
+    if (options->cleans_up)
+        interruption = 0;
+    bool ran = !interruption && supervise(argv, timeout_s, options, &parent, process, error);
+    interruption = earlier ?: interruption;
 
     sigaction(SIGCHLD, &before, NULL);
     sigprocmask(SIG_SETMASK, &inherited, NULL);
     /* A batch system signals the worker too, and that is no crash. */
-    if (!interruption)
+    if (!interruption || options->cleans_up)
         return ran;
     g_clear_error(error);
     g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "interrupted");

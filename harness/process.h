@@ -16,6 +16,22 @@ typedef struct {
  * The child also dies with the driver. Fails if it can't start, or with G_IO_ERROR_CANCELLED after
  * an interruption. `process` starts zeroed. */
 bool process_run(const char *const *argv, double timeout_s, Process *process, GError **error);
+
+/* For a program that is not ours. Each member may be left zero. */
+typedef struct {
+    const char *dir;
+    int output_fd; /* takes its standard output and error, in place of Process */
+    int extra_fd, extra_fd_as;
+    double grace_s; /* from SIGTERM to SIGKILL, when it is stopped */
+    /* Called when it has started, and then at this period. */
+    void (*watch)(GPid child, void *data);
+    void *data;
+    double period_s;
+    bool cleans_up; /* it runs even after an interruption */
+} ProcessOptions;
+
+bool process_run_with(const char *const *argv, double timeout_s, const ProcessOptions *options,
+                      Process *process, GError **error);
 void process_clear(Process *process);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Process, process_clear)
 

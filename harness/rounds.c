@@ -131,7 +131,8 @@ static void shuffle(GPtrArray *items, GRand *random) {
 }
 
 /* A resumed run replays the rounds from the first, so it keeps the order of an unbroken one. */
-bool rounds_run(Launcher *launcher, const Plan *plan, const Request *request, GError **error) {
+bool rounds_run(Launcher *launcher, const Plan *plan, const Request *request,
+                void *data G_GNUC_UNUSED, GError **error) {
     Rounds rounds = {launcher, rounds_budget_s(plan, request), MAX_TRIALS - plan->trials, 0};
     progress_start(&launcher->progress, "trials");
     progress_expect(&launcher->progress, 0, plan_reference_estimate_s(plan));

@@ -5,7 +5,8 @@
 #include "harness/launcher.h"
 #include "harness/plan.h"
 
-bool rounds_run(Launcher *launcher, const Plan *plan, const Request *request, GError **error);
+bool rounds_run(Launcher *launcher, const Plan *plan, const Request *request, void *data,
+                GError **error);
 
 /* For a plan of which nothing has run: the least time it takes. */
 double rounds_estimate_s(const Plan *plan);

@@ -29,12 +29,12 @@ static char *read_builtin(const char *name) {
 }
 
 static char *refuse_unreadable(const char *path, int cause, GError **error) {
-    value_error(error, "cannot read the suite %s: %s", path, g_strerror(cause));
+    value_error(error, "cannot read %s: %s", path, g_strerror(cause));
     return NULL;
 }
 
 /* Not g_file_get_contents, which would read an endless pipe or device to its end. */
-static char *read_file(const char *path, GError **error) {
+char *suite_read_file(const char *path, GError **error) {
     FILE *file = fopen(path, "re");
     if (!file)
         return refuse_unreadable(path, errno, error);
@@ -60,7 +60,7 @@ char *suite_read(const char *name, GError **error) {
     if (value_parse_choice(name, "suite", builtin, &index, NULL))
         return read_builtin(names[index]);
     if (strpbrk(name, "./") || g_file_test(name, G_FILE_TEST_EXISTS))
-        return read_file(name, error);
+        return suite_read_file(name, error);
     value_unknown(error, "suite or file", name, builtin);
     return NULL;
 }

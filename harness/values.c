@@ -208,6 +208,17 @@ bool value_parse_share(const char *text, double *share, GError **error) {
     return true;
 }
 
+bool value_parse_factor(const char *text, double *factor, GError **error) {
+    g_autofree char *number = g_strstrip(g_ascii_strdown(text, -1));
+    if (g_str_has_suffix(number, "x"))
+        number[strlen(number) - 1] = '\0';
+    long double quantity = 0;
+    if (!parse_quantity(number, share_units, &quantity))
+        return value_error(error, "\"%s\" is not a factor (try 0.5, 50%% or 2)", text);
+    *factor = (double)quantity;
+    return true;
+}
+
 bool value_parse_percentile(const char *text, double *percent, GError **error) {
     long double quantity = 0;
     if (!parse_quantity(text + MIN(strspn(text, "pP"), 1), percent_units, &quantity) ||

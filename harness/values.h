@@ -42,6 +42,8 @@ bool value_parse_duration(const char *text, double *seconds, GError **error);
 bool value_parse_moment(const char *text, double *seconds, GError **error);
 /* From 0 to 1: 0.7, 70%. */
 bool value_parse_share(const char *text, double *share, GError **error);
+/* 0.5, 50%, 2, 2x. */
+bool value_parse_factor(const char *text, double *factor, GError **error);
 /* From 50 to 100: 99, 99.9%, p99. */
 bool value_parse_percentile(const char *text, double *percent, GError **error);
 

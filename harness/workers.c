@@ -1,5 +1,6 @@
 #include "harness/workers.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "harness/commands/commands.h"
@@ -216,4 +217,9 @@ void workers_free(Workers *workers) {
     g_ptr_array_unref(workers->workers);
     g_hash_table_unref(workers->answers);
     g_free(workers);
+}
+
+double member_number(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
 }

@@ -4,10 +4,11 @@ DRIVER_PACKAGES := gio-unix-2.0 jansson gsl hwloc
 DRIVER_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(DRIVER_PACKAGES)))
 DRIVER_LIBS = $(shell pkg-config --libs $(DRIVER_PACKAGES)) -lcsv -lpfm -lm
 DRIVER_SOURCES := $(filter-out harness/main.c,$(wildcard harness/*.c harness/commands/*.c \
-	platforms/*.c platforms/probes/*.c plots/*.c results/*.c results/import/*.c))
+	harness/record/*.c harness/advice/*.c harness/fleet/*.c platforms/*.c platforms/probes/*.c \
+	plots/*.c results/*.c results/import/*.c results/traces/*.c))
 
 # Compiled into the driver, and looked up as /gcstress/PATH.
-RESOURCES := $(sort $(wildcard harness/suites/*.ini plots/gnuplot/*.gp plots/page/*))
+RESOURCES := $(sort $(wildcard harness/suites/*.ini harness/programs/* plots/gnuplot/*.gp plots/page/*))
 
 .PHONY: driver
 driver: $(BUILD)/gcstress

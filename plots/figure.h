@@ -10,6 +10,7 @@ typedef enum {
     SHAPE_CURVES,   /* medians joined by lines, with intervals from low to high */
     SHAPE_PROFILES, /* dense lines; low is a dotted bound, and high is y where a marker goes */
     SHAPE_EVENTS,   /* a marker for each point, on a stem in a dashed series */
+    SHAPE_SCATTER,  /* a marker for each point, and no more */
     SHAPE_BARS,     /* a row for each series, its value in y, with an interval */
     SHAPE_SPLITS,   /* likewise, with the part up to low solid and the rest hollow */
     SHAPE_DOTS,     /* likewise, as a dot */
@@ -19,6 +20,7 @@ typedef enum {
 typedef enum {
     SCALE_LINEAR, /* from zero */
     SCALE_LOG,
+    SCALE_SIGNED,     /* linear, over whatever the data span */
     SCALE_COUNT,      /* whole numbers, from one */
     SCALE_SHARE,      /* 0 to 1 */
     SCALE_PERCENTILE, /* 1 / (1 - quantile) */
@@ -77,7 +79,8 @@ void figure_add_panel(Figure *figure, const Panel *panel);
 guint figure_pen_of(const Figure *figure, const Series *series);
 
 static inline bool shape_has_intervals(Shape shape) {
-    return shape != SHAPE_PROFILES && shape != SHAPE_EVENTS && shape != SHAPE_SPLITS;
+    return shape != SHAPE_PROFILES && shape != SHAPE_EVENTS && shape != SHAPE_SPLITS &&
+           shape != SHAPE_SCATTER;
 }
 
 static inline bool shape_has_rows(Shape shape) {

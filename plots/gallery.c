@@ -172,3 +172,22 @@ bool gallery_publish(Gallery *gallery, GError **error) {
     }
     return true;
 }
+
+bool gallery_check_no_report(const char *dir, GError **error) {
+    g_autofree char *page = g_build_filename(dir, "report.html", NULL);
+    if (!*dir)
+        g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_USAGE, "-o needs a name");
+    else if (g_file_test(page, G_FILE_TEST_EXISTS))
+        g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_USAGE,
+                    "-o: %s holds a report, whose plots would be replaced", dir);
+    else
+        return true;
+    return false;
+}
+
+bool gallery_draw(const char *dir, const GPtrArray *figures, const FigureSize *size,
+                  GError **error) {
+    g_autoptr(Gallery) gallery = gallery_open(dir, error);
+    return gallery && gnuplot_draw(figures, size, gallery_drafts(gallery), error) &&
+           gallery_publish(gallery, error);
+}

@@ -11,13 +11,13 @@ static const char *const SHAPE_SCRIPTS[] = {
     [SHAPE_CURVES] = "gnuplot/curves.gp", [SHAPE_PROFILES] = "gnuplot/profiles.gp",
     [SHAPE_BARS] = "gnuplot/bars.gp",     [SHAPE_SPLITS] = "gnuplot/splits.gp",
     [SHAPE_RATIOS] = "gnuplot/ratios.gp", [SHAPE_DOTS] = "gnuplot/dots.gp",
-    [SHAPE_EVENTS] = "gnuplot/events.gp",
+    [SHAPE_EVENTS] = "gnuplot/events.gp", [SHAPE_SCATTER] = "gnuplot/scatter.gp",
 };
 
 static const char *const SCALE_NAMES[] = {
     [SCALE_LINEAR] = "linear",         [SCALE_LOG] = "log",
     [SCALE_COUNT] = "count",           [SCALE_SHARE] = "share",
-    [SCALE_PERCENTILE] = "percentile",
+    [SCALE_PERCENTILE] = "percentile", [SCALE_SIGNED] = "signed",
 };
 
 /* A gnuplot array in the making. gnuplot has no empty arrays, so each ends in a spare 0. */
@@ -85,7 +85,7 @@ static void append_frame(GString *out, const Layout *layout, const FigureSize *s
 static void append_axes(GString *out, const Figure *figure) {
     bool rows = shape_has_rows(figure->shape);
     const Axis *x = rows ? &figure->y : &figure->x;
-    g_string_append(out, "\n# A scale is linear, log, count, share or percentile.\n");
+    g_string_append(out, "\n# A scale is linear, signed, log, count, share or percentile.\n");
     script_set_text(out, "x_label", x->label);
     script_set_text(out, "x_scale", SCALE_NAMES[x->scale]);
     script_set_text(out, "x_unit", x->unit);
@@ -131,13 +131,18 @@ static void append_pens(GString *out, const Figure *figure, const Layout *layout
     lists_finish(out, (List *[]){&colour, &point, &dash, &label, &variant, NULL});
 }
 
-/* Of the values above zero, so that it suits any scale. */
+/* Of the values above zero, which suits any scale but the signed. */
 typedef struct {
     double least, most;
+    bool is_signed;
 } Extent;
 
+static Extent empty_extent(const Axis *axis) {
+    return (Extent){NAN, NAN, axis->scale == SCALE_SIGNED};
+}
+
 static void extend(Extent *extent, double value) {
-    if (value > 0) {
+    if (value > 0 || extent->is_signed) {
         extent->least = fmin(extent->least, value);
         extent->most = fmax(extent->most, value);
     }
@@ -146,7 +151,9 @@ static void extend(Extent *extent, double value) {
 /* A wide interval would squeeze the medians into a corner, so the axis follows it only so far. */
 static void panel_extents(const Figure *figure, const Panel *panel, Extent *x, Extent *y) {
     double reach = figure->y.scale == SCALE_LOG ? 3 : 1.6;
-    Extent bounds = *x = *y = (Extent){NAN, NAN};
+    Extent bounds = {NAN, NAN, false};
+    *x = empty_extent(&figure->x);
+    *y = empty_extent(&figure->y);
     for (guint s = 0; s < panel->series->len; s++) {
         const GArray *points = ((Series *)panel->series->pdata[s])->points;
         for (guint i = 0; i < points->len; i++) {
@@ -166,7 +173,8 @@ static void panel_extents(const Figure *figure, const Panel *panel, Extent *x, E
 
 /* Panels of one family share their ranges. */
 static void shared_extents(const Figure *figure, const Panel *panel, Extent *x, Extent *y) {
-    *x = *y = (Extent){NAN, NAN};
+    *x = empty_extent(&figure->x);
+    *y = empty_extent(&figure->y);
     for (guint p = 0; p < figure->panels->len; p++) {
         const Panel *other = figure->panels->pdata[p];
         if (other->family != panel->family)

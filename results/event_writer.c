@@ -9,8 +9,8 @@
 
 #define LONGEST_KIND 64
 #define LONGEST_NUMBER 20
-/* Enough for the 15 columns of trace.csv. */
-#define LONGEST_ROW (LONGEST_KIND + 15 * (LONGEST_NUMBER + 1))
+/* Enough for the 21 columns of trace.csv. */
+#define LONGEST_ROW (LONGEST_KIND + 21 * (LONGEST_NUMBER + 1))
 #define BUFFER_BYTES (256 * 1024)
 
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
 struct EventWriter {
     Output pauses;
     Output trace;
+    Derivation so_far;
 };
 
 static gboolean open_output(Output *output, const char *dir, const char *name, const char *header,
@@ -53,8 +54,9 @@ static gboolean close_output(Output *output, GError **error) {
 EventWriter *event_writer_open(const char *trial_dir, GError **error) {
     static const char PAUSES[] = "start_ns,end_ns,kind,thread,before_bytes,after_bytes\n";
     static const char TRACE[] = "time_ns,event,rss_bytes" SPACE_COLUMNS("heap")
-        SPACE_COLUMNS("young") SPACE_COLUMNS("old") "\n";
+        SPACE_COLUMNS("young") SPACE_COLUMNS("old") DERIVED_COLUMNS "\n";
     EventWriter *writer = g_new0(EventWriter, 1);
+    writer->so_far = DERIVATION_START;
     if (open_output(&writer->pauses, trial_dir, "pauses.csv", PAUSES, error) &&
         open_output(&writer->trace, trial_dir, "trace.csv", TRACE, error))
         return writer;
@@ -144,7 +146,11 @@ void event_writer_add_point(EventWriter *writer, const TracePoint *point) {
     at = put_size(at, point->rss_bytes);
     at = put_space(at, &point->heap);
     at = put_space(at, &point->young);
-    end_row(&writer->trace, put_space(at, &point->old));
+    at = put_space(at, &point->old);
+    Derived row = trace_derive(&writer->so_far, point, NULL);
+    for (size_t i = 0; i < DERIVED_COUNT; i++)
+        at = put_size(at, row.all[i]);
+    end_row(&writer->trace, at);
 }
 
 gboolean event_writer_close(EventWriter *writer, GError **error) {

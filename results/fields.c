@@ -46,7 +46,8 @@ const Field FIELDS[] = {
          "The time from its intended start within which an iteration is to end"),
     WORK("percentile", UNIT_NUMBER, KEY_REQUEST, "percentile",
          "In a search for the highest rate: how many of 100 must meet the deadline"),
-    WORK("source", UNIT_TEXT, KEY_LOCAL, "source", "The name of the log that was imported"),
+    WORK("source", UNIT_TEXT, KEY_LOCAL, "source",
+         "The name of the log that was imported, or the program that was recorded"),
 
     CONTENDER("gc", UNIT_TEXT, KEY_REQUEST, "collector", "As written, with its options"),
     CONTENDER("gc_options", UNIT_JSON, KEY_NONE, "collector options", "With defaults filled in"),
@@ -155,6 +156,8 @@ const Field FIELDS[] = {
           "and found `alive`"),
     TRIAL("jvm", UNIT_JSON, "JVM", "A JVM's name, version, flags and threads"),
     TRIAL("log", UNIT_JSON, "log", "An imported log's format, files, dates and unread lines"),
+    TRIAL("recording", UNIT_JSON, "recording",
+          "A recorded program's command and sampling, and what the recorder itself used"),
     TRIAL("flags", UNIT_JSON, "flags",
           "Any of `few-collections`, `disturbed`, `oversubscribed` and `promise-missed`; for a "
           "log, of "

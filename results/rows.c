@@ -60,3 +60,18 @@ void rows_append_csv(GString *out, json_t *row, const char *const *spread, gbool
     append_members(out, row, "", spread, header);
     out->str[out->len - 1] = '\n';
 }
+
+char *rows_render(const json_t *rows, gboolean csv) {
+    static const char *const NOTHING[] = {NULL};
+    GString *out = g_string_new(NULL);
+    if (!csv) {
+        rows_append_json(out, rows, JSON_INDENT(2));
+        g_string_append_c(out, '\n');
+    }
+    for (size_t i = 0; csv && i < json_array_size(rows); i++) {
+        if (i == 0)
+            rows_append_csv(out, json_array_get(rows, 0), NOTHING, TRUE);
+        rows_append_csv(out, json_array_get(rows, i), NOTHING, FALSE);
+    }
+    return g_string_free(out, FALSE);
+}

@@ -9,10 +9,8 @@ static const char *const HEADINGS[] = {"<collector", ">covers",    ">pauses", ">
                                        ">paused",    ">median",    ">p99",    ">max",
                                        ">stalls",    ">collected", "<",       NULL};
 static const char *const BEFORE_SHARE[] = {"wall_s", "pauses", "pause_total_ms", NULL};
-static const char *const AFTER_SHARE[] = {"pause_p50_ms",    "pause_p99_ms",
-                                          "pause_max_ms",    "stall_total_ms",
-
-                                          "collected_bytes", NULL};
+static const char *const AFTER_SHARE[] = {"pause_p50_ms",   "pause_p99_ms",    "pause_max_ms",
+                                          "stall_total_ms", "collected_bytes", NULL};
 
 static void add_values(Grid *grid, Legend *legend, const Configuration *run,
                        const char *const *metrics) {
@@ -27,7 +25,13 @@ static void add_run(Grid *grid, Legend *legend, const Configuration *configurati
     run.trials = run.ok = only;
     run.settings = trial;
 
-    grid_cell(grid, legend_collector(legend, run.gc));
+    g_autofree char *collector = legend_collector(legend, run.gc);
+    grid_cell(grid, g_strjoin(" at ", collector, run.heap_spec, NULL));
+    if (trial_status(trial) != TRIAL_OK) {
+        grid_remark(grid, g_strjoin(": ", STATUS_NAMES[trial_status(trial)],
+                                    trial_text(trial, "reason"), NULL));
+        return;
+    }
     add_values(grid, legend, &run, BEFORE_SHARE);
     double share = trial_paused_share(trial);
     grid_cell(grid, isnan(share) ? g_strdup("n/a") : g_strdup_printf("%.2f%%", share * 100));
@@ -45,8 +49,8 @@ void summary_put_logs(Page *page, Legend *legend, const Summary *summary, const 
             continue;
         if (g_strcmp0(source, shown) != 0)
             grid_group(grid, shown = source);
-        for (guint t = 0; t < configuration->ok->len; t++)
-            add_run(grid, legend, configuration, configuration->ok->pdata[t]);
+        for (guint t = 0; t < configuration->trials->len; t++)
+            add_run(grid, legend, configuration, configuration->trials->pdata[t]);
     }
     page_grid(page, grid);
 }

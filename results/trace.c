@@ -23,13 +23,24 @@ static const Column COLUMNS[] = {
     SIZE("old_max_bytes", old.max_bytes),
 };
 
-static int by_time(gconstpointer a, gconstpointer b) {
+Derived trace_derive(Derivation *so_far, const TracePoint *point, EventClass *kind) {
+    EventClass found = derivation_classify(so_far, point->event);
+    if (kind)
+        *kind = found;
+    return derive(
+        so_far, found, (double)point->time_ns,
+        (DerivedBytes){point->heap.before_bytes, point->young.before_bytes,
+                       point->old.before_bytes},
+        (DerivedBytes){point->heap.used_bytes, point->young.used_bytes, point->old.used_bytes});
+}
+
+int trace_by_time(gconstpointer a, gconstpointer b) {
     const TracePoint *first = a, *second = b;
     return (first->time_ns > second->time_ns) - (first->time_ns < second->time_ns);
 }
 
 GArray *trace_read(const char *path, GError **error) {
     static const RowFormat FORMAT = {COLUMNS, G_N_ELEMENTS(COLUMNS), sizeof(TracePoint), NULL,
-                                     by_time};
+                                     trace_by_time};
     return csv_rows_read(path, &FORMAT, error);
 }

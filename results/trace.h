@@ -1,6 +1,8 @@
 /* trace.csv. Sizes are NAN where unknown. */
 #pragma once
 
+#include "results/derived.h"
+
 #include <glib.h>
 
 typedef struct {
@@ -19,5 +21,11 @@ typedef struct {
     TraceSpace old;
 } TracePoint;
 
-/* An array of TracePoint in order of time. */
+/* Of the points in order. `kind` may be NULL. */
+Derived trace_derive(Derivation *so_far, const TracePoint *point, EventClass *kind);
+
+int trace_by_time(gconstpointer a, gconstpointer b);
+
+/* An array of TracePoint in order of time. The derived columns follow from those, and are not read.
+ */
 GArray *trace_read(const char *path, GError **error);

@@ -7,20 +7,13 @@
 enum { LEAST_UNBATCHED_NS = 2000, BATCH_NS = 8000 };
 
 extern const workload workload_paper, workload_bosl, workload_boll, workload_sosl, workload_soll,
-    workload_gcbench, workload_handoff, workload_mutate, workload_fragment, workload_large;
+    workload_gcbench, workload_handoff, workload_mutate, workload_fragment, workload_large,
+    workload_replay;
 
 const workload *const workloads[] = {
-    &workload_paper,
-    &workload_bosl,
-    &workload_boll,
-    &workload_sosl,
-    &workload_soll,
-    &workload_gcbench,
-    &workload_handoff,
-    &workload_mutate,
-    &workload_fragment,
-    &workload_large,
-    NULL,
+    &workload_paper,    &workload_bosl,    &workload_boll,    &workload_sosl,
+    &workload_soll,     &workload_gcbench, &workload_handoff, &workload_mutate,
+    &workload_fragment, &workload_large,   &workload_replay,  NULL,
 };
 
 const char *const structure_names[] = {

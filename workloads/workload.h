@@ -66,6 +66,10 @@ typedef struct workload {
     const void *variant;
     uint64_t default_counts[STRUCTURE_KINDS]; /* the first, where there are no structures */
     uint64_t default_live_bytes;
+    /* Optional, for work that has a length and a pace of its own: defaults of the count and rate.
+     */
+    uint64_t (*natural_count)(const work *work);
+    uint64_t natural_rate;
 
     /* Optional. Why its options don't go together, and why its objects can't be put in scopes. */
     const char *(*refusal)(const work *work);

@@ -10,7 +10,7 @@ void gc_settings_reset(gc_setting *settings, const gc_option *options) {
 }
 
 static bool parse_value(gc_setting *setting, const gc_option *option, const char *text) {
-    if (option->type == GC_OPTION_PATH || option->type == GC_OPTION_TEXT) {
+    if (gc_option_is_text(option->type)) {
         setting->text = text;
         return true;
     }
@@ -22,9 +22,9 @@ static bool parse_value(gc_setting *setting, const gc_option *option, const char
     }
     char *end;
     errno = 0;
-    if (option->type == GC_OPTION_SHARE) {
-        double share = strtod(text, &end);
-        setting->number = share >= 0 && share <= 1 ? (uint64_t)(share * GC_WHOLE_SHARE + 0.5) : 0;
+    if (gc_option_is_decimal(option->type)) {
+        double parts = strtod(text, &end) * GC_WHOLE_SHARE + 0.5;
+        setting->number = parts >= 0 && parts < (double)INT64_MAX ? (uint64_t)parts : UINT64_MAX;
     } else {
         setting->number = strtoull(text, &end, 10);
     }

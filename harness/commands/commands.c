@@ -6,6 +6,7 @@
 #include "harness/values.h"
 #include "platforms/error.h"
 #include "results/error.h"
+#include "results/output.h"
 
 static void explain_unknown_option(const char *argument, const GOptionEntry *entries,
                                    GError **error) {
@@ -85,4 +86,32 @@ int command_fail(const GError *error) {
                  g_error_matches(error, PLATFORM_ERROR, PLATFORM_ERROR_USAGE) ||
                  g_error_matches(error, RESULTS_ERROR, RESULTS_ERROR_USAGE);
     return usage ? STATUS_USAGE : STATUS_FAILED;
+}
+
+bool command_check_new_folder(const char *dir, GError **error) {
+    if (!dir || !*dir)
+        return value_error(error, "say where the results go, with -o DIR");
+    g_autoptr(GDir) folder = g_dir_open(dir, 0, NULL);
+    bool taken = folder ? g_dir_read_name(folder) != NULL : g_file_test(dir, G_FILE_TEST_EXISTS);
+    return !taken ||
+           value_error(error, "%s exists and is not an empty folder; name a new one", dir);
+}
+
+int command_print_folder(const char *dir) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Results) results = results_load((const char *[]){dir, NULL}, &error);
+    if (!results)
+        return command_fail(error);
+    g_autoptr(Summary) summary = summary_new(results, NULL);
+    g_autofree char *table = summary_render(summary, FORMAT_TABLE);
+    fputs(table, stdout);
+    fflush(stdout);
+    g_autofree char *quoted = g_shell_quote(dir);
+    command_message("for plots: gcstress report %s", quoted);
+    return STATUS_OK;
+}
+
+bool command_blame(const char *flag, GError **error) {
+    g_prefix_error(error, "%s: ", flag);
+    return false;
 }

@@ -21,6 +21,10 @@ int command_report(int argc, char **argv);
 int command_timeline(int argc, char **argv);
 int command_compare(int argc, char **argv);
 int command_import(int argc, char **argv);
+int command_record(int argc, char **argv);
+int command_forecast(int argc, char **argv);
+int command_diversity(int argc, char **argv);
+int command_advise(int argc, char **argv);
 
 /* Parses a command's options and returns its operands (free with g_strfreev), or NULL with a usage
  * error, which for an unknown option names the nearest one. Answers --help itself, and exits.
@@ -35,3 +39,10 @@ void command_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Prints the error. Returns STATUS_USAGE for one in G_OPTION_ERROR, a PLATFORM_ERROR_USAGE or a
  * RESULTS_ERROR_USAGE; otherwise STATUS_FAILED. */
 int command_fail(const GError *error);
+
+/* For -o, before any input is used up or anything is run. */
+bool command_check_new_folder(const char *dir, GError **error);
+/* Prints the summary of a folder of logs or recordings, and returns the exit status. */
+int command_print_folder(const char *dir);
+/* Prefixes the error with a flag's name, and returns false. */
+bool command_blame(const char *flag, GError **error);

@@ -2,6 +2,7 @@
 
 #include "harness/choice.h"
 #include "harness/commands/commands.h"
+#include "harness/record/wishes.h"
 #include "harness/request.h"
 #include "harness/suite.h"
 
@@ -47,6 +48,11 @@ static json_t *describe_all(Workers *workers, GError **error) {
     for (char **name = names; *name; name++)
         if (json_array_append_new(suites, describe_suite(*name, error)) != 0)
             return NULL;
+    g_autoptr(Knowledge) knowledge = knowledge_load(NULL, error);
+    if (!knowledge)
+        return NULL;
+    json_array_append_new(suites, wishes_describe_suite());
+    json_object_set_new(all, "programs", knowledge_describe(knowledge));
     return g_steal_pointer(&all);
 }
 
@@ -96,6 +102,7 @@ static void print_text(const json_t *all) {
         {"collectors", "Collectors (--gc)\n"},
         {"workloads", "\nWorkloads (--workload)\n"},
         {"suites", "\nSuites (gcstress run SUITE)\n"},
+        {"programs", "\nJava programs (gcstress record --program)\n"},
     };
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {

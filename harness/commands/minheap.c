@@ -9,6 +9,10 @@ int command_minheap(int argc, char **argv) {
         "work --reps times in a row. With --keep-promise, it finds the smallest in which a "
         "real-time\n"
         "collector finishes every cycle on schedule.",
-        PLAN_SEARCH, heap_search_estimate_s, heap_search_run};
+        PLAN_SEARCH,
+        heap_search_estimate_s,
+        heap_search_run,
+        NULL,
+        NULL};
     return campaign_main(argc, argv, &method);
 }

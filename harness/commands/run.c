@@ -1,5 +1,6 @@
 #include "harness/campaign.h"
 #include "harness/commands/commands.h"
+#include "harness/record/wishes.h"
 #include "harness/rounds.h"
 
 int command_run(int argc, char **argv) {
@@ -8,6 +9,14 @@ int command_run(int argc, char **argv) {
         "SUITE is a name from `gcstress list`, or an INI file whose keys are the long options;\n"
         "flags override it. Each LIST takes commas, and the plan is their product. With no suite\n"
         "and none of --gc to --deadline, the suite is quick.",
-        PLAN_MEASURE, rounds_estimate_s, rounds_run};
+        PLAN_MEASURE,
+        rounds_estimate_s,
+        rounds_run,
+        NULL,
+        NULL};
+    if (argc > 1 && g_ascii_strcasecmp(argv[1], RECORD_SUITE) == 0) {
+        argv[0] = "record";
+        return command_record(argc, argv);
+    }
     return campaign_main(argc, argv, &method);
 }

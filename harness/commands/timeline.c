@@ -37,22 +37,17 @@ static void wishes_clear(Wishes *wishes) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Wishes, wishes_clear)
 
-static bool blame(const char *flag, GError **error) {
-    g_prefix_error(error, "%s: ", flag);
-    return false;
-}
-
 static bool parse_wishes(const Wishes *wishes, Timeline *timeline, GError **error) {
     double window_s = 0;
     if (wishes->window && !value_parse_duration(wishes->window, &window_s, error))
-        return blame("--window", error);
+        return command_blame("--window", error);
     if (wishes->window && window_s < LEAST_WINDOW_S)
         return value_error(error, "--window: the least is 10us");
     timeline->window_ns = llround(window_s * 1e9);
     if (wishes->target && !value_parse_share(wishes->target, &timeline->target, error))
-        return blame("--target", error);
+        return command_blame("--target", error);
     if (wishes->from && !value_parse_moment(wishes->from, &timeline->strip_s, error))
-        return blame("--from", error);
+        return command_blame("--from", error);
     g_autoptr(ReportRequest) request = report_request_parse(NULL, wishes->size, false, error);
     if (request)
         timeline->size = request->size;
@@ -123,9 +118,8 @@ static bool settle(Timeline *timeline, GError **error) {
 }
 
 static bool write_files(Timeline *timeline, const char *dir, GError **error) {
-    g_autofree char *page = g_build_filename(dir, "report.html", NULL);
-    if (g_file_test(page, G_FILE_TEST_EXISTS))
-        return value_error(error, "-o: %s holds a report, whose plots would be replaced", dir);
+    if (!gallery_check_no_report(dir, error))
+        return false;
     g_autofree char *pauses_path = trial_file(timeline->trial, "pauses.csv");
     g_autofree char *trace_path = trial_file(timeline->trial, "trace.csv");
     g_autoptr(GArray) pauses = pauses_read(pauses_path, error);

@@ -21,11 +21,6 @@ static GString *format_latency(const json_t *pairs) {
     return text;
 }
 
-static int by_time(gconstpointer a, gconstpointer b) {
-    const TracePoint *first = a, *second = b;
-    return (first->time_ns > second->time_ns) - (first->time_ns < second->time_ns);
-}
-
 static GArray *with_samples(GArray *collections, Interval interval, const GArray *samples) {
     const TraceSpace unknown = {NAN, NAN, NAN, NAN};
     GArray *trace = g_array_copy(collections);
@@ -40,7 +35,7 @@ static GArray *with_samples(GArray *collections, Interval interval, const GArray
                             unknown};
         g_array_append_val(trace, point);
     }
-    g_array_sort(trace, by_time);
+    g_array_sort(trace, trace_by_time);
     return trace;
 }
 

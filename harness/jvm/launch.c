@@ -5,42 +5,12 @@
 
 #include "harness/job.h"
 
-#define TWIN_JAR "gcstress-twin.jar"
 #define TWIN_CLASS "gcstress.Main"
 
 static const char *const flag_variables[] = {
     "JAVA_TOOL_OPTIONS",   "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS",
     "OPENJ9_JAVA_OPTIONS", "IBM_JAVA_OPTIONS", NULL,
 };
-
-/* `named` is a program, a JVM's home folder, or NULL. Links are left, since a version manager's
- * shim goes by the name that it is called by. */
-static char *find_java(const char *named) {
-    const char *home = g_getenv("JAVA_HOME");
-    if (!named)
-        named = home && *home ? home : "java";
-    bool is_home = strchr(named, '/') && g_file_test(named, G_FILE_TEST_IS_DIR);
-    g_autofree char *program = g_build_filename(named, is_home ? "bin/java" : NULL, NULL);
-    return g_find_program_in_path(program);
-}
-
-static char *library_of(const char *java, const Flavour *flavour) {
-    g_autofree char *real = realpath(java, NULL);
-    g_autofree char *bin = g_path_get_dirname(real ? real : java);
-    g_autofree char *path = g_build_filename(bin, "..", flavour->library, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_canonicalize_filename(path, NULL) : NULL;
-}
-
-/* OpenJ9 has a libjvm.so in HotSpot's place too, so it is looked for first. */
-static const Flavour *flavour_on_disk(const char *java) {
-    g_autofree char *openj9 = library_of(java, &OPENJ9), *hotspot = library_of(java, &HOTSPOT);
-    return openj9 ? &OPENJ9 : hotspot ? &HOTSPOT : NULL;
-}
-
-const Flavour *launch_default_flavour(void) {
-    g_autofree char *java = find_java(NULL);
-    return java ? flavour_on_disk(java) : NULL;
-}
 
 void launch_refuse_flavour(const Launch *launch) {
     reply_status("skipped", "%s is not %s (%s; name it with :java=PATH)", launch->java,
@@ -62,11 +32,10 @@ static void check_user_flag(const char *flag) {
         const char *pattern, *remedy;
     } reserved[] = {
         {"^[^-]", "flags start with a dash"},
-        {"^-Xm[sx]|^-XX:(Max|Min|Initial)(HeapSize|RAM)", "use --heap"},
+        {HEAP_FLAG, "use --heap"},
         {"^-XX:[-+]AlwaysPreTouch$", "use --pretouch"},
         {"^-XX:ActiveProcessorCount", "use --gc-cpus"},
-        {"^-XX:[-+]Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon|ConcMarkSweep)GC$|^-Xgcpolicy:",
-         "use --gc"},
+        {COLLECTOR_FLAG, "use --gc"},
         {"^-Xlog:disable|^-Xverbosegclog", "pauses are read from the log; use --verbose-gc"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
@@ -86,19 +55,12 @@ static GStrv parse_user_flags(const char *text) {
     return flags;
 }
 
-/* HotSpot would leave the report of a crash in the working directory. */
-static void add_error_file(Launch *launch, const char *dir) {
-    g_autoptr(GString) folder = g_string_new(dir ? dir : g_get_tmp_dir());
-    g_string_replace(folder, "%", "%%", 0);
-    arguments_add(launch->flags, "-XX:ErrorFile=%s/hs_err_pid%%p.log", folder->str);
-}
-
 Launch *launch_new(const Order *order, const char *verb) {
     const char *named = order_text(order, "gc.java");
     Launch *launch = g_new(Launch, 1);
     *launch = (Launch){
         .flavour = order->collector->flavour,
-        .java = find_java(named),
+        .java = jvm_find(named),
         .jar = path_beside_worker(TWIN_JAR),
         .flags = g_ptr_array_new_with_free_func(g_free),
         .user_flags = parse_user_flags(order_text(order, "gc.flags")),
@@ -110,14 +72,15 @@ Launch *launch_new(const Order *order, const char *verb) {
                                 "default-jdk-headless; then run make again)");
     if (!launch->java)
         refuse_missing_java(named, launch->flavour);
-    const Flavour *found = flavour_on_disk(launch->java);
+    const Flavour *found = jvm_flavour(launch->java);
     if (found && found != launch->flavour)
         launch_refuse_flavour(launch);
     /* The direct memory is for the latency histograms. */
     launch_add_flags(launch, "-XX:+ExitOnOutOfMemoryError -XX:MaxDirectMemorySize=128m");
     launch_add_flags(launch, launch->flavour->flags);
     if (launch->flavour == &HOTSPOT)
-        add_error_file(launch, order_text(order, "dir"));
+        g_ptr_array_add(launch->flags,
+                        jvm_error_file_flag(order_text(order, "dir") ?: g_get_tmp_dir()));
     for (char **flag = launch->user_flags; *flag; flag++)
         g_ptr_array_add(launch->flags, g_strdup(*flag));
     arguments_add(launch->arguments, "%s", verb);
@@ -130,9 +93,12 @@ void launch_add_flags(Launch *launch, const char *flags) {
         g_ptr_array_add(launch->flags, g_strdup(*word));
 }
 
+/* A factor goes in millionths. */
 static void add_member(Launch *launch, const char *prefix, const char *key, const json_t *value) {
     if (json_is_string(value))
         arguments_add(launch->arguments, "%s%s=%s", prefix, key, json_string_value(value));
+    else if (json_is_real(value))
+        arguments_add(launch->arguments, "%s%s=%.0f", prefix, key, json_real_value(value) * 1e6);
     else
         arguments_add(launch->arguments, "%s%s=%lld", prefix, key, json_integer_value(value));
 }
@@ -181,7 +147,7 @@ json_t *launch_ignored_variables(void) {
 
 json_t *launch_files(const Launch *launch) {
     json_t *files = json_pack("{s:o}", TWIN_JAR, json_from_text(launch->jar));
-    g_autofree char *library = library_of(launch->java, launch->flavour);
+    g_autofree char *library = jvm_library(launch->java, launch->flavour);
     const char *jvm = library ? library : launch->java;
     json_object_set_new(files, jvm, json_from_text(jvm));
     return files;

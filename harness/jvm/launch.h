@@ -29,6 +29,4 @@ json_t *launch_ignored_variables(void);
 /* The files whose change makes this another contender, by title. */
 json_t *launch_files(const Launch *launch);
 
-/* Of the JVM that is used when none is named, as far as files can tell; NULL if they can't. */
-const Flavour *launch_default_flavour(void);
 _Noreturn void launch_refuse_flavour(const Launch *launch);

@@ -30,7 +30,7 @@ static json_t *describe_options(void) {
 
 static _Noreturn void answer_describe(const Order *order) {
     json_t *answer = order_ask_c_worker(order, "describe"), *collectors = json_array();
-    const Flavour *usual = launch_default_flavour() == &OPENJ9 ? &OPENJ9 : &HOTSPOT;
+    const Flavour *usual = jvm_usual_flavour();
     for (const Collector *each = COLLECTORS; each->name; each++)
         json_array_append_new(collectors,
                               json_pack("{s:s, s:s, s:b, s:s?, s:s, s:o}", "name", each->name,

@@ -1,8 +1,8 @@
 /* What the driver asks of the worker: see docs/worker-protocol.md. */
 #pragma once
 
-#include "harness/jvm/catalogue.h"
 #include "harness/jvm/reply.h"
+#include "harness/jvms.h"
 
 typedef struct {
     char **words;               /* KEY=VALUE */

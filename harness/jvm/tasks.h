@@ -3,8 +3,8 @@
 
 #include <sys/types.h>
 
-#include "harness/jvm/catalogue.h"
 #include "harness/jvm/reply.h"
+#include "harness/jvms.h"
 
 typedef struct {
     pid_t id;

@@ -20,7 +20,7 @@
 #define TYPICAL_OVER_FASTEST 4.0
 
 static void describe_values(const gc_option *option) {
-    if (option->type == GC_OPTION_PATH || option->type == GC_OPTION_TEXT) {
+    if (gc_option_is_text(option->type)) {
         json_text("default", option->preset_text);
     } else if (option->type == GC_OPTION_CHOICE) {
         json_text("default", option->choices[option->preset]);
@@ -28,7 +28,7 @@ static void describe_values(const gc_option *option) {
         for (const char *const *choice = option->choices; *choice; choice++)
             json_text(NULL, *choice);
         json_close(']');
-    } else if (option->type == GC_OPTION_SHARE) {
+    } else if (gc_option_is_decimal(option->type)) {
         fprintf(json_raw("default"), "\"%g\"", (double)option->preset / GC_WHOLE_SHARE);
         json_real("min", (double)option->min / GC_WHOLE_SHARE);
         json_real("max", (double)option->max / GC_WHOLE_SHARE);
@@ -48,7 +48,7 @@ static void describe_options(const gc_option *options) {
     static const char *const types[] = {
         [GC_OPTION_SIZE] = "size",   [GC_OPTION_COUNT] = "count",   [GC_OPTION_TIME] = "time",
         [GC_OPTION_SHARE] = "share", [GC_OPTION_CHOICE] = "choice", [GC_OPTION_PATH] = "path",
-        [GC_OPTION_TEXT] = "text"};
+        [GC_OPTION_TEXT] = "text",   [GC_OPTION_FACTOR] = "factor", [GC_OPTION_TRACE] = "trace"};
     json_open("options", '[');
     for (const gc_option *option = options; option && option->name; option++) {
         json_open(NULL, '{');
@@ -148,6 +148,8 @@ void answer_size(const work *w) {
     json_count("count", w->count);
     json_count("live_bytes", w->live_bytes);
     json_count("warmup", w->warmup);
+    if (w->workload->natural_rate)
+        json_count("rate", w->workload->natural_rate);
     json_count("latency_batch", work_batch(w));
     json_count("iteration_ns", w->workload->size(w).iteration_ns);
     json_settings("workload_options", w->workload->options, w->options);

@@ -48,13 +48,13 @@ void json_bool(const char *key, bool value) {
 void json_settings(const char *key, const gc_option *options, const gc_setting *settings) {
     json_open(key, '{');
     for (size_t i = 0; options && options[i].name; i++) {
-        if (options[i].type == GC_OPTION_PATH || options[i].type == GC_OPTION_TEXT)
+        if (gc_option_is_text(options[i].type))
             json_text(options[i].name, settings[i].text);
         else if (options[i].automatic && settings[i].number == 0)
             json_text(options[i].name, NULL);
         else if (options[i].type == GC_OPTION_CHOICE)
             json_text(options[i].name, options[i].choices[settings[i].number]);
-        else if (options[i].type == GC_OPTION_SHARE)
+        else if (gc_option_is_decimal(options[i].type))
             json_real(options[i].name, (double)settings[i].number / GC_WHOLE_SHARE);
         else
             json_count(options[i].name, settings[i].number);

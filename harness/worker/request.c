@@ -107,7 +107,9 @@ static void parse_work(work *w, char **words) {
     w->weak = scaling && strcmp(scaling, "weak") == 0;
     w->threads = (unsigned)number(words, "threads", 1, 1, MAX_THREADS);
     w->items = number(words, "items", DEFAULT_ITEMS, 0, UINT64_MAX);
-    w->count = number(words, "count", w->workload->default_counts[w->structure], 1, UINT64_MAX);
+    uint64_t usual_count = w->workload->natural_count ? w->workload->natural_count(w)
+                                                      : w->workload->default_counts[w->structure];
+    w->count = number(words, "count", usual_count, 1, UINT64_MAX);
     w->warmup = number(words, "warmup", w->count / COUNT_PER_WARMUP_ITERATION, 0, UINT64_MAX);
     w->live_bytes = number(words, "live", w->workload->default_live_bytes, 0, UINT64_MAX);
     w->rate = number(words, "rate", 0, 0, UINT64_MAX);

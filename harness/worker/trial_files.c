@@ -1,6 +1,7 @@
 /* A trial's raw events, as the files of its folder. */
 #include "harness/worker/json.h"
 #include "harness/worker/trial.h"
+#include "results/derived.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -52,20 +53,39 @@ static void write_sizes(gc_sizes sizes, FILE *out) {
             sizes.after_bytes, sizes.committed_bytes, sizes.max_bytes);
 }
 
-static void write_collection(const trial *t, const gc_pause *pause, FILE *out) {
+static DerivedBytes by_generation(const gc_pause *pause, uint64_t heap_bytes,
+                                  uint64_t young_bytes) {
+    double young = pause->young.max_bytes ? (double)young_bytes : NAN;
+    return (DerivedBytes){(double)heap_bytes, young, (double)heap_bytes - young};
+}
+
+static void write_derived(Derivation *so_far, const gc_pause *pause, uint64_t time_ns, FILE *out) {
+    Derived row =
+        derive(so_far, derivation_classify(so_far, gc_cycle_name(pause->kind)), (double)time_ns,
+               by_generation(pause, pause->heap.before_bytes, pause->young.before_bytes),
+               by_generation(pause, pause->heap.after_bytes, pause->young.after_bytes));
+    for (size_t i = 0; i < DERIVED_COUNT; i++)
+        if (isnan(row.all[i]))
+            fputc(',', out);
+        else
+            fprintf(out, ",%" PRIu64, (uint64_t)row.all[i]);
+}
+
+static void write_collection(const trial *t, const gc_pause *pause, Derivation *so_far, FILE *out) {
     fprintf(out, "%" PRIu64 ",%s,", since_start(t, pause->end_ns), gc_cycle_name(pause->kind));
     gc_sizes whole = pause->heap, young = pause->young;
     write_sizes(whole, out);
     if (young.max_bytes == 0) {
-        fputs(",,,,,,,,\n", out);
-        return;
+        fputs(",,,,,,,,", out);
+    } else {
+        write_sizes(young, out);
+        write_sizes((gc_sizes){whole.before_bytes - young.before_bytes,
+                               whole.after_bytes - young.after_bytes,
+                               whole.committed_bytes - young.committed_bytes,
+                               whole.max_bytes - young.max_bytes},
+                    out);
     }
-    write_sizes(young, out);
-    write_sizes((gc_sizes){whole.before_bytes - young.before_bytes,
-                           whole.after_bytes - young.after_bytes,
-                           whole.committed_bytes - young.committed_bytes,
-                           whole.max_bytes - young.max_bytes},
-                out);
+    write_derived(so_far, pause, since_start(t, pause->end_ns), out);
     fputc('\n', out);
 }
 
@@ -75,13 +95,14 @@ static void write_trace(const trial *t, FILE *out) {
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         fprintf(out, ",%s_before_bytes,%s_used_bytes,%s_committed_bytes,%s_max_bytes", parts[i],
                 parts[i], parts[i], parts[i]);
-    fputc('\n', out);
+    fputs(DERIVED_COLUMNS "\n", out);
+    Derivation so_far = DERIVATION_START;
     for (size_t p = 0, s = 0; p < t->pause_count || s < t->sample_count;) {
         if (s == t->sample_count ||
             (p < t->pause_count && t->pauses[p].end_ns <= t->samples[s].time_ns)) {
-            write_collection(t, &t->pauses[p++], out);
+            write_collection(t, &t->pauses[p++], &so_far, out);
         } else {
-            fprintf(out, "%" PRIu64 ",sample,%" PRIu64 ",,,,,,,,,,,,\n",
+            fprintf(out, "%" PRIu64 ",sample,%" PRIu64 ",,,,,,,,,,,,,,,,,,\n",
                     since_start(t, t->samples[s].time_ns), t->samples[s].bytes);
             s++;
         }

@@ -3,9 +3,12 @@
 
 is_log(scale) = scale eq 'log' || scale eq 'percentile'
 padding(least, most) = (1.0 * most / least)**0.06 * (most < 1.02 * least ? 1.2 : 1)
-range_from(scale, least, most) = scale eq 'log' ? least / padding(least, most) : \
+margin(least, most) = most > least ? 0.07 * (most - least) : 1
+range_from(scale, least, most) = scale eq 'signed' ? least - margin(least, most) : \
+  scale eq 'log' ? least / padding(least, most) : \
   scale eq 'percentile' ? 1 : scale eq 'count' ? 1 - 0.05 * most : scale eq 'share' ? -0.03 : 0
-range_to(scale, least, most) = scale eq 'log' ? most * padding(least, most) : \
+range_to(scale, least, most) = scale eq 'signed' ? most + margin(least, most) : \
+  scale eq 'log' ? most * padding(least, most) : \
   scale eq 'percentile' ? (most < 10 ? 10 : most)**1.04 : scale eq 'share' ? 1.03 : most * 1.05
 
 thousands(v) = floor(log10(v) / 3 + 1e-9)
@@ -14,6 +17,7 @@ prefixed(v, k, unit) = sprintf('%g', v / 1e3**k) . \
 superscript(n) = (n > 9 ? superscript(n / 10) : '') . word('⁰ ¹ ² ³ ⁴ ⁵ ⁶ ⁷ ⁸ ⁹', n % 10 + 1)
 power(v, n) = (v < 1.001 * 10.0**n ? '' : sprintf('%g×', v / 10.0**n)) . '10' . superscript(n)
 tick_label(v, scale, unit, to) = scale eq 'percentile' ? sprintf('%.12g', 100 - 100.0 / v) : \
+  scale eq 'signed' ? sprintf('%g', v + 0.0) : \
   v < 1e-12 ? '0' : unit eq '' && to > 1e10 && v >= 1 ? power(v, floor(log10(v) + 1e-9)) : \
   (unit eq '' && (v < 1e3 || to < 1e4)) || (unit ne '' && v >= 1) || unit eq 'min' || unit eq 'h' ? \
   sprintf('%g', v) . unit : prefixed(v, thousands(v), unit)

@@ -11,7 +11,21 @@ json_t *log_trial_text(const char *text) {
     return json_string(valid);
 }
 
-static gboolean write_events(JvmRun *run, const char *trial_dir, GError **error) {
+/* Writes the samples that come before a time. `next` has no event when there are no more. */
+static void write_samples(EventWriter *writer, const JvmRun *run, FILE *samples, TracePoint *next,
+                          gint64 before_ns) {
+    while (next->event && next->time_ns < before_ns) {
+        next->heap.max_bytes = isnan(next->heap.used_bytes) ? NAN : run->heap_max_bytes;
+        if (next->time_ns >= 0)
+            event_writer_add_point(writer, next);
+        if (fread(next, sizeof *next, 1, samples) == 1)
+            next->time_ns -= run->first_ns;
+        else
+            next->event = NULL;
+    }
+}
+
+static gboolean write_events(JvmRun *run, FILE *samples, const char *trial_dir, GError **error) {
     EventWriter *writer = event_writer_open(trial_dir, error);
     if (!writer)
         return FALSE;
@@ -21,11 +35,14 @@ static gboolean write_events(JvmRun *run, const char *trial_dir, GError **error)
         pause->end_ns -= run->first_ns;
         event_writer_add_pause(writer, pause);
     }
+    TracePoint sample = {.time_ns = -1, .event = samples ? "" : NULL};
     for (guint i = 0; i < run->heap_events->len; i++) {
         g_array_index(run->heap_events, HeapEvent, i).time_ns -= run->first_ns;
         TracePoint point = jvm_run_trace_point(run, i);
+        write_samples(writer, run, samples, &sample, point.time_ns);
         event_writer_add_point(writer, &point);
     }
+    write_samples(writer, run, samples, &sample, G_MAXINT64);
     return event_writer_close(writer, error);
 }
 
@@ -161,13 +178,20 @@ static json_t *flags_of(const JvmRun *run) {
 
 json_t *log_trial_write(JvmRun *run, const char *id, const char *source, guint rep,
                         const char *trial_dir, GError **error) {
-    if (!write_events(run, trial_dir, error))
+    json_auto_t *fields = json_pack("{s:s, s:I, s:o}", "id", id, "rep", (json_int_t)rep, "source",
+                                    log_trial_text(source));
+    return log_trial_write_watched(run, fields, NULL, trial_dir, error);
+}
+
+json_t *log_trial_write_watched(JvmRun *run, json_t *fields, FILE *samples, const char *trial_dir,
+                                GError **error) {
+    if (!write_events(run, samples, trial_dir, error))
         return NULL;
-    json_t *record = json_pack("{s:s, s:s, s:I, s:o, s:s, s:s, s:s, s:b, s:o, s:o, s:{}}", "id", id,
-                               "status", "ok", "rep", (json_int_t)rep, "source",
-                               log_trial_text(source), "gc", run->collector ?: "unknown", "gc_kind",
-                               "tracing", "runtime", "jvm", "pauses_observed", !run->pauses_unknown,
-                               "log", describe_log(run), "flags", flags_of(run), "null_reasons");
+    json_t *record = json_pack("{s:s, s:s, s:s, s:s, s:b, s:o, s:o, s:{}}", "status", "ok", "gc",
+                               run->collector ?: "unknown", "gc_kind", "tracing", "runtime", "jvm",
+                               "pauses_observed", !run->pauses_unknown, "log", describe_log(run),
+                               "flags", flags_of(run), "null_reasons");
+    json_object_update(record, fields);
     if (run->heap_max_bytes > 0)
         put_whole(record, "heap_bytes", run->heap_max_bytes);
     put_unknown(record, NAMES("heap_bytes"), "the log does not give the heap's limit");

@@ -4,11 +4,17 @@
 #include "results/import/jvm_run.h"
 
 #include <jansson.h>
+#include <stdio.h>
 
 /* Makes the run's times count from the start of the interval that it covers, writes pauses.csv and
  * trace.csv in `trial_dir`, and returns the complete record. */
 json_t *log_trial_write(JvmRun *run, const char *id, const char *source, guint rep,
                         const char *trial_dir, GError **error);
+
+/* Likewise for a JVM that we watched. `fields` are added to the record, and stand. `samples` holds
+ * TracePoints in order, with times by the log's clock. */
+json_t *log_trial_write_watched(JvmRun *run, json_t *fields, FILE *samples, const char *trial_dir,
+                                GError **error);
 
 /* A file's name or other bytes of the user's, as a JSON string. */
 json_t *log_trial_text(const char *text);

@@ -55,6 +55,8 @@ abstract class Runner extends Padded {
                 return new Fragment(work);
             case "large":
                 return new Large(work);
+            case "replay":
+                return new Replay(work, index);
             default:
                 throw new IllegalArgumentException("no twin of " + work.text("workload"));
         }

@@ -75,7 +75,8 @@ final class Trial {
     private void rehearse() {
         Work small =
                 work.with("live", Math.min(work.number("live"), REHEARSAL_LIVE_BYTES))
-                        .with("count", work.number("rehearsal"));
+                        .with("count", work.number("rehearsal"))
+                        .with("rehearsing", 1);
         for (long round = 0; Worker.ask("rehearse", ""); round++) {
             begin(small.with("seed", ~work.number("seed") + round));
             crew.each(measuring(small.isPaced() ? small.with("rate", Long.MAX_VALUE) : small));

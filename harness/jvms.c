@@ -1,4 +1,12 @@
-#include "harness/jvm/catalogue.h"
+#include "harness/jvms.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Logging is paid for inside the pauses, so it asks for no more than the importer reads. */
+#define XLOG(tags)                                                                                 \
+    "-Xlog:gc,gc+init," tags ":file=" LOG_FILE ":uptime,timenanos,level,tags:filecount=0"
+#define VERBOSE_GC "-Xverbosegclog:" LOG_FILE
 
 /* Compiler threads are kept, since a thread that ends takes its counts with it. */
 const Flavour HOTSPOT = {
@@ -7,6 +15,7 @@ const Flavour HOTSPOT = {
     .where = "package default-jdk-headless",
     .flags = "-XX:-UsePerfData -XX:-UseDynamicNumberOfCompilerThreads -XX:+PrintFlagsFinal "
              "-XX:-CreateCoredumpOnCrash",
+    .log_flags = XLOG("gc+heap,gc+phases,gc+stats"),
     .weighing_flags = "-XX:+UseSerialGC -XX:MarkSweepDeadRatio=0 -XX:-DisableExplicitGC "
                       "-XX:TLABSize=4k -XX:-ResizeTLAB",
 };
@@ -16,15 +25,12 @@ const Flavour OPENJ9 = {
     .library = "lib/default/libj9vm29.so",
     .where = "IBM Semeru is one",
     .flags = "-Xdump:none",
+    .log_flags = VERBOSE_GC,
     .weighing_flags = "-Xgcpolicy:optthruput -Xcompactexplicitgc -XX:-DisableExplicitGC",
 };
 
 /* Before Java 15, ZGC and Shenandoah are experimental. */
 #define UNLOCK "-XX:+UnlockExperimentalVMOptions "
-/* Logging is paid for inside the pauses, so it asks for no more than the importer reads. */
-#define XLOG(tags)                                                                                 \
-    "-Xlog:gc,gc+init," tags ":file=" LOG_FILE ":uptime,timenanos,level,tags:filecount=0"
-#define VERBOSE_GC "-Xverbosegclog:" LOG_FILE
 
 const Collector COLLECTORS[] = {
     {"jvm-serial", &HOTSPOT, "HotSpot's generational collector, on one thread", "-XX:+UseSerialGC",
@@ -55,4 +61,38 @@ ThreadRole thread_role(const char *name) {
     if (g_regex_match_simple("Compiler|^JIT Comp|^JVMCI", name, G_REGEX_RAW, 0))
         return THREAD_COMPILER;
     return g_regex_match_simple(collector, name, G_REGEX_RAW, 0) ? THREAD_COLLECTOR : THREAD_OTHER;
+}
+
+/* Links are left, since a version manager's shim goes by the name that it is called by. */
+char *jvm_find(const char *named) {
+    const char *home = g_getenv("JAVA_HOME");
+    if (!named)
+        named = home && *home ? home : "java";
+    bool is_home = strchr(named, '/') && g_file_test(named, G_FILE_TEST_IS_DIR);
+    g_autofree char *program = g_build_filename(named, is_home ? "bin/java" : NULL, NULL);
+    return g_find_program_in_path(program);
+}
+
+char *jvm_library(const char *java, const Flavour *flavour) {
+    g_autofree char *real = realpath(java, NULL);
+    g_autofree char *bin = g_path_get_dirname(real ? real : java);
+    g_autofree char *path = g_build_filename(bin, "..", flavour->library, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_canonicalize_filename(path, NULL) : NULL;
+}
+
+/* OpenJ9 has a libjvm.so in HotSpot's place too, so it is looked for first. */
+const Flavour *jvm_flavour(const char *java) {
+    g_autofree char *openj9 = jvm_library(java, &OPENJ9), *hotspot = jvm_library(java, &HOTSPOT);
+    return openj9 ? &OPENJ9 : hotspot ? &HOTSPOT : NULL;
+}
+
+char *jvm_error_file_flag(const char *dir) {
+    g_autoptr(GString) folder = g_string_new(dir);
+    g_string_replace(folder, "%", "%%", 0);
+    return g_strdup_printf("-XX:ErrorFile=%s/hs_err_pid%%p.log", folder->str);
+}
+
+const Flavour *jvm_usual_flavour(void) {
+    g_autofree char *java = jvm_find(NULL);
+    return java && jvm_flavour(java) == &OPENJ9 ? &OPENJ9 : &HOTSPOT;
 }

@@ -1,0 +1,168 @@
+#include "harness/advice/verdict.h"
+
+#include "results/rows.h"
+#include "results/stats.h"
+#include "results/text.h"
+
+/* Past this ratio, a measure of the replay does not match the log's. */
+#define MISMATCH 1.5
+
+json_t *verdict_without_trials(const Question *question, const char *outcome, const char *answer) {
+    return json_pack("{s:s, s:o, s:n, s:{s:o, s:o, s:f}, s:n, s:n, s:n, s:[], s:[]}", "outcome",
+                     outcome, "answer", json_from_text(answer), "choice", "goals", "max_pause_ms",
+                     rows_number(question->goals.pause_s * 1e3), "max_heap_bytes",
+                     rows_number(question->goals.heap_bytes), "max_overhead",
+                     question->goals.overhead, "trace", "replay", "match", "candidates", "caveats");
+}
+
+static json_t *describe_candidate(const Candidate *candidate) {
+    const Job *job = candidate->job;
+    g_autofree char *flags = experiment_jvm_flags(job->point.gc->text, job->heap_max_bytes);
+    return json_pack(
+        "{s:s, s:s, s:I, s:s?, s:i, s:o, s:o, s:i, s:o, s:s?}", "collector",
+        job->point.gc->offer->name, "gc", job->point.gc->text, "heap_bytes",
+        (json_int_t)job->heap_max_bytes, "jvm_flags", flags, "trials", (int)candidate->trials,
+        "longest_wait_ms", rows_number(candidate->wait_s * 1e3), "overhead",
+        rows_number(candidate->overhead), "major_collections", (int)candidate->majors,
+        "meets_goals", candidate->trials ? json_boolean(!candidate->miss) : json_null(), "reason",
+        candidate->trials ? candidate->miss : "the budget ended first");
+}
+
+static double median_pause_ms(const GArray *pauses, double start_ns, double end_ns) {
+    g_autoptr(GArray) lengths = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; pauses && i < pauses->len; i++) {
+        const Pause *pause = &g_array_index(pauses, Pause, i);
+        double ms = (double)(pause->end_ns - pause->start_ns) / 1e6;
+        if (!pause->stall && (double)pause->end_ns >= start_ns && (double)pause->start_ns <= end_ns)
+            g_array_append_val(lengths, ms);
+    }
+    return stats_percentile((double *)(void *)lengths->data, lengths->len, 0.5);
+}
+
+static void add_caveat(json_t *verdict, json_t *text) {
+    json_array_append_new(json_object_get(verdict, "caveats"), text);
+}
+
+static void put_pair(json_t *verdict, const char *name, const char *title, double logged,
+                     double replayed) {
+    json_object_set_new(json_object_get(verdict, "match"), name,
+                        json_pack("{s:o, s:o, s:o}", "log", rows_number(logged), "replay",
+                                  rows_number(replayed), "error_percent",
+                                  rows_number(100 * (replayed / logged - 1))));
+    if (title && logged > 0 && (replayed > MISMATCH * logged || logged > MISMATCH * replayed))
+        add_caveat(
+            verdict,
+            json_sprintf(
+                "The replay's %s %.2g times the log's, so try the advice on the program itself.",
+                title, replayed / logged));
+}
+
+/* Rates are for each second of the log's time. */
+static void put_match(json_t *verdict, const Search *search) {
+    const Experiment *experiment = search->experiment;
+    g_autoptr(Trace) trace = search->check_dir ? trace_load_one(search->check_dir, NULL) : NULL;
+    g_autoptr(Phases) phases = trace ? phases_new(trace, NULL) : NULL;
+    if (!phases) {
+        add_caveat(verdict, json_sprintf("How well the replay matches the log is not known: %s.",
+                                         search->check_lack
+                                             ?: "it had too few collections (raise --budget)"));
+        return;
+    }
+    Phase log = phases_between(experiment->phases, experiment->start_ns, experiment->end_ns),
+          replay = phases->whole;
+    double log_s = (log.end_ns - log.start_ns) / 1e9,
+           replay_s = (replay.end_ns - replay.start_ns) / 1e9 * experiment->speed;
+    json_object_set_new(verdict, "match", json_object());
+    put_pair(verdict, "allocated_bytes_per_s", "allocation rate is", log.allocated_bytes / log_s,
+             replay.allocated_bytes / replay_s);
+    put_pair(verdict, "live_bytes", "live size is", log.first_live_bytes, replay.first_live_bytes);
+    put_pair(verdict, "promoted_bytes_per_s", NULL, log.promoted_bytes / log_s,
+             replay.promoted_bytes / replay_s);
+    put_pair(verdict, "collections_per_s", "collections are", log.collections / log_s,
+             replay.collections / replay_s);
+    put_pair(verdict, "pause_p50_ms", "median pause is",
+             median_pause_ms(experiment->trace->pauses, log.start_ns, log.end_ns),
+             median_pause_ms(trace->pauses, 0, INFINITY));
+}
+
+static void put_trace(json_t *verdict, const Experiment *experiment) {
+    const Phases *phases = experiment->phases;
+    double whole_s = (phases->whole.end_ns - phases->whole.start_ns) / 1e9;
+    json_t *trace = trace_describe(experiment->trace);
+    json_object_update_new(
+        trace, json_pack("{s:f, s:i, s:f, s:f, s:b}", "duration_s", whole_s, "collections",
+                         (int)phases->whole.collections, "allocated_bytes_per_s",
+                         phases->whole.allocated_bytes / whole_s, "peak_live_bytes",
+                         phases->peak_live_bytes, "live_is_upper_bound", phases->live_is_bound));
+    json_object_set_new(verdict, "trace", trace);
+    json_object_set_new(verdict, "replay",
+                        json_pack("{s:f, s:f, s:f, s:b}", "start_s", experiment->start_ns / 1e9,
+                                  "end_s", experiment->end_ns / 1e9, "speed", experiment->speed,
+                                  "excerpt", experiment->is_excerpt));
+    if (phases->live_is_bound)
+        add_caveat(verdict, json_string("The log has no finished major collection, so all that it "
+                                        "promoted is taken to be alive. A smaller heap may do."));
+    if (phases->concurrent)
+        add_caveat(
+            verdict,
+            json_string(
+                "The log does not show what is allocated during a concurrent cycle, or how long "
+                "objects live. The real "
+                "allocation rate is higher, and generational collectors may do worse than here."));
+}
+
+static char *state_choice(json_t *verdict, const Candidate *choice) {
+    const Job *job = choice->job;
+    g_autofree char *heap = value_format_size(job->heap_max_bytes);
+    g_autofree char *wait = text_quantity(choice->wait_s, UNIT_S);
+    json_object_set_new(verdict, "choice", describe_candidate(choice));
+    if (choice->majors == 0)
+        add_caveat(verdict, json_string("No major collection came in its replay. A longer run may "
+                                        "have one, with a longer pause."));
+    return g_strdup_printf("Use %s with a heap of %s: the smallest that met the goals. In %u "
+                           "replay%s, its longest pause or "
+                           "stall was %s, and they took %.1f%% of the time.",
+                           job->point.gc->offer->name, heap, choice->trials,
+                           choice->trials == 1 ? "" : "s", wait, 100 * choice->overhead);
+}
+
+static char *state_failure(const Search *search, guint untried) {
+    const Candidate *nearest = NULL;
+    for (guint i = 0; i < search->candidates->len; i++) {
+        const Candidate *each = &g_array_index(search->candidates, Candidate, i);
+        if (each->overhead <= search->experiment->question->goals.overhead &&
+            (!nearest || each->wait_s < nearest->wait_s))
+            nearest = each;
+    }
+    GString *text = g_string_new(untried ? "Nothing that was tried meets the goals."
+                                         : "Nothing meets the goals.");
+    if (untried)
+        g_string_append_printf(
+            text, " The budget ended before %u of the %u configurations: raise --budget.", untried,
+            search->candidates->len);
+    if (nearest) {
+        g_autofree char *heap = value_format_size(nearest->job->heap_max_bytes),
+                        *wait = text_quantity(nearest->wait_s, UNIT_S);
+        g_string_append_printf(text,
+                               " The nearest was %s with %s, whose longest pause or stall was %s.",
+                               nearest->job->point.gc->offer->name, heap, wait);
+    }
+    return g_string_free(text, FALSE);
+}
+
+json_t *verdict_new(const Search *search) {
+    json_t *verdict = verdict_without_trials(search->experiment->question,
+                                             search->choice ? "advice" : "none", "");
+    guint untried = 0;
+    for (guint i = 0; i < search->candidates->len; i++) {
+        const Candidate *each = &g_array_index(search->candidates, Candidate, i);
+        json_array_append_new(json_object_get(verdict, "candidates"), describe_candidate(each));
+        untried += each->trials == 0;
+    }
+    put_trace(verdict, search->experiment);
+    put_match(verdict, search);
+    g_autofree char *answer =
+        search->choice ? state_choice(verdict, search->choice) : state_failure(search, untried);
+    json_object_set_new(verdict, "answer", json_string(answer));
+    return verdict;
+}

@@ -1,0 +1,177 @@
+#include "harness/advice/verdict.h"
+#include "harness/commands/commands.h"
+#include "harness/rounds.h"
+#include "plots/gallery.h"
+#include "results/rows.h"
+#include "results/text.h"
+
+#include <stdio.h>
+
+/* Fewer collections, or a shorter time, are a start-up and no pattern. */
+enum { LEAST_COLLECTIONS = 10 };
+#define LEAST_LOG_S 0.2
+
+static const char SUMMARY[] =
+    "Replays a GC log or a trace on several collectors and heaps, and names the smallest heap, "
+    "with\n"
+    "its collector, that meets the goals. For rotated logs, name the folder that `import` made.\n\n"
+    "  gcstress advise gc.log --max-pause 20ms --max-heap 4G -o runs/advice";
+
+typedef struct {
+    char *pause, *heap, *overhead, *budget, *collectors, *threads, *format, *output;
+} Given;
+
+static void given_clear(Given *given) {
+    char *all[] = {given->pause,      given->heap,    given->overhead, given->budget,
+                   given->collectors, given->threads, given->format,   given->output};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        g_free(all[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Given, given_clear)
+
+static bool read_question(const Given *given, GStrv paths, Question *question, GError **error) {
+    uint64_t heap_bytes = 0, threads = 0;
+    guint format = 0;
+    if (g_strv_length(paths) != 1)
+        return value_error(
+            error,
+            "name one log or trace (gcstress import joins rotated files, and its folder will do)");
+    if (g_str_equal(*paths, "-") ||
+        (g_file_test(*paths, G_FILE_TEST_EXISTS) &&
+         !g_file_test(*paths, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)))
+        return value_error(error, "the log is read more than once, so save it to a file first");
+    if (given->pause && !value_parse_duration(given->pause, &question->goals.pause_s, error))
+        return command_blame("--max-pause", error);
+    if (given->pause && !strpbrk(given->pause, "smhSMH"))
+        return value_error(error, "--max-pause: give its unit, as in 20ms");
+    if (given->heap && !value_parse_size(given->heap, &heap_bytes, error))
+        return command_blame("--max-heap", error);
+    if (!value_parse_share(given->overhead ?: "10%", &question->goals.overhead, error))
+        return command_blame("--max-overhead", error);
+    if (!value_parse_duration(given->budget ?: "2m", &question->budget_s, error))
+        return command_blame("--budget", error);
+    if (given->threads && !value_parse_count(given->threads, 1, VALUE_MAX_THREADS, &threads, error))
+        return command_blame("--threads", error);
+    if (!value_parse_choice(given->format ?: "table", "format",
+                            (const char *[]){"table", "json", NULL}, &format, error))
+        return false;
+    question->goals.heap_bytes = given->heap ? (double)heap_bytes : INFINITY;
+    question->as_json = format == 1;
+    question->path = *paths;
+    question->collectors = given->collectors;
+    question->threads = given->threads;
+    question->output = given->output;
+    return command_check_new_folder(given->output, error);
+}
+
+static void print_verdict(const Question *question, const json_t *verdict) {
+    g_autofree char *text = question->as_json ? rows_render(verdict, FALSE) : verdict_text(verdict);
+    fputs(text, stdout);
+    fflush(stdout);
+}
+
+static int answer_at_once(const Question *question, const char *outcome, char *answer) {
+    g_autoptr(json_t) verdict = verdict_without_trials(question, outcome, answer);
+    print_verdict(question, verdict);
+    g_free(answer);
+    return STATUS_OK;
+}
+
+static int answer_no_room(const Question *question, const Phases *phases) {
+    g_autofree char *live = text_quantity(phases->peak_live_bytes, UNIT_BYTES);
+    if (phases->peak_live_bytes < question->goals.heap_bytes - (2 << 20))
+        return answer_at_once(
+            question, "none",
+            g_strdup_printf("This machine has too little memory to replay a live size of %s.",
+                            live));
+    if (phases->live_is_bound)
+        return answer_at_once(
+            question, "too-thin",
+            g_strdup_printf("The log is too thin to tell: up to %s may be alive, which is more "
+                            "than --max-heap, and "
+                            "it has no finished major collection to show how much is.",
+                            live));
+    return answer_at_once(
+        question, "none",
+        g_strdup_printf(
+            "Nothing meets the goals: the live size reaches %s, which --max-heap can't hold.",
+            live));
+}
+
+static int conclude(const Summary *summary G_GNUC_UNUSED, const char *dir, void *data) {
+    const Search *search = data;
+    g_autoptr(json_t) verdict = verdict_new(search);
+    print_verdict(search->experiment->question, verdict);
+    g_autofree char *path = g_build_filename(dir, "advice.json", NULL),
+                    *text = rows_render(verdict, FALSE);
+    g_autofree char *plots = g_build_filename(dir, "advice", NULL);
+    g_autoptr(GPtrArray) figures = verdict_figures(verdict);
+    FigureSize size = figure_size_default();
+    g_autoptr(GError) error = NULL;
+    if (!g_file_set_contents(path, text, -1, &error))
+        return command_fail(error);
+    if (figures->len > 0 && gallery_draw(plots, figures, &size, &error))
+        command_message("the trade-off is plotted in %s/plots", plots);
+    else if (error)
+        command_message("%s", error->message);
+    if (search->crashes > 0)
+        command_message("%u trials crashed or were invalid", search->crashes);
+    return search->crashes > 0 ? STATUS_FAILED : STATUS_OK;
+}
+
+static int advise(char **argv, const Question *question) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Trace) trace = trace_load_one(question->path, &error);
+    if (!trace)
+        return command_fail(error);
+    g_autoptr(Phases) phases = phases_new(trace, &error);
+    if (!phases)
+        return answer_at_once(question, "too-thin",
+                              g_strdup_printf("The log is too thin to tell: %s.", error->message));
+    double covered_s = (phases->whole.end_ns - phases->whole.start_ns) / 1e9;
+    if (phases->steps->len + 1 < LEAST_COLLECTIONS || covered_s < LEAST_LOG_S)
+        return answer_at_once(question, "too-thin",
+                              g_strdup_printf("The log is too thin to tell: it has %u collections "
+                                              "in %.3g s, and advice needs %d, over %g s or more.",
+                                              phases->steps->len + 1, covered_s, LEAST_COLLECTIONS,
+                                              LEAST_LOG_S));
+    g_autoptr(Experiment) experiment = experiment_new(question, trace, phases, &error);
+    if (!experiment)
+        return command_fail(error);
+    if (experiment->heaps->len == 0)
+        return answer_no_room(question, phases);
+    g_auto(Flags) flags = {0};
+    g_auto(Search) search = {.experiment = experiment};
+    experiment_fill_flags(experiment, &flags);
+    return campaign_run(
+        argv, &flags,
+        &(Method){SUMMARY, PLAN_MEASURE, rounds_estimate_s, search_run, conclude, &search});
+}
+
+int command_advise(int argc, char **argv) {
+    g_auto(Given) given = {0};
+    Question question = {.goals.pause_s = INFINITY, .start_us = g_get_monotonic_time()};
+    const GOptionEntry entries[] = {
+        {"max-pause", 0, 0, G_OPTION_ARG_FILENAME, &given.pause,
+         "The longest pause or stall (default: any)", "TIME"},
+        {"max-heap", 0, 0, G_OPTION_ARG_FILENAME, &given.heap, "The largest heap (default: any)",
+         "SIZE"},
+        {"max-overhead", 0, 0, G_OPTION_ARG_FILENAME, &given.overhead,
+         "The most time in pauses and stalls (default: 10%)", "SHARE"},
+        {"budget", 0, 0, G_OPTION_ARG_FILENAME, &given.budget, "How long to take (default: 2m)",
+         "TIME"},
+        {"gc", 0, 0, G_OPTION_ARG_FILENAME, &given.collectors,
+         "Collectors to try, as for run (default: jvm)", "LIST"},
+        {"threads", 0, 0, G_OPTION_ARG_FILENAME, &given.threads,
+         "Threads that share the allocation (default: 1)", "N"},
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &given.format, "table (the default) or json",
+         "FORMAT"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output, "The result folder to make",
+         "DIR"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) paths = command_parse(argc, argv, "LOG|TRACE", SUMMARY, entries, &error);
+    return paths && read_question(&given, paths, &question, &error) ? advise(argv, &question)
+                                                                    : command_fail(error);
+}

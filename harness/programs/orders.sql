@@ -1,0 +1,12 @@
+CREATE TABLE customer(id INT PRIMARY KEY, name VARCHAR, region INT);
+CREATE TABLE sale(id INT PRIMARY KEY, customer INT, amount DECIMAL(10, 2), note VARCHAR);
+CREATE INDEX by_customer ON sale(customer);
+INSERT INTO customer SELECT x, 'customer ' || x, MOD(x, 17) FROM SYSTEM_RANGE(1, 5000);
+INSERT INTO sale SELECT x, 1 + MOD(x * 7919, 5000), MOD(x * 31, 10000) / 7.0, 'sale ' || x FROM SYSTEM_RANGE(1, 30000);
+INSERT INTO sale SELECT id + 30000, customer, amount + 1, note || ' again' FROM sale;
+UPDATE sale SET amount = amount * 1.1, note = UPPER(note) WHERE MOD(id, 3) = 0;
+SELECT region, SUM(amount), COUNT(*) FROM customer JOIN sale ON sale.customer = customer.id GROUP BY region;
+DELETE FROM sale WHERE MOD(id, 5) = 0;
+SELECT name, MAX(amount) FROM customer JOIN sale ON sale.customer = customer.id GROUP BY name ORDER BY 2;
+UPDATE sale SET customer = 1 + MOD(customer * 13, 5000) WHERE MOD(id, 4) = 1;
+SELECT note FROM sale WHERE note LIKE '%7%' ORDER BY note;

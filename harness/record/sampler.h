@@ -1,0 +1,17 @@
+/* Samples a running JVM from outside: HotSpot's counters, as jstat reads them, and /proc. */
+#pragma once
+
+#include "results/trace.h"
+
+typedef struct {
+    char *counters_path; /* NULL until the JVM has made the file */
+    GPid jvm;
+    double peak_rss_bytes;
+} Sampler;
+
+#define SAMPLER_START ((Sampler){NULL, 0, NAN})
+
+/* Of the JVM in that process group. The time is CLOCK_MONOTONIC's. */
+TracePoint sampler_read(Sampler *self, GPid group);
+/* Removes the counters' file, which a JVM that was killed leaves behind. */
+void sampler_finish(Sampler *self);

@@ -1,0 +1,37 @@
+/* Traces from wherever users have them: a trace.csv, a GC log, or the trials of a result folder. */
+#pragma once
+
+#include "results/pauses.h"
+#include "results/trace.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+
+typedef struct {
+    char *origin;      /* the file, and which of its runs */
+    char *name;        /* of the program or workload */
+    char *gc;          /* NULL where unknown */
+    double heap_bytes; /* the limit; NAN where unknown */
+    char *heap;        /* as it was asked for, or that limit; NULL where unknown */
+    bool synthetic;    /* one of our workloads, and no real program */
+    bool timed;        /* false for a log without timestamps */
+    GArray *points;    /* TracePoint */
+    GArray *pauses;    /* Pause; NULL unless trace_load_one() found them */
+    char *pauses_path; /* or NULL */
+} Trace;
+
+void trace_free(Trace *trace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
+
+/* Hands over one trace at a time, which the visitor then owns. `paths` ends with NULL. The files of
+ * a rotated log are joined. A path without any trace is an error. */
+typedef void TraceVisitor(Trace *trace, void *data);
+bool traces_visit(const char *const *paths, TraceVisitor *visit, void *data, GError **error);
+
+/* The one trace at a path. Several are an error that says how to name one. */
+Trace *trace_load_one(const char *path, GError **error);
+
+/* "javac on jvm-g1 at 200M" */
+char *trace_title(const Trace *trace);
+/* The start of a row of output: `trace`, `name`, `gc`, `heap` and `heap_bytes`. */
+json_t *trace_describe(const Trace *trace);

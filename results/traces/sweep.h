@@ -1,0 +1,27 @@
+/* The forecasts of several traces, scored for each size of window. */
+#pragma once
+
+#include "results/output.h"
+#include "results/traces/forecast.h"
+#include "results/traces/load.h"
+
+typedef struct {
+    Trace *trace; /* without its points */
+    guint majors;
+    ForecastScore naive, *scores; /* one for each window */
+} SweptTrace;
+
+typedef struct {
+    GArray *windows; /* guint; the caller fills it */
+    GArray *traces;  /* SweptTrace */
+    json_t *rows;    /* of scores, or of each forecast */
+    bool each;
+} Sweep;
+
+Sweep *sweep_new(bool each);
+void sweep_free(Sweep *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
+
+/* A TraceVisitor. */
+void sweep_add(Trace *trace, void *self);
+char *sweep_render(const Sweep *self, Format format);
