@@ -9,7 +9,7 @@ def work: [.workload, .structure, .threads, .live_bytes];
 
 def gen_s($like): [$trials[] | select(.gc == "gen" and work == ($like | work)) | .wall_s] | if length > 0 then median else null end;
 def row: .[0] as $first | gen_s($first) as $gen
-    | ["`\($first.gc)`", "\($first.workload) \($first.structure)", $first.threads, ($first.live_bytes | mib)]
+    | ["`\($first.gc)`", ([$first.workload, $first.structure | values] | join(" ")), $first.threads, ($first.live_bytes | mib)]
     + if all(.status == "ok") then
         [(map(.collections) | median), (map(.pause_p99_ms) | median * 1000 | round),
          (map(.pause_max_ms) | max * 1000 | round), (map(.mmu_10ms) | median | percent),

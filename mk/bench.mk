@@ -37,10 +37,12 @@ $(CONTROLS)/counting_malloc.so: bench/controls/counting_malloc.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(CFLAGS) $(WARNINGS) -shared -fPIC $< -o $@
 
-.PHONY: bench-programs bench-speed bench-realtime bench-overhead bench-instructions
+BENCHMARKS := $(addprefix bench-,speed realtime overhead instructions replay advice)
+.PHONY: bench-programs $(BENCHMARKS)
 bench-programs: $(BENCH_PROGRAMS)
 
-bench-speed bench-realtime bench-overhead bench-instructions:
-	@scripts/install-packages.sh build run test $(if $(filter %instructions,$@),callgrind)
+$(BENCHMARKS):
+	@scripts/install-packages.sh build run test $(if $(filter %instructions,$@),callgrind) \
+		$(if $(filter %replay %advice,$@),java programs)
 	@$(MAKE) $(AFRESH) all bench-programs
 	@bench/$(@:bench-%=%).sh $(BUILD)

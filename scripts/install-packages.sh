@@ -10,6 +10,7 @@ declare -A groups=(
     [test]="libcmocka-dev bats jq"
     [lint]="clang-format clang-tidy shellcheck"
     [java]="default-jdk-headless"
+    [programs]="libh2-java libxalan2-java jython fop"
     [callgrind]="valgrind"
     [fuzz]="clang libclang-rt-dev"
 )

@@ -125,6 +125,10 @@ static Candidate *best_of(GArray *candidates, guint first, guint end) {
     return best;
 }
 
+static guint64 heap_of(const GArray *candidates, guint index) {
+    return g_array_index(candidates, Candidate, index).job->heap_max_bytes;
+}
+
 /* The candidates from `first` to `end` have one heap. */
 static bool try_row(Runner *runner, guint first, guint end, GError **error) {
     Search *self = runner->search;
@@ -154,6 +158,8 @@ static void find_candidates(Search *self, const Plan *plan) {
                 g_strcmp0(gc, experiment->check_collector) == 0 &&
                 !g_ptr_array_find_with_equal_func(experiment->collectors, gc, g_str_equal, NULL);
             Candidate candidate = {.job = job, .wait_s = NAN, .overhead = NAN};
+            if (h == 0 && !job->skip_reason && !job->heap_spec)
+                command_message("%s is left out: it has no heap to size", gc);
             if (job->heap_max_bytes == g_array_index(experiment->heaps, guint64, h) &&
                 !is_only_check && !job->skip_reason)
                 g_array_append_val(self->candidates, candidate);
@@ -201,10 +207,12 @@ bool search_run(Launcher *launcher, const Plan *plan, const Request *request G_G
                     (all->len + TRIALS_TO_CONFIRM) * runner.usual_s);
     if (!run_check(&runner, plan, error))
         return false;
-    guint per_heap = all->len / self->experiment->heaps->len;
-    for (guint first = 0; first < all->len; first += per_heap)
-        if (!try_row(&runner, first, first + per_heap, error))
+    for (guint first = 0, end = 0; first < all->len; first = end) {
+        while (end < all->len && heap_of(all, end) == heap_of(all, first))
+            end++;
+        if (!try_row(&runner, first, end, error))
             return false;
+    }
     progress_hide(&launcher->progress);
     return true;
 }

@@ -19,7 +19,7 @@ static const char *label_of(const json_t *candidates, const json_t *one) {
 }
 
 static void put_basis(Page *page, const json_t *trace, const json_t *replay) {
-    g_autofree char *length = value_format_duration(member_number(trace, "duration_s"));
+    g_autofree char *length = text_quantity(member_number(trace, "duration_s"), UNIT_S);
     g_autofree char *rate =
         text_quantity(member_number(trace, "allocated_bytes_per_s"), UNIT_BYTES);
     g_autofree char *live = text_quantity(member_number(trace, "peak_live_bytes"), UNIT_BYTES);
@@ -29,11 +29,12 @@ static void put_basis(Page *page, const json_t *trace, const json_t *replay) {
                   "its hardest part, from %.1f s to %.1f s, with a major collection added",
                   member_number(replay, "start_s"), member_number(replay, "end_s"))
             : g_strdup("all of it");
+    double speed = member_number(replay, "speed");
+    g_autofree char *pace = speed == 1 ? g_strdup("its own") : g_strdup_printf("%g times its", speed);
     page_paragraph(page,
                    "The log has %.0f collections in %s. It allocates %s a second, and at most %s "
-                   "is alive. Each replay is %s, at %g times its pace.",
-                   member_number(trace, "collections"), length, rate, live, part,
-                   member_number(replay, "speed"));
+                   "is alive. Each replay is %s, at %s pace.",
+                   member_number(trace, "collections"), length, rate, live, part, pace);
 }
 
 static void put_match(Page *page, const json_t *match) {

@@ -74,12 +74,12 @@ static void announce(const Lookout *self) {
     fflush(self->out);
 }
 
-/* Returns whether the samples so far can be placed among the collections. */
+/* Returns whether there may be new ones. */
 static bool take_collections(Lookout *self, bool is_last) {
     if (self->header_bytes < 0 || !g_str_has_suffix(self->text->str, "\n"))
         return false;
     if (self->text->len == (gsize)self->header_bytes)
-        return true;
+        return false;
     g_autoptr(GcLog) log = gc_log_new();
     gc_log_read_bytes(log, "gc.log", self->text->str, self->text->len, NULL);
     const GPtrArray *runs = gc_log_runs(log);
@@ -103,11 +103,14 @@ void lookout_update(Lookout *self, const TracePoint *sample) {
     if (!take_collections(self, !sample) || self->origin_ns == NO_TIME)
         return;
     g_array_sort(self->waiting, trace_by_time);
-    for (guint i = 0; i < self->waiting->len; i++) {
+    guint ready = self->waiting->len;
+    while (ready > 0 && g_str_equal(g_array_index(self->waiting, TracePoint, ready - 1).event, "sample"))
+        ready--;
+    for (guint i = 0; i < ready; i++) {
         TracePoint *point = &g_array_index(self->waiting, TracePoint, i);
         point->time_ns -= self->origin_ns;
         if (forecaster_add(self->forecaster, point))
             announce(self);
     }
-    g_array_set_size(self->waiting, 0);
+    g_array_remove_range(self->waiting, 0, ready);
 }

@@ -77,6 +77,8 @@ static size_t measure(const Trace *trace, double features[DIVERSITY_FEATURES]) {
     for (size_t m = 0; m < MEASURES; m++) {
         features[2 * m] = gsl_rstat_n(seen[m]) > 0 ? gsl_rstat_mean(seen[m]) : NAN;
         features[2 * m + 1] = gsl_rstat_n(seen[m]) > 1 ? gsl_rstat_sd(seen[m]) : NAN;
+        if (features[2 * m + 1] < NEGLIGIBLE * features[2 * m])
+            features[2 * m + 1] = 0;
         gsl_rstat_free(seen[m]);
     }
     return collections;
