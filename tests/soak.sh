@@ -75,7 +75,7 @@ choose_collector() {
 
 choose_workload() {
     pick choice paper:1500 paper:1500 bosl:10000 boll:10000 sosl:200000 soll:200000 gcbench:8 \
-        handoff:15000 mutate:6000 fragment:700 large:40
+        handoff:15000 mutate:6000 fragment:700 large:40 replay:200
     workload=${choice%:*} count=${choice#*:}
     case $workload in
     paper | boll | soll) option workload deaths random ;;&
@@ -89,6 +89,12 @@ choose_workload() {
         ;;
     mutate) option workload stores 0 100 ;;
     handoff) option workload strings 1 200 ;;
+    replay)
+        pick choice "$(dirname "$0")"/../results/reference/traces/*.csv
+        workload+=":trace=$choice:size=0.1"
+        option workload deaths random
+        option workload object 24 4K
+        ;;
     esac
 }
 
@@ -98,6 +104,7 @@ choose_trial() {
     pick structure array list treemap
     pick threads 1 1 2 2 3 8
     pick live 0 200K 2M 6M
+    if [[ $workload == replay* ]]; then live=0; fi
     pick heap 1.3x 2x 3x 5x 512M 512M 1M..1G
     pick stress 0 0 300K 3M
     arguments=(--gc "$gc" --workload "$workload" --threads "$threads" --live "$live" --heap "$heap"

@@ -1,7 +1,7 @@
 /* Running sums make a regression over any window cost the same. */
 #include "results/traces/forecast.h"
 
-#include "results/stats.h"
+#include <gsl/gsl_statistics_double.h>
 
 #define MIB 1048576.0
 /* Logs round to megabytes. A greater fall of the old space is reclamation. */
@@ -184,12 +184,12 @@ ForecastScore forecaster_score(const Forecaster *self, guint window) {
     }
     if (score.forecasts == 0)
         return score;
-    score.median_error = stats_percentile(errors, score.forecasts, 0.5);
+    score.median_error = gsl_stats_median(errors, 1, score.forecasts);
     score.mean_absolute_error = 0;
     for (guint i = 0; i < score.forecasts; i++) {
         errors[i] = fabs(errors[i]);
         score.mean_absolute_error += errors[i] / score.forecasts;
     }
-    score.median_absolute_error = stats_percentile(errors, score.forecasts, 0.5);
+    score.median_absolute_error = gsl_stats_median(errors, 1, score.forecasts);
     return score;
 }

@@ -82,6 +82,14 @@ static guint find_trough(const Phases *phases, guint first) {
     return least;
 }
 
+/* A concurrent cycle can't reclaim what is promoted after its snapshot. */
+static double live_at_trough(const Phases *phases, guint first, guint trough) {
+    double bytes = step_at(phases, trough)->last_live_bytes;
+    for (guint i = first; i <= trough; i++)
+        bytes -= step_at(phases, i)->minors ? fmax(step_at(phases, i)->kept_bytes, 0) : 0;
+    return fmax(bytes, step_at(phases, trough)->survivor_bytes);
+}
+
 /* Lowers the steps from `first` to `last` to a line. The heap is a bound on the live size. */
 static void lower_to_line(Phases *phases, guint first, guint last, double from, double to) {
     for (guint i = first; i <= last; i++) {
@@ -103,7 +111,7 @@ static void estimate_live(Phases *phases) {
         /* The trace ends before the garbage of its last concurrent cycle is reclaimed. */
         if (trough + 1 == count && found->minors)
             break;
-        double live = found->last_live_bytes;
+        double live = live_at_trough(phases, i, trough);
         lower_to_line(phases, next, trough, isnan(known) ? live : known, live);
         known = live;
         next = trough + 1;
@@ -179,16 +187,54 @@ void phases_free(Phases *phases) {
 
 /* Of the survivors of a minor collection, as many as it promotes are taken to be on their way to
  * the old space. The rest are in flight, and die young. */
-static void append_phase(GString *text, const Phase *phase, double ms) {
-    double minors = MAX(phase->minors, 1), kept_bytes = fmax(phase->kept_bytes, 0);
-    double flight_bytes = fmax(phase->survivor_bytes - kept_bytes, 0) / minors;
+static double flight_bytes(const Phase *phase) {
+    return fmax(phase->survivor_bytes - phase->kept_bytes, 0) / MAX(phase->minors, 1);
+}
+
+/* Each lasts whole milliseconds, and its live sizes are those of the old objects. */
+static GArray *merge_steps(const Phases *phases) {
+    GArray *merged = g_array_new(FALSE, FALSE, sizeof(Phase));
+    double least_ns = (phases->whole.end_ns - phases->whole.start_ns) / MOST_PHASES;
+    Phase phase = {0};
+    for (guint i = 0; i < phases->steps->len; i++) {
+        const Phase *step = step_at(phases, i);
+        add_part(&phase, step, 1, true);
+        phase.last_live_bytes = fmax(phase.last_live_bytes, step->last_live_bytes);
+        phase.end_ns = round((step->end_ns - phases->whole.start_ns) / NS_PER_MS) * NS_PER_MS;
+        if (phase.end_ns - phase.start_ns < fmax(least_ns, 1) && i + 1 < phases->steps->len)
+            continue;
+        /* One that holds the peak ends on it, so that no heap is too small for the trace alone. */
+        if (phase.last_live_bytes < phases->peak_live_bytes)
+            phase.last_live_bytes = step->last_live_bytes;
+        phase.kept_bytes = fmax(phase.kept_bytes, 0);
+        phase.last_live_bytes -= flight_bytes(&phase);
+        phase.first_live_bytes = merged->len ? g_array_index(merged, Phase, merged->len - 1).last_live_bytes
+                                             : step_at(phases, 0)->first_live_bytes - flight_bytes(&phase);
+        g_array_append_val(merged, phase);
+        phase = (Phase){.start_ns = phase.end_ns};
+    }
+    return merged;
+}
+
+/* The old objects can't grow by more than is promoted, so a dip before such growth is noise. */
+static void fill_dips(GArray *merged) {
+    for (guint i = merged->len; i-- > 0;) {
+        Phase *phase = &g_array_index(merged, Phase, i);
+        phase->first_live_bytes = fmax(phase->first_live_bytes, phase->last_live_bytes - phase->kept_bytes);
+        if (i > 0)
+            phase[-1].last_live_bytes = phase->first_live_bytes;
+    }
+}
+
+static void append_phase(GString *text, const Phase *phase) {
+    double ms = fmax((phase->end_ns - phase->start_ns) / NS_PER_MS, 1);
     const double numbers[] = {ms,
                               phase->allocated_bytes / ms,
-                              kept_bytes / ms,
-                              flight_bytes / KIB,
-                              phase->allocated_bytes / minors / KIB,
-                              (phase->first_live_bytes - flight_bytes) / KIB,
-                              (phase->last_live_bytes - flight_bytes) / KIB};
+                              phase->kept_bytes / ms,
+                              flight_bytes(phase) / KIB,
+                              phase->allocated_bytes / MAX(phase->minors, 1) / KIB,
+                              phase->first_live_bytes / KIB,
+                              phase->last_live_bytes / KIB};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         g_string_append_printf(text, "%.0f%c", fabs(CLAMP(numbers[i], 0, MOST_NUMBER)),
                                i + 1 < G_N_ELEMENTS(numbers) ? ',' : ';');
@@ -196,23 +242,9 @@ static void append_phase(GString *text, const Phase *phase, double ms) {
 
 char *phases_text(const Phases *phases) {
     GString *text = g_string_new(NULL);
-    double origin_ns = phases->whole.start_ns, done_ms = 0;
-    double least_ms = (phases->whole.end_ns - origin_ns) / NS_PER_MS / MOST_PHASES;
-    Phase phase = {.first_live_bytes = step_at(phases, 0)->first_live_bytes};
-    for (guint i = 0; i < phases->steps->len; i++) {
-        const Phase *step = step_at(phases, i);
-        add_part(&phase, step, 1, true);
-        phase.last_live_bytes = fmax(phase.last_live_bytes, step->last_live_bytes);
-        double ms = round((step->end_ns - origin_ns) / NS_PER_MS) - done_ms;
-        if (ms < fmax(least_ms, 1) && i + 1 < phases->steps->len)
-            continue;
-        /* A phase that holds the peak ends on it, so that no heap is too small for the trace alone.
-         */
-        if (phase.last_live_bytes < phases->peak_live_bytes)
-            phase.last_live_bytes = step->last_live_bytes;
-        append_phase(text, &phase, fmax(ms, 1));
-        done_ms += ms;
-        phase = (Phase){.first_live_bytes = phase.last_live_bytes};
-    }
+    g_autoptr(GArray) merged = merge_steps(phases);
+    fill_dips(merged);
+    for (guint i = 0; i < merged->len; i++)
+        append_phase(text, &g_array_index(merged, Phase, i));
     return g_string_free(text, FALSE);
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The Java twin does the same work as the C workloads. TWIN_ROUNDS=30 searches for longer.
+# traces.bats checks `replay`.
 
 load helpers
 
@@ -42,7 +43,7 @@ random_work() {
     local shared='[.status, .checksum, .iterations, .strings, .objects, .latency_batch]'
     echo "# GCSTRESS_TEST_SEED=$seed" >&3
     RANDOM=$seed
-    mapfile -t workloads < <(gcstress list --json | jq -c '.workloads[]')
+    mapfile -t workloads < <(gcstress list --json | jq -c '.workloads[] | select(.name != "replay")')
     for workload in "${workloads[@]}"; do
         for ((round = 0; round < ${TWIN_ROUNDS:-3}; round++)); do
             random_work "$workload"

@@ -76,7 +76,7 @@ setup() { use_fake_worker; }
     refused 's.ini: [big] haep: unknown key "haep" (did you mean heap?)' run s.ini
     printf '[a]\ngc = gen\n[big]\ngc = gne\n' >s.ini
     refused 's.ini: [big] gc: unknown collector "gne" (did you mean gen?)' run s.ini
-    refused 'cannot read the suite missing.ini' run missing.ini
+    refused 'cannot read missing.ini' run missing.ini
     refused 'Is a directory' run ./bin
     printf '[\0a\0]\0' >s.ini
     refused 'save it as UTF-8' run s.ini

@@ -12,7 +12,7 @@ setup() { use_real_workers; }
     same "$(trials out 'map(select(.status == "ok")) | group_by([.workload, .structure])
         | map([length >= 6, (map(.checksum) | unique | length)]) | unique')" '[[true,1]]'
     same "$(trials out 'map(select(.status == "ok").workload) | unique | length')" \
-        "$(gcstress list --json | jq '.workloads | length')"
+        "$(gcstress list --json | jq '.workloads | map(select(all(.options[]; .required | not))) | length')"
 }
 
 @test "a heap that is too small gives oom" {

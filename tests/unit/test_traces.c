@@ -174,6 +174,29 @@ static void phases_tell_what_is_alive_from_what_is_promoted(void **state) {
     assert_near(bound->peak_live_bytes, 45 * MIB, 1);
 }
 
+static void survivors_that_come_and_go_do_not_make_old_objects_die(void **state) {
+    g_autoptr(Trace) trace = trace_of(STEADY, 20);
+    for (guint i = 1; i < trace->points->len; i += 2)
+        g_array_index(trace->points, TracePoint, i).young.used_bytes = 4 * MIB;
+    g_autoptr(Phases) phases = phases_new(trace, NULL);
+    g_autofree char *text = phases_text(phases);
+    g_auto(GStrv) numbers = g_strsplit_set(text, ",;", -1);
+    assert_int_equal(g_strv_length(numbers), 19 * 7 + 1);
+    for (char **phase = numbers; **phase; phase += 7)
+        assert_near(g_ascii_strtod(phase[6], NULL) - g_ascii_strtod(phase[5], NULL), 512, 512);
+}
+
+static void what_is_promoted_during_a_cycle_is_not_known_to_be_alive(void **state) {
+    const TracePoint points[] = {
+        whole_heap(1, "minor", 50, 40),  whole_heap(2, "minor", 52, 42),
+        whole_heap(2.5, "remark", 47, 27), whole_heap(3, "minor", 34, 24),
+        whole_heap(4, "minor", 36, 26),  whole_heap(5, "minor", 38, 28)};
+    g_autoptr(Trace) trace = trace_of(STEADY, 0);
+    g_array_append_vals(trace->points, points, G_N_ELEMENTS(points));
+    g_autoptr(Phases) phases = phases_new(trace, NULL);
+    assert_near(phases->peak_live_bytes, 22 * MIB, 1);
+}
+
 static void a_thin_trace_says_what_it_lacks(void **state) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Trace) brief = trace_of(STEADY, 2), untimed = trace_of(STEADY, 9);
@@ -251,6 +274,8 @@ int main(void) {
         cmocka_unit_test(a_forecast_never_looks_ahead),
         cmocka_unit_test(without_growth_there_is_no_forecast),
         cmocka_unit_test(phases_tell_what_is_alive_from_what_is_promoted),
+        cmocka_unit_test(survivors_that_come_and_go_do_not_make_old_objects_die),
+        cmocka_unit_test(what_is_promoted_during_a_cycle_is_not_known_to_be_alive),
         cmocka_unit_test(a_thin_trace_says_what_it_lacks),
         cmocka_unit_test(components_are_principal),
         cmocka_unit_test(traces_that_differ_in_pace_alone_differ_in_two_features),

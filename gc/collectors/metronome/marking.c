@@ -181,18 +181,12 @@ static bool gather(metronome_heap *heap) {
     return false;
 }
 
-/* A thread that would have to take over a mutator's CPU would come too late for the quantum. */
-static gc_task_length task_length(const gc_heap *heap) {
-    return heap->helpers > 0 && heap->config.threads <= heap->config.cpus ? GC_TASK_LONG
-                                                                          : GC_TASK_BRIEF;
-}
-
 bool metronome_mark(metronome_heap *heap, gc_mutator *self) {
     if (!has_work(heap, &self->work))
         return !gather(heap);
     scan_a_little(heap, self, false);
     if (has_work(heap, &self->work))
-        gc_world_run(self, mark_task, heap, task_length(&heap->base));
+        gc_world_run(self, mark_task, heap, metronome_task_length(&heap->base));
     return false;
 }
 

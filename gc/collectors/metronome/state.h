@@ -40,11 +40,14 @@ typedef struct metronome_heap {
     _Alignas(GC_CACHE_LINE_BYTES) uint8_t epoch;
     size_t sparse_bytes; /* a block with no more than this alive may be emptied; 0 for none */
     bool keeps_shares;   /* false in a full collection, which empties all that it can */
-    /* What each class took since the last sweep began, and what this one has found for it. */
-    size_t demand_bytes[GC_CLASS_COUNT], total_demand_bytes, supply_bytes[GC_CLASS_COUNT];
+    /* What each class took since the last sweep began. */
+    size_t demand_bytes[GC_CLASS_COUNT], total_demand_bytes;
     size_t emptied_blocks;
     size_t swept_whole_bytes; /* in free blocks, when the last sweep ended */
     gc_cell_allocator copies;
+    /* Relaxed: they are counts, and the end of a task publishes what its threads swept. */
+    _Alignas(GC_CACHE_LINE_BYTES) _Atomic size_t first_unclaimed;
+    _Atomic size_t supply_bytes[GC_CLASS_COUNT]; /* the free cells that this sweep has found */
 
     /* What mutators can still use. Relaxed: it only tells when to start a cycle. */
     _Alignas(GC_CACHE_LINE_BYTES) _Atomic ptrdiff_t room_bytes;
@@ -80,6 +83,12 @@ GC_INLINE bool metronome_may_go_on(const metronome_heap *heap) {
     return atomic_load_explicit(&heap->base.work_words, memory_order_relaxed) <
                heap->allowance.last_word &&
            gc_heap_now_ns(&heap->base) < heap->allowance.deadline_ns;
+}
+
+/* A thread that would have to take over a mutator's CPU would come too late for the quantum. */
+GC_INLINE gc_task_length metronome_task_length(const gc_heap *heap) {
+    return heap->helpers > 0 && heap->config.threads <= heap->config.cpus ? GC_TASK_LONG
+                                                                          : GC_TASK_BRIEF;
 }
 
 /* Each does one step of its phase, with the world stopped, and returns whether the phase is over.

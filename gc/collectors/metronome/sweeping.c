@@ -4,7 +4,10 @@
  * sweep has found more free cells for it than that, its sparse blocks are emptied into its other
  * ones. So are those of any class while too little of the free memory is in whole blocks. The old
  * cells keep forwarding headers, and their blocks are freed by the next cycle, whose marking mends
- * every reference to them. */
+ * every reference to them.
+ *
+ * Stopped threads sweep side by side, and pass over the blocks that are to be emptied. One thread
+ * follows and does what they left, so nothing is copied while another block is being swept. */
 #include "gc/collectors/metronome/state.h"
 #include "gc/mechanisms/arraylets.h"
 
@@ -16,6 +19,8 @@
 #define SHARE_TOLERANCE 1.125
 /* This part of the free memory is kept in whole blocks, for sizes that are not yet in demand. */
 enum { WHOLE_FRACTION = 4 };
+/* So that threads don't write to the same lines of the tables that have a byte a block. */
+enum { CLAIMED_BLOCKS = GC_CACHE_LINE_BYTES };
 
 void metronome_drop_run(gc_mutator *owner, gc_cell_run *run) {
     owner->granted_bytes -= (uintptr_t)run->end - (uintptr_t)run->cursor;
@@ -24,8 +29,9 @@ void metronome_drop_run(gc_mutator *owner, gc_cell_run *run) {
 
 void metronome_begin_sweep(metronome_heap *heap) {
     memset(heap->demand_bytes, 0, sizeof heap->demand_bytes);
-    memset(heap->supply_bytes, 0, sizeof heap->supply_bytes);
-    heap->total_demand_bytes = heap->emptied_blocks = 0;
+    for (size_t size_class = 0; size_class < GC_CLASS_COUNT; size_class++)
+        atomic_store_explicit(&heap->supply_bytes[size_class], 0, memory_order_relaxed);
+    heap->total_demand_bytes = heap->emptied_blocks = heap->first_unclaimed = 0;
     gc_cell_space_forget_lists(&heap->space);
     heap->epoch ^= 1;
 }
@@ -66,7 +72,8 @@ static gc_object *cell_for_copy(metronome_heap *heap, gc_mutator *self, size_t s
 static size_t surplus_bytes(const metronome_heap *heap, size_t size_class) {
     double share = (double)heap->demand_bytes[size_class] / (double)(heap->total_demand_bytes + 1);
     size_t due_bytes = (size_t)(share * SHARE_TOLERANCE * (double)metronome_free_bytes(heap));
-    return heap->supply_bytes[size_class] - gc_min(heap->supply_bytes[size_class], due_bytes);
+    size_t bytes = atomic_load_explicit(&heap->supply_bytes[size_class], memory_order_relaxed);
+    return bytes - gc_min(bytes, due_bytes);
 }
 
 size_t metronome_stranded_bytes(const metronome_heap *heap) {
@@ -116,26 +123,62 @@ static size_t empty_block(metronome_heap *heap, gc_mutator *self, size_t block, 
     return bytes / GC_WORD_BYTES;
 }
 
-static size_t sweep_block(metronome_heap *heap, gc_mutator *self, size_t block) {
+/* Without a `copier`, a block that is to be emptied is left as it is. Returns the cost in words. */
+static size_t sweep_block(metronome_heap *heap, gc_mutator *copier, size_t block) {
     uint8_t state = gc_block_state(&heap->space.blocks, block);
     if (state == GC_BLOCK_FREE || heap->space.notes[block] == heap->epoch)
         return 1;
-    heap->space.notes[block] = heap->epoch;
     size_t size_class = (size_t)state - GC_BLOCK_FIRST_CLASS;
-    if (is_to_be_emptied(heap, block, size_class))
-        return BLOCK_COST_WORDS + empty_block(heap, self, block, size_class);
+    bool is_sparse = is_to_be_emptied(heap, block, size_class);
+    if (is_sparse && !copier)
+        return BLOCK_COST_WORDS;
+    heap->space.notes[block] = heap->epoch;
+    if (is_sparse)
+        return BLOCK_COST_WORDS + empty_block(heap, copier, block, size_class);
     /* Linking the gaps writes to each, and there are no more of them than live or dead cells. */
     size_t live_bytes = gc_cell_space_sort(&heap->space, block, state);
-    heap->supply_bytes[size_class] += live_bytes ? GC_BLOCK_BYTES - live_bytes : 0;
+    if (live_bytes > 0 && live_bytes < GC_BLOCK_BYTES)
+        atomic_fetch_add_explicit(&heap->supply_bytes[size_class], GC_BLOCK_BYTES - live_bytes,
+                                  memory_order_relaxed);
     return BLOCK_COST_WORDS +
            gc_min(live_bytes, GC_BLOCK_BYTES - live_bytes) / gc_class_cell_size(size_class);
 }
 
-bool metronome_sweep(metronome_heap *heap, gc_mutator *self) {
+/* Returns the block that it stopped at. */
+static size_t sweep_a_little(metronome_heap *heap, gc_mutator *copier, size_t block, size_t end) {
     size_t words = 0;
-    while (words < METRONOME_STEP_WORDS && heap->index < heap->space.blocks.count)
-        words += sweep_block(heap, self, heap->index++);
+    while (words < METRONOME_STEP_WORDS && block < end)
+        words += sweep_block(heap, copier, block++);
     metronome_charge(heap, words);
+    return block;
+}
+
+static void sweep_task(gc_mutator *self, void *data, bool shared) {
+    (void)self, (void)shared;
+    metronome_heap *heap = data;
+    size_t block = 0, end = 0;
+    do {
+        if (block == end) {
+            block = atomic_fetch_add_explicit(&heap->first_unclaimed, CLAIMED_BLOCKS, memory_order_relaxed);
+            end = gc_min(block + CLAIMED_BLOCKS, heap->space.blocks.count);
+        }
+        if (block >= end)
+            return;
+        block = sweep_a_little(heap, NULL, block, end);
+    } while (metronome_may_go_on(heap));
+}
+
+bool metronome_sweep(metronome_heap *heap, gc_mutator *self) {
+    size_t end = heap->space.blocks.count;
+    if (gc_world_workers(&heap->base) > 1) {
+        if (heap->index >= heap->first_unclaimed) {
+            heap->first_unclaimed = heap->index;
+            gc_world_run(self, sweep_task, heap, metronome_task_length(&heap->base));
+            return false;
+        }
+        end = gc_min(end, heap->first_unclaimed);
+    }
+    heap->index = sweep_a_little(heap, self, heap->index, end);
     if (heap->index < heap->space.blocks.count)
         return false;
     gc_cell_allocator_reset(&heap->copies, &heap->space, self);
