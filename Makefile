@@ -1,6 +1,8 @@
 # make          build build/gcstress and its workers
 # make bench    install what is missing, build, and run the quick suite
 # make test     install what is missing, build, and run the tests
+# make install  build, and install under PREFIX (/usr/local) and DESTDIR; make uninstall removes it
+# make deb      build a Debian package; make dist, an archive of the source
 # make lint     install what is missing, and run clang-format, clang-tidy and shellcheck
 #
 # BUILD=DIR builds elsewhere, WERROR=1 makes warnings errors, and SANITIZE=address,undefined or

@@ -122,6 +122,9 @@ typedef struct gc_totals {
     gc_age_bin survival[GC_AGE_BINS];
 } gc_totals;
 
+/* A fixed heap, the collector's default options, and a CPU for each thread. */
+gc_config gc_default_config(const gc_collector *collector, size_t bytes, unsigned threads);
+
 /* Checks that the collector's options go together, and settles those that depend on others. Returns
  * why they don't, or null. gc_heap_create does this too. */
 const char *gc_configure(gc_config *config);

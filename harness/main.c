@@ -11,7 +11,8 @@ static const struct command {
     const char *help;
 } commands[] = {
     {"run", command_run, "Measure a suite or a matrix, print the summary and write a report"},
-    {"list", command_list, "Show the collectors, workloads and suites, with their options"},
+    {"list", command_list,
+     "Show the collectors, workloads, suites and programs, with their options"},
     {"platform", command_platform, "Describe this machine, and how to get steadier numbers on it"},
     {"summary", command_summary, "Print the ranked table of result folders"},
     {"report", command_report, "Draw the plots and report.html of result folders"},

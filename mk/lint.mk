@@ -1,6 +1,6 @@
 # Formatting and static checks. Each file's clang-tidy result is a stamp, so they run side by side.
 
-CODE_FOLDERS := bench gc harness platforms plots results tests workloads
+CODE_FOLDERS := bench examples gc harness packaging platforms plots results tests workloads
 C_FILES = $(shell find $(CODE_FOLDERS) -name '*.[ch]')
 SHELL_FILES = .ci/run $(shell find $(CODE_FOLDERS) scripts -name '*.sh' -o -name '*.bash' \
 	-o -name '*.bats')
@@ -15,6 +15,7 @@ check-style: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 	@shellcheck --external-sources $(SHELL_FILES)
 
 $(BUILD)/tidy/tests/gc/test_workloads.ok: TIDY_FAMILY := bump
+$(BUILD)/tidy/examples/library/%.ok: TIDY_FAMILY := generational
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(DRIVER_CFLAGS) -fno-caret-diagnostics \

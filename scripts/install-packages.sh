@@ -11,6 +11,8 @@ declare -A groups=(
     [lint]="clang-format clang-tidy shellcheck"
     [java]="default-jdk-headless"
     [programs]="libh2-java libxalan2-java jython fop"
+    [package]="dpkg-dev"
+    [installed]="git man-db python3"
     [callgrind]="valgrind"
     [fuzz]="clang libclang-rt-dev"
 )

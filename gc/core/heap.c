@@ -27,6 +27,16 @@ static void *map(const gc_config *config, size_t bytes) {
     return memory;
 }
 
+gc_config gc_default_config(const gc_collector *collector, size_t bytes, unsigned threads) {
+    gc_config config = {.collector = collector,
+                        .min_bytes = bytes,
+                        .max_bytes = bytes,
+                        .threads = threads,
+                        .cpus = threads};
+    gc_settings_reset(config.options, collector->options);
+    return config;
+}
+
 const char *gc_configure(gc_config *config) {
     return config->collector->configure ? config->collector->configure(config) : NULL;
 }

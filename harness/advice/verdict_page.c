@@ -30,7 +30,8 @@ static void put_basis(Page *page, const json_t *trace, const json_t *replay) {
                   member_number(replay, "start_s"), member_number(replay, "end_s"))
             : g_strdup("all of it");
     double speed = member_number(replay, "speed");
-    g_autofree char *pace = speed == 1 ? g_strdup("its own") : g_strdup_printf("%g times its", speed);
+    g_autofree char *pace =
+        speed == 1 ? g_strdup("its own") : g_strdup_printf("%g times its", speed);
     page_paragraph(page,
                    "The log has %.0f collections in %s. It allocates %s a second, and at most %s "
                    "is alive. Each replay is %s, at %s pace.",

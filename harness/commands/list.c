@@ -123,7 +123,9 @@ int command_list(int argc, char **argv) {
     };
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) operands = command_parse(
-        argc, argv, NULL, "Shows the collectors, workloads and suites, with their options.",
+        argc, argv, NULL,
+        "Shows the collectors, workloads, suites and programs, with their options.\n\n"
+        "  gcstress list\n  gcstress list --json",
         entries, &error);
     g_autoptr(Workers) workers = operands ? workers_discover(&error) : NULL;
     g_autoptr(json_t) all = workers ? describe_all(workers, &error) : NULL;

@@ -41,7 +41,8 @@ static bool parse_options(int argc, char **argv, PlatformOptions *options, GErro
     g_auto(GStrv) operands =
         command_parse(argc, argv, NULL,
                       "Describe this machine, show where threads would run, and say what to change "
-                      "for steadier numbers.\nNothing is changed.",
+                      "for steadier numbers.\nNothing is changed.\n\n"
+                      "  gcstress platform\n  gcstress platform --threads 8 --pin spread --json",
                       entries, error);
     if (operands && options->pin && options->cpus)
         return value_error(error, "give --pin or --cpus, not both");

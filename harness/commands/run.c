@@ -8,7 +8,9 @@ int command_run(int argc, char **argv) {
         "Measures a suite or a matrix, prints the summary and writes DIR/report.html.\n\n"
         "SUITE is a name from `gcstress list`, or an INI file whose keys are the long options;\n"
         "flags override it. Each LIST takes commas, and the plan is their product. With no suite\n"
-        "and none of --gc to --deadline, the suite is quick.",
+        "and none of --gc to --deadline, the suite is quick.\n\n"
+        "  gcstress run --gc gen,mimalloc,jvm-g1 --live 64M --threads 1,all -o runs/xeon\n"
+        "  gcstress run classes --reps auto --dry-run",
         PLAN_MEASURE,
         rounds_estimate_s,
         rounds_run,

@@ -104,7 +104,8 @@ void lookout_update(Lookout *self, const TracePoint *sample) {
         return;
     g_array_sort(self->waiting, trace_by_time);
     guint ready = self->waiting->len;
-    while (ready > 0 && g_str_equal(g_array_index(self->waiting, TracePoint, ready - 1).event, "sample"))
+    while (ready > 0 &&
+           g_str_equal(g_array_index(self->waiting, TracePoint, ready - 1).event, "sample"))
         ready--;
     for (guint i = 0; i < ready; i++) {
         TracePoint *point = &g_array_index(self->waiting, TracePoint, i);

@@ -208,8 +208,9 @@ static GArray *merge_steps(const Phases *phases) {
             phase.last_live_bytes = step->last_live_bytes;
         phase.kept_bytes = fmax(phase.kept_bytes, 0);
         phase.last_live_bytes -= flight_bytes(&phase);
-        phase.first_live_bytes = merged->len ? g_array_index(merged, Phase, merged->len - 1).last_live_bytes
-                                             : step_at(phases, 0)->first_live_bytes - flight_bytes(&phase);
+        phase.first_live_bytes = merged->len
+                                     ? g_array_index(merged, Phase, merged->len - 1).last_live_bytes
+                                     : step_at(phases, 0)->first_live_bytes - flight_bytes(&phase);
         g_array_append_val(merged, phase);
         phase = (Phase){.start_ns = phase.end_ns};
     }
@@ -220,7 +221,8 @@ static GArray *merge_steps(const Phases *phases) {
 static void fill_dips(GArray *merged) {
     for (guint i = merged->len; i-- > 0;) {
         Phase *phase = &g_array_index(merged, Phase, i);
-        phase->first_live_bytes = fmax(phase->first_live_bytes, phase->last_live_bytes - phase->kept_bytes);
+        phase->first_live_bytes =
+            fmax(phase->first_live_bytes, phase->last_live_bytes - phase->kept_bytes);
         if (i > 0)
             phase[-1].last_live_bytes = phase->first_live_bytes;
     }

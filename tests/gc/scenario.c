@@ -67,26 +67,38 @@ static _Noreturn void run_in_child(scenario *run, const char *design) {
     _exit(PASSED);
 }
 
+/* Returns whether the scenario applies to the design. */
+static bool expect_of(const expectation *given, const char *design) {
+    fflush(NULL);
+    pid_t child = fork();
+    assert_true(child >= 0);
+    if (child == 0)
+        run_in_child(given->run, design);
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    if (WIFSIGNALED(status))
+        fail_msg("%s: %s", design, strsignal(WTERMSIG(status)));
+    if (WEXITSTATUS(status) != NOT_APPLICABLE && WEXITSTATUS(status) != (int)given->expected)
+        fail_msg("%s: outcome %d, not %d", design, WEXITSTATUS(status), given->expected);
+    return WEXITSTATUS(status) != NOT_APPLICABLE;
+}
+
+/* Every malloc is the same adapter, so the first stands for all. */
+static bool expect_of_family(const expectation *given) {
+    bool applied = false;
+    for (const gc_collector *const *each = gc_family_collectors; *each; each++)
+        if (each == gc_family_collectors || !(*each)->load)
+            applied |= expect_of(given, (*each)->name);
+    return applied;
+}
+
 void run_expectation(void **state) {
     const expectation *given = *state;
     bool applied = false;
     expected_outcome = given->expected;
-    for (const char *const *design = given->designs; *design; design++) {
-        fflush(NULL);
-        pid_t child = fork();
-        assert_true(child >= 0);
-        if (child == 0)
-            run_in_child(given->run, *design);
-        int status;
-        assert_int_equal(waitpid(child, &status, 0), child);
-        if (WIFSIGNALED(status))
-            fail_msg("%s: %s", *design, strsignal(WTERMSIG(status)));
-        if (WEXITSTATUS(status) == NOT_APPLICABLE)
-            continue;
-        if (WEXITSTATUS(status) != (int)given->expected)
-            fail_msg("%s: outcome %d, not %d", *design, WEXITSTATUS(status), given->expected);
-        applied = true;
-    }
+    for (const char *const *design = given->designs; *design; design++)
+        applied |= strcmp(*design, EACH_OF_THE_FAMILY) == 0 ? expect_of_family(given)
+                                                            : expect_of(given, *design);
     if (!applied)
         skip();
 }

@@ -28,6 +28,7 @@ extern uint64_t seed;
 
 /* A design is a collector's name and its options, with spaces between. Those of other families are
  * passed over. */
+#define EACH_OF_THE_FAMILY "*"
 typedef struct expectation {
     scenario *run;
     outcome expected;

@@ -347,11 +347,7 @@ static void a_pause_includes_the_wait_for_threads(gc_config *config) {
     pthread_join(partner, NULL);
 }
 
-/* Every malloc is the same adapter, so one stands for all. */
-#define COLLECTORS                                                                                 \
-    "nogc", "semispace", "markcompact", "marksweep", "gen", "hotspot-model", "jrockit-model",      \
-        "j9-model", "gen remset=entry-table", "concurrent", "beltway", "older-first", "refcount",  \
-        "metronome", "baker", "region", "pool", "glibc", "boehm"
+#define COLLECTORS EACH_OF_THE_FAMILY, "gen remset=entry-table"
 
 static const char *const collectors[] = {COLLECTORS, NULL};
 

@@ -10,8 +10,8 @@
 static const TraceSpace UNKNOWN = {NAN, NAN, NAN, NAN};
 
 static TracePoint whole_heap(double time_s, const char *event, double before, double after) {
-    return (TracePoint){llround(time_s * 1e9), event, NAN, {before * MIB, after * MIB, NAN, NAN},
-                        UNKNOWN, UNKNOWN};
+    return (TracePoint){
+        llround(time_s * 1e9), event, NAN, {before * MIB, after * MIB, NAN, NAN}, UNKNOWN, UNKNOWN};
 }
 
 /* Sizes are in MiB, before and after. */
@@ -187,10 +187,9 @@ static void survivors_that_come_and_go_do_not_make_old_objects_die(void **state)
 }
 
 static void what_is_promoted_during_a_cycle_is_not_known_to_be_alive(void **state) {
-    const TracePoint points[] = {
-        whole_heap(1, "minor", 50, 40),  whole_heap(2, "minor", 52, 42),
-        whole_heap(2.5, "remark", 47, 27), whole_heap(3, "minor", 34, 24),
-        whole_heap(4, "minor", 36, 26),  whole_heap(5, "minor", 38, 28)};
+    const TracePoint points[] = {whole_heap(1, "minor", 50, 40),    whole_heap(2, "minor", 52, 42),
+                                 whole_heap(2.5, "remark", 47, 27), whole_heap(3, "minor", 34, 24),
+                                 whole_heap(4, "minor", 36, 26),    whole_heap(5, "minor", 38, 28)};
     g_autoptr(Trace) trace = trace_of(STEADY, 0);
     g_array_append_vals(trace->points, points, G_N_ELEMENTS(points));
     g_autoptr(Phases) phases = phases_new(trace, NULL);
@@ -225,7 +224,8 @@ static void components_are_principal(void **state) {
     g_autoptr(Diversity) diversity = diversity_new();
     for (guint i = 0; i < TRACES; i++) {
         Program program = {g_rand_double_range(random, 0.01, 1), g_rand_double_range(random, 4, 99),
-                           g_rand_double_range(random, 1, 3), g_rand_double_range(random, 5, 30), 50};
+                           g_rand_double_range(random, 1, 3), g_rand_double_range(random, 5, 30),
+                           50};
         diversity_add(trace_of(program, 200), diversity);
     }
     assert_true(diversity_analyse(diversity, NULL));

@@ -159,7 +159,8 @@ static void sweep_task(gc_mutator *self, void *data, bool shared) {
     size_t block = 0, end = 0;
     do {
         if (block == end) {
-            block = atomic_fetch_add_explicit(&heap->first_unclaimed, CLAIMED_BLOCKS, memory_order_relaxed);
+            block = atomic_fetch_add_explicit(&heap->first_unclaimed, CLAIMED_BLOCKS,
+                                              memory_order_relaxed);
             end = gc_min(block + CLAIMED_BLOCKS, heap->space.blocks.count);
         }
         if (block >= end)
