@@ -1,12 +1,12 @@
 # Builds a collector of your own against an installed gcstress: see extending.md in its docs.
-# Set NAME and SOURCES, put family.h beside them, and include this.
+# Set NAME and SOURCES, put fast_paths.h beside them, and include this.
 
 KIT := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 CFLAGS ?= @CFLAGS@
 GC_LIBS := $(shell pkg-config --libs gcstress-gc)
 COMPILE := $(CC) -std=gnu11 -D_GNU_SOURCE -fPIE -MMD -MP -iquote . -iquote $(KIT) \
 	$(shell pkg-config --cflags gcstress-gc) $(CPPFLAGS) $(CFLAGS) @WORKLOAD_CFLAGS@ \
-	-DGC_FAMILY_NAME='"$(NAME)"' -DGC_FAMILY='"family.h"'
+	-DGC_FAMILY_NAME='"$(NAME)"' -DGC_FAMILY='"fast_paths.h"'
 
 kit_objects = $(patsubst $(KIT)/%.c,objects/kit/%.o,$(wildcard $(addprefix $(KIT)/,$(1))))
 OWN_OBJECTS := $(SOURCES:%.c=objects/%.o) objects/kit/gc/family.o

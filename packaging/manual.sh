@@ -9,7 +9,7 @@ gcstress=$1
 to_roff() {
     sed -E -e 's/\\/\\e/g; s/-/\\-/g; s/…/.../g; s/^[.'\'']/\\\&&/' \
         -e '/^(Usage|Help Options|Application Options):$/d; /\\-\\-help +Show help/d; /^$/d' \
-        -e 's/^  (\\-([^ ]|, )+) +(.*)/.TP\n.B \1\n\3/; t' \
+        -e 's/^  (\\-([^ ]|, )+) +(.*)/.TP\n.B \1\n\3/' \
         -e 's/^  (gcstress .*)/.IP\n.EX\n\1\n.EE\n.PP/' |
         awk '/^\.(IP|TP)$/ { open = 0 } open { print ".PP" } { open = $0 == ".PP" } !open'
 }

@@ -51,7 +51,7 @@ completes() {
     "${as_user[@]}" env -i PATH="$PATH" gcstress run --gc gen,mimalloc,jvm-serial:jit=cold --count 100 \
         --structure list --reps 1 -o out
     all_ok
-    [ -s out/plots/time.svg ]
+    [ -s out/plots/rss.svg ]
 }
 
 @test "the package depends on the libraries that it links" {
