@@ -7,7 +7,7 @@ declare -A groups=(
     [build]="gcc libc6-dev pkg-config libglib2.0-dev libjansson-dev libcsv-dev libgsl-dev
              libhwloc-dev libpfm4-dev libgc-dev"
     [run]="gnuplot-nox fonts-dejavu-core libjemalloc2 libmimalloc-dev libtcmalloc-minimal4"
-    [test]="libcmocka-dev bats jq"
+    [test]="libcmocka-dev bats jq locales procps"
     [lint]="clang-format clang-tidy shellcheck"
     [java]="default-jdk-headless"
     [programs]="libh2-java libxalan2-java jython fop"

@@ -20,7 +20,7 @@ static const char SUMMARY[] =
     "Draws one trial: its heap, its utilisation against a target, and its single pauses. Also\n"
     "writes trace.json, which ui.perfetto.dev opens. Name the trial, or filter down to one\n"
     "configuration, which gives its repetition with the median wall time.\n\n"
-    "  gcstress timeline runs/first --gc metronome --structure treemap\n"
+    "  gcstress timeline runs/first --gc metronome --structure array\n"
     "  gcstress timeline runs/first --trial 0003-1 --window 40ms --target 50% -o video";
 
 typedef struct {
