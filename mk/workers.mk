@@ -1,6 +1,6 @@
 # The workers: gc/ is compiled once, and the workloads once for each family of fast paths.
 
-HAVE_BOEHM := $(shell pkg-config --exists bdw-gc && echo yes)
+HAVE_BOEHM := $(shell pkg-config --exists bdw-gc 2>/dev/null && echo yes)
 GEN_FAMILIES := generational cards objects entries
 PRETENURING_FAMILIES := $(GEN_FAMILIES)
 FAMILIES := bump sizeclass $(GEN_FAMILIES) $(PRETENURING_FAMILIES:%=%-pretenuring) snapshot ranked \

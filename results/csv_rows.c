@@ -54,7 +54,7 @@ static gboolean store_cell(const Column *column, const char *text, gpointer row)
     if (column->type == CELL_NAME) {
         g_autofree char *name = g_ascii_strdown(text, -1);
         *(const char **)place = g_intern_string(g_strstrip(name));
-        return *name != '\0';
+        return *name && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_")];
     }
     gint64 value = -1;
     if (*text ? !parse_whole(text, &value) : column->type == CELL_INTEGER)
@@ -80,7 +80,7 @@ static char *add_row(Reader *reader) {
         if (!store_cell(&format->columns[c], text, row))
             return g_strdup_printf(
                 "%s: \"%.40s\" is not %s", format->columns[c].name, text,
-                format->columns[c].type == CELL_NAME ? "a name" : "a whole number in plain digits");
+                format->columns[c].type == CELL_NAME ? "a word of letters, digits and hyphens" : "a whole number in plain digits");
     }
     return format->finish ? g_strdup(format->finish(row)) : NULL;
 }

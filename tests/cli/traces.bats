@@ -74,7 +74,9 @@ made_trace() {
     made_trace 2 >brief.csv
     made_trace 9 | sed '4s/1048576/lots/' >wordy.csv
     made_trace 9 >t.csv
+    sed 's/minor/minor./' t.csv >dotted.csv
     echo hello >notes.txt
+    refused 'event: "minor." is not a word' run --workload replay:trace=dotted.csv
     refused 'fewer than 3 collections' run --workload replay:trace=brief.csv
     refused 'young_before_bytes' run --workload replay:trace=wordy.csv
     refused 'neither a GC log nor a trace' run --workload replay:trace=notes.txt
