@@ -37,12 +37,12 @@ $(CONTROLS)/counting_malloc.so: bench/controls/counting_malloc.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(CFLAGS) $(WARNINGS) -shared -fPIC $< -o $@
 
-BENCHMARKS := $(addprefix bench-,speed realtime overhead instructions replay advice)
+BENCHMARKS := $(addprefix bench-,speed realtime overhead instructions replay advice growth)
 .PHONY: bench-programs $(BENCHMARKS)
 bench-programs: $(BENCH_PROGRAMS)
 
 $(BENCHMARKS):
 	@scripts/install-packages.sh build run test $(if $(filter %instructions,$@),callgrind) \
-		$(if $(filter %replay %advice,$@),java programs)
+		$(if $(filter %replay %advice,$@),java programs) $(if $(filter %growth,$@),time)
 	@$(MAKE) $(AFRESH) all bench-programs
 	@bench/$(@:bench-%=%).sh $(BUILD)

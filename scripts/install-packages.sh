@@ -13,6 +13,7 @@ declare -A groups=(
     [programs]="libh2-java libxalan2-java jython fop"
     [package]="dpkg-dev"
     [installed]="git man-db python3"
+    [time]="time"
     [callgrind]="valgrind"
     [fuzz]="clang libclang-rt-dev"
 )
