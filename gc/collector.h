@@ -5,9 +5,6 @@
 #include "gc/mechanisms/work_pool.h"
 #include "gc/mutator.h"
 
-#define GC_KIB ((size_t)1024)
-#define GC_MIB (1024 * GC_KIB)
-
 /* The core asks for more effort when less did not make room. */
 typedef enum { GC_EFFORT_USUAL, GC_EFFORT_FULL, GC_EFFORT_UTMOST } gc_effort;
 

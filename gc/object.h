@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define GC_KIB ((size_t)1024)
+#define GC_MIB (1024 * GC_KIB)
+
 #define GC_INLINE static inline __attribute__((always_inline))
 #define GC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

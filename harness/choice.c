@@ -138,13 +138,6 @@ static bool check_keys(const ValueSpec *spec, const json_t *options, GError **er
     return true;
 }
 
-static const char *spec_lookup(const ValueSpec *spec, const char *key) {
-    for (size_t i = 0; spec->keys[i]; i++)
-        if (g_str_equal(spec->keys[i], key))
-            return spec->values[i];
-    return NULL;
-}
-
 /* In the worker's order, so that equal choices have equal arguments. */
 static bool add_options(Choice *choice, const ValueSpec *spec, const char *key,
                         const char *directory, GError **error) {
@@ -153,7 +146,7 @@ static bool add_options(Choice *choice, const ValueSpec *spec, const char *key,
         return false;
     for (size_t i = 0; i < json_array_size(options); i++) {
         const json_t *option = json_array_get(options, i);
-        const char *name = member_text(option, "name"), *text = spec_lookup(spec, name);
+        const char *name = member_text(option, "name"), *text = value_spec_lookup(spec, name);
         if (!text && is_required(option))
             return value_error(error, "%s is needed (write %s:%s=...)", name, spec->name, name);
         if (!text)

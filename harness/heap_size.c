@@ -58,8 +58,7 @@ json_t *heap_measure_live(const Job *job, json_t *known, bool may_run, GError **
 
     if (json_object_size(known) == 0)
         command_message("measuring the JVM's live sizes, to size its heaps");
-    for (guint i = 0; i < gc->arguments->len; i++)
-        g_ptr_array_add(arguments, g_strdup(gc->arguments->pdata[i]));
+    arguments_extend(arguments, gc->arguments);
     g_autoptr(json_t) answer =
         worker_ask(gc->offer->worker, "weigh", arguments, job_default_timeout_s(job), error);
     if (!answer)

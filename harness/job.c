@@ -16,17 +16,9 @@ static uint64_t number(const Job *job, OptionId id) {
     return section_number(job->point.section, id);
 }
 
-void arguments_add(GPtrArray *arguments, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    g_ptr_array_add(arguments, g_strdup_vprintf(format, values));
-    va_end(values);
-}
-
 GPtrArray *point_work_arguments(const MatrixPoint *point) {
     GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < point->workload->arguments->len; i++)
-        g_ptr_array_add(arguments, g_strdup(point->workload->arguments->pdata[i]));
+    arguments_extend(arguments, point->workload->arguments);
     arguments_add(arguments, "threads=%u", point->threads);
     arguments_add(arguments, "scaling=%s", point->scaling);
     if (point->structure) {

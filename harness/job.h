@@ -46,5 +46,3 @@ double job_work_estimate_s(const Job *job);
 double job_trial_estimate_s(const Job *job);
 double job_default_timeout_s(const Job *job);
 double job_timeout_s(const Job *job);
-
-void arguments_add(GPtrArray *arguments, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -128,8 +128,7 @@ static bool has_own_gc_log(const Job *job) {
 static json_t *run_worker(Launcher *launcher, const Job *job, const char *dir, GError **error) {
     const MatrixPoint *point = &job->point;
     g_autoptr(GPtrArray) arguments = shared_arguments(job);
-    for (guint i = 0; i < point->gc->arguments->len; i++)
-        g_ptr_array_add(arguments, g_strdup(point->gc->arguments->pdata[i]));
+    arguments_extend(arguments, point->gc->arguments);
     arguments_add(arguments, "dir=%s", dir);
     if (point->heap) {
         arguments_add(arguments, "heap_min=%" PRIu64, job->heap_min_bytes);

@@ -69,15 +69,11 @@ void selection_free(Selection *selection) {
     g_free(selection);
 }
 
-const GOptionEntry *selection_entries(Selection *selection) {
-    return selection->entries;
-}
-
 GOptionEntry *selection_entries_after(Selection *selection, const GOptionEntry *own) {
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(GOptionEntry));
     for (; own->long_name; own++)
         g_array_append_vals(entries, own, 1);
-    g_array_append_vals(entries, selection_entries(selection), G_N_ELEMENTS(selection->entries));
+    g_array_append_vals(entries, selection->entries, G_N_ELEMENTS(selection->entries));
     return (GOptionEntry *)g_array_free(entries, FALSE);
 }
 

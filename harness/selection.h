@@ -9,10 +9,8 @@ Selection *selection_new(void);
 void selection_free(Selection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
 
-/* The options, for g_option_context_add_main_entries(). They point into the selection. */
-const GOptionEntry *selection_entries(Selection *selection);
-
-/* A copy of a command's `own` options, followed by those. Free it with g_free(). */
+/* A copy of a command's `own` options, followed by the filters, which point into the selection.
+ * Free it with g_free(). */
 GOptionEntry *selection_entries_after(Selection *selection, const GOptionEntry *own);
 
 /* Loads the folders (`paths` ends with NULL), prints their warnings and keeps the trials that pass

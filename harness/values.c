@@ -399,3 +399,10 @@ void value_spec_free(ValueSpec *spec) {
     g_strfreev(spec->values);
     g_free(spec);
 }
+
+const char *value_spec_lookup(const ValueSpec *spec, const char *key) {
+    for (size_t i = 0; spec->keys[i]; i++)
+        if (g_str_equal(spec->keys[i], key))
+            return spec->values[i];
+    return NULL;
+}

@@ -85,6 +85,8 @@ typedef struct {
 ValueSpec *value_parse_spec(const char *text, GError **error);
 void value_spec_free(ValueSpec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ValueSpec, value_spec_free)
+/* NULL where the key was not given. */
+const char *value_spec_lookup(const ValueSpec *spec, const char *key);
 
 /* A name as we spell it: trimmed, in lower case, with `-` for `_`. */
 char *value_canonical_name(const char *text);

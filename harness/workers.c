@@ -1,6 +1,5 @@
 #include "harness/workers.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "harness/commands/commands.h"
@@ -12,32 +11,6 @@ enum { PROTOCOL = 1, QUERY_TIMEOUT_S = 60 };
 
 static const char *const worker_statuses[] = {"ok",      "oom",   "skipped", "refused",
                                               "invalid", "error", NULL};
-
-const char *member_text(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-guint64 member_count(const json_t *object, const char *key) {
-    return (guint64)json_integer_value(json_object_get(object, key));
-}
-
-json_t *json_from_text(const char *text) {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
-}
-
-json_t *answer_new(const char *status, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *reason = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return json_pack("{s:s, s:o}", "status", status, "reason", json_from_text(reason));
-}
-
-bool answer_is(const json_t *answer, const char *status) {
-    return g_str_equal(member_text(answer, "status"), status);
-}
 
 /* Asking */
 
@@ -183,10 +156,6 @@ static void search_folder(Workers *workers, const char *folder) {
             add_worker(workers, paths->pdata[i]);
 }
 
-void answer_free(gpointer answer) {
-    json_decref(answer);
-}
-
 Workers *workers_discover(GError **error) {
     g_autofree char *driver = g_file_read_link("/proc/self/exe", error);
     if (!driver)
@@ -217,9 +186,4 @@ void workers_free(Workers *workers) {
     g_ptr_array_unref(workers->workers);
     g_hash_table_unref(workers->answers);
     g_free(workers);
-}
-
-double member_number(const json_t *object, const char *key) {
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
 }

@@ -1,11 +1,7 @@
 /* Finds the workers and speaks docs/worker-protocol.md with them. */
 #pragma once
 
-#include <glib.h>
-#include <jansson.h>
-#include <stdbool.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+#include "harness/answer.h"
 
 typedef struct {
     char *path;
@@ -44,16 +40,3 @@ json_t *worker_ask(const Worker *worker, const char *verb, const GPtrArray *argu
 /* worker_ask for `check` and `size`, asked once of each build. The answer is borrowed. */
 const json_t *workers_query(Workers *workers, const Worker *worker, const char *verb,
                             const GPtrArray *arguments, GError **error);
-
-json_t *answer_new(const char *status, const char *format, ...) G_GNUC_PRINTF(2, 3);
-bool answer_is(const json_t *answer, const char *status);
-void answer_free(gpointer answer);
-
-/* A member as text, or "" where it is no string. */
-const char *member_text(const json_t *object, const char *key);
-/* A member as a count, or 0 where it is no integer. */
-guint64 member_count(const json_t *object, const char *key);
-/* A member as a number, or NAN where it is none. */
-double member_number(const json_t *object, const char *key);
-/* A JSON string, in which bytes that are not UTF-8 have become U+FFFD; null for NULL. */
-json_t *json_from_text(const char *text);

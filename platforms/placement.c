@@ -8,16 +8,6 @@ const char *const pin_policy_names[PIN_POLICY_COUNT + 1] = {
     [PIN_PCORES] = "pcores", [PIN_ECORES] = "ecores", [PIN_NONE] = "none",
 };
 
-bool pin_policy_from_name(const char *name, pin_policy *policy) {
-    for (pin_policy candidate = 0; candidate < PIN_POLICY_COUNT; candidate++) {
-        if (g_ascii_strcasecmp(name, pin_policy_names[candidate]) == 0) {
-            *policy = candidate;
-            return true;
-        }
-    }
-    return false;
-}
-
 enum { SORT_KEYS = 4 };
 
 typedef struct {

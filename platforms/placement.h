@@ -15,8 +15,6 @@ typedef enum {
 
 /* What --pin takes, indexed by policy and NULL-terminated. */
 extern const char *const pin_policy_names[PIN_POLICY_COUNT + 1];
-/* Ignores letter case. */
-bool pin_policy_from_name(const char *name, pin_policy *policy);
 
 typedef struct {
     char *skip_reason; /* not NULL: this machine can't place threads so, and the rest is empty */

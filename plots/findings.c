@@ -268,24 +268,6 @@ static void add_rankings(GPtrArray *findings, const Summary *summary, const char
                         "Not ranked: the collectors' latency samples are of unequal batches.");
 }
 
-const char *findings_flag_meaning(const char *flag) {
-    static const struct {
-        const char *flag, *meaning;
-    } FLAGS[] = {
-        {"few-collections", "Too few collections for its pause figures and GCR to be steady."},
-        {"disturbed", "Other load took CPU time from it."},
-        {"oversubscribed", "It had more threads than CPUs."},
-        {"promise-missed", "It missed the collector's real-time promise."},
-        {"unread-pauses", "Some pauses could not be read, and may be longer than any shown."},
-        {"gap", "Collections are missing, as when a rotated file is left out."},
-        {"summed-pauses", "The several pauses of a collection count as one."},
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(FLAGS); i++)
-        if (g_str_equal(FLAGS[i].flag, flag))
-            return FLAGS[i].meaning;
-    return NULL;
-}
-
 /* The ok trial with the most of a measure, or NULL if none has any. */
 static const Trial *trial_with_most(const Summary *summary, const char *machine,
                                     const char *metric) {
@@ -313,7 +295,9 @@ static void add_stalls(GPtrArray *findings, const Summary *summary, const char *
         return;
     g_autofree char *stalled = label_quantity(trial_number(worst, "stall_total_ms"), UNIT_MS);
     g_autofree char *paused = label_quantity(trial_number(worst, "pause_total_ms"), UNIT_MS);
-    g_autofree char *stalls = label_count((guint)trial_number(worst, "stalls"), "stall");
+    double count = trial_number(worst, "stalls");
+    g_autofree char *stalls =
+        isnan(count) ? g_strdup("uncounted stalls") : label_count((guint)count, "stall");
     g_autofree char *work = case_title(summary, worst);
     g_string_printf(findings_add(findings, "Allocation stalls")->text,
                     "Pauses leave out the time that a thread waits for memory. The most in one "

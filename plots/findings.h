@@ -19,9 +19,6 @@ Finding *findings_add(GPtrArray *findings, const char *topic);
 /* "1.23× (1.10–1.31)" */
 char *findings_ratio(Estimate ratio);
 
-/* A sentence; NULL for an unknown flag. */
-const char *findings_flag_meaning(const char *flag);
-
 GPtrArray *findings_of_machine(const Summary *summary, const char *machine);
 /* Of one imported run, and its array of Pause. */
 GPtrArray *findings_of_log(const Trial *trial, const GArray *pauses);

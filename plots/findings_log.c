@@ -3,6 +3,7 @@
 #include "plots/findings.h"
 
 #include "plots/label.h"
+#include "results/legend.h"
 #include "results/mmu.h"
 
 #include <math.h>
@@ -128,7 +129,7 @@ static void add_caveats(GPtrArray *findings, const Trial *trial) {
     GString *text = findings_add(findings, "Read with care")->text;
     for (size_t i = 0; i < json_array_size(flags); i++) {
         const char *flag = json_string_value(json_array_get(flags, i)) ?: "";
-        g_string_append_printf(text, "%s%s", i ? " " : "", findings_flag_meaning(flag) ?: flag);
+        g_string_append_printf(text, "%s%s", i ? " " : "", legend_flag_meaning(flag) ?: flag);
     }
     const json_t *lines = json_object_get(trial_json(trial, "log"), "unread_lines");
     for (size_t i = 0; i < MIN(json_array_size(lines), most_lines); i++) {

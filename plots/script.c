@@ -256,8 +256,7 @@ char *script_gnuplot(const Figure *figure, const FigureSize *size) {
 }
 
 static void append_text_cell(GString *out, const char *text) {
-    g_autofree char *line = text_printable(text);
-    g_autofree char *cell = text_csv_cell(line);
+    g_autofree char *cell = text_csv_cell(text);
     g_string_append(out, cell);
 }
 

@@ -108,8 +108,11 @@ static void add_command(Html *html, const char *const *arguments) {
 /* Without its folder, which a run would refuse to overwrite. */
 static void add_run_command(Html *html, const json_t *argv) {
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
-    for (size_t i = 1; i < json_array_size(argv); i++) {
+    size_t i = 1;
+    for (; i < json_array_size(argv); i++) {
         const char *argument = json_string_value(json_array_get(argv, i)) ?: "";
+        if (g_str_equal(argument, "--"))
+            break;
         if (g_str_equal(argument, "-o") || g_str_equal(argument, "--output"))
             i++;
         else if (!g_str_has_prefix(argument, "--output="))
@@ -117,6 +120,8 @@ static void add_run_command(Html *html, const json_t *argv) {
     }
     g_ptr_array_add(kept, "-o");
     g_ptr_array_add(kept, "again");
+    for (; i < json_array_size(argv); i++)
+        g_ptr_array_add(kept, (gpointer)(json_string_value(json_array_get(argv, i)) ?: ""));
     g_ptr_array_add(kept, NULL);
     add_command(html, (const char *const *)kept->pdata);
 }

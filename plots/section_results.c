@@ -1,5 +1,6 @@
 #include "plots/label.h"
 #include "plots/sections.h"
+#include "results/legend.h"
 
 #include <math.h>
 
@@ -201,7 +202,7 @@ static bool has_mark(const Trial *trial, const char *mark) {
 static void add_marked(Html *html, const Summary *summary, const Configuration *configuration,
                        const char *mark) {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    const char *reason = findings_flag_meaning(mark);
+    const char *reason = legend_flag_meaning(mark);
     for (guint t = 0; t < configuration->trials->len; t++) {
         const Trial *trial = configuration->trials->pdata[t];
         if (has_mark(trial, mark)) {

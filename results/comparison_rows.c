@@ -102,16 +102,9 @@ static json_t *rows_of(const Comparison *comparison, const GPtrArray *items, Row
 char *comparison_rows(const Comparison *comparison, gboolean csv) {
     json_auto_t *matches = rows_of(comparison, comparison->matches, match_row);
     json_auto_t *unmatched = rows_of(comparison, comparison->unmatched, unmatched_row);
-    GString *out = g_string_new(NULL);
     if (csv) {
-        static const char *const FLAT[] = {NULL};
         json_array_extend(matches, unmatched);
-        for (size_t i = 0; i < json_array_size(matches); i++) {
-            if (i == 0)
-                rows_append_csv(out, json_array_get(matches, i), FLAT, TRUE);
-            rows_append_csv(out, json_array_get(matches, i), FLAT, FALSE);
-        }
-        return g_string_free(out, FALSE);
+        return rows_render(matches, TRUE);
     }
     json_auto_t *all =
         json_pack("{ss ss? so sO sO so so so}", "metric", comparison->metric, "baseline",
@@ -121,6 +114,5 @@ char *comparison_rows(const Comparison *comparison, gboolean csv) {
                   rows_of(comparison, comparison->reversals, reversal_row), "differences",
                   rows_of(comparison, comparison->differences, difference_row), "overall",
                   rows_of(comparison, comparison->trends, trend_row));
-    rows_append_json(out, all, JSON_INDENT(2));
-    return g_string_free(g_string_append_c(out, '\n'), FALSE);
+    return rows_render(all, FALSE);
 }

@@ -78,9 +78,10 @@ static char *add_row(Reader *reader) {
     for (size_t c = 0; c < format->column_count; c++) {
         const char *text = cell_at(reader, reader->positions[c]);
         if (!store_cell(&format->columns[c], text, row))
-            return g_strdup_printf(
-                "%s: \"%.40s\" is not %s", format->columns[c].name, text,
-                format->columns[c].type == CELL_NAME ? "a word of letters, digits and hyphens" : "a whole number in plain digits");
+            return g_strdup_printf("%s: \"%.40s\" is not %s", format->columns[c].name, text,
+                                   format->columns[c].type == CELL_NAME
+                                       ? "a word of letters, digits and hyphens"
+                                       : "a whole number in plain digits");
     }
     return format->finish ? g_strdup(format->finish(row)) : NULL;
 }

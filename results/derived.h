@@ -6,9 +6,6 @@
 #include <stdbool.h>
 #include <string.h>
 
-#define DERIVED_COLUMNS                                                                            \
-    ",allocated_bytes,young_allocated_bytes,old_allocated_bytes,promoted_bytes,since_minor_ns,"    \
-    "minors_per_major"
 enum { DERIVED_COUNT = 6 };
 
 typedef enum {

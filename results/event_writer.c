@@ -1,6 +1,7 @@
 /* An imported log can have tens of millions of rows, so they are formatted without printf. */
 #include "results/event_writer.h"
 
+#include "results/columns.h"
 #include "results/error.h"
 
 #include <math.h>
@@ -48,17 +49,11 @@ static gboolean close_output(Output *output, GError **error) {
     return (fclose(output->file) == 0 && !failed) || results_fail_errno(error, "write", path);
 }
 
-#define SPACE_COLUMNS(space)                                                                       \
-    "," space "_before_bytes," space "_used_bytes," space "_committed_bytes," space "_max_bytes"
-
 EventWriter *event_writer_open(const char *trial_dir, GError **error) {
-    static const char PAUSES[] = "start_ns,end_ns,kind,thread,before_bytes,after_bytes\n";
-    static const char TRACE[] = "time_ns,event,rss_bytes" SPACE_COLUMNS("heap")
-        SPACE_COLUMNS("young") SPACE_COLUMNS("old") DERIVED_COLUMNS "\n";
     EventWriter *writer = g_new0(EventWriter, 1);
     writer->so_far = DERIVATION_START;
-    if (open_output(&writer->pauses, trial_dir, "pauses.csv", PAUSES, error) &&
-        open_output(&writer->trace, trial_dir, "trace.csv", TRACE, error))
+    if (open_output(&writer->pauses, trial_dir, "pauses.csv", PAUSES_HEADER, error) &&
+        open_output(&writer->trace, trial_dir, "trace.csv", TRACE_HEADER, error))
         return writer;
     event_writer_close(writer, NULL);
     return NULL;

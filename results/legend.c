@@ -11,23 +11,36 @@
 
 static const struct {
     const char *flag;
-    const char *note; /* starts with the flag's letter */
+    const char *note;    /* starts with the flag's letter */
+    const char *meaning; /* as a sentence about one trial */
 } MARKS[] = {
-    {"few-collections",
-     "f: too few collections for a steady figure; raise --count or lower --heap"},
-    {"disturbed", "d: other load disturbed a trial; see `gcstress platform`"},
-    {"oversubscribed", "o: more threads than CPUs"},
-    {"promise-missed", "m: a trial missed the collector's real-time promise"},
+    {"few-collections", "f: too few collections for a steady figure; raise --count or lower --heap",
+     "Too few collections for its pause figures and GCR to be steady."},
+    {"disturbed", "d: other load disturbed a trial; see `gcstress platform`",
+     "Other load took CPU time from it."},
+    {"oversubscribed", "o: more threads than CPUs", "It had more threads than CPUs."},
+    {"promise-missed", "m: a trial missed the collector's real-time promise",
+     "It missed the collector's real-time promise."},
     {"unread-pauses",
-     "u: some of the log's pauses could not be read; the record's `log` has the lines"},
-    {"gap", "g: collections are missing from the log, as when a rotated file is left out"},
-    {"summed-pauses", "s: a collection's several pauses count as one; add -Xverbose:gcpause"},
+     "u: some of the log's pauses could not be read; the record's `log` has the lines",
+     "Some pauses could not be read, and may be longer than any shown."},
+    {"gap", "g: collections are missing from the log, as when a rotated file is left out",
+     "Collections are missing, as when a rotated file is left out."},
+    {"summed-pauses", "s: a collection's several pauses count as one; add -Xverbose:gcpause",
+     "The several pauses of a collection count as one."},
 };
 
 struct Legend {
     GPtrArray *notes;
     GPtrArray *long_names;
 };
+
+const char *legend_flag_meaning(const char *flag) {
+    for (size_t i = 0; i < G_N_ELEMENTS(MARKS); i++)
+        if (g_str_equal(MARKS[i].flag, flag))
+            return MARKS[i].meaning;
+    return NULL;
+}
 
 Legend *legend_new(void) {
     Legend *legend = g_new(Legend, 1);

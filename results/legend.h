@@ -19,6 +19,9 @@ char *legend_collector(Legend *legend, const char *gc);
 /* A letter for each flag that either configuration has. The second may be NULL. */
 char *legend_flags(Legend *legend, const Configuration *first, const Configuration *second);
 
+/* A sentence; NULL for what is no flag. */
+const char *legend_flag_meaning(const char *flag);
+
 /* Notes what the interval of this configuration's medians assumes, or why it has none. */
 void legend_repetitions(Legend *legend, const Configuration *configuration);
 

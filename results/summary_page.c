@@ -137,19 +137,20 @@ static void put_heading(const View *view) {
                  counts->str);
 }
 
-/* Returns whether any contest was about time. */
-static gboolean put_machine(const View *view) {
+/* Returns the metric of the overall ranking; NULL if all the work was paced. */
+static const char *put_machine(const View *view) {
     const Summary *summary = view->summary;
     g_autoptr(Grid) times = grid_new(HEADINGS);
     g_autoptr(Grid) heaps =
         grid_new((const char *[]){"<collector", ">minimum heap", ">ratio", ">RSS", NULL});
-    gboolean timed = FALSE;
+    const char *metric = NULL;
     for (guint i = 0; i < summary->contests->len; i++) {
         const Contest *contest = summary->contests->pdata[i];
         if (strcmp(contest->machine, view->machine) != 0 || trial_text(contest->settings, "source"))
             continue;
         if (contest_is_heap_search(contest)) {
             add_heap_search(view, heaps, contest);
+            metric = metric ?: "min_heap_bytes";
             continue;
         }
         if (trial_pace(contest->settings) != PACE_FULL)
@@ -160,7 +161,7 @@ static gboolean put_machine(const View *view) {
                     summary->baseline ? "that of " : "the best",
                     summary->baseline ? summary->baseline : "");
         add_contest(view, times, contest);
-        timed = TRUE;
+        metric = "wall_s";
     }
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
@@ -173,7 +174,7 @@ static gboolean put_machine(const View *view) {
     summary_put_paced(view->page, view->legend, summary, view->machine);
     summary_put_promises(view->page, view->legend, summary, view->machine);
     summary_put_logs(view->page, view->legend, summary, view->machine);
-    return timed;
+    return metric;
 }
 
 /* n/a unless the mean is over the same work as that of `ranked`. */
@@ -236,13 +237,13 @@ static void put_overall(const View *view, const char *metric) {
 char *summary_page(const Summary *summary, gboolean markdown) {
     Page page = {g_string_new(NULL), markdown};
     g_autoptr(Legend) legend = legend_new();
-    g_autofree gboolean *timed = g_new(gboolean, summary->machines->len);
+    g_autofree const char **metrics = g_new(const char *, summary->machines->len);
     for (guint i = 0; i < summary->machines->len; i++)
-        timed[i] = put_machine(&(View){summary, summary->machines->pdata[i], &page, legend});
+        metrics[i] = put_machine(&(View){summary, summary->machines->pdata[i], &page, legend});
     page_legend(&page, legend);
     for (guint i = 0; i < summary->machines->len; i++)
-        put_overall(&(View){summary, summary->machines->pdata[i], &page, legend},
-                    timed[i] ? "wall_s" : "min_heap_bytes");
+        if (metrics[i])
+            put_overall(&(View){summary, summary->machines->pdata[i], &page, legend}, metrics[i]);
     return g_string_free(page.text, FALSE);
 }
 

@@ -264,10 +264,8 @@ const Ages *trial_ages(const Trial *trial) {
 }
 
 double trial_paused_share(const Trial *trial) {
-    const json_t *flags = trial_json(trial, "flags");
-    for (size_t i = 0; i < json_array_size(flags); i++)
-        if (g_strcmp0(json_string_value(json_array_get(flags, i)), "gap") == 0)
-            return NAN;
+    if (trial_has_flag(trial, "gap"))
+        return NAN;
     double wall_s = trial_number(trial, "wall_s");
     return wall_s > 0 ? trial_number(trial, "pause_total_ms") / 1e3 / wall_s : NAN;
 }

@@ -1,6 +1,5 @@
 #include "workloads/phases.h"
 
-#include "gc/collector.h"
 #include "gc/object.h"
 #include "gc/option.h"
 

@@ -60,14 +60,8 @@ static bool is_in_from_space(const baker_heap *heap, const gc_object *object) {
 /* Copying, with the lock or in a pause */
 
 static gc_object *evacuate(baker_heap *heap, gc_object *object) {
-    if (!(object->header & GC_HEADER_FORWARDED)) {
-        gc_object *copy = (gc_object *)(heap->to_space + heap->copied_bytes);
-        size_t size = gc_header_size(object->header);
-        copy->header = object->header;
-        gc_copy_body(copy, object, size);
-        object->header = gc_forwarding_header(copy);
-        heap->copied_bytes += size;
-    }
+    if (!(object->header & GC_HEADER_FORWARDED))
+        heap->copied_bytes += gc_move(object, heap->to_space + heap->copied_bytes);
     return gc_forwardee(object->header);
 }
 

@@ -37,14 +37,8 @@ GC_INLINE char *evacuate(gc_ref *slots, size_t count, char *top) {
         gc_object *object = slots[i].object;
         if (!object)
             continue;
-        if (!(object->header & GC_HEADER_FORWARDED)) {
-            gc_object *copy = (gc_object *)top;
-            size_t size = gc_header_size(object->header);
-            copy->header = object->header;
-            gc_copy_body(copy, object, size);
-            object->header = gc_forwarding_header(copy);
-            top += size;
-        }
+        if (!(object->header & GC_HEADER_FORWARDED))
+            top += gc_move(object, top);
         slots[i].object = gc_forwardee(object->header);
     }
     return top;

@@ -39,6 +39,16 @@ GC_INLINE gc_object *gc_forwardee(uint64_t header) {
     return (gc_object *)(header & ~GC_HEADER_FORWARDED);
 }
 
+/* For one thread at a time. Returns the object's size. */
+GC_INLINE size_t gc_move(gc_object *object, void *place) {
+    gc_object *copy = place;
+    size_t size = gc_header_size(object->header);
+    copy->header = object->header;
+    gc_copy_body(copy, object, size);
+    object->header = gc_forwarding_header(copy);
+    return size;
+}
+
 /* Null if it has not been copied. */
 GC_INLINE gc_object *gc_copy_of(const gc_object *object) {
     return object->header & GC_HEADER_FORWARDED ? gc_forwardee(object->header) : NULL;

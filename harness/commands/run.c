@@ -3,6 +3,16 @@
 #include "harness/record/wishes.h"
 #include "harness/rounds.h"
 
+/* A word that follows an option may be its value. */
+static bool names_record_suite(int argc, char **argv) {
+    for (int i = 1; i < argc; i++)
+        if (g_ascii_strcasecmp(argv[i], RECORD_SUITE) == 0 &&
+            (*argv[i - 1] != '-' || strchr(argv[i - 1], '=') ||
+             g_str_equal(argv[i - 1], "--dry-run")))
+            return true;
+    return false;
+}
+
 int command_run(int argc, char **argv) {
     static const Method method = {
         "Measures a suite or a matrix, prints the summary and writes DIR/report.html.\n\n"
@@ -16,7 +26,7 @@ int command_run(int argc, char **argv) {
         rounds_run,
         NULL,
         NULL};
-    if (argc > 1 && g_ascii_strcasecmp(argv[1], RECORD_SUITE) == 0) {
+    if (names_record_suite(argc, argv)) {
         argv[0] = "record";
         return command_record(argc, argv);
     }

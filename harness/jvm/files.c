@@ -7,10 +7,11 @@
 
 #include "harness/jvm/meter.h"
 #include "harness/worker/histogram.h"
+#include "results/columns.h"
 #include "results/event_writer.h"
 
 static GString *format_latency(const json_t *pairs) {
-    GString *text = g_string_new("low_ns,high_ns,count\n");
+    GString *text = g_string_new(LATENCY_HEADER);
     for (size_t i = 0; i < json_array_size(pairs); i++) {
         const json_t *pair = json_array_get(pairs, i);
         size_t bucket = (size_t)json_integer_value(json_array_get(pair, 0));

@@ -1,16 +1,14 @@
 #include "harness/jvm/meter.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "harness/jvm/task_counters.h"
+#include "harness/jvm_memory.h"
 #include "platforms/probes/clock.h"
 #include "platforms/probes/kernel_file.h"
 #include "platforms/probes/readings.h"
 
 #define NO_SCHEDSTAT "the kernel keeps no scheduler statistics"
-enum { KIB = 1024, BLOCK_BYTES = 512 };
 
 typedef struct {
     bool known;
@@ -56,39 +54,6 @@ static Reading growth(Reading before, Reading after) {
     return (Reading){before.known && after.known, after.value - before.value};
 }
 
-static char *find_heap_file(const Meter *meter) {
-    g_autofree char *path = g_strconcat(meter->folder, "/fd", NULL);
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *link = g_build_filename(path, name, NULL);
-        g_autofree char *target = g_file_read_link(link, NULL);
-        if (target && g_str_has_prefix(target, "/memfd:java_heap"))
-            return g_steal_pointer(&link);
-    }
-    return NULL;
-}
-
-static bool read_status_bytes(const Meter *meter, const char *key, uint64_t *bytes) {
-    uint64_t kib = 0;
-    bool known = kernel_file_number(meter->folder, "/status", key, 0, &kib);
-    *bytes = kib * KIB;
-    return known;
-}
-
-/* ZGC's heap is a file in memory. Before it had generations it mapped that three times, and the
- * kernel counts each mapping, so the file's own size takes their place. */
-static bool read_rss_bytes(const Meter *meter, uint64_t *bytes) {
-    if (!meter->heap_file)
-        return read_status_bytes(meter, "VmRSS", bytes);
-    uint64_t anonymous = 0, of_files = 0;
-    struct stat heap;
-    if (!read_status_bytes(meter, "RssAnon", &anonymous) ||
-        !read_status_bytes(meter, "RssFile", &of_files) || stat(meter->heap_file, &heap) != 0)
-        return false;
-    *bytes = anonymous + of_files + (uint64_t)heap.st_blocks * BLOCK_BYTES;
-    return true;
-}
-
 static void note_cpus(Meter *meter) {
     for (guint i = 0; i < meter->mutators->len; i++) {
         uint64_t cpu = 0;
@@ -107,21 +72,10 @@ static void note_cpus(Meter *meter) {
 
 void meter_sample(Meter *meter) {
     RssSample sample = {.time_ns = clock_now_ns()};
-    if (read_rss_bytes(meter, &sample.bytes))
+    if (jvm_rss_bytes(meter->folder, meter->heap_file, &sample.bytes))
         g_array_append_val(meter->samples, sample);
     if (meter->cpus->len == 0)
         note_cpus(meter);
-}
-
-/* So that the peak leaves out the JIT compiler's scratch memory during the warm-up. */
-static bool reset_peak_rss(const Meter *meter) {
-    g_autofree char *path = g_strconcat(meter->folder, "/clear_refs", NULL);
-    int file = open(path, O_WRONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    bool reset = write(file, "5", 1) == 1;
-    close(file);
-    return reset;
 }
 
 Meter *meter_start(const Order *order, pid_t process, const GArray *mutators) {
@@ -133,7 +87,7 @@ Meter *meter_start(const Order *order, pid_t process, const GArray *mutators) {
     meter->cpus = order_cpus(order, "cpus");
     meter->tasks = tasks_list(process, mutators);
     meter->samples = g_array_new(FALSE, FALSE, sizeof(RssSample));
-    meter->heap_file = find_heap_file(meter);
+    meter->heap_file = jvm_heap_file(meter->folder);
     meter->cpus_seen = json_array();
     for (guint i = 0; i < mutators->len; i++)
         json_array_append_new(meter->cpus_seen, json_array());
@@ -142,7 +96,8 @@ Meter *meter_start(const Order *order, pid_t process, const GArray *mutators) {
         reply_crash("can't use events=%s", events);
 
     task_counters_open(&meter->plan, meter->tasks);
-    meter->peak_was_reset = reset_peak_rss(meter);
+    /* So that the peak leaves out the JIT compiler's scratch memory during the warm-up. */
+    meter->peak_was_reset = reading_reset_peak_rss(meter->folder);
     meter_sample(meter);
     task_counters_start();
     meter->totals = read_totals(meter);
@@ -153,7 +108,7 @@ Meter *meter_start(const Order *order, pid_t process, const GArray *mutators) {
 static Reading read_peak_rss(const Meter *meter) {
     Reading peak = {0};
     if (meter->peak_was_reset && !meter->heap_file)
-        peak.known = read_status_bytes(meter, "VmHWM", &peak.value);
+        peak.known = reading_status_bytes(meter->folder, "VmHWM", &peak.value);
     for (guint i = 0; i < meter->samples->len; i++)
         peak = (Reading){true, MAX(peak.value, g_array_index(meter->samples, RssSample, i).bytes)};
     return peak;

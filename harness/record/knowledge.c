@@ -183,13 +183,6 @@ json_t *knowledge_describe(const Knowledge *self) {
     return programs;
 }
 
-static const char *given_value(const ValueSpec *spec, const char *name) {
-    for (size_t i = 0; spec->keys[i]; i++)
-        if (g_str_equal(spec->keys[i], name))
-            return spec->values[i];
-    return NULL;
-}
-
 /* The program runs in another folder, so paths are made absolute. */
 GHashTable *entry_parameters(const Entry *entry, const ValueSpec *spec, GError **error) {
     g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -197,7 +190,7 @@ GHashTable *entry_parameters(const Entry *entry, const ValueSpec *spec, GError *
     g_autoptr(GList) keys = parameter_keys(entry);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (GList *key = keys; key; key = key->next) {
-        const char *name = parameter_name(key->data), *given = given_value(spec, name);
+        const char *name = parameter_name(key->data), *given = value_spec_lookup(spec, name);
         const char *text = given ?: entry_text(entry, key->data);
         if (!*text) {
             value_error(error, "%s is needed (write %s:%s=...)", name, entry->name, name);

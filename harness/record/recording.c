@@ -210,8 +210,7 @@ static json_t *write_trial(Recording *self, GError **error) {
         run->unread_count = 0;
         g_array_set_size(run->unread, 0);
     }
-    /* ZGC maps its heap three times, and the kernel counts each. */
-    if (self->sampler.peak_rss_bytes > 0 && g_strcmp0(run->collector, "zgc") != 0)
+    if (self->sampler.peak_rss_bytes > 0)
         json_object_set_new(self->fields, "peak_rss_bytes",
                             json_integer((json_int_t)self->sampler.peak_rss_bytes));
     return align(self, run, error)

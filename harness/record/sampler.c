@@ -1,6 +1,8 @@
 #include "harness/record/sampler.h"
 
+#include "harness/jvm_memory.h"
 #include "platforms/probes/clock.h"
+#include "platforms/probes/readings.h"
 
 #include <glib/gstdio.h>
 #include <stdio.h>
@@ -100,9 +102,18 @@ static void find_jvm(Sampler *self, GPid group) {
     }
 }
 
-static double status_bytes(const char *status, const char *key) {
-    const char *line = status ? strstr(status, key) : NULL;
-    return line ? 1024 * g_ascii_strtod(line + strlen(key), NULL) : NAN;
+static double read_rss_bytes(Sampler *self, GPid process) {
+    g_autofree char *folder = g_strdup_printf("/proc/%d", process);
+    uint64_t shared_bytes = 0, bytes = 0, peak_bytes = 0;
+    reading_status_bytes(folder, "RssShmem", &shared_bytes);
+    if (shared_bytes > 0 && !self->heap_file)
+        self->heap_file = jvm_heap_file(folder);
+    if (!jvm_rss_bytes(folder, self->heap_file, &bytes))
+        return NAN;
+    if (!self->heap_file)
+        reading_status_bytes(folder, "VmHWM", &peak_bytes);
+    self->peak_rss_bytes = fmax(self->peak_rss_bytes, (double)MAX(bytes, peak_bytes));
+    return (double)bytes;
 }
 
 TracePoint sampler_read(Sampler *self, GPid group) {
@@ -120,10 +131,7 @@ TracePoint sampler_read(Sampler *self, GPid group) {
     } else {
         point.old = point.young;
     }
-    g_autofree char *path = g_strdup_printf("/proc/%d/status", self->jvm ?: group), *status = NULL;
-    g_file_get_contents(path, &status, NULL, NULL);
-    point.rss_bytes = status_bytes(status, "VmRSS:");
-    self->peak_rss_bytes = fmax(self->peak_rss_bytes, status_bytes(status, "VmHWM:"));
+    point.rss_bytes = read_rss_bytes(self, self->jvm ?: group);
     return point;
 }
 
@@ -131,4 +139,5 @@ void sampler_finish(Sampler *self) {
     if (self->counters_path)
         g_unlink(self->counters_path);
     g_clear_pointer(&self->counters_path, g_free);
+    g_clear_pointer(&self->heap_file, g_free);
 }

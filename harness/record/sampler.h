@@ -5,11 +5,12 @@
 
 typedef struct {
     char *counters_path; /* NULL until the JVM has made the file */
+    char *heap_file;     /* ZGC's, or NULL */
     GPid jvm;
     double peak_rss_bytes;
 } Sampler;
 
-#define SAMPLER_START ((Sampler){NULL, 0, NAN})
+#define SAMPLER_START ((Sampler){.peak_rss_bytes = NAN})
 
 /* Of the JVM in that process group. The time is CLOCK_MONOTONIC's. */
 TracePoint sampler_read(Sampler *self, GPid group);

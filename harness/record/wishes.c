@@ -245,6 +245,39 @@ static bool read_heap(Wishes *self, const char *text, GPtrArray *into G_GNUC_UNU
                text);
 }
 
+/* A later flag would win over ours, and the trial would not be what its record says. */
+static bool check_flag(const Given *given, const char *flag, GError **error) {
+    if (given->text[GC] && g_regex_match_simple(COLLECTOR_FLAG, flag, G_REGEX_RAW, 0))
+        return value_error(error, "%s and --gc both choose the collector; leave one out", flag);
+    if (given->text[HEAP] && g_regex_match_simple(HEAP_FLAG, flag, G_REGEX_RAW, 0))
+        return value_error(error, "%s and --heap both size the heap; leave one out", flag);
+    if (g_regex_match_simple("^-Xlog:disable|^-Xverbosegclog", flag, G_REGEX_RAW, 0))
+        return value_error(error, "%s would take away the log that the trace is read from", flag);
+    return true;
+}
+
+static bool check_flags(const Given *given, const char *text, GError **error) {
+    g_auto(GStrv) flags = NULL;
+    if (text)
+        g_shell_parse_argv(text, NULL, &flags, NULL);
+    for (char **flag = flags; flags && *flag; flag++)
+        if (!check_flag(given, *flag, error))
+            return false;
+    return true;
+}
+
+static bool check_entries(const Wishes *self, const Given *given, GError **error) {
+    bool ok = check_flags(given, given->text[FLAGS], error);
+    for (guint i = 0; ok && i < self->jvms->len; i++)
+        ok = check_flags(given, ((const Jvm *)self->jvms->pdata[i])->flags, error);
+    for (guint i = 0; ok && i < self->programs->len; i++) {
+        const Entry *entry = ((const Program *)self->programs->pdata[i])->entry;
+        ok = !entry || (check_flags(given, entry_text(entry, "flags"), error) &&
+                        check_flags(given, entry_text(entry, "command"), error));
+    }
+    return ok;
+}
+
 /* The class or the jar names the program. Flags for the JVM come before it. */
 static bool read_command(Wishes *self, const Given *given, GError **error) {
     static const char TAKES_A_WORD[] =
@@ -257,14 +290,8 @@ static bool read_command(Wishes *self, const Given *given, GError **error) {
                                   "knowledge base can name a wrapper)");
     char **word = words + 1;
     for (; word[1] && (**word == '-' || **word == '@'); word++) {
-        if (given->text[GC] && g_regex_match_simple(COLLECTOR_FLAG, *word, G_REGEX_RAW, 0))
-            return value_error(error, "%s and --gc both choose the collector; leave one out",
-                               *word);
-        if (given->text[HEAP] && g_regex_match_simple(HEAP_FLAG, *word, G_REGEX_RAW, 0))
-            return value_error(error, "%s and --heap both size the heap; leave one out", *word);
-        if (g_regex_match_simple("^-Xlog:disable|^-Xverbosegclog", *word, G_REGEX_RAW, 0))
-            return value_error(error, "%s would take away the log that the trace is read from",
-                               *word);
+        if (!check_flag(given, *word, error))
+            return false;
         word += word[2] && g_regex_match_simple(TAKES_A_WORD, *word, G_REGEX_RAW, 0);
     }
     Program program = {g_filename_display_basename(*word), NULL, NULL, g_strdupv(words + 1)};
@@ -338,7 +365,8 @@ static bool read_wishes(Wishes *self, const Given *given, GError **error) {
     if (self->jvms->len == 0)
         add_jvm(self->jvms, NULL, given->command ? *given->command : NULL, NULL);
     g_autoptr(GPtrArray) collectors = g_ptr_array_new();
-    return read_list(self, given, GC, read_collector, collectors, error) &&
+    return check_entries(self, given, error) &&
+           read_list(self, given, GC, read_collector, collectors, error) &&
            read_list(self, given, HEAP, read_heap, NULL, error) &&
            expand(self, collectors, reps, error);
 }

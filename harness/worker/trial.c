@@ -217,6 +217,7 @@ static void supervise_measuring(trial *t) {
     t->before = gc_heap_totals(heap);
     count_other_threads(t);
     bool steal_known = reading_steal_ns(cpus->cpus, cpus->count, &steal_before_ns);
+    reading_reset_peak_rss("/proc/self");
     sample_rss();
     measuring = true;
     pthread_barrier_wait(&step_barrier);

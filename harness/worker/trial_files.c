@@ -1,6 +1,7 @@
 /* A trial's raw events, as the files of its folder. */
 #include "harness/worker/json.h"
 #include "harness/worker/trial.h"
+#include "results/columns.h"
 #include "results/derived.h"
 
 #include <inttypes.h>
@@ -23,7 +24,7 @@ static void write_interruption(const trial *t, const gc_interruption *one, FILE 
 }
 
 static void write_pauses(const trial *t, FILE *out) {
-    fputs("start_ns,end_ns,kind,thread,before_bytes,after_bytes\n", out);
+    fputs(PAUSES_HEADER, out);
     for (size_t p = 0, i = 0; p < t->pause_count || i < t->interruption_count;) {
         if (i == t->interruption_count ||
             (p < t->pause_count && t->pauses[p].start_ns <= t->interruptions[i].start_ns))
@@ -34,7 +35,7 @@ static void write_pauses(const trial *t, FILE *out) {
 }
 
 static void write_latency(const trial *t, FILE *out) {
-    fputs("low_ns,high_ns,count\n", out);
+    fputs(LATENCY_HEADER, out);
     size_t last = 0;
     for (unsigned i = 0; i < t->request->work.threads; i++)
         last = gc_max(last, histogram_bucket(t->mutators[i].latency.max_ns));
@@ -90,12 +91,7 @@ static void write_collection(const trial *t, const gc_pause *pause, Derivation *
 }
 
 static void write_trace(const trial *t, FILE *out) {
-    fputs("time_ns,event,rss_bytes", out);
-    static const char *const parts[] = {"heap", "young", "old"};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        fprintf(out, ",%s_before_bytes,%s_used_bytes,%s_committed_bytes,%s_max_bytes", parts[i],
-                parts[i], parts[i], parts[i]);
-    fputs(DERIVED_COLUMNS "\n", out);
+    fputs(TRACE_HEADER, out);
     Derivation so_far = DERIVATION_START;
     for (size_t p = 0, s = 0; p < t->pause_count || s < t->sample_count;) {
         if (s == t->sample_count ||

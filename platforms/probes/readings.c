@@ -37,6 +37,21 @@ bool reading_peak_rss_bytes(uint64_t *bytes) {
     return read_kib_as_bytes("", "/proc/self/status", "VmHWM", bytes);
 }
 
+bool reading_status_bytes(const char *folder, const char *key, uint64_t *bytes) {
+    return read_kib_as_bytes(folder, "/status", key, bytes);
+}
+
+bool reading_reset_peak_rss(const char *folder) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/clear_refs", folder);
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool reset = write(file, "5", 1) == 1;
+    close(file);
+    return reset;
+}
+
 bool reading_available_bytes_under(const char *root, uint64_t *bytes) {
     if (!read_kib_as_bytes(root, "/proc/meminfo", "MemAvailable", bytes))
         return false;

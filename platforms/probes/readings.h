@@ -8,6 +8,9 @@
 
 bool reading_rss_bytes(uint64_t *bytes);
 bool reading_peak_rss_bytes(uint64_t *bytes);
+/* Of a process, by its folder in /proc. */
+bool reading_status_bytes(const char *folder, const char *key, uint64_t *bytes);
+bool reading_reset_peak_rss(const char *folder);
 /* The least of MemAvailable and what this process's cgroups have left. */
 bool reading_available_bytes(uint64_t *bytes);
 /* How long the calling thread has been runnable without a CPU. */

@@ -5,6 +5,7 @@
 
 #include <gsl/gsl_eigen.h>
 #include <gsl/gsl_rstat.h>
+#include <gsl/gsl_statistics_double.h>
 
 enum { MEASURES = DIVERSITY_FEATURES / 2, LEAST_COLLECTIONS = 3, LEAST_TRACES = 3 };
 /* A spread or a variance below this part of the whole is rounding. */
@@ -111,12 +112,10 @@ static void standardise(Diversity *self) {
     g_autoptr(GPtrArray) lacking = g_ptr_array_new(), level = g_ptr_array_new();
     guint count = self->specimens->len;
     for (guint f = 0; f < DIVERSITY_FEATURES; f++) {
-        double mean = 0, squares = 0;
-        for (guint i = 0; i < count; i++)
-            mean += specimen_at(self, i)->features[f] / count;
-        for (guint i = 0; i < count; i++)
-            squares += pow(specimen_at(self, i)->features[f] - mean, 2);
-        double deviation = sqrt(squares / (count - 1));
+        const double *first = &specimen_at(self, 0)->features[f];
+        size_t stride = sizeof(Specimen) / sizeof(double);
+        double mean = gsl_stats_mean(first, stride, count),
+               deviation = gsl_stats_sd_m(first, stride, count, mean);
         if (!(deviation > NEGLIGIBLE * fabs(mean))) {
             g_ptr_array_add(isnan(mean) ? lacking : level, (gpointer)NAMES[f]);
             continue;

@@ -112,3 +112,9 @@ queues_behind_the_schedule() {
     run -2 gcstress timeline out --from 1h
     says 'lasts only'
 }
+
+@test "paced work has no overall ranking, and no excuse for that" {
+    run -0 measure --gc gen,glibc --structure array --count 200 --rate 20k,50k
+    all_ok
+    [[ $output != *verall* ]]
+}

@@ -46,6 +46,13 @@ scratch_is_empty() {
     done
 }
 
+@test "ZGC's heap is resident once, and the report's command can be run again" {
+    gcstress record -o out --gc zgc --heap 256M --interval 10ms -- java -XX:+AlwaysPreTouch Churn 600 -o
+    same "$(trials out '.[0].peak_rss_bytes / 1048576 | . > 256 and . < 450')" true
+    gcstress report out --plots heap
+    grep -F -- '-o again -- java' out/report.html | grep -F '600 -o<'
+}
+
 @test "explicit collections can be turned off" {
     for switch in on off; do
         gcstress record -o $switch --gc serial --heap 64M --explicit-gc $switch -- java Churn 1 gc
@@ -130,6 +137,8 @@ INI
     run -0 gcstress record hermes --program h2 --dry-run
     says 'h2 on jvm-parallel at 1600M'
     says 'Estimate: 15 recordings'
+    run -0 gcstress run -o out --dry-run hermes
+    says 'Estimate: 75 recordings'
 }
 
 @test "wishes that can't be met are refused" {
@@ -137,6 +146,9 @@ INI
     refused 'jar is needed' record --program dacapo:benchmark=fop
     refused 'both size the heap' record --heap 1G -- java -Xmx2g Churn
     refused 'both choose the collector' record --gc g1 -- java -XX:+UseZGC Churn
+    refused 'both size the heap' record --heap 1G --flags=-Xmx2g --program h2
+    printf '[program a]\ncommand = -Xmx2g A\n' >big.ini
+    refused 'both size the heap' record --heap 1G --knowledge big.ini --program a
     refused 'is no size' record --heap 3x -- java Churn
     refused 'put -- before a command' record java Churn
     printf '[program a]\ncomand = A\n' >typo.ini

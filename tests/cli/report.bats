@@ -38,7 +38,7 @@ edit() {
     gcstress report out --plots throughput,mmu,timeline
     for name in throughput mmu timeline; do
         cp "out/plots/$name".{gp,csv} .
-        run -0 gnuplot "$name.gp"
+        run -0 env LC_ALL=C.UTF-8 gnuplot "$name.gp"
         same "$output" ''
         cmp "$name.svg" "out/plots/$name.svg"
     done
