@@ -6,11 +6,11 @@
 #include <sys/stat.h>
 
 #include "harness/commands/commands.h"
+#include "harness/fleet/fleet.h"
 #include "harness/manifest.h"
 #include "harness/process.h"
 #include "harness/rounds.h"
-#include "platforms/event_check.h"
-#include "platforms/events.h"
+#include "harness/setup.h"
 #include "plots/report.h"
 #include "results/error.h"
 #include "results/layout.h"
@@ -22,10 +22,7 @@ typedef struct {
     char **argv;
     const Method *method;
     Request *request;
-    topology *machine;
-    Workers *workers;
-    Plan *plan;
-    char *events;
+    Setup setup;
     json_t *manifest;
     char *dir;
     Store *store; /* open from the start when resuming */
@@ -33,12 +30,9 @@ typedef struct {
 
 static void campaign_clear(Campaign *campaign) {
     g_clear_pointer(&campaign->store, store_close);
-    g_clear_pointer(&campaign->plan, plan_free);
-    g_clear_pointer(&campaign->workers, workers_free);
-    g_clear_pointer(&campaign->machine, topology_free);
+    setup_clear(&campaign->setup);
     g_clear_pointer(&campaign->request, request_free);
     json_decref(campaign->manifest);
-    g_free(campaign->events);
     g_free(campaign->dir);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Campaign, campaign_clear)
@@ -52,9 +46,6 @@ static bool is_on(const Campaign *campaign, OptionId id) {
 /* With a suite or a matrix, --resume also starts a folder that doesn't exist yet, so that a batch
  * job can be requeued with the same command. Without, it takes the request from the folder. */
 static bool read_request(Campaign *campaign, const Flags *flags, GError **error) {
-    campaign->request = request_new(flags, error);
-    if (!campaign->request)
-        return false;
     const OptionValue *output = section_value(request_run(campaign->request), OPTION_OUTPUT);
     campaign->dir = output ? g_strdup(output->text) : NULL;
     if (!is_on(campaign, OPTION_RESUME))
@@ -75,28 +66,12 @@ static bool read_request(Campaign *campaign, const Flags *flags, GError **error)
     return campaign->request != NULL;
 }
 
-static bool plan_events(Campaign *campaign, GError **error) {
-    const Setting *events = request_run(campaign->request)->settings[OPTION_EVENTS];
-    campaign->events = events_plan(events->text, "", value_nearest, error);
-    return campaign->events || setting_blame(events, error);
-}
-
 static bool make_plan(Campaign *campaign, GError **error) {
-    campaign->machine = topology_load(error);
-    if (!campaign->machine || !topology_require_this_machine(campaign->machine, error) ||
-        !plan_events(campaign, error))
-        return false;
-    campaign->workers = workers_discover(error);
-    if (!campaign->workers)
-        return false;
     const json_t *earlier = campaign->store ? store_manifest(campaign->store) : NULL;
-    campaign->plan =
-        plan_new(campaign->request, campaign->workers, campaign->machine, campaign->method->purpose,
-                 json_object_get(earlier, "live_sizes"), error);
-    if (!campaign->plan)
+    if (!setup_make(&campaign->setup, campaign->request, campaign->method->purpose, earlier, error))
         return false;
-    campaign->manifest = manifest_new(campaign->argv, campaign->request, campaign->plan,
-                                      campaign->workers, campaign->machine);
+    campaign->manifest = manifest_new(campaign->argv, campaign->request, campaign->setup.plan,
+                                      campaign->setup.workers, campaign->setup.machine);
     if (campaign->method->conclude)
         json_object_del(campaign->manifest, "least_trials");
     if (!earlier || manifest_check_resume(earlier, campaign->manifest, error))
@@ -105,20 +80,8 @@ static bool make_plan(Campaign *campaign, GError **error) {
     return false;
 }
 
-static bool check_counters(const Campaign *campaign, GError **error) {
-    if (!*campaign->events)
-        return true;
-    g_autoptr(GPtrArray) checks = event_check_plan(campaign->events);
-    g_autofree char *problems = event_check_problems(checks);
-    if (problems && is_on(campaign, OPTION_REQUIRE_COUNTERS))
-        return value_error(error, "--require-counters: %s", problems);
-    if (problems)
-        command_message("%s", problems);
-    return true;
-}
-
 static char *describe_size(const Campaign *campaign) {
-    const Plan *plan = campaign->plan;
+    const Plan *plan = campaign->setup.plan;
     double budget_s = rounds_budget_s(plan, campaign->request);
     double estimate_s = campaign->method->estimate_s(plan);
     g_autofree char *least = value_format_duration(estimate_s);
@@ -131,8 +94,8 @@ static char *describe_size(const Campaign *campaign) {
 
 static void print_plan(const Campaign *campaign) {
     guint recorded = 0;
-    for (guint i = 0; i < campaign->plan->jobs->len; i++) {
-        const Job *job = campaign->plan->jobs->pdata[i];
+    for (guint i = 0; i < campaign->setup.plan->jobs->len; i++) {
+        const Job *job = campaign->setup.plan->jobs->pdata[i];
         g_autofree char *title = job_title(job), *printable = value_printable(title);
         g_autofree char *reps = job->skip_reason         ? g_strdup("skipped")
                                 : job->reps == REPS_AUTO ? g_strdup("auto x")
@@ -149,7 +112,7 @@ static void print_plan(const Campaign *campaign) {
         printf("%u of those trials are in the folder already\n", recorded);
 }
 
-static char *make_default_dir(GError **error) {
+char *campaign_default_dir(GError **error) {
     if (g_mkdir_with_parents(RUNS_DIR, 0777) != 0) {
         results_fail_errno(error, "create", RUNS_DIR);
         return NULL;
@@ -170,7 +133,7 @@ static char *make_default_dir(GError **error) {
 
 static bool open_folder(Campaign *campaign, GError **error) {
     if (!campaign->dir)
-        campaign->dir = make_default_dir(error);
+        campaign->dir = campaign_default_dir(error);
     if (campaign->dir && !campaign->store)
         campaign->store = store_create(campaign->dir, campaign->manifest, error);
     return campaign->store != NULL;
@@ -179,8 +142,8 @@ static bool open_folder(Campaign *campaign, GError **error) {
 /* The run and its end */
 
 static bool execute(Campaign *campaign, GError **error) {
-    g_autoptr(Launcher) launcher =
-        launcher_new(campaign->workers, campaign->events, campaign->store, campaign->dir, error);
+    g_autoptr(Launcher) launcher = launcher_new(campaign->setup.workers, campaign->setup.events,
+                                                campaign->store, campaign->dir, error);
     if (!launcher)
         return false;
     g_autofree char *size = describe_size(campaign);
@@ -189,7 +152,7 @@ static bool execute(Campaign *campaign, GError **error) {
         command_message("resuming %s, which has %u of the plan's trials", campaign->dir, earlier);
     else if (!campaign->method->conclude)
         command_message("%s, into %s", size, campaign->dir);
-    return campaign->method->execute(launcher, campaign->plan, campaign->request,
+    return campaign->method->execute(launcher, campaign->setup.plan, campaign->request,
                                      campaign->method->data, error);
 }
 
@@ -206,17 +169,23 @@ static int stop_early(const Campaign *campaign, const GError *error, int signal_
     return STATUS_FAILED;
 }
 
-static int judge(const Results *results) {
+char *campaign_find_fault(const Results *results) {
     const GPtrArray *trials = ((const Folder *)results->folders->pdata[0])->trials;
     guint counts[STATUS_COUNT] = {0};
     for (guint i = 0; i < trials->len; i++)
         counts[trial_status(trials->pdata[i])]++;
     guint failed = counts[TRIAL_CRASH] + counts[TRIAL_TIMEOUT] + counts[TRIAL_INVALID];
     if (failed > 0)
-        command_message("%u of %u trials crashed, timed out or were invalid", failed, trials->len);
-    else if (counts[TRIAL_OK] == 0)
-        command_message("no trial was ok");
-    return failed == 0 && counts[TRIAL_OK] > 0 ? STATUS_OK : STATUS_FAILED;
+        return g_strdup_printf("%u of %u trials crashed, timed out or were invalid", failed,
+                               trials->len);
+    return counts[TRIAL_OK] == 0 ? g_strdup("no trial was ok") : NULL;
+}
+
+static int judge(const Results *results) {
+    g_autofree char *fault = campaign_find_fault(results);
+    if (fault)
+        command_message("%s", fault);
+    return fault ? STATUS_FAILED : STATUS_OK;
 }
 
 static void write_report(const Campaign *campaign, const Summary *summary) {
@@ -256,11 +225,14 @@ int campaign_run(char **argv, const Flags *flags, const Method *method) {
     signal(SIGXFSZ, SIG_IGN);
     g_autoptr(GError) error = NULL;
     g_auto(Campaign) campaign = {.argv = argv, .method = method};
-    if (!read_request(&campaign, flags, &error) || !make_plan(&campaign, &error) ||
-        !check_counters(&campaign, &error))
+    campaign.request = request_new(flags, &error);
+    if (!campaign.request)
         return command_fail(error);
-    for (guint i = 0; i < campaign.plan->notes->len; i++)
-        command_message("%s", (const char *)campaign.plan->notes->pdata[i]);
+    if (fleet_is_wanted(campaign.request))
+        return fleet_run(argv, flags, campaign.request);
+    if (!read_request(&campaign, flags, &error) || !make_plan(&campaign, &error) ||
+        !setup_review(&campaign.setup, campaign.request, &error))
+        return command_fail(error);
     if (is_on(&campaign, OPTION_DRY_RUN)) {
         print_plan(&campaign);
         return STATUS_OK;

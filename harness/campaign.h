@@ -22,3 +22,8 @@ typedef struct {
 int campaign_main(int argc, char **argv, const Method *method);
 /* The same, with the flags at hand. */
 int campaign_run(char **argv, const Flags *flags, const Method *method);
+
+/* Makes a new folder under runs/. */
+char *campaign_default_dir(GError **error);
+/* Why the trials of one folder make the exit status 1, or NULL. */
+char *campaign_find_fault(const Results *results);

@@ -23,6 +23,7 @@ Launcher *launcher_new(const Workers *workers, const char *events, Store *store,
         .workers = workers,
         .events = events,
         .store = store,
+        .dir = dir,
         .earlier = earlier,
         .earlier_by_id = g_hash_table_new(g_str_hash, g_str_equal),
         .references = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, answer_free),
@@ -206,5 +207,6 @@ bool launcher_record(Launcher *launcher, const Job *job, const json_t *record, G
         command_message("%s: %s: %s", member_text(record, "status"), title,
                         member_text(record, "reason"));
     }
-    return store_append(launcher->store, record, error);
+    return launcher->deliver ? launcher->deliver(record, launcher->dir, error)
+                             : store_append(launcher->store, record, error);
 }

@@ -15,6 +15,9 @@ typedef struct {
     GHashTable *earlier_by_id; /* Trial */
     GHashTable *references;    /* the reference run's answer, by job_work_key() */
     GHashTable *announced;     /* the numbers of jobs whose failure has been printed */
+    /* Not NULL: takes each record in place of the store, whose folder is `dir`. */
+    bool (*deliver)(const json_t *record, const char *dir, GError **error);
+    const char *dir;
 } Launcher;
 
 /* `dir` is the store's. */

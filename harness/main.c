@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "harness/commands/commands.h"
+#include "harness/fleet/node.h"
 #include "harness/values.h"
 
 static const struct command {
@@ -52,6 +53,8 @@ static int dispatch(int argc, char **argv) {
         puts("gcstress " GCSTRESS_VERSION);
         return STATUS_OK;
     }
+    if (g_str_equal(argv[0], NODE_COMMAND))
+        return node_main();
 
     const char *names[G_N_ELEMENTS(commands) + 1] = {NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {

@@ -4,6 +4,7 @@
 #include "harness/values.h"
 
 #define MAX_TRIALS 100000
+#define MAX_SPLIT 1000 /* the highest index of a job array that Slurm allows by default */
 
 typedef enum {
     OPTION_GC,
@@ -38,6 +39,13 @@ typedef enum {
     OPTION_DRY_RUN,
     OPTION_NO_REPORT,
     OPTION_VERBOSE_GC,
+    OPTION_HOSTS, /* from here to the end, those of a fleet */
+    OPTION_REMOTE_PATH,
+    OPTION_SLURM,
+    OPTION_PARTITION,
+    OPTION_CONSTRAINT,
+    OPTION_TIME_LIMIT,
+    OPTION_SPLIT,
     OPTION_TOTAL
 } OptionId;
 

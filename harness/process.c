@@ -50,6 +50,10 @@ int process_release_interruptions(void) {
     return number;
 }
 
+bool process_is_interrupted(void) {
+    return interruption != 0;
+}
+
 typedef struct {
     pid_t driver;
     sigset_t mask; /* the driver's own, with no signal held back */

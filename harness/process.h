@@ -39,3 +39,4 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Process, process_clear)
  * The second returns the signal that came, or 0. */
 void process_catch_interruptions(void);
 int process_release_interruptions(void);
+bool process_is_interrupted(void);

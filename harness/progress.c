@@ -11,6 +11,12 @@
 #define PLAIN "\033[0m"
 enum { BAR_CELLS = 20, USUAL_COLUMNS = 80, LEAST_LINE_GAP_S = 5, LONGEST_LINE_GAP_S = 300 };
 
+static void (*diverted_show)(const Progress *progress);
+
+void progress_divert(void (*show)(const Progress *progress)) {
+    diverted_show = show;
+}
+
 void progress_start(Progress *progress, const char *unit) {
     gint64 now_us = g_get_monotonic_time();
     *progress = (Progress){
@@ -41,11 +47,15 @@ double progress_elapsed_s(const Progress *progress) {
     return (double)(g_get_monotonic_time() - progress->start_us) / G_USEC_PER_SEC;
 }
 
-static char *status_text(const Progress *progress, double *share) {
+double progress_left_s(const Progress *progress) {
     const double prior_s = 1; /* keeps the first few trials from swinging the estimate */
     double elapsed_s = progress_elapsed_s(progress);
     double pace = (elapsed_s + prior_s) / (progress->estimate_done_s + prior_s);
-    double left_s = MAX(progress->estimate_left_s * pace, progress->budget_s - elapsed_s);
+    return MAX(progress->estimate_left_s * pace, progress->budget_s - elapsed_s);
+}
+
+static char *status_text(const Progress *progress, double *share) {
+    double elapsed_s = progress_elapsed_s(progress), left_s = progress_left_s(progress);
     *share = left_s > 0 ? elapsed_s / (elapsed_s + left_s) : 1;
     g_autofree char *left = value_format_duration(left_s);
     if (progress->budget_s > 0)
@@ -86,6 +96,10 @@ static void draw_bar(double share, const char *status, const char *activity) {
 }
 
 void progress_show(Progress *progress, const char *activity) {
+    if (diverted_show) {
+        diverted_show(progress);
+        return;
+    }
     double share = 0;
     g_autofree char *status = status_text(progress, &share);
     if (progress->on_terminal) {
@@ -101,6 +115,12 @@ void progress_show(Progress *progress, const char *activity) {
     fprintf(stderr, "gcstress: %s\n", status);
     progress->last_tenth = tenth;
     progress->last_line_us = now_us;
+}
+
+void progress_show_waiting(Progress *progress, const char *activity) {
+    if (progress->on_terminal)
+        draw_bar(0, "waiting", activity);
+    progress->drawn = progress->on_terminal;
 }
 
 void progress_hide(Progress *progress) {

@@ -24,6 +24,11 @@ void progress_cancel(Progress *progress, guint steps, double estimate_s);
 void progress_advance(Progress *progress, guint steps, double estimate_s);
 
 double progress_elapsed_s(const Progress *progress);
+double progress_left_s(const Progress *progress);
+/* From now on, progress_show() calls this and draws nothing. */
+void progress_divert(void (*show)(const Progress *progress));
 void progress_show(Progress *progress, const char *activity);
+/* An empty bar, for a time in which the steps are not known. */
+void progress_show_waiting(Progress *progress, const char *activity);
 /* Removes the bar, to make way for a message. */
 void progress_hide(Progress *progress);

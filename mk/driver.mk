@@ -9,6 +9,7 @@ DRIVER_SOURCES := $(filter-out harness/main.c,$(wildcard harness/*.c harness/com
 
 # Compiled into the driver, and looked up as /gcstress/PATH.
 RESOURCES := $(sort $(wildcard harness/suites/*.ini harness/programs/* plots/gnuplot/*.gp plots/page/*))
+RESOURCES += harness/fleet/start.sh
 
 .PHONY: driver
 driver: $(BUILD)/gcstress

@@ -19,6 +19,7 @@ const Field FIELDS[] = {
     TRIAL("reason", UNIT_TEXT, "reason", "Why the status is not `ok`"),
     TRIAL("rep", UNIT_COUNT, "repetition", "Which repetition of its configuration this is"),
     TRIAL("seed", UNIT_COUNT, "seed", "Seed of the workload's random numbers"),
+    TRIAL("node", UNIT_TEXT, "node", "The host or Slurm node that ran it; null outside a fleet"),
 
     WORK("workload", UNIT_TEXT, KEY_REQUEST, "workload", "As written, with its options"),
     WORK("workload_version", UNIT_COUNT, KEY_REQUEST, "version",

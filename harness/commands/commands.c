@@ -80,12 +80,15 @@ void command_message(const char *format, ...) {
     fprintf(stderr, "gcstress: %s\n", printable);
 }
 
+bool command_is_bad_usage(const GError *error) {
+    return error->domain == G_OPTION_ERROR ||
+           g_error_matches(error, PLATFORM_ERROR, PLATFORM_ERROR_USAGE) ||
+           g_error_matches(error, RESULTS_ERROR, RESULTS_ERROR_USAGE);
+}
+
 int command_fail(const GError *error) {
     command_message("%s", error->message);
-    bool usage = error->domain == G_OPTION_ERROR ||
-                 g_error_matches(error, PLATFORM_ERROR, PLATFORM_ERROR_USAGE) ||
-                 g_error_matches(error, RESULTS_ERROR, RESULTS_ERROR_USAGE);
-    return usage ? STATUS_USAGE : STATUS_FAILED;
+    return command_is_bad_usage(error) ? STATUS_USAGE : STATUS_FAILED;
 }
 
 bool command_check_new_folder(const char *dir, GError **error) {

@@ -39,6 +39,7 @@ void command_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Prints the error. Returns STATUS_USAGE for one in G_OPTION_ERROR, a PLATFORM_ERROR_USAGE or a
  * RESULTS_ERROR_USAGE; otherwise STATUS_FAILED. */
 int command_fail(const GError *error);
+bool command_is_bad_usage(const GError *error);
 
 /* For -o, before any input is used up or anything is run. */
 bool command_check_new_folder(const char *dir, GError **error);

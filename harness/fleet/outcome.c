@@ -1,0 +1,74 @@
+#include "harness/fleet/outcome.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "harness/campaign.h"
+#include "harness/commands/commands.h"
+#include "plots/report.h"
+#include "results/layout.h"
+#include "results/output.h"
+
+static void write_report(const Summary *summary, const char *dir, bool is_alone) {
+    g_autoptr(GError) error = NULL;
+    g_autofree char *page = report_write(summary, NULL, NULL, dir, &error);
+    if (!page)
+        command_message("%s: %s", dir, error->message);
+    else if (is_alone)
+        command_message("report: %s", page);
+}
+
+static bool conclude_folder(const char *dir, bool is_alone, bool with_report) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Results) results = results_load((const char *[]){dir, NULL}, &error);
+    if (!results)
+        return command_fail(error) == STATUS_OK;
+    g_autoptr(Summary) summary = summary_new(results, NULL);
+    g_autofree char *table = is_alone ? summary_brief(summary) : NULL;
+    fputs(table ?: "", stdout);
+    fflush(stdout);
+    if (with_report)
+        write_report(summary, dir, is_alone);
+    g_autofree char *fault = campaign_find_fault(results);
+    if (fault)
+        command_message("%s: %s", dir, fault);
+    return !fault;
+}
+
+/* As after `run`, a report that can't be drawn does not change the status. */
+static void compare(const GPtrArray *folders, const char *report_dir) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, "compare");
+    if (report_dir)
+        g_strv_builder_add_many(builder, "-o", report_dir, NULL);
+    if (*(const char *)folders->pdata[0] == '-')
+        g_strv_builder_add(builder, "--");
+    for (guint i = 0; i < folders->len; i++)
+        g_strv_builder_add(builder, folders->pdata[i]);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    command_compare((int)g_strv_length(argv), argv);
+}
+
+static bool has_trials(const char *folder) {
+    g_autofree char *path = g_build_filename(folder, JOURNAL_FILE, NULL);
+    struct stat journal;
+    return stat(path, &journal) == 0 && journal.st_size > 0;
+}
+
+int outcome_write(const Roster *roster, const char *dir, bool with_reports) {
+    signal(SIGPIPE, SIG_IGN); /* a reader that has left must not cost the reports */
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < roster->targets->len; i++) {
+        const Target *target = roster->targets->pdata[i];
+        g_autofree char *folder = g_build_filename(dir, target->name, NULL);
+        if (has_trials(folder))
+            g_ptr_array_add(folders, g_steal_pointer(&folder));
+    }
+    bool is_sound = folders->len > 0;
+    for (guint i = 0; i < folders->len; i++)
+        is_sound &= conclude_folder(folders->pdata[i], folders->len == 1, with_reports);
+    if (folders->len > 1)
+        compare(folders, with_reports ? dir : NULL);
+    return is_sound ? STATUS_OK : STATUS_FAILED;
+}
