@@ -82,14 +82,7 @@ static bool make_plan(Campaign *campaign, GError **error) {
 
 static char *describe_size(const Campaign *campaign) {
     const Plan *plan = campaign->setup.plan;
-    double budget_s = rounds_budget_s(plan, campaign->request);
-    double estimate_s = campaign->method->estimate_s(plan);
-    g_autofree char *least = value_format_duration(estimate_s);
-    g_autofree char *most = value_format_duration(budget_s);
-    return g_strdup_printf("%u configuration%s, %s%u trial%s, about %s%s%s", plan->jobs->len,
-                           plan->jobs->len == 1 ? "" : "s", budget_s > 0 ? "at least " : "",
-                           plan->trials, plan->trials == 1 ? "" : "s", least,
-                           budget_s > estimate_s ? " to " : "", budget_s > estimate_s ? most : "");
+    return rounds_describe(plan, campaign->request, campaign->method->estimate_s(plan));
 }
 
 static void print_plan(const Campaign *campaign) {

@@ -140,7 +140,7 @@ bool manifest_check_resume(const json_t *before, const json_t *now, GError **err
         machine_difference(json_object_get(before, "machine"), json_object_get(now, "machine"));
     if (change)
         return value_error(error, "another machine: %s", change);
-    if (differs(before, now, "parts"))
+    if (json_object_get(before, "parts") && differs(before, now, "parts"))
         return value_error(error, "one machine: its plan was split, so resume the folder above it");
     if (!check_text(old_plan, plan, "command", error) ||
         !check_text(old_plan, plan, "events", error) ||

@@ -47,6 +47,16 @@ double rounds_estimate_s(const Plan *plan) {
     return seconds;
 }
 
+char *rounds_describe(const Plan *plan, const Request *request, double estimate_s) {
+    double budget_s = rounds_budget_s(plan, request);
+    g_autofree char *least = value_format_duration(estimate_s);
+    g_autofree char *most = value_format_duration(budget_s);
+    return g_strdup_printf("%u configuration%s, %s%u trial%s, about %s%s%s", plan->jobs->len,
+                           plan->jobs->len == 1 ? "" : "s", budget_s > 0 ? "at least " : "",
+                           plan->trials, plan->trials == 1 ? "" : "s", least,
+                           budget_s > estimate_s ? " to " : "", budget_s > estimate_s ? most : "");
+}
+
 static Series *series_new(Launcher *launcher, const Job *job) {
     Series *series = g_new0(Series, 1);
     series->job = job;

@@ -12,3 +12,5 @@ bool rounds_run(Launcher *launcher, const Plan *plan, const Request *request, vo
 double rounds_estimate_s(const Plan *plan);
 /* The time after which --reps auto stops; 0 where the plan has none. */
 double rounds_budget_s(const Plan *plan, const Request *request);
+/* For people: "2 configurations, 10 trials, about 3 s". */
+char *rounds_describe(const Plan *plan, const Request *request, double estimate_s);

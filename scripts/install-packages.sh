@@ -11,6 +11,7 @@ declare -A groups=(
     [lint]="clang-format clang-tidy shellcheck"
     [java]="default-jdk-headless"
     [callgrind]="valgrind"
+    [fleet]="parallel openssh-client openssh-server slurm-client slurmctld slurmd munge iproute2 procps"
     [fuzz]="clang libclang-rt-dev"
 )
 

@@ -60,7 +60,7 @@ void display_progress(Progress *progress, const GPtrArray *members) {
         progress->steps_left += tally.left;
         progress->estimate_left_s = MAX(progress->estimate_left_s, tally.left_s);
     }
-    if (progress->steps_left > 0)
+    if (progress->steps_left > 0 || progress->estimate_left_s > 0)
         progress_show(progress, text->str);
     else
         progress_show_waiting(progress, text->str);

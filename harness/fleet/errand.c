@@ -25,6 +25,7 @@ void errand_free(Errand *errand) {
         g_string_free(errand->unread[stream], TRUE);
     g_ptr_array_unref(errand->messages);
     g_free(errand->node);
+    g_free(errand->size);
     g_free(errand->failure);
     g_free(errand->waits_for);
     g_free(errand->arriving);
@@ -34,9 +35,8 @@ void errand_free(Errand *errand) {
 static bool take_plan(Errand *errand, const json_t *event, GError **error) {
     g_free(errand->node);
     errand->node = g_strdup(member_text(event, "node"));
-    errand->configurations = (guint)member_count(event, "configurations");
-    errand->trials_planned = (guint)member_count(event, "trials");
-    errand->estimate_s = json_number_value(json_object_get(event, "estimate_s"));
+    g_free(errand->size);
+    errand->size = g_strdup(member_text(event, "size"));
     const char *before = inbox_part_node(errand->inbox, errand->part);
     if (before && !g_str_equal(before, errand->node)) {
         g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE,

@@ -11,9 +11,9 @@ typedef struct {
     GPtrArray *messages; /* for the user, and not yet shown */
 
     /* From its events: see node.h. */
-    char *node;
-    guint configurations, trials_planned, trials_done, trials_left;
-    double estimate_s, left_s;
+    char *node, *size;
+    guint trials_done, trials_left;
+    double left_s;
     bool done, bad_usage;
     char *failure;
 

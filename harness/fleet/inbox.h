@@ -8,7 +8,7 @@
 typedef struct {
     char *dir;
     Store *store;    /* NULL until there is a manifest */
-    json_t *earlier; /* of each trial: its id, status and node, and what it is ranked by */
+    json_t *earlier; /* of each trial: its id, status, gc and node, and what it is ranked by */
 } Inbox;
 
 /* Takes up what `dir` holds, and writes nothing. `inbox` starts zeroed. */

@@ -87,12 +87,11 @@ static bool make_plan(Node *node, GError **error) {
 static bool send_plan(const Node *node, GError **error) {
     const Plan *plan = node->setup.plan;
     const char *name = is_under_slurm(node) ? g_getenv("SLURMD_NODENAME") : NULL;
+    g_autofree char *size = rounds_describe(plan, node->request, rounds_estimate_s(plan));
     return outbox_send("plan",
-                       json_pack("{s:o, s:i, s:i, s:f, s:O*}", "node",
-                                 json_from_text(name ?: g_get_host_name()), "configurations",
-                                 (int)plan->jobs->len, "trials", (int)plan->trials, "estimate_s",
-                                 rounds_estimate_s(plan), "manifest",
-                                 has_task(node, "check") ? NULL : node->manifest),
+                       json_pack("{s:o, s:s, s:O*}", "node",
+                                 json_from_text(name ?: g_get_host_name()), "size", size,
+                                 "manifest", has_task(node, "check") ? NULL : node->manifest),
                        error);
 }
 

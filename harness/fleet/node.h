@@ -8,7 +8,7 @@
  *   part      which to run             slurm     whether a node that is alike will do
  *
  * Standard output has a JSON object a line, whose first member is "event":
- *   plan      node, configurations, trials, estimate_s; and unless checking, manifest
+ *   plan      node, size (for people); and unless checking, manifest
  *   progress  left, left_s
  *   file      id, name, data: a piece of a trial's file, in Base64
  *   trial     record, after its files

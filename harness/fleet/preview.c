@@ -6,12 +6,6 @@
 #include "harness/rounds.h"
 #include "harness/setup.h"
 
-static char *describe_size(guint configurations, guint trials, double estimate_s) {
-    g_autofree char *time = value_format_duration(estimate_s);
-    return g_strdup_printf("%u configuration%s, %u trial%s, about %s", configurations,
-                           configurations == 1 ? "" : "s", trials, trials == 1 ? "" : "s", time);
-}
-
 bool preview_here(const Request *request, GError **error) {
     g_autoptr(json_t) saved = json_deep_copy(request->saved);
     json_object_del(json_object_get(saved, "flags"), run_options[OPTION_CPUS].name);
@@ -24,7 +18,7 @@ bool preview_here(const Request *request, GError **error) {
     bool is_sound = portable && setup_make(&setup, portable, PLAN_MEASURE, NULL, error);
     if (is_sound && section_number(request_run(request), OPTION_DRY_RUN)) {
         g_autofree char *size =
-            describe_size(setup.plan->jobs->len, setup.plan->trials, rounds_estimate_s(setup.plan));
+            rounds_describe(setup.plan, portable, rounds_estimate_s(setup.plan));
         printf("Estimate for one node like this machine: %s\n", size);
     }
     setup_clear(&setup);
@@ -55,10 +49,7 @@ void preview_members(const GPtrArray *members, bool is_dry_run) {
         const Errand *check = check_of(member);
         if (!check)
             continue;
-        g_autofree char *text =
-            check->node
-                ? describe_size(check->configurations, check->trials_planned, check->estimate_s)
-                : g_strdup("Slurm accepts such a job");
+        const char *text = check->size ?: "Slurm accepts such a job";
         size_t had = json_array_size(member->inbox.earlier);
         g_autofree char *rest = had ? g_strdup_printf("; the folder has %zu", had) : g_strdup("");
         if (is_dry_run)

@@ -245,7 +245,8 @@ static void end_task(Task *task, const char *state) {
             ? " and returned nothing (the result folder must be on a file system that nodes share)"
             : "");
     errand_end(errand, cause);
-    spool_remove(task->spool, errand->part);
+    if (!errand->broken) /* as by a full disk: --resume then reads its trials again */
+        spool_remove(task->spool, errand->part);
 }
 
 /* `queue` is from before the streams are read, so a job that has ended in it has sent all. */

@@ -106,10 +106,11 @@ void ssh_send(Ssh *ssh, const char *host, const json_t *order, double limit_s, E
         errand_end(errand, error->message);
 }
 
+/* GNU parallel ignores SIGTERM while it starts, so the new deadline brings another. */
 static void stop(Call *call, const char *cause) {
-    if (!call->cause)
-        kill(call->parallel, SIGTERM);
+    kill(call->parallel, SIGTERM);
     call->cause = call->cause ?: cause;
+    call->deadline_us = g_get_monotonic_time() + G_USEC_PER_SEC;
 }
 
 void ssh_stop(Ssh *ssh) {
@@ -129,7 +130,7 @@ static bool follow(Call *call, const struct pollfd pipes[STREAM_COUNT]) {
             call->pipes[stream] = -1;
         }
     }
-    if (errand->broken || g_get_monotonic_time() > call->deadline_us)
+    if ((errand->broken && !call->cause) || g_get_monotonic_time() > call->deadline_us)
         stop(call, "it does not answer");
     bool is_closed = call->pipes[STREAM_EVENTS] < 0;
     if (!is_closed || (call->pipes[STREAM_MESSAGES] >= 0 && !is_quiet))

@@ -15,7 +15,7 @@ use_fake_worker() {
     cd "$BATS_TEST_TMPDIR" || return
     mkdir bin fakes
     cp "$GCSTRESS" bin/gcstress
-    cp "$BATS_TEST_DIRNAME/fake-worker.sh" fakes/gcstress-worker-fake
+    cp "$BATS_TEST_DIRNAME/../cli/fake-worker.sh" fakes/gcstress-worker-fake
     PATH="$PWD/bin:$PATH"
     export GCSTRESS_WORKER_PATH="$PWD/fakes" FAKE_LOG="$PWD/calls" FAKE_PID="$PWD/pid"
 }
