@@ -11,7 +11,8 @@ declare -A groups=(
     [lint]="clang-format clang-tidy shellcheck"
     [java]="default-jdk-headless"
     [callgrind]="valgrind"
-    [fleet]="parallel openssh-client openssh-server slurm-client slurmctld slurmd munge iproute2 procps"
+    [fleet]="parallel openssh-client openssh-server slurm-client slurmctld slurmd munge iproute2 procps
+             libnss-wrapper"
     [fuzz]="clang libclang-rt-dev"
 )
 

@@ -41,7 +41,7 @@ static void describe(GString *text, const Member *member, const Tally *tally) {
         [STAGE_PLANNING] = "planning", [STAGE_MEASURING] = "starting", [STAGE_FINISHED] = "done",
         [STAGE_FAILED] = "failed"};
     g_string_append_printf(text, "%s%s ", text->len ? ", " : "", member->target->name);
-    if (member->stage < STAGE_FINISHED && tally->done + tally->left > 0)
+    if (member->stage < STAGE_FINISHED && !tally->is_queued && tally->done + tally->left > 0)
         g_string_append_printf(text, "%u/%u", tally->done, tally->done + tally->left);
     else
         g_string_append(text, tally->is_queued ? "queued" : STAGE_WORDS[member->stage]);
@@ -60,7 +60,7 @@ void display_progress(Progress *progress, const GPtrArray *members) {
         progress->steps_left += tally.left;
         progress->estimate_left_s = MAX(progress->estimate_left_s, tally.left_s);
     }
-    if (progress->steps_left > 0 || progress->estimate_left_s > 0)
+    if (progress->estimate_left_s > 0)
         progress_show(progress, text->str);
     else
         progress_show_waiting(progress, text->str);

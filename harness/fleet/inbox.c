@@ -115,24 +115,28 @@ const char *inbox_part_node(const Inbox *inbox, guint part) {
     return json_string_value(json_object_get(json_array_get(trials, 0), "node"));
 }
 
-bool inbox_part_is_open(const Inbox *inbox, guint part) {
-    const json_t *manifest = inbox_manifest(inbox);
-    const json_t *least = json_object_get(manifest, "least_trials");
-    const json_t *titles = json_object_get(manifest, "configurations");
+guint inbox_part_lacks(const Inbox *inbox, guint part) {
+    const json_t *least = json_object_get(inbox_manifest(inbox), "least_trials");
     size_t planned = json_array_size(least);
     g_autofree json_int_t *had = g_new0(json_int_t, planned + 1);
     for (size_t i = 0; i < json_array_size(inbox->earlier); i++) {
         const json_t *trial = json_array_get(inbox->earlier, i);
         guint64 number = configuration_number(trial);
-        if (number <= planned)
+        if (number <= planned) /* one that is skipped is not repeated */
             had[number] += answer_is(trial, "skipped") ? MAX_TRIALS : 1;
     }
-    for (size_t i = 0; i < planned; i++) {
-        const char *title = json_string_value(json_array_get(titles, i)) ?: "";
+    guint lacking = 0;
+    for (size_t i = 0; i < planned; i++)
+        if (split_part_of(parts_of(inbox), i + 1) == part)
+            lacking += (guint)MAX(0, json_integer_value(json_array_get(least, i)) - had[i + 1]);
+    return lacking;
+}
+
+bool inbox_part_is_open(const Inbox *inbox, guint part) {
+    const json_t *titles = json_object_get(inbox_manifest(inbox), "configurations");
+    for (size_t i = 0; i < json_array_size(titles); i++)
         if (split_part_of(parts_of(inbox), i + 1) == part &&
-            (had[i + 1] < json_integer_value(json_array_get(least, i)) ||
-             g_str_has_suffix(title, "reps auto")))
+            g_str_has_suffix(json_string_value(json_array_get(titles, i)) ?: "", "reps auto"))
             return true;
-    }
-    return planned == 0;
+    return !inbox->store || inbox_part_lacks(inbox, part) > 0;
 }

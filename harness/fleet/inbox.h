@@ -25,6 +25,8 @@ bool inbox_add_trial(Inbox *inbox, json_t *record, const char *node, GError **er
 
 /* Parts count from 1, and a plan that is not split has one. */
 guint inbox_parts(const Inbox *inbox);
+/* How many trials; 0 before there is a manifest. */
+guint inbox_part_lacks(const Inbox *inbox, guint part);
 /* Whether it lacks trials, or has --reps auto and so may want more. */
 bool inbox_part_is_open(const Inbox *inbox, guint part);
 /* The node of its trials, or NULL if it has none. */

@@ -108,6 +108,8 @@ static json_t *make_order(const Member *member, const Mission *mission, const ch
 
 static Errand *add_errand(Member *member, guint part) {
     Errand *errand = errand_new(&member->inbox, part);
+    if (member->stage == STAGE_MEASURING)
+        errand->trials_left = inbox_part_lacks(&member->inbox, part);
     g_ptr_array_add(member->errands, errand);
     return errand;
 }

@@ -6,11 +6,11 @@ load ../cli/helpers
 PATH=$PATH:/usr/sbin
 SERVERS=$BATS_FILE_TMPDIR
 
-# Below the range from which the kernel gives ports to clients.
+# unused_port FROM: one that was not given out before, below those that the kernel gives to clients.
 unused_port() {
     local port
-    while port=$((20000 + SRANDOM % 12000)); do
-        [ -n "$(ss -Htan "sport = :$port")" ] || break
+    while port=$(($1 + SRANDOM % 6000)); do
+        if [ -z "$(ss -Htan "sport = :$port")" ] && mkdir "$SERVERS/port-$port"; then break; fi
     done
     echo "$port"
 }
@@ -62,7 +62,7 @@ addresses() {
 # add_host NAME: an sshd that ssh knows by that name. Its sessions first run $SERVERS/NAME.env.
 add_host() {
     local port
-    port=$(unused_port)
+    port=$(unused_port 20000)
     [ -e "$SERVERS/key" ] || ssh-keygen -q -t ed25519 -N '' -f "$SERVERS/key"
     ((EUID != 0)) || mkdir -p /run/sshd
     cat >"$SERVERS/$1.sshd" <<END
@@ -120,8 +120,9 @@ queue_is_empty() { [ -z "$(squeue --noheader)" ]; }
 
 # The default partition has one node. A second slurmd lets a job array spread over `pair`.
 start_slurm() {
-    local node socket=$SERVERS/munge.socket host
-    host=$(hostname -s)
+    local node socket=$SERVERS/munge.socket
+    # The daemons listen on the address of the host's name, which in a container is not loopback.
+    local on_loopback=(env LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_HOSTNAME=localhost)
     export SLURM_CONF=$SERVERS/slurm.conf
     mkdir "$SERVERS/state"
     mungekey --create --keyfile "$SERVERS/munge.key"
@@ -130,8 +131,8 @@ start_slurm() {
         --seed-file "$SERVERS/munged.seed"
     cat >"$SLURM_CONF" <<END
 ClusterName=test
-SlurmctldHost=$host(127.0.0.1)
-SlurmctldPort=$(unused_port)
+SlurmctldHost=localhost(127.0.0.1)
+SlurmctldPort=$(unused_port 26000)
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SlurmUser=$(id -un)
 SlurmdUser=$(id -un)
@@ -147,14 +148,14 @@ MailProg=/bin/true
 SelectType=select/cons_tres
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
-NodeName=n1 NodeHostname=$host NodeAddr=127.0.0.1 Port=$(unused_port) CPUs=2 Features=old,big
-NodeName=n2 NodeHostname=$host NodeAddr=127.0.0.1 Port=$(unused_port) CPUs=2 Features=new,big
+NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 Port=$(unused_port 26000) CPUs=2 Features=old,big
+NodeName=n2 NodeHostname=localhost NodeAddr=127.0.0.1 Port=$(unused_port 26000) CPUs=2 Features=new,big
 PartitionName=single Nodes=n1 Default=YES
 PartitionName=pair Nodes=n1,n2
 END
     eventually test -S "$socket"
-    start_server slurmctld slurmctld -D
-    for node in n1 n2; do start_server "$node" slurmd -D -N "$node"; done
+    start_server slurmctld "${on_loopback[@]}" slurmctld -D
+    for node in n1 n2; do start_server "$node" "${on_loopback[@]}" slurmd -D -N "$node"; done
     eventually nodes_are_idle
 }
 

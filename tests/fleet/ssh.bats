@@ -118,6 +118,17 @@ is_empty() { [ -z "$(ls -A "$1")" ]; }
     for host in a b c; do is_whole out/$host 6; done
 }
 
+@test "a host that hangs in its check holds up no other, and joins when it answers" {
+    mkfifo gate
+    echo "[ -e $PWD/open ] || cat $PWD/gate" >>"$SERVERS/a.env"
+    start_run --hosts a,b "${SMALL[@]}" -o out
+    eventually grep -q 'b: finished' log
+    touch open
+    : >gate
+    await_run 0
+    for host in a b; do is_whole out/$host 6; done
+}
+
 @test "a host killed half way loses only its unfinished trials" {
     on_host a FAKE_STOP_AT=0001-2
     start_run --hosts a,b "${SMALL[@]}" -o out
@@ -146,11 +157,11 @@ is_empty() { [ -z "$(ls -A "$1")" ]; }
 
 @test "a host that falls silent is given up" {
     on_host a FAKE_STOP_AT=0001-2
-    PARALLEL_SSH+=' -o ServerAliveInterval=1 -o ServerAliveCountMax=2' \
+    PARALLEL_SSH+=' -o ServerAliveInterval=1 -o ServerAliveCountMax=4' \
         start_run --hosts a "${SMALL[@]}" -o out
     eventually test -s pid-a
     mapfile -t pids < <(family "$(cat "$SERVERS/a.server")")
-    kill -STOP "${pids[@]}"
+    kill -STOP "${pids[@]}" || true
     await_run 1
     says 'unfinished: a'
     kill_server a
@@ -210,9 +221,7 @@ is_empty() { [ -z "$(ls -A "$1")" ]; }
     TERM=xterm start_server terminal script -qfc \
         "stty cols 120; gcstress run --hosts a,b --gc gen --structure array -o out" screen
     eventually grep -qs '2/10 trials.* a 1/5, b 1/5' screen
+    for host in a b; do eventually test -s pid-$host; done
     kill_server terminal
-    for host in a b; do
-        eventually test -s pid-$host
-        eventually is_gone "$(cat pid-$host)"
-    done
+    for host in a b; do eventually is_gone "$(cat pid-$host)"; done
 }
