@@ -90,10 +90,12 @@ static bool read_roster(Fleet *fleet, const Flags *flags, GError **error) {
             return value_error(error, "%s holds no fleet's run to resume", fleet->dir);
         return !output || command_check_new_folder(fleet->dir, error);
     }
-    if (!resumes)
-        return value_error(
-            error, "%s already holds results; name another folder, or finish it with --resume",
-            fleet->dir);
+    if (!resumes) {
+        value_error(error,
+                    "%s already holds results; name another folder, or finish it with --resume",
+                    fleet->dir);
+        return false;
+    }
     fleet->roster = lock_folder(fleet, error) ? roster_read(fleet->dir, error) : NULL;
     if (!fleet->roster || flags_choose_work(flags))
         return fleet->roster != NULL;

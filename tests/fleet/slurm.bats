@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # run --slurm, on a real Slurm. Jobs inherit the environment, and with it the fake worker.
+# shellcheck disable=SC2154 # start_run sets $driver
 
 load servers
 

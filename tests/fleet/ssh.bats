@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # run --hosts, through GNU parallel to real sshds.
+# shellcheck disable=SC2154 # start_run sets $driver
 
 load servers
 

@@ -17,8 +17,7 @@ static char *hosts_in(const char *text, GError **error) {
 static void files_of_hosts_as_people_save_them_mean_the_same(void **state) {
     static const char *const files[] = {
         "core\nana@xeon:2222\n",
-        "\xEF\xBB\xBF"
-        "core\r\nana@xeon:2222",
+        "\uFEFFcore\r\nana@xeon:2222",
         "core\rana@xeon:2222\r",
         "# the lab\n\n  core  # Ana's, in rack 3\n; old\n\tana@xeon:2222\xC2\xA0\n\n",
         "Host name\n\"core\",\n,,\n“ana@xeon:2222”;\n",
