@@ -15,6 +15,8 @@ declare -A groups=(
     [installed]="git man-db python3"
     [time]="time"
     [callgrind]="valgrind"
+    [fleet]="parallel openssh-client openssh-server slurm-client slurmctld slurmd munge iproute2 procps
+             libnss-wrapper"
     [fuzz]="clang libclang-rt-dev"
 )
 
