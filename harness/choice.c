@@ -100,7 +100,10 @@ static char *resolve_trace(const char *text, const char *directory, GError **err
     g_autoptr(Trace) trace = trace_load_one(path, &cause);
     g_autoptr(Phases) phases = trace ? phases_new(trace, &cause) : NULL;
     if (!phases)
-        value_error(error, "%s", cause->message);
+        value_error(error, "%s%s", cause->message,
+                    g_file_test(path, G_FILE_TEST_EXISTS)
+                        ? ""
+                        : " (a comma or colon in a path needs a backslash before it)");
     return phases ? phases_text(phases) : NULL;
 }
 

@@ -126,10 +126,14 @@ static gboolean same_option_value(const char *a, const char *b) {
 
 typedef enum { FIT_NONE, FIT_PARTLY, FIT_EXACTLY } Fit;
 
-/* `gen` fits `gen:nursery=2M` partly. */
+/* `gen` fits `gen:nursery=2M` partly, as `g1` does `jvm-g1`. */
 static Fit spec_fit(const ValueSpec *wanted, const char *value) {
     g_autoptr(ValueSpec) present = value_parse_spec(value, NULL);
-    if (!present || !g_str_equal(wanted->name, present->name))
+    if (!present)
+        return FIT_NONE;
+    bool lacks_prefix = g_str_has_prefix(present->name, "jvm-") &&
+                        g_str_equal(present->name + strlen("jvm-"), wanted->name);
+    if (!lacks_prefix && !g_str_equal(wanted->name, present->name))
         return FIT_NONE;
     guint shared = 0;
     for (guint w = 0; wanted->keys[w]; w++)
@@ -138,7 +142,7 @@ static Fit spec_fit(const ValueSpec *wanted, const char *value) {
                       same_option_value(wanted->values[w], present->values[p]);
     if (shared < g_strv_length(wanted->keys))
         return FIT_NONE;
-    return shared == g_strv_length(present->keys) ? FIT_EXACTLY : FIT_PARTLY;
+    return shared == g_strv_length(present->keys) && !lacks_prefix ? FIT_EXACTLY : FIT_PARTLY;
 }
 
 /* One item of a filter's list, parsed. */

@@ -156,8 +156,9 @@ const Plot PLOTS[] = {
      .blank = "there was no pause",
      .x = {"Time", SCALE_LINEAR, "s"},
      .y = {"Pause", SCALE_LOG, "s"},
-     .log_reading = "Of a log's JVM runs, that with the longest pause. Of pauses that overlap "
-                    "here, the longest is drawn.",
+     .log_reading =
+         "Where a log has several JVM runs, the one with the longest pause. Of pauses that overlap "
+         "here, the longest is drawn.",
      .reading = "The repetition with the median wall time. Of pauses that overlap here, the "
                 "longest is drawn.",
      .about =
@@ -176,8 +177,8 @@ const Plot PLOTS[] = {
     {PROFILES, .group = "heap", .logs = true, .name = "heap", .title = "Memory over time",
      .metric = "wall_s", .profile = profile_heap, .blank = "no heap size was recorded",
      .x = {"Time", SCALE_LINEAR, "s"}, .y = {.label = "Memory (MiB)", .scale = SCALE_LINEAR},
-     .log_reading = "Of a log's JVM runs, that with the longest pause. Highs as a line, "
-                    "lows dotted.",
+     .log_reading = "Highs as a line, lows dotted. Where a log has several JVM runs, the one with "
+                    "the longest pause.",
      .reading = "The repetition with the median wall time: highs as a line, lows dotted.",
      .about = "Heap in use before and after each collection; for malloc, which has no such "
               "figure, resident memory."},

@@ -99,8 +99,26 @@ void section_runtimes_note(Html *html, const Summary *summary) {
         html_add(html, "<p class=\"note\"><b>Models.</b> %s</p>", MODELS_NOTE);
 }
 
+/* Of a folder that `advise` made. */
+static void add_advice(Html *html, const Folder *folder) {
+    g_autofree char *path = g_build_filename(folder->path, "advice.json", NULL);
+    json_auto_t *advice = json_load_file(path, 0, NULL);
+    if (!advice)
+        return;
+    html_add(html, "<p class=\"note\"><b>Advice.</b> %s <code>%s</code>",
+             json_string_value(json_object_get(advice, "answer")) ?: "",
+             json_string_value(json_object_get(json_object_get(advice, "choice"), "jvm_flags"))
+                 ?: "");
+    const json_t *caveats = json_object_get(advice, "caveats");
+    for (size_t i = 0; i < json_array_size(caveats); i++)
+        html_add(html, "<br>%s", json_string_value(json_array_get(caveats, i)) ?: "");
+    html_add(html, "</p>");
+}
+
 void section_findings(Html *html, const Summary *summary) {
     html_section(html, "findings", "Findings");
+    for (guint i = 0; i < summary->results->folders->len; i++)
+        add_advice(html, summary->results->folders->pdata[i]);
     if (!summary->machines->len)
         html_add(html, "<p>No trial has finished.</p>");
     for (guint i = 0; i < summary->machines->len; i++) {

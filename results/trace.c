@@ -44,3 +44,10 @@ GArray *trace_read(const char *path, GError **error) {
                                      trace_by_time};
     return csv_rows_read(path, &FORMAT, error);
 }
+
+bool trace_is_abandoned(bool *has_generations, const TracePoint *point, EventClass kind) {
+    if (!event_is_minor(kind))
+        return false;
+    *has_generations |= !isnan(point->old.used_bytes);
+    return *has_generations && isnan(point->old.used_bytes);
+}

@@ -29,3 +29,7 @@ int trace_by_time(gconstpointer a, gconstpointer b);
 /* An array of TracePoint in order of time. The derived columns follow from those, and are not read.
  */
 GArray *trace_read(const char *path, GError **error);
+
+/* Whether this is a minor collection that gave way to a full one before it moved anything. Serial
+ * logs those without the generations that its others have. Call it for each collection in turn. */
+bool trace_is_abandoned(bool *has_generations, const TracePoint *point, EventClass kind);

@@ -8,7 +8,6 @@
 #define LATE_FACTOR 1.1
 /* Of the budget, for the report. */
 #define RESERVED_SHARE 0.05
-enum { TRIALS_TO_CONFIRM = 3 };
 
 typedef struct {
     Search *search;
@@ -82,7 +81,7 @@ static char *find_miss(const Experiment *experiment, const Candidate *candidate,
     if (candidate->overhead > goals->overhead)
         return g_strdup("too much time paused");
     return member_number(record, "wall_s") > LATE_FACTOR * due_s + candidate->wait_s
-               ? g_strdup("it fell behind")
+               ? g_strdup_printf("it fell behind at %g times the log's pace", experiment->speed)
                : NULL;
 }
 
@@ -110,6 +109,11 @@ static bool try_once(Runner *runner, Candidate *candidate, GError **error) {
                  fmax(paused_s, 0) * 1e9 / (experiment->end_ns - experiment->start_ns));
     if (!read_events(candidate, dir, error))
         return false;
+    const json_t *flags = json_object_get(record, "flags");
+    candidate->disturbed = false;
+    for (size_t i = 0; i < json_array_size(flags); i++)
+        candidate->disturbed |=
+            g_str_equal(json_string_value(json_array_get(flags, i)), "disturbed");
     candidate->miss = find_miss(experiment, candidate, record);
     return true;
 }

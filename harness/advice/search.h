@@ -4,11 +4,14 @@
 #include "harness/advice/experiment.h"
 #include "harness/campaign.h"
 
+enum { TRIALS_TO_CONFIRM = 3 };
+
 /* One collector at one heap, over its trials. Each figure is the worst of them. */
 typedef struct {
     const Job *job;
     guint trials, majors;
-    double wait_s; /* the longest pause or stall */
+    bool disturbed; /* its last trial, by other load */
+    double wait_s;  /* the longest pause or stall */
     double overhead;
     char *miss; /* why it does not meet the goals; NULL if it does */
 } Candidate;

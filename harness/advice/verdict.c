@@ -91,7 +91,7 @@ static void put_trace(json_t *verdict, const Experiment *experiment) {
     json_t *trace = trace_describe(experiment->trace);
     json_object_update_new(
         trace, json_pack("{s:f, s:i, s:f, s:f, s:b}", "duration_s", whole_s, "collections",
-                         (int)phases->whole.collections, "allocated_bytes_per_s",
+                         (int)phases->whole.collections + 1, "allocated_bytes_per_s",
                          phases->whole.allocated_bytes / whole_s, "peak_live_bytes",
                          phases->peak_live_bytes, "live_is_upper_bound", phases->live_is_bound));
     json_object_set_new(verdict, "trace", trace);
@@ -102,6 +102,11 @@ static void put_trace(json_t *verdict, const Experiment *experiment) {
     if (phases->live_is_bound)
         add_caveat(verdict, json_string("The log has no finished major collection, so all that it "
                                         "promoted is taken to be alive. A smaller heap may do."));
+    if (phases->unjudged_ns / 1e9 > whole_s / 2)
+        add_caveat(
+            verdict,
+            json_string("The later half of the log has no finished major collection, so the live "
+                        "size is taken to stay level there. If it grew, the heap is too small."));
     if (phases->concurrent)
         add_caveat(
             verdict,
@@ -116,6 +121,11 @@ static char *state_choice(json_t *verdict, const Candidate *choice) {
     g_autofree char *heap = value_format_size(job->heap_max_bytes);
     g_autofree char *wait = text_quantity(choice->wait_s, UNIT_S);
     json_object_set_new(verdict, "choice", describe_candidate(choice));
+    if (choice->trials < TRIALS_TO_CONFIRM)
+        add_caveat(
+            verdict,
+            json_sprintf("The budget ended before %d replays could confirm this: raise --budget.",
+                         TRIALS_TO_CONFIRM));
     if (choice->majors == 0)
         add_caveat(verdict, json_string("No major collection came in its replay. A longer run may "
                                         "have one, with a longer pause."));
@@ -127,6 +137,8 @@ static char *state_choice(json_t *verdict, const Candidate *choice) {
 }
 
 static char *state_failure(const Search *search, guint untried) {
+    if (untried == search->candidates->len)
+        return g_strdup("The budget ended before any configuration was tried: raise --budget.");
     const Candidate *nearest = NULL;
     for (guint i = 0; i < search->candidates->len; i++) {
         const Candidate *each = &g_array_index(search->candidates, Candidate, i);
@@ -144,8 +156,8 @@ static char *state_failure(const Search *search, guint untried) {
         g_autofree char *heap = value_format_size(nearest->job->heap_max_bytes),
                         *wait = text_quantity(nearest->wait_s, UNIT_S);
         g_string_append_printf(text,
-                               " The nearest was %s with %s, whose longest pause or stall was %s.",
-                               nearest->job->point.gc->offer->name, heap, wait);
+                               " The shortest pauses were those of %s with %s, at most %s (%s).",
+                               nearest->job->point.gc->offer->name, heap, wait, nearest->miss);
     }
     return g_string_free(text, FALSE);
 }
@@ -153,12 +165,19 @@ static char *state_failure(const Search *search, guint untried) {
 json_t *verdict_new(const Search *search) {
     json_t *verdict = verdict_without_trials(search->experiment->question,
                                              search->choice ? "advice" : "none", "");
-    guint untried = 0;
+    guint untried = 0, disturbed = 0;
     for (guint i = 0; i < search->candidates->len; i++) {
         const Candidate *each = &g_array_index(search->candidates, Candidate, i);
         json_array_append_new(json_object_get(verdict, "candidates"), describe_candidate(each));
         untried += each->trials == 0;
+        disturbed +=
+            each->miss && each->disturbed &&
+            (!search->choice || each->job->heap_max_bytes <= search->choice->job->heap_max_bytes);
     }
+    if (disturbed > 0)
+        add_caveat(verdict, json_sprintf("Other load disturbed %u of the replays that missed the "
+                                         "goals. On a quiet machine, they may meet them.",
+                                         disturbed));
     put_trace(verdict, search->experiment);
     put_match(verdict, search);
     g_autofree char *answer =

@@ -33,9 +33,12 @@ static void put_basis(Page *page, const json_t *trace, const json_t *replay) {
     g_autofree char *pace =
         speed == 1 ? g_strdup("its own") : g_strdup_printf("%g times its", speed);
     page_paragraph(page,
-                   "The log has %.0f collections in %s. It allocates %s a second, and at most %s "
-                   "is alive. Each replay is %s, at %s pace.",
-                   member_number(trace, "collections"), length, rate, live, part, pace);
+                   "The log has %.0f collections in %s. It allocates %s a second, and its live "
+                   "size reaches %s %s. Each replay is %s, at %s pace.",
+                   member_number(trace, "collections"), length, rate,
+                   json_is_true(json_object_get(trace, "live_is_upper_bound")) ? "at most"
+                                                                               : "about",
+                   live, part, pace);
 }
 
 static void put_match(Page *page, const json_t *match) {
@@ -61,6 +64,8 @@ static void put_match(Page *page, const json_t *match) {
 }
 
 static void put_candidates(Page *page, const json_t *candidates) {
+    if (member_count(json_array_get(candidates, 0), "trials") == 0)
+        return;
     g_autoptr(Grid) grid = grid_new(
         (const char *[]){">heap", "<collector", ">trials", ">longest wait", ">paused", "<", NULL});
     for (size_t i = 0; i < json_array_size(candidates); i++) {

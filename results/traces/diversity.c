@@ -199,7 +199,8 @@ const Specimen *diversity_nearest_real(const Diversity *self, const Specimen *to
         const Specimen *other = specimen_at(self, i);
         if (other->trace->synthetic || other == to)
             continue;
-        bool alike = g_strcmp0(other->trace->gc, to->trace->gc) == 0 &&
+        bool alike = to->trace->gc && to->trace->heap &&
+                     g_strcmp0(other->trace->gc, to->trace->gc) == 0 &&
                      g_strcmp0(other->trace->heap, to->trace->heap) == 0;
         double squares = 0;
         for (guint c = 0; c < self->components; c++)

@@ -25,7 +25,7 @@ struct Forecaster {
     double old_bytes, committed_bytes; /* of the old space, or of a heap without generations */
     double late_bytes;                 /* reclaimed since the last major collection */
     double level_bytes;                /* at which that began */
-    bool has_minors;
+    bool has_minors, has_generations;
 };
 
 Forecaster *forecaster_new(void) {
@@ -115,6 +115,8 @@ bool forecaster_add(Forecaster *self, const TracePoint *point) {
     self->has_minors |= event_is_minor(kind);
     self->allocated_bytes +=
         fmax(isnan(row.young_allocated_bytes) ? row.allocated_bytes : row.young_allocated_bytes, 0);
+    if (trace_is_abandoned(&self->has_generations, point, kind))
+        return false;
     if (event_is_major(kind))
         add_major(self, point, kind);
     else if (event_is_minor(kind))

@@ -32,7 +32,7 @@ static double kept_by(const TracePoint *point, EventClass kind, Derived row, dou
 static void find_steps(Phases *phases, const GArray *points) {
     Derivation so_far = DERIVATION_START;
     Phase step = {.start_ns = NAN};
-    bool has_minors = false;
+    bool has_minors = false, has_generations = false;
     for (guint i = 0; i < points->len; i++) {
         const TracePoint *point = &g_array_index(points, TracePoint, i);
         EventClass kind;
@@ -47,7 +47,9 @@ static void find_steps(Phases *phases, const GArray *points) {
             continue;
         step.end_ns = (double)point->time_ns;
         step.last_live_bytes = used_after(point);
-        step.kept_bytes = kept_by(point, kind, row, step.first_live_bytes);
+        step.kept_bytes = trace_is_abandoned(&has_generations, point, kind)
+                              ? NAN
+                              : kept_by(point, kind, row, step.first_live_bytes);
         step.promoted_bytes = row.promoted_bytes;
         step.minors = event_is_minor(kind);
         step.collections = step.minors + step.majors;
@@ -108,8 +110,9 @@ static void estimate_live(Phases *phases) {
             continue;
         guint trough = find_trough(phases, i);
         const Phase *found = step_at(phases, trough);
-        /* The trace ends before the garbage of its last concurrent cycle is reclaimed. */
-        if (trough + 1 == count && found->minors)
+        /* The trace ends before the garbage of a concurrent cycle is reclaimed, unless a second
+         * cycle followed that one. */
+        if (trough + 1 == count && found->minors && found->majors < 2)
             break;
         double live = live_at_trough(phases, i, trough);
         lower_to_line(phases, next, trough, isnan(known) ? live : known, live);
@@ -117,8 +120,10 @@ static void estimate_live(Phases *phases) {
         next = trough + 1;
     }
     phases->live_is_bound = isnan(known);
-    if (!isnan(known) && next < count)
+    if (!isnan(known) && next < count) {
+        phases->unjudged_ns = step_at(phases, count - 1)->end_ns - step_at(phases, next)->start_ns;
         lower_to_line(phases, next, count - 1, known, known);
+    }
     for (guint i = 0; i < count; i++) {
         Phase *step = step_at(phases, i);
         step->first_live_bytes = i ? step_at(phases, i - 1)->last_live_bytes

@@ -21,6 +21,7 @@ typedef struct {
     GArray *steps; /* Phase: one for each collection after the first */
     Phase whole;
     double peak_live_bytes;
+    double unjudged_ns; /* at the end, past the last major collection that tells the live size */
     bool live_is_bound; /* no major collection tells the live size, so it may be far less */
     bool concurrent;    /* allocation during a cycle is not in the trace */
 } Phases;

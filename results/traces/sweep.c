@@ -110,7 +110,7 @@ static guint best_window(const Sweep *self, const SweptTrace *swept) {
 
 static void put_scores(const Sweep *self, Page *page) {
     g_autoptr(Grid) grid = grid_new((const char *[]){"<window", ">forecasts", ">median error",
-                                                     ">median size", ">mean size", NULL});
+                                                     ">median |error|", ">mean |error|", NULL});
     bool shows_all = self->windows->len <= MOST_WINDOWS_SHOWN;
     for (guint t = 0; t < self->traces->len; t++) {
         const SweptTrace *swept = &g_array_index(self->traces, SweptTrace, t);
@@ -128,19 +128,23 @@ static void put_scores(const Sweep *self, Page *page) {
             continue;
         }
         guint best = best_window(self, swept);
-        for (guint w = 0; w < self->windows->len; w++)
+        if (swept->scores[best].forecasts == 0) {
+            grid_cell(grid, g_strdup("any"));
+            grid_remark(grid, g_strdup("n/a: the old space did not grow towards a limit"));
+        }
+        for (guint w = 0; swept->scores[best].forecasts > 0 && w < self->windows->len; w++)
             if (shows_all || w == best)
                 put_score(grid, g_strdup_printf(shows_all ? "%u" : "%u (best)", window_at(self, w)),
                           swept->scores[w]);
         put_score(grid, g_strdup("naive"), swept->naive);
     }
     page_grid(page, grid);
-    page_paragraph(
-        page,
-        "Error is forecast less actual, over the actual time to the collection; size is its "
-        "absolute "
-        "value. Naive repeats the last interval.%s",
-        shows_all ? "" : " The best window is chosen in hindsight: --format csv has them all.");
+    page_paragraph(page,
+                   "Error is forecast less actual, over the actual time to the collection. Naive "
+                   "repeats the last interval.%s",
+                   shows_all ? ""
+                             : " The best window is chosen in hindsight, of those that give the "
+                               "most forecasts; --format csv has them all.");
 }
 
 static void put_each(const Sweep *self, Page *page) {

@@ -127,5 +127,6 @@ made_trace() {
     says "-XX:+UseSerialGC -Xms${heap}M -Xmx${heap}M"
     says 'glibc is left out'
     [ -s out/advice/plots/trade-off.svg ]
-    gcstress summary out
+    grep -q -- "-Xmx${heap}M</code>" out/report.html
+    same "$(gcstress summary out --gc serial --format json | jq -c 'map(.gc) | unique')" '["jvm-serial"]'
 }

@@ -156,6 +156,33 @@ static void without_growth_there_is_no_forecast(void **state) {
     assert_true(isnan(forecaster_next_s(forecaster, 0, 30)));
 }
 
+static void a_minor_collection_that_gives_way_to_a_full_one_promotes_nothing(void **state) {
+    g_autoptr(Trace) trace = trace_of(STEADY, 301);
+    for (guint i = 0; i < trace->points->len; i++) {
+        TracePoint *point = &g_array_index(trace->points, TracePoint, i);
+        if (!g_str_equal(point->event, "full"))
+            continue;
+        double time_s = (double)point->time_ns / 1e9;
+        *point = generations(time_s, "full", (double[]){10, 0}, (double[]){50, 20}, 50);
+        TracePoint abandoned = whole_heap(time_s, "minor", 60, 60);
+        g_array_insert_val(trace->points, i++, abandoned);
+    }
+    g_autoptr(Forecaster) forecaster = forecaster_of(trace->points, trace->points->len);
+    assert_near(forecaster_score(forecaster, 20).mean_absolute_error, 0, 1e-4);
+    g_autoptr(Phases) phases = phases_new(trace, NULL);
+    assert_near(phases->whole.kept_bytes, phases->whole.allocated_bytes / 10, MIB);
+}
+
+static void two_cycles_after_the_last_but_one_minor_tell_the_live_size(void **state) {
+    const TracePoint points[] = {whole_heap(1, "minor", 50, 20),  whole_heap(2, "full", 52, 10),
+                                 whole_heap(3, "minor", 90, 80),  whole_heap(4, "remark", 85, 85),
+                                 whole_heap(5, "remark", 88, 88), whole_heap(6, "minor", 99, 82)};
+    g_autoptr(Trace) trace = trace_of(STEADY, 0);
+    g_array_append_vals(trace->points, points, G_N_ELEMENTS(points));
+    g_autoptr(Phases) phases = phases_new(trace, NULL);
+    assert_near(phases->peak_live_bytes, 80 * MIB, 1);
+}
+
 static void phases_tell_what_is_alive_from_what_is_promoted(void **state) {
     g_autoptr(Trace) trace = trace_of(STEADY, 301);
     g_autoptr(Phases) phases = phases_new(trace, NULL);
@@ -273,6 +300,8 @@ int main(void) {
         cmocka_unit_test(a_short_window_follows_a_change_of_pace),
         cmocka_unit_test(a_forecast_never_looks_ahead),
         cmocka_unit_test(without_growth_there_is_no_forecast),
+        cmocka_unit_test(a_minor_collection_that_gives_way_to_a_full_one_promotes_nothing),
+        cmocka_unit_test(two_cycles_after_the_last_but_one_minor_tell_the_live_size),
         cmocka_unit_test(phases_tell_what_is_alive_from_what_is_promoted),
         cmocka_unit_test(survivors_that_come_and_go_do_not_make_old_objects_die),
         cmocka_unit_test(what_is_promoted_during_a_cycle_is_not_known_to_be_alive),
