@@ -61,12 +61,12 @@ size_t malloc_usable_size(void *ptr) {
 }
 
 void *malloc(size_t size) {
-    return memalign(0, size);
+    return memalign(sizeof(header), size);
 }
 
 void *calloc(size_t nmemb, size_t size) {
     size_t bytes;
-    void *block = memalign(0, __builtin_mul_overflow(nmemb, size, &bytes) ? SIZE_MAX : bytes);
+    void *block = memalign(sizeof(header), __builtin_mul_overflow(nmemb, size, &bytes) ? SIZE_MAX : bytes);
     return block ? memset(block, 0, bytes) : NULL;
 }
 
@@ -74,7 +74,7 @@ void *realloc(void *ptr, size_t size) {
     size_t old_size = malloc_usable_size(ptr);
     if (ptr && size <= old_size)
         return ptr;
-    void *block = memalign(0, size);
+    void *block = memalign(sizeof(header), size);
     if (block && ptr) {
         memcpy(block, ptr, old_size);
         free(ptr);

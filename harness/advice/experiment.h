@@ -40,4 +40,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
 void experiment_fill_flags(const Experiment *self, Flags *flags);
 
 /* For a production JVM, from a member of `collectors`; NULL for a collector that is no JVM's. */
-char *experiment_jvm_flags(const char *collector, guint64 heap_bytes);
+char *experiment_jvm_flags(const char *text, guint64 heap_bytes);

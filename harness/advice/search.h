@@ -29,5 +29,5 @@ void search_clear(Search *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
 /* A Method's `execute`. */
-bool search_run(Launcher *launcher, const Plan *plan, const Request *request, void *self,
+bool search_run(Launcher *launcher, const Plan *plan, const Request *request, void *data,
                 GError **error);

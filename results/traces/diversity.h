@@ -25,7 +25,7 @@ void diversity_free(Diversity *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diversity, diversity_free)
 
 /* A TraceVisitor. */
-void diversity_add(Trace *trace, void *self);
+void diversity_add(Trace *trace, void *data);
 bool diversity_analyse(Diversity *self, GError **error);
 
 const char *diversity_feature_name(guint feature);

@@ -23,5 +23,5 @@ void sweep_free(Sweep *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
 
 /* A TraceVisitor. */
-void sweep_add(Trace *trace, void *self);
+void sweep_add(Trace *trace, void *data);
 char *sweep_render(const Sweep *self, Format format);

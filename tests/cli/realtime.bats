@@ -98,6 +98,7 @@ queues_behind_the_schedule() {
     grep -q 'no pauses to observe' out/timelines/0002-1/plots/timeline.svg
 }
 
+# shellcheck disable=SC2016 # the backquotes are to stay text
 @test "a timeline's lowest utilisation is the trial's MMU, and a log's text stays text" {
     gcstress import "$BATS_TEST_DIRNAME/../logs/unified-g1.log" -o out
     trials out '.[0] | .gc = "`touch made` \"@x"' >edited && mv edited out/trials.jsonl

@@ -30,6 +30,7 @@ setup() {
 # follow HEADING: runs the commands under it in the installed guide, in a copy of the examples.
 follow() {
     cp -R "$PLACE/usr/share/doc/gcstress/examples" .
+    # shellcheck disable=SC2016 # the backquotes are Markdown's
     sed -n "/^## $1/,/^## /p" "$PLACE/usr/share/doc/gcstress/docs/extending.md" |
         sed -n '/^```sh/,/^```/{/^```/!p}' >guide.sh
     run -0 bash -ex guide.sh

@@ -231,9 +231,11 @@ bool metronome_mend_roots(metronome_heap *heap, gc_mutator *self) {
 bool metronome_shade_roots(metronome_heap *heap, gc_mutator *self) {
     size_t count = gc_min(gc_buffer_ref_count(&heap->snapshot), METRONOME_STEP_WORDS);
     gc_ref *roots = gc_buffer_pop(&heap->snapshot, count * sizeof *roots);
-    for (size_t i = 0; i < count; i++)
-        if (roots[i].object)
-            shade(heap, self, gc_current(roots[i]).object, false);
+    for (size_t i = 0; i < count; i++) {
+        gc_object *object = gc_current(roots[i]).object;
+        if (object)
+            shade(heap, self, object, false);
+    }
     metronome_charge(heap, 2 * count);
     give_excess(heap, &self->work);
     return heap->snapshot.used_bytes == 0;

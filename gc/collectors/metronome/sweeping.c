@@ -31,7 +31,9 @@ void metronome_begin_sweep(metronome_heap *heap) {
     memset(heap->demand_bytes, 0, sizeof heap->demand_bytes);
     for (size_t size_class = 0; size_class < GC_CLASS_COUNT; size_class++)
         atomic_store_explicit(&heap->supply_bytes[size_class], 0, memory_order_relaxed);
-    heap->total_demand_bytes = heap->emptied_blocks = heap->first_unclaimed = 0;
+    heap->total_demand_bytes = 0;
+    heap->emptied_blocks = 0;
+    heap->first_unclaimed = 0;
     gc_cell_space_forget_lists(&heap->space);
     heap->epoch ^= 1;
 }
