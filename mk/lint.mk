@@ -1,4 +1,5 @@
 # Formatting and static checks. Each file's clang-tidy result is a stamp, so they run side by side.
+# It includes clang's own warnings on the source.
 
 CODE_FOLDERS := bench examples gc harness packaging platforms plots results tests workloads
 C_FILES = $(shell find $(CODE_FOLDERS) -name '*.[ch]')
@@ -19,6 +20,7 @@ $(BUILD)/tidy/examples/library/%.ok: TIDY_FAMILY := generational
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(DRIVER_CFLAGS) -fno-caret-diagnostics \
+		$(if $(filter tests/% examples/%,$<),,$(WARNINGS)) \
 		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) \
 		-DGC_FAMILY_NAME='"$(TIDY_FAMILY)"' -DGC_FAMILY='"gc/families/$(TIDY_FAMILY).h"'
 	@touch $@

@@ -23,6 +23,6 @@ check-unit: $(UNIT_TESTS)
 
 # A target for each file, so that they run side by side.
 CLI_TESTS := $(patsubst tests/cli/%.bats,%,$(wildcard tests/cli/*.bats))
-check-cli: $(addprefix check-cli-,$(filter-out $(WITHOUT_CLI_TESTS),$(CLI_TESTS)))
+check-cli: $(CLI_TESTS:%=check-cli-%)
 check-cli-%: all
 	GCSTRESS=$(abspath $(BUILD))/gcstress bats tests/cli/$*.bats

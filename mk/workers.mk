@@ -2,9 +2,9 @@
 
 HAVE_BOEHM := $(shell pkg-config --exists bdw-gc 2>/dev/null && echo yes)
 GEN_FAMILIES := generational cards objects entries
-PRETENURING_FAMILIES := $(GEN_FAMILIES)
-FAMILIES := bump sizeclass $(GEN_FAMILIES) $(PRETENURING_FAMILIES:%=%-pretenuring) snapshot ranked \
+FAMILIES := bump sizeclass $(GEN_FAMILIES) $(GEN_FAMILIES:%=%-pretenuring) snapshot ranked \
 	counting arraylets trapping scoped pooled malloc $(if $(HAVE_BOEHM),boehm)
+WORKER_FAMILIES := $(FAMILIES)
 FAMILY_LIBS_boehm := -lgc
 
 GC_SOURCES := $(filter-out $(if $(HAVE_BOEHM),,gc/adapters/boehm.c),$(wildcard gc/*/*.c gc/*/*/*.c))
@@ -20,7 +20,7 @@ family_objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
 .PHONY: workers
 all: workers
-workers: $(FAMILIES:%=$(BUILD)/workers/gcstress-worker-%)
+workers: $(WORKER_FAMILIES:%=$(BUILD)/workers/gcstress-worker-%)
 
 $(BUILD)/obj/gc/%.o $(BUILD)/obj/platforms/probes/%.o $(BUILD)/obj/harness/worker/%.o: DRIVER_CFLAGS :=
 
