@@ -189,8 +189,8 @@ static char *script(const Drawing *drawing) {
                            (double)timeline->window_ns / NS_PER_S,
                            isnan(timeline->target) ? -1 : timeline->target, drawing->most_mib,
                            (double)drawing->strip_start_ns / NS_PER_S, STRIP_ROWS, size->width_pt,
-                           size->height_pt > 0 ? size->height_pt : usual_shape * size->width_pt, size->font_pt,
-                           size->png_pixels_per_pt, size->svg_pixels_per_pt);
+                           size->height_pt > 0 ? size->height_pt : usual_shape * size->width_pt,
+                           size->font_pt, size->png_pixels_per_pt, size->svg_pixels_per_pt);
     const char *parts[] = {"gnuplot/axes.gp", "gnuplot/terminal.gp", "gnuplot/timeline.gp"};
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
         resource_append(out, parts[i]);

@@ -66,7 +66,8 @@ void *malloc(size_t size) {
 
 void *calloc(size_t nmemb, size_t size) {
     size_t bytes;
-    void *block = memalign(sizeof(header), __builtin_mul_overflow(nmemb, size, &bytes) ? SIZE_MAX : bytes);
+    void *block =
+        memalign(sizeof(header), __builtin_mul_overflow(nmemb, size, &bytes) ? SIZE_MAX : bytes);
     return block ? memset(block, 0, bytes) : NULL;
 }
 

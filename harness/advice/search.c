@@ -1,4 +1,5 @@
-/* Pauses don't fall steadily as the heap grows, so it goes up a ladder and does not bisect. */
+/* It goes down a ladder of heaps, since trials in a tight heap are slow, and a short budget must
+ * still give an answer. It does not bisect, since pauses don't fall steadily as the heap grows. */
 #include "harness/advice/search.h"
 
 #include "harness/commands/commands.h"
@@ -30,8 +31,8 @@ static double elapsed_s(const Runner *runner) {
     return (double)(g_get_monotonic_time() - runner->search->experiment->question->start_us) / 1e6;
 }
 
-static bool has_time(const Runner *runner) {
-    return elapsed_s(runner) + runner->usual_s <=
+static bool has_time_for(const Runner *runner, guint trials) {
+    return elapsed_s(runner) + trials * runner->usual_s <=
            runner->search->experiment->question->budget_s * (1 - RESERVED_SHARE);
 }
 
@@ -70,19 +71,25 @@ static bool read_events(Candidate *candidate, const char *dir, GError **error) {
     return trace != NULL;
 }
 
-static char *find_miss(const Experiment *experiment, const Candidate *candidate,
-                       const json_t *record) {
+static void judge(const Experiment *experiment, Candidate *candidate, const json_t *record) {
     const Goals *goals = &experiment->question->goals;
     double due_s = (experiment->end_ns - experiment->start_ns) / 1e9 / experiment->speed;
+    bool is_late = member_number(record, "wall_s") > LATE_FACTOR * due_s + candidate->wait_s;
+    const json_t *flags = json_object_get(record, "flags");
+    candidate->disturbed = false;
+    for (size_t i = 0; i < json_array_size(flags); i++)
+        candidate->disturbed |=
+            g_str_equal(json_string_value(json_array_get(flags, i)), "disturbed");
+    candidate->lacks_room = candidate->overhead > goals->overhead && !candidate->disturbed;
     if (isnan(candidate->overhead))
-        return g_strdup("its pauses are not known");
-    if (candidate->wait_s > goals->pause_s)
-        return g_strdup("too long a pause");
-    if (candidate->overhead > goals->overhead)
-        return g_strdup("too much time paused");
-    return member_number(record, "wall_s") > LATE_FACTOR * due_s + candidate->wait_s
-               ? g_strdup_printf("it fell behind at %g times the log's pace", experiment->speed)
-               : NULL;
+        candidate->miss = g_strdup("its pauses are not known");
+    else if (candidate->wait_s > goals->pause_s)
+        candidate->miss = g_strdup("too long a pause");
+    else if (candidate->overhead > goals->overhead)
+        candidate->miss = g_strdup("too much time paused");
+    else if (is_late)
+        candidate->miss =
+            g_strdup_printf("it fell behind at %g times the log's pace", experiment->speed);
 }
 
 /* The major collection that an excerpt asks for is rare in real time, so its pause is no overhead.
@@ -93,7 +100,8 @@ static bool try_once(Runner *runner, Candidate *candidate, GError **error) {
     if (!record)
         return false;
     if (!answer_is(record, "ok")) {
-        candidate->miss = answer_is(record, "oom")
+        candidate->lacks_room = answer_is(record, "oom");
+        candidate->miss = candidate->lacks_room
                               ? g_strdup("out of memory")
                               : g_strdup_printf("%s: %s", member_text(record, "status"),
                                                 member_text(record, "reason"));
@@ -109,12 +117,7 @@ static bool try_once(Runner *runner, Candidate *candidate, GError **error) {
                  fmax(paused_s, 0) * 1e9 / (experiment->end_ns - experiment->start_ns));
     if (!read_events(candidate, dir, error))
         return false;
-    const json_t *flags = json_object_get(record, "flags");
-    candidate->disturbed = false;
-    for (size_t i = 0; i < json_array_size(flags); i++)
-        candidate->disturbed |=
-            g_str_equal(json_string_value(json_array_get(flags, i)), "disturbed");
-    candidate->miss = find_miss(experiment, candidate, record);
+    judge(experiment, candidate, record);
     return true;
 }
 
@@ -133,14 +136,69 @@ static guint64 heap_of(const GArray *candidates, guint index) {
     return g_array_index(candidates, Candidate, index).job->heap_max_bytes;
 }
 
-/* The candidates from `first` to `end` have one heap. */
-static bool try_row(Runner *runner, guint first, guint end, GError **error) {
+/* A row is the candidates of one heap. */
+static guint row_start(const GArray *candidates, guint member) {
+    while (member > 0 && heap_of(candidates, member - 1) == heap_of(candidates, member))
+        member--;
+    return member;
+}
+
+static bool is_open(const Candidate *candidate) {
+    return candidate->trials == 0 && !candidate->ruled_out;
+}
+
+static bool try_and_rule_out(Runner *runner, Candidate *candidate, GError **error) {
+    if (!try_once(runner, candidate, error))
+        return false;
+    Candidate *each = &g_array_index(runner->search->candidates, Candidate, 0);
+    for (; candidate->lacks_room && each < candidate; each++)
+        each->ruled_out |= each->trials == 0 && each->job->point.gc == candidate->job->point.gc;
+    return true;
+}
+
+/* Of a row's open candidates, that of the collector which last met the goals, or else the first. */
+static Candidate *most_promising(GArray *candidates, guint first, guint end, const Candidate *met) {
+    Candidate *found = NULL;
+    for (guint i = first; i < end; i++) {
+        Candidate *each = &g_array_index(candidates, Candidate, i);
+        if (is_open(each) && (!found || (met && each->job->point.gc == met->job->point.gc)))
+            found = each;
+    }
+    return found;
+}
+
+/* One collector is enough to show that a heap will do. Once one has, time is kept for the others to
+ * be compared with it. Sets `lowest` to the start of the last row that did. */
+static bool descend(Runner *runner, guint *lowest, GError **error) {
+    GArray *all = runner->search->candidates;
+    const Candidate *met = NULL;
+    for (guint end = all->len, first; end > 0; end = first) {
+        first = row_start(all, end - 1);
+        for (Candidate *next; (next = most_promising(all, first, end, met));) {
+            if (!has_time_for(runner, met ? end - first + 1 : 1))
+                return true;
+            if (!try_and_rule_out(runner, next, error))
+                return false;
+            if (next->miss)
+                continue;
+            met = next;
+            *lowest = first;
+            break;
+        }
+    }
+    return true;
+}
+
+/* Tries the rest of a row, and confirms its best unless a smaller heap was chosen. */
+static bool finish_row(Runner *runner, guint first, guint end, GError **error) {
     Search *self = runner->search;
-    for (guint i = first; i < end && has_time(runner); i++)
-        if (!try_once(runner, &g_array_index(self->candidates, Candidate, i), error))
+    for (guint i = first; i < end && has_time_for(runner, 1); i++) {
+        Candidate *each = &g_array_index(self->candidates, Candidate, i);
+        if (is_open(each) && !try_once(runner, each, error))
             return false;
+    }
     for (Candidate *best; !self->choice && (best = best_of(self->candidates, first, end));) {
-        if (best->trials >= TRIALS_TO_CONFIRM || !has_time(runner))
+        if (best->trials >= TRIALS_TO_CONFIRM || !has_time_for(runner, 1))
             self->choice = best;
         else if (!try_once(runner, best, error))
             return false;
@@ -209,12 +267,13 @@ bool search_run(Launcher *launcher, const Plan *plan, const Request *request G_G
     progress_start(&launcher->progress, "trials");
     progress_expect(&launcher->progress, all->len + TRIALS_TO_CONFIRM,
                     (all->len + TRIALS_TO_CONFIRM) * runner.usual_s);
-    if (!run_check(&runner, plan, error))
+    guint lowest = all->len;
+    if (!run_check(&runner, plan, error) || !descend(&runner, &lowest, error))
         return false;
-    for (guint first = 0, end = 0; first < all->len; first = end) {
+    for (guint first = lowest, end = lowest; first < all->len; first = end) {
         while (end < all->len && heap_of(all, end) == heap_of(all, first))
             end++;
-        if (!try_row(&runner, first, end, error))
+        if (!finish_row(&runner, first, end, error))
             return false;
     }
     progress_hide(&launcher->progress);

@@ -1,4 +1,4 @@
-/* Tries an experiment's configurations, from the smallest heap up, until the budget ends. */
+/* Tries an experiment's configurations, until the budget ends. */
 #pragma once
 
 #include "harness/advice/experiment.h"
@@ -10,8 +10,10 @@ enum { TRIALS_TO_CONFIRM = 3 };
 typedef struct {
     const Job *job;
     guint trials, majors;
-    bool disturbed; /* its last trial, by other load */
-    double wait_s;  /* the longest pause or stall */
+    bool disturbed;  /* its last trial, by other load */
+    bool lacks_room; /* it missed in a way that a smaller heap can only worsen */
+    bool ruled_out;  /* and so not tried, since its collector lacked room in a larger heap */
+    double wait_s;   /* the longest pause or stall */
     double overhead;
     char *miss; /* why it does not meet the goals; NULL if it does */
 } Candidate;

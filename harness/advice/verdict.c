@@ -25,7 +25,9 @@ static json_t *describe_candidate(const Candidate *candidate) {
         "longest_wait_ms", rows_number(candidate->wait_s * 1e3), "overhead",
         rows_number(candidate->overhead), "major_collections", (int)candidate->majors,
         "meets_goals", candidate->trials ? json_boolean(!candidate->miss) : json_null(), "reason",
-        candidate->trials ? candidate->miss : "the budget ended first");
+        candidate->trials      ? candidate->miss
+        : candidate->ruled_out ? "it lacked room in a larger heap"
+                               : "the budget ended first");
 }
 
 static double median_pause_ms(const GArray *pauses, double start_ns, double end_ns) {
@@ -169,11 +171,17 @@ json_t *verdict_new(const Search *search) {
     for (guint i = 0; i < search->candidates->len; i++) {
         const Candidate *each = &g_array_index(search->candidates, Candidate, i);
         json_array_append_new(json_object_get(verdict, "candidates"), describe_candidate(each));
-        untried += each->trials == 0;
+        untried +=
+            each->trials == 0 && !each->ruled_out &&
+            (!search->choice || each->job->heap_max_bytes <= search->choice->job->heap_max_bytes);
         disturbed +=
             each->miss && each->disturbed &&
             (!search->choice || each->job->heap_max_bytes <= search->choice->job->heap_max_bytes);
     }
+    if (search->choice && untried > 0)
+        add_caveat(verdict, json_sprintf("The budget ended before %u configurations with this heap "
+                                         "or a smaller one: raise --budget.",
+                                         untried));
     if (disturbed > 0)
         add_caveat(verdict, json_sprintf("Other load disturbed %u of the replays that missed the "
                                          "goals. On a quiet machine, they may meet them.",

@@ -64,8 +64,7 @@ static void put_match(Page *page, const json_t *match) {
 }
 
 static void put_candidates(Page *page, const json_t *candidates) {
-    if (member_count(json_array_get(candidates, 0), "trials") == 0)
-        return;
+    bool has_rows = false;
     g_autoptr(Grid) grid = grid_new(
         (const char *[]){">heap", "<collector", ">trials", ">longest wait", ">paused", "<", NULL});
     for (size_t i = 0; i < json_array_size(candidates); i++) {
@@ -73,6 +72,7 @@ static void put_candidates(Page *page, const json_t *candidates) {
         double overhead = member_number(each, "overhead");
         if (member_count(each, "trials") == 0)
             continue;
+        has_rows = true;
         grid_cell(grid, value_format_size(member_count(each, "heap_bytes")));
         grid_cell(grid, g_strdup(label_of(candidates, each)));
         grid_cell(grid, g_strdup_printf("%.0f", member_number(each, "trials")));
@@ -82,6 +82,8 @@ static void put_candidates(Page *page, const json_t *candidates) {
         grid_cell(grid, g_strdup(*member_text(each, "reason") ? member_text(each, "reason")
                                                               : "meets the goals"));
     }
+    if (!has_rows)
+        return;
     page_heading(page, "What was tried");
     page_grid(page, grid);
 }

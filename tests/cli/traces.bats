@@ -115,7 +115,7 @@ made_trace() {
     says 'Nothing meets the goals'
     [ ! -e out ]
     run -0 gcstress advise t.csv --gc marksweep --max-pause 1us --budget 5s -o out
-    same "$(jq -c '[.outcome, .choice, .candidates[0].reason]' out/advice.json)" '["none",null,"too long a pause"]'
+    same "$(jq -c '[.outcome, .choice, .candidates[-1].reason]' out/advice.json)" '["none",null,"too long a pause"]'
 }
 
 @test "advice names the smallest heap that met the goals, with its flags" {
@@ -129,4 +129,11 @@ made_trace() {
     [ -s out/advice/plots/trade-off.svg ]
     grep -q -- "-Xmx${heap}M</code>" out/report.html
     same "$(gcstress summary out --gc serial --format json | jq -c 'map(.gc) | unique')" '["jvm-serial"]'
+}
+
+@test "advice starts at the largest heap, and leaves out those below one that lacks room" {
+    made_trace 100 >t.csv
+    run -0 gcstress advise t.csv --gc marksweep --max-overhead 0.0001% --budget 20s -o out
+    same "$(jq -c '.candidates | [.[-1].trials, (map(.reason) | unique)]' out/advice.json)" \
+        '[1,["it lacked room in a larger heap","too much time paused"]]'
 }
