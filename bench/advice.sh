@@ -20,7 +20,7 @@ for program in javac h2 xalan jython; do
     for goal in 20ms 200ms; do
         name=$program-$goal
         [[ -e $folder/$name.json ]] ||
-            "$gcstress" advise "$folder/$program/trials/0001-1/gc.log" --max-pause "$goal" --budget 1m \
+            "$gcstress" advise "$folder/$program/trials/0001-1/gc.log" --max-pause "$goal" \
                 --format json -o "$folder/$name" >"$folder/$name.json"
         heap=$(jq '.choice.heap_bytes // empty' "$folder/$name.json")
         real=/dev/null

@@ -167,15 +167,15 @@ static Candidate *most_promising(GArray *candidates, guint first, guint end, con
     return found;
 }
 
-/* One collector is enough to show that a heap will do. Once one has, time is kept for the others to
- * be compared with it. Sets `lowest` to the start of the last row that did. */
+/* One collector is enough to show that a heap will do. Once one has, time is kept to confirm it.
+ * Sets `lowest` to the start of the last row that did. */
 static bool descend(Runner *runner, guint *lowest, GError **error) {
     GArray *all = runner->search->candidates;
     const Candidate *met = NULL;
     for (guint end = all->len, first; end > 0; end = first) {
         first = row_start(all, end - 1);
         for (Candidate *next; (next = most_promising(all, first, end, met));) {
-            if (!has_time_for(runner, met ? end - first + 1 : 1))
+            if (!has_time_for(runner, met ? TRIALS_TO_CONFIRM + 1 : 1))
                 return true;
             if (!try_and_rule_out(runner, next, error))
                 return false;
