@@ -43,7 +43,8 @@ install: all uninstall
 	$(FILL) packaging/collector.mk >"$(ROOT)/lib/gcstress/collector.mk"
 	@$(call copy_tree,$(shell find gc -name '*.h'),include/gcstress)
 	@$(call copy_tree,$(KIT_SOURCES),lib/gcstress)
-	@$(call copy_tree,-R LICENSE *.md docs examples results/reference/traces,share/doc/gcstress)
+	@$(call copy_tree,-R LICENSE *.md docs examples results/reference/traces \
+		results/reference/run/plots/time-space.png,share/doc/gcstress)
 	cd "$(ROOT)" && chmod -R a+rX $(OWN_FOLDERS) $(filter %.pc,$(OWN_FILES))
 
 uninstall:

@@ -25,6 +25,12 @@ load helpers
     done
 }
 
+@test "the small real run opens whole" {
+    use_real_workers
+    run --separate-stderr -0 gcstress summary "$BATS_TEST_DIRNAME/../../results/reference/run" --format json
+    same "$(jq -c '[length, (map(.wall_s > 0) | all)]' <<<"$output")" '[17,true]'
+}
+
 @test "a suite file of the first release gives the same plan" {
     use_real_workers
     fixture=$BATS_TEST_DIRNAME/../fixtures/format-1/suite
