@@ -7,6 +7,8 @@
 
 /* A replay that takes this much longer than its schedule has not kept up. */
 #define LATE_FACTOR 1.1
+/* Other load may raise the time paused by this much. */
+#define DISTURBED_FACTOR 2
 /* Of the budget, for the report. */
 #define RESERVED_SHARE 0.05
 
@@ -80,7 +82,8 @@ static void judge(const Experiment *experiment, Candidate *candidate, const json
     for (size_t i = 0; i < json_array_size(flags); i++)
         candidate->disturbed |=
             g_str_equal(json_string_value(json_array_get(flags, i)), "disturbed");
-    candidate->lacks_room = candidate->overhead > goals->overhead && !candidate->disturbed;
+    candidate->lacks_room =
+        candidate->overhead > goals->overhead * (candidate->disturbed ? DISTURBED_FACTOR : 1);
     if (isnan(candidate->overhead))
         candidate->miss = g_strdup("its pauses are not known");
     else if (candidate->wait_s > goals->pause_s)

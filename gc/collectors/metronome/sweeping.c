@@ -155,11 +155,13 @@ static size_t sweep_a_little(metronome_heap *heap, gc_mutator *copier, size_t bl
     return block;
 }
 
+/* Only the stopper is sure of a step: one for each thread that comes late would add up. */
 static void sweep_task(gc_mutator *self, void *data, bool shared) {
-    (void)self, (void)shared;
+    (void)shared;
     metronome_heap *heap = data;
     size_t block = 0, end = 0;
-    do {
+    bool is_owed_a_step = atomic_load(&heap->base.world.stopper) == self;
+    for (; is_owed_a_step || metronome_may_go_on(heap); is_owed_a_step = false) {
         if (block == end) {
             block = atomic_fetch_add_explicit(&heap->first_unclaimed, CLAIMED_BLOCKS,
                                               memory_order_relaxed);
@@ -168,7 +170,7 @@ static void sweep_task(gc_mutator *self, void *data, bool shared) {
         if (block >= end)
             return;
         block = sweep_a_little(heap, NULL, block, end);
-    } while (metronome_may_go_on(heap));
+    }
 }
 
 bool metronome_sweep(metronome_heap *heap, gc_mutator *self) {
