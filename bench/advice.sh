@@ -2,13 +2,14 @@
 # Takes advice on the G1 logs of real programs, runs each program on every collector at the heap that
 # was advised, and prints the score in docs/performance.md.
 #
-#   bench/advice.sh [BUILD [DIR]]
+#   bench/advice.sh [BUILD [DIR [GOAL...]]]
 #
-# What DIR already holds is only read.
+# A GOAL is a longest pause, such as 100ms, which is the default. What DIR already holds is only read.
 set -euo pipefail
 
 gcstress=${1:-build}/gcstress
 folder=${2:-runs/advice-$(date +%Y%m%d-%H%M%S)}
+goals=("${3:-100ms}" "${@:4}")
 
 # record NAME ARGUMENT...
 record() {
@@ -17,7 +18,7 @@ record() {
 
 for program in javac h2 xalan jython; do
     record "$program" --program "$program" --gc g1 --heap 128M
-    for goal in 20ms 200ms; do
+    for goal in "${goals[@]}"; do
         name=$program-$goal
         [[ -e $folder/$name.json ]] ||
             "$gcstress" advise "$folder/$program/trials/0001-1/gc.log" --max-pause "$goal" \

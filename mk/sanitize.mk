@@ -1,7 +1,7 @@
 # The tests under AddressSanitizer and UBSan, and the threaded ones under ThreadSanitizer.
 #
 # make sanitize        all of them
-# make sanitize-quick  what CI has time for: the driver, and a family for each kind of barrier
+# make sanitize-quick  what CI has time for: the driver, and the collectors with most barriers and threads
 
 UNDER_ASAN = $(MAKE) $(AFRESH) CFLAGS="-O1 -g1" SANITIZE=address,undefined BUILD=$(BUILD)/asan
 UNDER_TSAN = $(MAKE) $(AFRESH) CFLAGS="-O1 -g1" SANITIZE=thread BUILD=$(BUILD)/tsan
@@ -12,8 +12,8 @@ sanitize:
 	+@$(UNDER_TSAN) check-threads check-gc
 
 sanitize-quick:
-	+@$(UNDER_ASAN) WORKER_FAMILIES=generational check-unit \
-		$(addprefix check-cli-,fleet-usage import run-faults run-plan run-usage run-workers) \
+	+@$(UNDER_ASAN) WORKER_FAMILIES="generational bump sizeclass malloc" check-unit \
+		$(addprefix check-cli-,fleet-usage import run-faults run-plan run-usage) \
 		$(addprefix check-gc-,conformance-generational conformance-trapping gen-generational \
 		designs-counting designs-ranked realtime-arraylets workloads)
 	+@$(UNDER_TSAN) $(addprefix check-gc-,conformance-generational conformance-snapshot \
