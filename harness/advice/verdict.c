@@ -101,6 +101,10 @@ static void put_trace(json_t *verdict, const Experiment *experiment) {
                         json_pack("{s:f, s:f, s:f, s:b}", "start_s", experiment->start_ns / 1e9,
                                   "end_s", experiment->end_ns / 1e9, "speed", experiment->speed,
                                   "excerpt", experiment->is_excerpt));
+    if (experiment->speed > 1)
+        add_caveat(verdict,
+                   json_string("The replay is sped up, which leaves ZGC and Shenandoah less time "
+                               "than the program would. They may do better on it than here."));
     if (phases->live_is_bound)
         add_caveat(verdict, json_string("The log has no finished major collection, so all that it "
                                         "promoted is taken to be alive. A smaller heap may do."));
@@ -179,9 +183,11 @@ json_t *verdict_new(const Search *search) {
             (!search->choice || each->job->heap_max_bytes <= search->choice->job->heap_max_bytes);
     }
     if (search->choice && untried > 0)
-        add_caveat(verdict, json_sprintf("The budget ended before %u configurations with this heap "
-                                         "or a smaller one: raise --budget.",
-                                         untried));
+        add_caveat(
+            verdict,
+            json_sprintf(
+                "The budget left %u of the configurations up to this heap untried: raise --budget.",
+                untried));
     if (disturbed > 0)
         add_caveat(verdict, json_sprintf("Other load disturbed %u of the replays that missed the "
                                          "goals. On a quiet machine, they may meet them.",
