@@ -15,6 +15,7 @@ enum {
     /* With more, an object is taken for an array. */
     GC_TRACE_FEW_SLOTS = 8,
     GC_TRACE_PREFETCH_LINES = 6,
+    GC_TRACE_LOOK_AHEAD_BYTES = 8192,
 };
 
 GC_INLINE void gc_trace_push(gc_mutator *self, gc_ref *slots, size_t count) {
@@ -48,15 +49,30 @@ GC_INLINE bool gc_trace_few_are_null(const gc_ref *slots) {
     return any == 0;
 }
 
-/* Arrays are often sparse, or have room to grow: drops the nulls at both ends, a few at a time. */
-GC_INLINE size_t gc_trace_trim(gc_ref **slots, size_t count) {
-    for (; count >= GC_TRACE_FEW_SLOTS && gc_trace_few_are_null(*slots);
-         count -= GC_TRACE_FEW_SLOTS)
-        *slots += GC_TRACE_FEW_SLOTS;
-    while (count >= GC_TRACE_FEW_SLOTS &&
-           gc_trace_few_are_null(*slots + count - GC_TRACE_FEW_SLOTS))
-        count -= GC_TRACE_FEW_SLOTS;
-    return count;
+/* Moves the range's start past nulls, a few at a time. */
+GC_INLINE void gc_trace_skip_nulls(gc_slot_range *range) {
+    for (; range->end - range->next >= GC_TRACE_FEW_SLOTS && gc_trace_few_are_null(range->next);
+         range->next += GC_TRACE_FEW_SLOTS)
+        __builtin_prefetch((const void *)((uintptr_t)range->next + GC_TRACE_LOOK_AHEAD_BYTES));
+}
+
+/* Arrays are often sparse, or have room to grow. Drops the nulls at a slice's start and, if it also
+ * ends in nulls, cuts it at the first gap and pushes what follows that. Reading only forwards, it
+ * crosses a sparse array about as fast as memory can supply it. */
+GC_INLINE gc_slot_range gc_trace_trim(gc_mutator *self, gc_slot_range slice) {
+    gc_trace_skip_nulls(&slice);
+    if (slice.end - slice.next < GC_TRACE_FEW_SLOTS ||
+        !gc_trace_few_are_null(slice.end - GC_TRACE_FEW_SLOTS))
+        return slice;
+    gc_slot_range rest = slice;
+    do
+        rest.next += GC_TRACE_FEW_SLOTS;
+    while (rest.end - rest.next >= GC_TRACE_FEW_SLOTS &&
+           (gc_trace_peek(rest.next) || !gc_trace_few_are_null(rest.next)));
+    slice.end = rest.next;
+    gc_trace_skip_nulls(&rest);
+    gc_trace_push(self, rest.next, (size_t)(rest.end - rest.next));
+    return slice;
 }
 
 /* The objects that are about to be visited, and the neighbourhood of a range that comes soon. */
@@ -81,8 +97,10 @@ GC_INLINE size_t gc_trace_step(gc_mutator *self, gc_visitor *visit, void *data, 
     size_t count = (size_t)(range.end - range.next);
     for (; count > GC_TRACE_SLICE_SLOTS; count /= 2)
         gc_trace_push(self, range.next + count / 2, count - count / 2);
-    if (count > GC_TRACE_FEW_SLOTS)
-        count = gc_trace_trim(&range.next, count);
+    if (count > GC_TRACE_FEW_SLOTS) {
+        range = gc_trace_trim(self, (gc_slot_range){range.next, range.next + count});
+        count = (size_t)(range.end - range.next);
+    }
     gc_trace_prefetch(self, range.next, count);
     size_t older_bytes = self->work.used_bytes;
     for (size_t i = 0; i < count; i++)

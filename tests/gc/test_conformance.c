@@ -6,9 +6,11 @@
 #include "tests/gc/random_graph.h"
 #include "tests/gc/scenario.h"
 #include "tests/seed.h"
+#include "workloads/random.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
@@ -90,6 +92,36 @@ static void wide_array(gc_config *config) {
     churn(mutator, 8 * GC_MIB);
     for (size_t i = 0; i < slots; i++)
         expect_chain(gc_load(gc_get(array), i), i % 3);
+}
+
+/* Runs of objects and of nulls, each of 1 to 512 slots, at every alignment. */
+static bool is_filled(size_t slot, size_t *run_end, uint64_t *random, bool was_filled) {
+    if (slot < *run_end)
+        return was_filled;
+    uint64_t longest = UINT64_C(1) << random_below(random, 10);
+    *run_end = slot + 1 + random_below(random, longest);
+    return !was_filled;
+}
+
+static void sparse_array(gc_config *config) {
+    const size_t slots = 100000 + seed % 512;
+    config->verify = true;
+    gc_mutator *mutator = gc_attach(create_heap(config, 32 * GC_MIB, 1));
+    gc_handle array = gc_push(mutator, gc_alloc(mutator, 0, slots, 0));
+    gc_handle chain = gc_push(mutator, GC_NULL);
+    uint8_t *links = calloc(slots, 1);
+    uint64_t random = random_scramble(seed);
+    for (size_t i = 0, run_end = 0; i < slots; i++) {
+        links[i] = is_filled(i, &run_end, &random, i > 0 && links[i - 1]);
+        gc_set(chain, GC_NULL);
+        extend_chain(mutator, chain, links[i]);
+        gc_store(mutator, gc_get(array), i, gc_get(chain));
+    }
+    gc_collect(mutator);
+    churn(mutator, 2 * GC_MIB);
+    for (size_t i = 0; i < slots; i++)
+        expect_chain(gc_load(gc_get(array), i), links[i]);
+    free(links);
 }
 
 static void dead_cycles_are_reclaimed(gc_config *config) {
@@ -381,6 +413,7 @@ int main(void) {
         SCENARIO(graph_in_a_growing_heap, PASSED),
         SCENARIO(long_chain, PASSED),
         SCENARIO(wide_array, PASSED),
+        SCENARIO(sparse_array, PASSED),
         SCENARIO(dead_cycles_are_reclaimed, PASSED),
         SCENARIO(bytes_add_up, PASSED),
         SCENARIO(released_bytes_match, PASSED),
