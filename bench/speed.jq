@@ -8,6 +8,7 @@ def M: 1048576;
 def paper($live; $deaths): (.workload | split(":")[0]) == "paper" and .live_bytes == $live * M and .workload_options.deaths == $deaths;
 def A: paper(0; "oldest");
 def B: paper(64; "oldest") and .heap_spec != "1.3x";
+def other_heaps: "52M", "60M", "70M", "76M";
 def one($gc): .gc == $gc and .threads == 1;
 def two($gc): .gc == $gc and .threads == 2;
 
@@ -24,6 +25,7 @@ map(select(.status == "ok")) as $ok
          (if $target == null then "" elif $mean == null then "not measured"
           elif ($sense == "≥" and $mean >= $target) or ($sense == "≤" and $mean <= $target) then "met" else "MISSED" end)];
   def lead($name; case; rival; $target): row($name; ratios(case and rival; case and one("gen"); .wall_s); "≥"; $target);
+  def behind(case): over(best(case and .gc == "gen"; .wall_s); best(case and .gc != "gen"; .wall_s));
   def scaling($name; case; $gc; $target): row($name; ratios(case and one($gc); case and two($gc); .wall_s); "≥"; $target);
 
   ["Ratio", "array", "list", "treemap", "Mean", "Target", ""],
@@ -46,6 +48,7 @@ map(select(.status == "ok")) as $ok
   row("B, ten times the size: time per object"; ratios(paper(640; "oldest"); B and one("gen"); .ns_per_object); "≤"; 1.3),
   (("gcbench", "handoff", "mutate", "fragment", "large") as $workload
       | row("\($workload): time over the best other tracing collector";
-          [over(best(.workload == $workload and .gc == "gen"; .wall_s); best(.workload == $workload and .gc != "gen"; .wall_s))];
-          "≤"; 1.1))
+          [behind(.workload == $workload and (.heap_spec | IN(other_heaps) | not))]; "≤"; 1.1)),
+  row("gcbench: the same, as a mean over four other heaps";
+      [[other_heaps as $heap | behind(.workload == "gcbench" and .heap_spec == $heap)] | geomean]; ""; null)
 | "| " + join(" | ") + " |"
