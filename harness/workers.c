@@ -20,13 +20,13 @@ static json_t *failure(const Process *process, const char *status, const char *w
     return answer_new(status, "the worker %s%s%s", what, *tail ? "; its stderr ends: " : "", tail);
 }
 
-static json_t *parse_last_line(const GString *output) {
+static json_t *parse_last_line(const GString *output, json_error_t *fault) {
     gsize end = output->len;
     while (end > 0 && g_ascii_isspace(output->str[end - 1]))
         end--;
     const char *newline = memrchr(output->str, '\n', end);
     const char *line = newline ? newline + 1 : output->str;
-    return json_loadb(line, (size_t)(output->str + end - line), 0, NULL);
+    return json_loadb(line, (size_t)(output->str + end - line), 0, fault);
 }
 
 static json_t *interpret(const Process *process, const char *verb, double timeout_s) {
@@ -43,9 +43,13 @@ static json_t *interpret(const Process *process, const char *verb, double timeou
         what = g_strdup_printf("exited with status %d", process->code);
         return failure(process, "crash", what);
     }
-    g_autoptr(json_t) answer = parse_last_line(process->out);
-    if (!json_is_object(answer))
-        return failure(process, "crash", "did not answer with a JSON object");
+    json_error_t fault;
+    g_autoptr(json_t) answer = parse_last_line(process->out, &fault);
+    if (!json_is_object(answer)) {
+        g_autofree char *why = g_utf8_make_valid(answer ? "it is an array" : fault.text, -1);
+        what = g_strdup_printf("did not answer with a JSON object (%s)", why);
+        return failure(process, "crash", what);
+    }
     if (g_str_equal(verb, "describe"))
         json_object_set_new(answer, "status", json_string("ok"));
     if (!g_strv_contains(worker_statuses, member_text(answer, "status")))

@@ -10,11 +10,12 @@ for word in "${@:2}"; do given[${word%%=*}]=${word#*=}; done
 
 case $1 in
 describe)
+    # jq rounds the largest limits up, beyond 64 bits.
     "$workers/gcstress-worker-malloc" describe | jq --compact-output '.collectors = [
         {name: "plain", kind: "malloc", bounded: false, help: "Plain C, with mimalloc"},
         {name: "unrecorded-mimalloc", kind: "malloc", bounded: false, help: "No recording"},
         {name: "unrecorded-gen", kind: "tracing", bounded: true, help: "No recording"}
-        | .options = []]'
+        | .options = []] | (.. | numbers) |= ([., 999999999999999] | min)'
     ;;
 size) exec "$workers/gcstress-worker-malloc" "$@" ;;
 check) exec "$workers/gcstress-worker-malloc" check gc=mimalloc ;;

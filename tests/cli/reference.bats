@@ -44,3 +44,10 @@ load helpers
     measure --gc gen --workload "replay:trace=$traces/h2.csv:time=0.01" --rate full
     all_ok
 }
+
+@test "the driver accepts the worker of the overhead benchmark's controls" {
+    use_real_workers
+    install -D "$BATS_TEST_DIRNAME/../../bench/controls/worker.sh" bench/controls/gcstress-worker-controls
+    ln -s "$(dirname "$GCSTRESS")/workers" workers
+    GCSTRESS_WORKER_PATH=bench/controls gcstress list | grep -q unrecorded-gen
+}
