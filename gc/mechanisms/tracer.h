@@ -57,7 +57,7 @@ GC_INLINE void gc_trace_skip_nulls(gc_slot_range *range) {
 }
 
 /* Arrays are often sparse, or have room to grow. Drops the nulls at a slice's start and, if it also
- * ends in nulls, cuts it at the first gap and pushes what follows that. Reading only forwards, it
+ * ends in nulls, cuts it at the first gap and pushes what follows that. Scanning forwards, it
  * crosses a sparse array about as fast as memory can supply it. */
 GC_INLINE gc_slot_range gc_trace_trim(gc_mutator *self, gc_slot_range slice) {
     gc_trace_skip_nulls(&slice);

@@ -42,7 +42,7 @@ ALL_IDS='["0001-1","0001-2","0001-3","0002-1","0002-2","0002-3"]'
     same "$(outcome gen)" 'ok: null'
     same "$(outcome crash)" 'crash: the worker died of signal 9 (Killed); its stderr ends: last words'
     same "$(outcome quit)" 'crash: the worker exited with status 7'
-    [[ $(outcome garbage) == 'crash: the worker did not answer with a JSON object ('*' expected near '*')' ]]
+    same "$(outcome garbage)" "crash: the worker did not answer with a JSON object (string or '}' expected near end of file)"
     [[ $(outcome liar) == 'invalid: the checksum is 0000000000000001, but glibc gives '* ]]
     [[ $(outcome damaged) == 'crash: '*pauses.csv* ]]
     [[ $(outcome mistyped) == 'crash: '*objects* ]]

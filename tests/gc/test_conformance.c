@@ -95,14 +95,6 @@ static void wide_array(gc_config *config) {
 }
 
 /* Runs of objects and of nulls, each of 1 to 512 slots, at every alignment. */
-static bool is_filled(size_t slot, size_t *run_end, uint64_t *random, bool was_filled) {
-    if (slot < *run_end)
-        return was_filled;
-    uint64_t longest = UINT64_C(1) << random_below(random, 10);
-    *run_end = slot + 1 + random_below(random, longest);
-    return !was_filled;
-}
-
 static void sparse_array(gc_config *config) {
     const size_t slots = 100000 + seed % 512;
     config->verify = true;
@@ -111,8 +103,12 @@ static void sparse_array(gc_config *config) {
     gc_handle chain = gc_push(mutator, GC_NULL);
     uint8_t *links = calloc(slots, 1);
     uint64_t random = random_scramble(seed);
-    for (size_t i = 0, run_end = 0; i < slots; i++) {
-        links[i] = is_filled(i, &run_end, &random, i > 0 && links[i - 1]);
+    for (size_t i = 0, run_end = 0, runs = 0; i < slots; i++) {
+        if (i == run_end) {
+            run_end += 1 + random_below(&random, UINT64_C(1) << random_below(&random, 10));
+            runs++;
+        }
+        links[i] = runs % 2;
         gc_set(chain, GC_NULL);
         extend_chain(mutator, chain, links[i]);
         gc_store(mutator, gc_get(array), i, gc_get(chain));
