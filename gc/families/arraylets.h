@@ -15,8 +15,10 @@ GC_INLINE gc_object *gc_family_allocate(gc_mutator *mutator, gc_site site, size_
                                         size_t bytes) {
     const uintptr_t ahead_bytes = 1024;
     (void)site;
-    gc_object *object = gc_take_cell(mutator, gc_shape_size(slots, bytes));
-    __builtin_prefetch((const void *)((uintptr_t)object + ahead_bytes), 1);
+    size_t size = gc_shape_size(slots, bytes);
+    gc_object *object = gc_take_cell_of_kind(mutator, size, slots == 0);
+    for (size_t line = 0; line < gc_min(size, ahead_bytes); line += GC_CACHE_LINE_BYTES)
+        __builtin_prefetch((const void *)((uintptr_t)object + ahead_bytes + line), 1);
     return gc_stamp(object, slots, bytes);
 }
 
@@ -39,8 +41,12 @@ GC_INLINE void gc_family_store(gc_mutator *mutator, gc_object *into, size_t slot
 /* Stale references may be copied as they are, unless the marker may have passed the object. */
 GC_INLINE void gc_family_copy(gc_mutator *mutator, gc_object *into, size_t first,
                               const gc_ref *from, size_t count) {
-    if (((metronome_mutator *)mutator)->marking)
+    const metronome_mutator *self = (const metronome_mutator *)mutator;
+    if (self->marking && self->may_meet_stale) {
         gc_copy_by_stores(mutator, into, first, from, count);
-    else
-        memmove(into->slots + first, from, count * sizeof *from);
+        return;
+    }
+    if (self->marking)
+        metronome_shade_all(mutator, into->slots + first, count);
+    memmove(into->slots + first, from, count * sizeof *from);
 }

@@ -27,16 +27,15 @@ void gc_arraylet_write(gc_object *into, size_t offset, const void *bytes, size_t
 static gc_ref allocate_piece(gc_mutator *mutator, size_t slots, size_t words) {
     if (gc_limit(mutator) == 0)
         gc_poll_slow(mutator);
-    gc_object *piece = gc_take_cell(mutator, gc_shape_size(words, 0));
+    gc_object *piece = gc_take_cell_of_kind(mutator, gc_shape_size(words, 0), slots == 0);
     memset(piece->slots, 0, slots * sizeof(gc_ref));
     return (gc_ref){gc_stamp(piece, slots, (words - slots) * GC_WORD_BYTES)};
 }
 
 static gc_ref allocate_spine(gc_mutator *mutator, size_t slots, size_t bytes) {
     size_t directories = gc_directory_count(gc_shape_size(slots, bytes));
-    gc_ref spine =
-        allocate_piece(mutator, gc_min(slots, GC_PIECE_WORDS), GC_PIECE_WORDS + directories);
-    memset(gc_directory_slot(spine.object, 0), 0, directories * sizeof(gc_ref));
+    size_t words = GC_PIECE_WORDS + directories;
+    gc_ref spine = allocate_piece(mutator, words, words);
     return (gc_ref){gc_stamp(spine.object, slots, bytes)};
 }
 

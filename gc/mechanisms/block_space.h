@@ -5,8 +5,11 @@
 #pragma once
 
 #include "gc/collector.h"
+#include "gc/mechanisms/bitmap.h"
 
 #define GC_BLOCK_BYTES (32 * GC_KIB)
+#define GC_BLOCK_WORDS (GC_BLOCK_BYTES / GC_WORD_BYTES)
+#define GC_BLOCK_MARK_WORDS (GC_BLOCK_BYTES / GC_BITMAP_SPAN_BYTES)
 #define GC_BLOCK_TABLE_BYTES (sizeof(uint8_t) + sizeof(uint32_t))
 #define GC_BLOCK_SPACE_REGIONS 3
 #define GC_NO_BLOCK SIZE_MAX

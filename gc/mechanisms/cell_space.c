@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define BLOCK_WORDS (GC_BLOCK_BYTES / GC_WORD_BYTES)
-#define BLOCK_MARK_WORDS (GC_BLOCK_BYTES / GC_BITMAP_SPAN_BYTES)
 /* One thread sorts this many in a row. */
 #define PART_BLOCKS ((size_t)256)
 
@@ -18,7 +16,7 @@ typedef struct free_run {
 
 static size_t blocks_in(const gc_heap *heap, size_t bytes) {
     size_t unit_bytes = GC_BLOCK_BYTES + GC_BLOCK_TABLE_BYTES +
-                        BLOCK_MARK_WORDS * sizeof(uint64_t) + sizeof(uint16_t) + sizeof(uint8_t);
+                        GC_BLOCK_MARK_WORDS * sizeof(uint64_t) + sizeof(uint16_t) + sizeof(uint8_t);
     return gc_heap_units(heap, bytes, unit_bytes, GC_BLOCK_SPACE_REGIONS + 3);
 }
 
@@ -26,7 +24,7 @@ void gc_cell_space_init(gc_cell_space *space, gc_heap *heap, size_t max_bytes) {
     size_t count = blocks_in(heap, max_bytes);
     gc_block_space_init(&space->blocks, heap, count);
     space->heap = heap;
-    space->marks = gc_heap_carve(heap, count * BLOCK_MARK_WORDS * sizeof *space->marks);
+    space->marks = gc_heap_carve(heap, count * GC_BLOCK_MARK_WORDS * sizeof *space->marks);
     space->first_gaps = gc_heap_carve(heap, count * sizeof *space->first_gaps);
     space->notes = gc_heap_carve(heap, count * sizeof *space->notes);
 }
@@ -66,7 +64,7 @@ static size_t next_free_cell(const uint64_t *marks, size_t word, size_t end, siz
 
 /* Links the gaps between marked cells, of which there is at least one. */
 static void sweep_block(gc_cell_space *space, size_t block, size_t cell_bytes) {
-    const uint64_t *marks = space->marks + block * BLOCK_MARK_WORDS;
+    const uint64_t *marks = space->marks + block * GC_BLOCK_MARK_WORDS;
     char *start = gc_block_start(&space->blocks, block);
     size_t end = GC_BLOCK_BYTES / cell_bytes * cell_bytes / GC_WORD_BYTES;
     size_t cell_words = cell_bytes / GC_WORD_BYTES;
@@ -93,6 +91,10 @@ static void sweep_lazily(gc_cell_space *space, gc_mutator *self, size_t block, s
         self->lazy_sweep_ns += gc_os_now_ns() - start_ns;
 }
 
+static char *first_gap(const gc_cell_space *space, size_t block) {
+    return gc_block_start(&space->blocks, block) + space->first_gaps[block];
+}
+
 static char *find_free_runs(gc_cell_space *space, gc_cell_allocator *allocator, gc_mutator *self,
                             size_t size_class, size_t keep_free) {
     size_t cell_bytes = gc_class_cell_size(size_class);
@@ -100,7 +102,7 @@ static char *find_free_runs(gc_cell_space *space, gc_cell_allocator *allocator, 
     if (block != GC_NO_BLOCK) {
         if (!space->swept_in_advance)
             sweep_lazily(space, self, block, cell_bytes);
-        return gc_block_start(&space->blocks, block) + space->first_gaps[block];
+        return first_gap(space, block);
     }
     block = gc_block_take(&space->blocks, &allocator->block_rover, keep_free,
                           (uint8_t)(GC_BLOCK_FIRST_CLASS + size_class));
@@ -109,6 +111,18 @@ static char *find_free_runs(gc_cell_space *space, gc_cell_allocator *allocator, 
     char *start = gc_block_start(&space->blocks, block);
     *(free_run *)start = (free_run){(uint32_t)(GC_BLOCK_BYTES / cell_bytes * cell_bytes), 0};
     return start;
+}
+
+/* A gap that was swept in advance has left the cache since. */
+static void prefetch_next_gap(const gc_cell_space *space, const gc_cell_run *run,
+                              size_t size_class) {
+    enum { AHEAD_BYTES = 512 };
+    const char *gap = run->next_run;
+    uint32_t head = gap ? 0 : atomic_load(&space->partly_live[size_class].head);
+    if (head)
+        gap = first_gap(space, head - 1);
+    for (size_t line = 0; gap && line < AHEAD_BYTES; line += GC_CACHE_LINE_BYTES)
+        __builtin_prefetch(gap + line, 1);
 }
 
 bool gc_cell_space_refill(gc_cell_space *space, gc_cell_allocator *allocator, gc_mutator *self,
@@ -121,7 +135,9 @@ bool gc_cell_space_refill(gc_cell_space *space, gc_cell_allocator *allocator, gc
     run->cursor = start;
     run->end = start + found.bytes;
     run->next_run = found.distance_to_next ? start + found.distance_to_next : NULL;
-    if (run->next_run)
+    if (space->swept_in_advance)
+        prefetch_next_gap(space, run, size_class);
+    else if (run->next_run)
         __builtin_prefetch(run->next_run, 1);
     return true;
 }
@@ -144,9 +160,10 @@ gc_object *gc_cell_space_allocate(gc_cell_space *space, gc_mutator *self, size_t
     if (size > GC_MAX_CELL_BYTES)
         return allocate_large(space, self, size);
     gc_cell_allocator *allocator = &((gc_cell_mutator *)self)->cells;
-    gc_cell_run *run = &allocator->runs[gc_size_class(size)];
+    size_t size_class = gc_class_for(size, ((gc_cell_mutator *)self)->wants_bare_cell);
+    gc_cell_run *run = &allocator->runs[size_class];
     if (run->cursor == run->end) {
-        if (!gc_cell_space_refill(space, allocator, self, gc_size_class(size), 0))
+        if (!gc_cell_space_refill(space, allocator, self, size_class, 0))
             return NULL;
         self->granted_bytes += (size_t)(run->end - run->cursor);
     }
@@ -180,19 +197,23 @@ void gc_cell_space_retire_runs(gc_cell_space *space) {
     }
 }
 
-/* Relaxed: the caller publishes the cells. Atomic, since a marker may be at the same words. */
+/* Relaxed: the caller publishes the cells. A marker may be at the words that it shares with other
+ * cells. */
 void gc_cell_space_paint(gc_cell_space *space, const char *start, const char *end,
                          size_t cell_bytes, bool marked) {
     size_t step = cell_bytes / GC_WORD_BYTES;
     uint64_t pattern = cell_pattern(step);
-    size_t end_bit = gc_cell_space_bit(space, end);
-    for (size_t bit = gc_cell_space_bit(space, start); bit < end_bit;) {
+    size_t start_bit = gc_cell_space_bit(space, start), end_bit = gc_cell_space_bit(space, end);
+    for (size_t bit = start_bit; bit < end_bit;) {
         uint64_t *word = &space->marks[bit / GC_BITS_PER_WORD];
         uint64_t mask = pattern << bit % GC_BITS_PER_WORD;
         size_t first_bit = bit - bit % GC_BITS_PER_WORD;
-        if (end_bit - first_bit < GC_BITS_PER_WORD)
+        bool ends_here = end_bit - first_bit < GC_BITS_PER_WORD;
+        if (ends_here)
             mask &= (UINT64_C(1) << (end_bit - first_bit)) - 1;
-        if (marked)
+        if (first_bit >= start_bit && !ends_here)
+            __atomic_store_n(word, marked ? mask : 0, __ATOMIC_RELAXED);
+        else if (marked)
             __atomic_fetch_or(word, mask, __ATOMIC_RELAXED);
         else
             __atomic_fetch_and(word, ~mask, __ATOMIC_RELAXED);
@@ -203,9 +224,9 @@ void gc_cell_space_paint(gc_cell_space *space, const char *start, const char *en
 static size_t sort_large(gc_cell_space *space, size_t block) {
     gc_object *object = (gc_object *)gc_block_start(&space->blocks, block);
     size_t size = gc_header_size(object->header);
-    if (gc_bitmap_test(space->marks, block * BLOCK_WORDS)) {
+    if (gc_bitmap_test(space->marks, block * GC_BLOCK_WORDS)) {
         if (space->swept_in_advance)
-            space->marks[block * BLOCK_MARK_WORDS] = 0;
+            space->marks[block * GC_BLOCK_MARK_WORDS] = 0;
         return gc_round_up(size, GC_BLOCK_BYTES);
     }
     gc_poison(space->heap, object, size);
@@ -215,13 +236,13 @@ static size_t sort_large(gc_cell_space *space, size_t block) {
 
 size_t gc_cell_space_marked_cells(const gc_cell_space *space, size_t block) {
     size_t cells = 0;
-    for (size_t i = 0; i < BLOCK_MARK_WORDS; i++)
-        cells += gc_bit_count(space->marks[block * BLOCK_MARK_WORDS + i]);
+    for (size_t i = 0; i < GC_BLOCK_MARK_WORDS; i++)
+        cells += gc_bit_count(space->marks[block * GC_BLOCK_MARK_WORDS + i]);
     return cells;
 }
 
 static size_t sort_cells(gc_cell_space *space, size_t block, size_t size_class) {
-    uint64_t *marks = space->marks + block * BLOCK_MARK_WORDS;
+    uint64_t *marks = space->marks + block * GC_BLOCK_MARK_WORDS;
     size_t cell_bytes = gc_class_cell_size(size_class);
     size_t live_cells = gc_cell_space_marked_cells(space, block);
     for (size_t at = 0; space->heap->config.verify && at + cell_bytes <= GC_BLOCK_BYTES;
@@ -237,7 +258,7 @@ static size_t sort_cells(gc_cell_space *space, size_t block, size_t size_class) 
     if (space->swept_in_advance) {
         if (has_room)
             sweep_block(space, block, cell_bytes);
-        memset(marks, 0, BLOCK_MARK_WORDS * sizeof *marks);
+        memset(marks, 0, GC_BLOCK_MARK_WORDS * sizeof *marks);
     }
     if (has_room)
         gc_block_list_push(&space->blocks, &space->partly_live[size_class], block);
@@ -273,7 +294,8 @@ void gc_cell_space_sort_all(gc_cell_space *space, gc_mutator *self) {
 }
 
 void gc_cell_space_clear_marks(gc_cell_space *space, gc_mutator *self) {
-    gc_clear_marks(self, space->marks, space->blocks.count * BLOCK_MARK_WORDS * sizeof(uint64_t));
+    gc_clear_marks(self, space->marks,
+                   space->blocks.count * GC_BLOCK_MARK_WORDS * sizeof(uint64_t));
 }
 
 GC_INLINE void mark(gc_mutator *self, void *space, gc_ref *slot, bool shared) {

@@ -56,8 +56,10 @@ GC_INLINE gc_object *gc_copy_of(const gc_object *object) {
 
 /* The read barrier of a collector that leaves stale references behind: one step, never two. */
 GC_INLINE gc_ref gc_current(gc_ref ref) {
-    if (ref.object && GC_UNLIKELY(ref.object->header & GC_HEADER_FORWARDED))
+    if (ref.object && GC_UNLIKELY(ref.object->header & GC_HEADER_FORWARDED)) {
+        __asm__ volatile(""); /* with a conditional move, each use would wait for the header */
         return (gc_ref){gc_forwardee(ref.object->header)};
+    }
     return ref;
 }
 

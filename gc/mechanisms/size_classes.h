@@ -6,7 +6,10 @@
 
 #define GC_EXACT_CELL_BYTES ((size_t)128)
 #define GC_MAX_CELL_BYTES ((size_t)16384)
-enum { GC_EXACT_CLASSES = 16, GC_CLASS_COUNT = GC_EXACT_CLASSES + 7 * 4 };
+enum { GC_EXACT_CLASSES = 16, GC_CELL_SIZES = GC_EXACT_CLASSES + 7 * 4 };
+/* Each size has a second, *bare* class, for collectors that keep objects without references apart:
+ * those can be marked without being read. */
+enum { GC_CLASS_COUNT = 2 * GC_CELL_SIZES };
 
 /* Free cells that lie side by side. The fast path stops at `limit`, which is `end` unless --stress
  * wants to see every allocation. */
@@ -23,6 +26,7 @@ typedef struct gc_cell_allocator {
 typedef struct gc_cell_mutator {
     gc_mutator base;
     gc_cell_allocator cells;
+    bool wants_bare_cell; /* tells the slow path */
 } gc_cell_mutator;
 
 /* The log of the step between classes around `size`, which is above the exact ones. */
@@ -37,6 +41,14 @@ GC_INLINE size_t gc_size_class(size_t size) {
     return GC_EXACT_CLASSES + (shift - 5) * 4 + ((size - 1) >> shift) - 4;
 }
 
+GC_INLINE size_t gc_class_for(size_t size, bool bare) {
+    return gc_size_class(size) + (bare ? GC_CELL_SIZES : 0);
+}
+
+GC_INLINE bool gc_class_is_bare(size_t size_class) {
+    return size_class >= GC_CELL_SIZES;
+}
+
 GC_INLINE size_t gc_cell_size(size_t size) {
     if (size <= GC_EXACT_CELL_BYTES)
         return size;
@@ -44,6 +56,8 @@ GC_INLINE size_t gc_cell_size(size_t size) {
 }
 
 GC_INLINE size_t gc_class_cell_size(size_t size_class) {
+    if (gc_class_is_bare(size_class))
+        size_class -= GC_CELL_SIZES;
     if (size_class < GC_EXACT_CLASSES)
         return (size_class + 1) * GC_WORD_BYTES;
     size_t step = size_class - GC_EXACT_CLASSES;
@@ -51,13 +65,20 @@ GC_INLINE size_t gc_class_cell_size(size_t size_class) {
 }
 
 /* The fast path of a gc_cell_mutator. */
-GC_INLINE gc_object *gc_take_cell(gc_mutator *mutator, size_t size) {
+GC_INLINE gc_object *gc_take_cell_of_kind(gc_mutator *mutator, size_t size, bool bare) {
     if (GC_UNLIKELY(size > GC_MAX_CELL_BYTES))
         return gc_allocate_slow(mutator, size);
-    gc_cell_run *run = &((gc_cell_mutator *)mutator)->cells.runs[gc_size_class(size)];
+    gc_cell_mutator *self = (gc_cell_mutator *)mutator;
+    gc_cell_run *run = &self->cells.runs[gc_class_for(size, bare)];
     char *cell = run->cursor;
-    if (GC_UNLIKELY(cell == run->limit))
+    if (GC_UNLIKELY(cell == run->limit)) {
+        self->wants_bare_cell = bare;
         return gc_allocate_slow(mutator, size);
+    }
     run->cursor = cell + gc_cell_size(size);
     return (gc_object *)cell;
+}
+
+GC_INLINE gc_object *gc_take_cell(gc_mutator *mutator, size_t size) {
+    return gc_take_cell_of_kind(mutator, size, false);
 }

@@ -249,6 +249,38 @@ static void shift_sizes(gc_config *config) {
     EXPECT(fallbacks() == 0 && statistic(heap, "moved_bytes") > GC_MIB);
 }
 
+/* Objects of one size, so evenly long-lived that every block has survivors. */
+static void scatter_survivors(gc_mutator *mutator) {
+    enum { KEPT_ONE_IN = 24, KEPT_BYTES = 6 * GC_MIB, LIFETIMES = 6 };
+    const size_t slots = KEPT_BYTES / gc_shape_size(0, GARBAGE_BYTES);
+    gc_handle table = gc_push(mutator, gc_alloc(mutator, SITE_LINK, slots, 0));
+    for (size_t i = 0; i < LIFETIMES * slots; i++) {
+        gc_ref kept = gc_alloc(mutator, SITE_LINK, 0, GARBAGE_BYTES);
+        gc_store_word(kept, 0, i % slots);
+        gc_store(mutator, gc_get(table), i % slots, kept);
+        make_garbage(mutator, KEPT_ONE_IN - 1);
+    }
+    for (size_t slot = 0; slot < slots; slot++)
+        EXPECT(gc_load_word(gc_load(gc_get(table), slot), 0) == slot);
+    EXPECT(heard.kinds[GC_CYCLE_LAST_QUANTUM] >= CYCLES && fallbacks() == 0);
+}
+
+/* The first blocks are full. Until a sweep has passed them, the only room is what the last found.
+ */
+static void a_sweep_is_slow_to_find_room(gc_config *config) {
+    gc_mutator *mutator = begin(config, 64 * GC_MIB);
+    gc_push(mutator, gc_alloc(mutator, SITE_LINK, 0, 24 * GC_MIB));
+    scatter_survivors(mutator);
+}
+
+/* Cycles follow one another closely, and a block that is emptied is lost for a whole one. */
+static void no_block_can_be_spared(gc_config *config) {
+    simulated_bytes_per_ns = 36;
+    gc_mutator *mutator = begin(config, 64 * GC_MIB);
+    build_table(mutator, GC_MIB);
+    scatter_survivors(mutator);
+}
+
 /* No 2M are free in a row. Each piece of the array is of the size of those that were dropped. */
 static void a_large_array_needs_no_contiguous_space(gc_config *config) {
     const size_t piece_bytes = 4088, bytes = (1 + GC_PIECE_WORDS) * GC_PIECE_BYTES;
@@ -320,6 +352,9 @@ int main(void) {
         OF_DESIGNS(an_idle_thread_finishes_the_cycle, PASSED, "metronome"),
         OF_DESIGNS(shift_sizes, PASSED, "metronome"),
         OF_DESIGNS(shift_sizes, RAN_OUT, "metronome defrag=off"),
+        OF_DESIGNS(a_sweep_is_slow_to_find_room, PASSED, "metronome quantum=20000",
+                   "metronome quantum=20000 defrag=off"),
+        OF_DESIGNS(no_block_can_be_spared, PASSED, "metronome quantum=20000"),
         OF_DESIGNS(a_large_array_needs_no_contiguous_space, PASSED, "metronome defrag=off"),
         OF_DESIGNS(a_trap_storm_is_reported_in_full, PASSED, "baker"),
         OF_DESIGNS(a_cycle_ends_before_memory_does, PASSED, "baker"),

@@ -6,7 +6,6 @@
 
 enum { BLOCK_SMALL = GC_BLOCK_OWNER_STATES, BLOCK_LARGE };
 
-#define BLOCK_MARK_WORDS (GC_BLOCK_BYTES / GC_BITMAP_SPAN_BYTES)
 /* Storing without allocating would grow a log for ever: at this fraction of the heap it asks for a
  * collection. */
 enum { FULL_LOG_FRACTION = 16 };
@@ -27,7 +26,7 @@ GC_INLINE size_t block_of(const increment_heap *heap, const void *address) {
 
 static size_t blocks_in(const gc_heap *heap, size_t bytes) {
     size_t unit_bytes = GC_BLOCK_BYTES + GC_BLOCK_TABLE_BYTES + sizeof(uint64_t) +
-                        sizeof(block_contents) + BLOCK_MARK_WORDS * sizeof(uint64_t);
+                        sizeof(block_contents) + GC_BLOCK_MARK_WORDS * sizeof(uint64_t);
     return gc_heap_units(heap, bytes, unit_bytes, GC_BLOCK_SPACE_REGIONS + 3);
 }
 
@@ -38,7 +37,7 @@ void increments_init(increment_heap *heap) {
     heap->ranks = gc_heap_carve(base, count * sizeof *heap->ranks);
     heap->contents = gc_heap_carve(base, count * sizeof *heap->contents);
     heap->marks.base = heap->blocks.base;
-    heap->marks.bits = gc_heap_carve(base, count * BLOCK_MARK_WORDS * sizeof(uint64_t));
+    heap->marks.bits = gc_heap_carve(base, count * GC_BLOCK_MARK_WORDS * sizeof(uint64_t));
     for (unsigned i = 0; i < gc_mutator_records(base); i++) {
         mutator_at(heap, i)->ranked.blocks = heap->blocks.base;
         mutator_at(heap, i)->ranked.ranks = heap->ranks;
@@ -359,7 +358,7 @@ size_t increments_marked_bytes(const increment_heap *heap, const increment *each
     size_t words = 0;
     for (size_t block = 0; block < heap->blocks.count; block++)
         if (heap->ranks[block] == each->rank && gc_block_state(&heap->blocks, block) == BLOCK_SMALL)
-            for (size_t i = 0; i < BLOCK_MARK_WORDS; i++)
-                words += gc_bit_count(heap->marks.bits[block * BLOCK_MARK_WORDS + i]);
+            for (size_t i = 0; i < GC_BLOCK_MARK_WORDS; i++)
+                words += gc_bit_count(heap->marks.bits[block * GC_BLOCK_MARK_WORDS + i]);
     return words * GC_WORD_BYTES;
 }

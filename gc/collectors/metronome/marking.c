@@ -1,8 +1,9 @@
 /* Marking in bounded steps. No object is longer than a spine, and grey objects pass between a
  * thread's own stack and the shared one in packets, so no step's length depends on the heap.
  *
- * The marker also mends each reference to an object that the last sweep moved. Mutators only ever
- * store current references, so none is stale once marking ends. */
+ * An object in a bare block holds no reference and has not moved, so it is marked without being
+ * read. The marker also mends each reference to an object that the last sweep moved. Mutators only
+ * ever store current references, so none is stale once marking ends. */
 #include "gc/collectors/metronome/state.h"
 #include "gc/core/os.h"
 #include "gc/mechanisms/arraylets.h"
@@ -10,7 +11,8 @@
 #define PACKET_REFS ((size_t)256)
 /* Moving a reference between stacks costs a fraction of visiting it. */
 enum { REFS_MOVED_PER_WORD = 4 };
-enum { QUEUE_SLOTS = 64, SOON_DEPTH = 3, SLOTS_PER_LINE = GC_CACHE_LINE_BYTES / sizeof(gc_ref) };
+enum { QUEUE_SLOTS = 64, QUEUE_BATCHES = 32 };
+enum { SOON_DEPTH = 3, SLOTS_PER_LINE = GC_CACHE_LINE_BYTES / sizeof(gc_ref) };
 
 /* Waiting for the lock would put a thread to sleep for longer than a short quantum. */
 static void lock_grey(metronome_heap *heap) {
@@ -68,11 +70,52 @@ void metronome_shade(gc_mutator *mutator, gc_ref ref) {
     give_excess(heap, &mutator->work);
 }
 
-/* Slots wait in line while their objects are fetched, so that cache misses overlap. */
+void metronome_shade_all(gc_mutator *mutator, const gc_ref *slots, size_t count) {
+    for (const gc_ref *slot = slots; slot < slots + count; slot++)
+        if (slot->object)
+            metronome_shade(mutator, *slot);
+}
+
+/* Bare objects that share a word of marks. */
+typedef struct bare_batch {
+    size_t word;
+    uint64_t bits;
+} bare_batch;
+
+/* Slots wait in line while their objects are fetched, and batches while their marks are, so that
+ * cache misses overlap. */
 typedef struct slot_queue {
     gc_ref *slots[QUEUE_SLOTS];
     size_t first, end;
+    bare_batch batches[QUEUE_BATCHES];
+    size_t first_batch, end_batch;
 } slot_queue;
+
+GC_INLINE size_t class_at(const metronome_heap *heap, size_t mark_word) {
+    return (size_t)gc_block_state(&heap->space.blocks, mark_word / GC_BLOCK_MARK_WORDS) -
+           GC_BLOCK_FIRST_CLASS;
+}
+
+/* Relaxed: the end of the task publishes the marks. */
+GC_INLINE void mark_next_batch(metronome_heap *heap, gc_mutator *self, slot_queue *queue,
+                               bool shared) {
+    bare_batch batch = queue->batches[queue->first_batch++ % QUEUE_BATCHES];
+    uint64_t *word = &heap->space.marks[batch.word];
+    uint64_t old = shared ? __atomic_fetch_or(word, batch.bits, __ATOMIC_RELAXED) : *word;
+    if (!shared)
+        *word = old | batch.bits;
+    ((metronome_mutator *)self)->marked_bytes +=
+        gc_bit_count(batch.bits & ~old) * gc_class_cell_size(class_at(heap, batch.word));
+}
+
+GC_INLINE void enqueue_batch(metronome_heap *heap, gc_mutator *self, slot_queue *queue,
+                             bare_batch batch, bool shared) {
+    if (batch.bits == 0)
+        return;
+    if (queue->end_batch - queue->first_batch == QUEUE_BATCHES)
+        mark_next_batch(heap, self, queue, shared);
+    queue->batches[queue->end_batch++ % QUEUE_BATCHES] = batch;
+}
 
 GC_INLINE void visit_next(metronome_heap *heap, gc_mutator *self, slot_queue *queue, bool shared) {
     gc_ref *slot = queue->slots[queue->first++ % QUEUE_SLOTS];
@@ -84,17 +127,26 @@ GC_INLINE void visit_next(metronome_heap *heap, gc_mutator *self, slot_queue *qu
 
 GC_INLINE void enqueue(metronome_heap *heap, gc_mutator *self, slot_queue *queue, gc_ref *slots,
                        size_t count, bool shared) {
+    bare_batch batch = {SIZE_MAX, 0};
     for (gc_ref *slot = slots; slot < slots + count; slot++) {
         if (!slot->object)
             continue;
-        __builtin_prefetch(slot->object);
-        __builtin_prefetch(
-            &heap->space.marks[gc_cell_space_bit(&heap->space, slot->object) / GC_BITS_PER_WORD],
-            1);
-        if (queue->end - queue->first == QUEUE_SLOTS)
-            visit_next(heap, self, queue, shared);
-        queue->slots[queue->end++ % QUEUE_SLOTS] = slot;
+        size_t bit = gc_cell_space_bit(&heap->space, slot->object), word = bit / GC_BITS_PER_WORD;
+        if (word != batch.word) {
+            __builtin_prefetch(&heap->space.marks[word], 1);
+            if (!gc_class_is_bare(class_at(heap, word))) {
+                __builtin_prefetch(slot->object);
+                if (queue->end - queue->first == QUEUE_SLOTS)
+                    visit_next(heap, self, queue, shared);
+                queue->slots[queue->end++ % QUEUE_SLOTS] = slot;
+                continue;
+            }
+            enqueue_batch(heap, self, queue, batch, shared);
+            batch = (bare_batch){word, 0};
+        }
+        batch.bits |= UINT64_C(1) << bit % GC_BITS_PER_WORD;
     }
+    enqueue_batch(heap, self, queue, batch, shared);
 }
 
 /* Only an object's header was fetched when it was marked. */
@@ -108,12 +160,12 @@ GC_INLINE void prefetch_soon_scanned(const gc_buffer *stack) {
     __builtin_prefetch(soon->slots + slots);
 }
 
-/* It is charged for each slot, and for each header that one leads to. */
+/* It is charged for each slot, and for each header or batch that one leads to. */
 GC_INLINE void scan_a_little(metronome_heap *heap, gc_mutator *self, bool shared) {
     slot_queue queue;
-    queue.first = queue.end = 0;
+    queue.first = queue.end = queue.first_batch = queue.end_batch = 0;
     size_t words = 0;
-    while (words + queue.end < METRONOME_STEP_WORDS) {
+    while (words + queue.end + queue.end_batch < METRONOME_STEP_WORDS) {
         if (self->work.used_bytes == 0) {
             if (queue.first == queue.end)
                 break;
@@ -134,7 +186,9 @@ GC_INLINE void scan_a_little(metronome_heap *heap, gc_mutator *self, bool shared
     }
     while (queue.first < queue.end)
         visit_next(heap, self, &queue, shared);
-    metronome_charge(heap, words + queue.end);
+    while (queue.first_batch < queue.end_batch)
+        mark_next_batch(heap, self, &queue, shared);
+    metronome_charge(heap, words + queue.end + queue.end_batch);
     give_excess(heap, &self->work);
 }
 
@@ -210,6 +264,7 @@ bool metronome_take_snapshot(metronome_heap *heap, gc_mutator *self) {
             metronome_drop_run(owner, &each->cells.cells.runs[size_class]);
         metronome_charge(heap, GC_CLASS_COUNT);
         each->marking = true;
+        each->may_meet_stale = heap->emptied_blocks > 0;
     }
     return true;
 }

@@ -114,13 +114,17 @@ static void idle(gc_mutator *self) {
         pace(heap, self, 0);
 }
 
-static gc_object *allocate(gc_mutator *mutator, size_t size) {
+static gc_object *allocate_in_class(gc_mutator *mutator, size_t size) {
     metronome_heap *heap = (metronome_heap *)mutator->heap;
     metronome_mutator *self = (metronome_mutator *)mutator;
-    const gc_cell_run *run = &self->cells.cells.runs[gc_size_class(size)];
+    size_t size_class = gc_class_for(size, self->cells.wants_bare_cell);
+    const gc_cell_run *run = &self->cells.cells.runs[size_class];
     bool is_in_same_block = run->next_run != NULL;
     uint64_t granted_bytes = mutator->granted_bytes;
-    gc_object *object = gc_cell_space_allocate(&heap->space, mutator, size);
+    gc_object *object;
+    while (!(object = gc_cell_space_allocate(&heap->space, mutator, size)))
+        if (!metronome_list_left_over(heap, size_class))
+            return NULL;
     if (mutator->granted_bytes == granted_bytes)
         return object;
     if (!is_in_same_block)
@@ -128,11 +132,23 @@ static gc_object *allocate(gc_mutator *mutator, size_t size) {
     if (self->marking || *metronome_note_of(heap, object) != heap->epoch)
         gc_cell_space_paint(&heap->space, (char *)object, run->end, gc_cell_size(size), true);
     self->unpaced_bytes += mutator->granted_bytes - granted_bytes;
-    self->demand_bytes[gc_size_class(size)] += mutator->granted_bytes - granted_bytes;
+    self->demand_bytes[size_class] += mutator->granted_bytes - granted_bytes;
     if (self->unpaced_bytes >= PACED_BYTES && !heap->base.in_pause) {
         pace(heap, mutator, self->unpaced_bytes);
         self->unpaced_bytes = 0;
     }
+    return object;
+}
+
+/* Any cell of its size will do for a bare object, though each then takes the slow path. */
+static gc_object *allocate(gc_mutator *mutator, size_t size) {
+    gc_cell_mutator *self = (gc_cell_mutator *)mutator;
+    gc_object *object = allocate_in_class(mutator, size);
+    if (object || !self->wants_bare_cell)
+        return object;
+    self->wants_bare_cell = false;
+    object = allocate_in_class(mutator, size);
+    self->wants_bare_cell = true;
     return object;
 }
 
@@ -155,7 +171,7 @@ static bool finish_marking(metronome_heap *heap, gc_mutator *self) {
     size_t black_bytes = heap->allocated_bytes - heap->pacer.start.allocated_bytes;
     heap->black_bytes += black_bytes;
     heap->used_bytes = heap->live_bytes + black_bytes;
-    metronome_begin_sweep(heap);
+    metronome_begin_sweep(heap, black_bytes);
     return true;
 }
 
@@ -256,6 +272,7 @@ static void init(gc_heap *base) {
                (double)given[OPTION_UTILIZATION].number / GC_WHOLE_SHARE,
                given[OPTION_PACING].number == PACED_BY_WORK ? given[OPTION_WORK].number : 0);
     pthread_mutex_init(&heap->grey_lock, NULL);
+    pthread_mutex_init(&heap->left_over_lock, NULL);
     reserve_stacks(heap);
 }
 

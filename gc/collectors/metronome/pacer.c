@@ -2,9 +2,9 @@
  * window / n apart. So no window holds more than n of them, wherever it begins. */
 #include "gc/collectors/metronome/pacer.h"
 
-/* Work stops this long before a quantum's end, which leaves time for its last step and for the
- * restart. */
-#define MOST_MARGIN_NS UINT64_C(25000)
+/* Work stops this long before a quantum's end, which leaves time for its last step, for an
+ * interrupt and for the restart. */
+#define MOST_MARGIN_NS UINT64_C(50000)
 /* About as long as the default quantum. */
 #define MOST_INCREMENT_WORDS 131072
 /* A cycle starts with room for this many times what it is expected to allocate. */
@@ -93,9 +93,16 @@ void pacer_charge(pacer *self, uint64_t start_ns, uint64_t end_ns) {
     self->paused_ns += end_ns - start_ns;
 }
 
+size_t pacer_spare_bytes(const pacer *self, size_t free_bytes, size_t black_bytes) {
+    size_t cycle_bytes = gc_max(self->cycle_bytes, black_bytes);
+    size_t needed_bytes = cycle_bytes - black_bytes + (size_t)(SAFETY_FACTOR * (double)cycle_bytes);
+    return free_bytes - gc_min(free_bytes, needed_bytes);
+}
+
 void pacer_end_cycle(pacer *self, pacer_reading now, size_t live_bytes) {
     uint64_t cycle_ns = now.now_ns - self->start.now_ns;
     uint64_t new_bytes = now.allocated_bytes - self->start.allocated_bytes;
+    self->cycle_bytes = new_bytes;
     if (new_bytes > 0 && cycle_ns > self->paused_ns)
         self->bytes_per_ns = (double)new_bytes / (double)(cycle_ns - self->paused_ns);
     uint64_t between_bytes = self->start.allocated_bytes - self->previous_allocated_bytes;

@@ -25,7 +25,7 @@ typedef struct pacer {
     /* Of the cycle that is running, or else of the last one. */
     pacer_reading start, end;
     uint64_t paused_ns, previous_allocated_bytes;
-    size_t live_bytes;
+    size_t live_bytes, cycle_bytes; /* alive, and allocated during it */
     double survival;     /* the live set's growth for each byte allocated before that cycle */
     double bytes_per_ns; /* allocated, in the time that mutators ran */
     double recent_cost;  /* of the dearest recent cycle */
@@ -47,5 +47,8 @@ pacer_allowance pacer_allow(pacer *self, uint64_t start_ns, uint64_t words);
 void pacer_begin_cycle(pacer *self, pacer_reading now);
 /* The running cycle has had the time between these two. */
 void pacer_charge(pacer *self, uint64_t start_ns, uint64_t end_ns);
+/* When marking ends, with this much allocated during it: the part of the free memory that neither
+ * the rest of this cycle nor the next one will need. */
+size_t pacer_spare_bytes(const pacer *self, size_t free_bytes, size_t black_bytes);
 void pacer_end_cycle(pacer *self, pacer_reading now, size_t live_bytes);
 void pacer_end_pause(pacer *self, uint64_t start_ns, uint64_t end_ns);

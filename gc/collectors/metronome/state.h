@@ -43,11 +43,17 @@ typedef struct metronome_heap {
     /* What each class took since the last sweep began. */
     size_t demand_bytes[GC_CLASS_COUNT], total_demand_bytes;
     size_t emptied_blocks;
-    size_t swept_whole_bytes; /* in free blocks, when the last sweep ended */
+    size_t free_bytes_at_sweep; /* when this sweep began */
+    size_t spare_bytes;         /* of those, what may be out of use for a cycle */
+    size_t swept_whole_bytes;   /* in free blocks, when the last sweep ended */
     gc_cell_allocator copies;
+    /* The blocks that the last sweep listed and no mutator took, highest first. */
+    gc_block_list left_over[GC_CLASS_COUNT];
+    pthread_mutex_t left_over_lock;
     /* Relaxed: they are counts, and the end of a task publishes what its threads swept. */
     _Alignas(GC_CACHE_LINE_BYTES) _Atomic size_t first_unclaimed;
     _Atomic size_t supply_bytes[GC_CLASS_COUNT]; /* the free cells that this sweep has found */
+    _Atomic size_t whole_supply_bytes;           /* the blocks that it began with or has freed */
 
     /* What mutators can still use. Relaxed: it only tells when to start a cycle. */
     _Alignas(GC_CACHE_LINE_BYTES) _Atomic ptrdiff_t room_bytes;
@@ -103,6 +109,9 @@ bool metronome_retire_runs(metronome_heap *heap, gc_mutator *self);
 bool metronome_sweep(metronome_heap *heap, gc_mutator *self);
 
 void metronome_drop_run(gc_mutator *owner, gc_cell_run *run);
-void metronome_begin_sweep(metronome_heap *heap);
+void metronome_begin_sweep(metronome_heap *heap, size_t black_bytes);
+/* For a mutator with no other room. Lists a block that this sweep has yet to reach, if any is left
+ * over from the last. */
+bool metronome_list_left_over(metronome_heap *heap, size_t size_class);
 /* After a sweep: the free bytes that are of no use before the next. */
 size_t metronome_stranded_bytes(const metronome_heap *heap);

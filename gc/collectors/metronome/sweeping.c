@@ -2,7 +2,8 @@
  *
  * Each size class is due the share of the free memory that it had of recent allocation. Once the
  * sweep has found more free cells for it than that, its sparse blocks are emptied into its other
- * ones. So are those of any class while too little of the free memory is in whole blocks. The old
+ * ones. So are those of any class while too little of the free memory is in whole blocks, as far as
+ * the next cycle can spare them. The old
  * cells keep forwarding headers, and their blocks are freed by the next cycle, whose marking mends
  * every reference to them.
  *
@@ -11,10 +12,8 @@
 #include "gc/collectors/metronome/state.h"
 #include "gc/mechanisms/arraylets.h"
 
-#define BLOCK_WORDS (GC_BLOCK_BYTES / GC_WORD_BYTES)
-#define BLOCK_MARK_WORDS (GC_BLOCK_BYTES / GC_BITMAP_SPAN_BYTES)
 /* Marks are read in a row, at a fraction of the cost of visiting a word. */
-#define BLOCK_COST_WORDS (BLOCK_MARK_WORDS / 4)
+#define BLOCK_COST_WORDS (GC_BLOCK_MARK_WORDS / 4)
 /* An emptied block is of no use for a whole cycle, so a small surplus is left alone. */
 #define SHARE_TOLERANCE 1.125
 /* This part of the free memory is kept in whole blocks, for sizes that are not yet in demand. */
@@ -27,15 +26,42 @@ void metronome_drop_run(gc_mutator *owner, gc_cell_run *run) {
     *run = (gc_cell_run){0};
 }
 
-void metronome_begin_sweep(metronome_heap *heap) {
+static void clear_marks(metronome_heap *heap, size_t block) {
+    memset(heap->space.marks + block * GC_BLOCK_MARK_WORDS, 0,
+           GC_BLOCK_MARK_WORDS * sizeof *heap->space.marks);
+}
+
+void metronome_begin_sweep(metronome_heap *heap, size_t black_bytes) {
     memset(heap->demand_bytes, 0, sizeof heap->demand_bytes);
     for (size_t size_class = 0; size_class < GC_CLASS_COUNT; size_class++)
         atomic_store_explicit(&heap->supply_bytes[size_class], 0, memory_order_relaxed);
     heap->total_demand_bytes = 0;
     heap->emptied_blocks = 0;
     heap->first_unclaimed = 0;
+    heap->free_bytes_at_sweep = metronome_free_bytes(heap);
+    heap->spare_bytes = pacer_spare_bytes(&heap->pacer, heap->free_bytes_at_sweep, black_bytes);
+    heap->whole_supply_bytes = metronome_whole_bytes(heap);
+    memcpy(heap->left_over, heap->space.partly_live, sizeof heap->left_over);
     gc_cell_space_forget_lists(&heap->space);
     heap->epoch ^= 1;
+}
+
+/* Sweeping a block overwrites its link, so a list ends at the first block that may have been swept.
+ * One that is taken from it counts as swept, and its dead wait for the next cycle. */
+bool metronome_list_left_over(metronome_heap *heap, size_t size_class) {
+    if (heap->phase < METRONOME_RETIRING_RUNS)
+        return false;
+    pthread_mutex_lock(&heap->left_over_lock);
+    gc_block_list *list = &heap->left_over[size_class];
+    bool is_unswept = list->head > gc_max(heap->index, heap->first_unclaimed);
+    if (is_unswept) {
+        size_t block = gc_block_list_pop(&heap->space.blocks, list);
+        heap->space.notes[block] = heap->epoch;
+        clear_marks(heap, block);
+        gc_block_list_push(&heap->space.blocks, &heap->space.partly_live[size_class], block);
+    }
+    pthread_mutex_unlock(&heap->left_over_lock);
+    return is_unswept;
 }
 
 /* A run in a block that is yet to be swept was painted black, and its unused cells are free. */
@@ -54,7 +80,7 @@ bool metronome_retire_runs(metronome_heap *heap, gc_mutator *self) {
         gc_cell_space_paint(&heap->space, run->cursor, run->end, gc_class_cell_size(size_class),
                             false);
         metronome_drop_run(&owner->base, run);
-        words += BLOCK_MARK_WORDS;
+        words += GC_BLOCK_MARK_WORDS;
     }
     metronome_charge(heap, words);
     return ++heap->thread == heap->base.config.threads;
@@ -73,7 +99,7 @@ static gc_object *cell_for_copy(metronome_heap *heap, gc_mutator *self, size_t s
 
 static size_t surplus_bytes(const metronome_heap *heap, size_t size_class) {
     double share = (double)heap->demand_bytes[size_class] / (double)(heap->total_demand_bytes + 1);
-    size_t due_bytes = (size_t)(share * SHARE_TOLERANCE * (double)metronome_free_bytes(heap));
+    size_t due_bytes = (size_t)(share * SHARE_TOLERANCE * (double)heap->free_bytes_at_sweep);
     size_t bytes = atomic_load_explicit(&heap->supply_bytes[size_class], memory_order_relaxed);
     return bytes - gc_min(bytes, due_bytes);
 }
@@ -86,8 +112,12 @@ size_t metronome_stranded_bytes(const metronome_heap *heap) {
 }
 
 static bool lacks_whole_blocks(const metronome_heap *heap) {
-    return metronome_whole_bytes(heap) + heap->emptied_blocks * GC_BLOCK_BYTES <
-           metronome_free_bytes(heap) / WHOLE_FRACTION * heap->index / heap->space.blocks.count;
+    size_t emptied_bytes = heap->emptied_blocks * GC_BLOCK_BYTES;
+    size_t due_bytes =
+        heap->free_bytes_at_sweep / WHOLE_FRACTION * heap->index / heap->space.blocks.count;
+    return emptied_bytes < heap->spare_bytes &&
+           atomic_load_explicit(&heap->whole_supply_bytes, memory_order_relaxed) + emptied_bytes <
+               due_bytes;
 }
 
 /* With nowhere to go, a block stays, and takes in the objects of the next ones. */
@@ -104,10 +134,11 @@ static bool is_to_be_emptied(const metronome_heap *heap, size_t block, size_t si
 
 /* If memory runs out, the rest stay where they are. Returns the words that it copied. */
 static size_t empty_block(metronome_heap *heap, gc_mutator *self, size_t block, size_t size_class) {
-    uint64_t *marks = heap->space.marks + block * BLOCK_MARK_WORDS;
+    const uint64_t *marks = heap->space.marks + block * GC_BLOCK_MARK_WORDS;
     char *start = gc_block_start(&heap->space.blocks, block);
     size_t bytes = 0;
-    for (size_t word = 0; (word = gc_bitmap_next(marks, word, BLOCK_WORDS)) < BLOCK_WORDS; word++) {
+    for (size_t word = 0; (word = gc_bitmap_next(marks, word, GC_BLOCK_WORDS)) < GC_BLOCK_WORDS;
+         word++) {
         gc_object *object = (gc_object *)(start + word * GC_WORD_BYTES);
         gc_object *copy = cell_for_copy(heap, self, size_class);
         if (!copy)
@@ -119,7 +150,10 @@ static size_t empty_block(metronome_heap *heap, gc_mutator *self, size_t block, 
         gc_poison(&heap->base, object->slots, size - GC_WORD_BYTES);
         bytes += size;
     }
-    memset(marks, 0, BLOCK_MARK_WORDS * sizeof *marks);
+    clear_marks(heap, block);
+    /* The marker must read these headers, so the block is no longer bare. */
+    gc_block_change_state(&heap->space.blocks, block, (uint8_t)(GC_BLOCK_FIRST_CLASS + size_class),
+                          (uint8_t)(GC_BLOCK_FIRST_CLASS + size_class % GC_CELL_SIZES));
     heap->moved_bytes += bytes;
     heap->emptied_blocks++;
     return bytes / GC_WORD_BYTES;
@@ -139,9 +173,10 @@ static size_t sweep_block(metronome_heap *heap, gc_mutator *copier, size_t block
         return BLOCK_COST_WORDS + empty_block(heap, copier, block, size_class);
     /* Linking the gaps writes to each, and there are no more of them than live or dead cells. */
     size_t live_bytes = gc_cell_space_sort(&heap->space, block, state);
-    if (live_bytes > 0 && live_bytes < GC_BLOCK_BYTES)
-        atomic_fetch_add_explicit(&heap->supply_bytes[size_class], GC_BLOCK_BYTES - live_bytes,
-                                  memory_order_relaxed);
+    if (live_bytes < GC_BLOCK_BYTES)
+        atomic_fetch_add_explicit(live_bytes ? &heap->supply_bytes[size_class]
+                                             : &heap->whole_supply_bytes,
+                                  GC_BLOCK_BYTES - live_bytes, memory_order_relaxed);
     return BLOCK_COST_WORDS +
            gc_min(live_bytes, GC_BLOCK_BYTES - live_bytes) / gc_class_cell_size(size_class);
 }
