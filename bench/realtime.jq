@@ -5,6 +5,8 @@ def places($n): pow(10; $n) as $unit | . * $unit | round / $unit;
 def percent: "\(. * 1000 | floor / 10)%";
 def mib: "\(. / 1048576 | round)M";
 def table($headings): ([$headings, ($headings | map("---"))] + . | .[] | "| " + (map(tostring) | join(" | ")) + " |"), "";
+# What six default quanta leave of a window's 3 ms.
+def slack_us: 300;
 def work: [.workload, .structure, .threads, .live_bytes];
 
 def gen_s($like): [$trials[] | select(.gc == "gen" and work == ($like | work)) | .wall_s] | if length > 0 then median else null end;
@@ -20,8 +22,9 @@ def row: .[0] as $first | gen_s($first) as $gen
 ($trials | group_by([work, .gc]) | map(select(.[0].gc != "gen" or .[0].structure == "array") | row)
     | table(["Collector", "Work", "Threads", "Live", "Cycles", "p99 pause, µs", "Longest, µs", "MMU(10 ms)",
              "Worst", "At 70%", "Fallbacks", "Time over `gen`"])),
-($noise | map(.longest_gap_us | round) as $gaps
-    | "The control, an empty loop for a second, \(length) times: its longest stall was \($gaps | median) µs in the median and \($gaps | max) µs at worst.", ""),
+($noise | group_by(.threads) | map(map(.longest_gap_us | round) as $gaps
+        | [.[0].threads, ($gaps | median | round), ($gaps | max), "\($gaps | map(select(. > slack_us)) | length) of \(length)"])
+    | table(["Empty loops", "Longest stall in a second, µs", "Worst", "Seconds with one over \(slack_us) µs"])),
 ($space | group_by(.promised_utilization) | map(.[0].min_heap_bytes as $least
         | (map(.predicted_heap_bytes) | median) as $predicted
         | [(.[0].promised_utilization | percent), ($predicted | mib),

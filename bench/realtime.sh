@@ -10,15 +10,26 @@ gcstress=${1:-build}/gcstress
 folder=${2:-runs/realtime-$(date +%Y%m%d-%H%M%S)}
 here=$(dirname "$0")
 
-watch_empty_loop() {
-    for _ in {1..10}; do "$gcstress" platform --json | jq --compact-output .noise; done >>"$folder/noise.jsonl"
+# One line for a second of an empty loop on each of the CPUs that this many threads would have.
+watch_empty_loops() {
+    local cpu
+    for cpu in $("$gcstress" platform --threads "$1" --json | jq '.placement[]'); do
+        taskset --cpu-list "$cpu" "$gcstress" platform --json &
+    done | jq --slurp --compact-output '{threads: length, longest_gap_us: map(.noise.longest_gap_us) | max}'
+}
+
+run_controls() {
+    for _ in {1..10}; do
+        watch_empty_loops 1
+        watch_empty_loops 2
+    done >>"$folder/noise.jsonl"
 }
 
 if [[ ! -e $folder/noise.jsonl ]]; then
     mkdir -p "$folder"
-    watch_empty_loop
+    run_controls
     "$gcstress" run "$here/realtime.ini" --no-report -o "$folder/promise" >/dev/null
-    watch_empty_loop
+    run_controls
     "$gcstress" minheap --keep-promise --structure array --live 64M --heap 512M --count 250000 --reps 3 \
         --gc "$(printf 'metronome:utilization=%s,' 0.3 0.5 0.7 0.8 0.9)" -o "$folder/space" >/dev/null
 fi
