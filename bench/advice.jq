@@ -2,8 +2,7 @@
 # advise chooses: of the collectors that meet the goals, the one that is paused least.
 
 def tenths: . * 10 | round / 10;
-# Shenandoah logs only the sum of its pacing delays, which gc_time_s leaves out.
-def share: (.gc_time_s + (.pacing_ms // 0) / 1000) / .wall_s;
+def share: .gc_time_s / .wall_s;
 def figures: "\(.wait_ms | tenths) ms, \(share * 100 | tenths)%";
 
 map(. as {$goals, $choice}

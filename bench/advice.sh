@@ -32,7 +32,7 @@ for program in javac h2 xalan jython; do
             record "$name-others" --program "$program" --gc serial,parallel,shenandoah,zgc --heap "$heap"
             real=$folder/$name-real.jsonl
             for dir in "$folder/$name"-{g1,others}; do
-                jq --compact-output '{id, gc, status, wall_s, gc_time_s, pacing_ms: .log.pacing_ms}' "$dir/trials.jsonl" | while read -r trial; do
+                jq --compact-output '{id, gc, status, wall_s, gc_time_s}' "$dir/trials.jsonl" | while read -r trial; do
                     jq --compact-output --raw-input --slurp --argjson trial "$trial" \
                         '$trial + {wait_ms: (split("\n")[1:-1] | map(split(",")[:2] | map(tonumber) | .[1] - .[0]) | (max // 0) / 1e6)}' \
                         "$dir/trials/$(jq --raw-output .id <<<"$trial")/pauses.csv"

@@ -1,5 +1,7 @@
 #include "harness/answer.h"
 
+#include "results/json_text.h"
+
 #include <math.h>
 
 void arguments_add(GPtrArray *arguments, const char *format, ...) {
@@ -21,11 +23,6 @@ const char *member_text(const json_t *object, const char *key) {
 
 guint64 member_count(const json_t *object, const char *key) {
     return (guint64)json_integer_value(json_object_get(object, key));
-}
-
-json_t *json_from_text(const char *text) {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
 }
 
 json_t *answer_new(const char *status, const char *format, ...) {

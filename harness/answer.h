@@ -20,5 +20,3 @@ const char *member_text(const json_t *object, const char *key);
 guint64 member_count(const json_t *object, const char *key);
 /* A member as a number, or NAN where it is none. */
 double member_number(const json_t *object, const char *key);
-/* A JSON string, in which bytes that are not UTF-8 have become U+FFFD; null for NULL. */
-json_t *json_from_text(const char *text);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "results/json_text.h"
 #include "results/stats.h"
 
 /* For estimates only. */

@@ -1,6 +1,7 @@
 #include "harness/manifest.h"
 
 #include "platforms/machine.h"
+#include "results/json_text.h"
 
 /* Two builds from different sources can have the same compiler and flags. */
 static json_t *file_digest(const char *path) {

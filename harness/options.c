@@ -220,7 +220,7 @@ static char *help_text(const Option *option) {
     return g_strdup_printf("%s (default: %s)", option->help, option->fallback);
 }
 
-char *flags_merge_repeats(const char *argument, GStrv given) {
+static char *merge_repeats(const char *argument, GStrv given) {
     if (!given)
         return NULL;
     if (g_strcmp0(argument, "LIST") == 0)
@@ -228,29 +228,38 @@ char *flags_merge_repeats(const char *argument, GStrv given) {
     return g_strdup(given[g_strv_length(given) - 1]);
 }
 
+GStrv flags_collect(int argc, char **argv, const char *operand_names, const char *summary,
+                    GOptionEntry *entries, char **text, GError **error) {
+    size_t count = 0;
+    while (entries[count].long_name)
+        count++;
+    g_autofree GStrv *given = g_new0(GStrv, count);
+    g_autofree gboolean *present = g_new0(gboolean, count);
+    for (size_t i = 0; i < count; i++) {
+        /* File names are the one kind of text that GOption passes on unconverted. */
+        bool takes_text = entries[i].arg_description != NULL;
+        entries[i].arg = takes_text ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE;
+        entries[i].arg_data = takes_text ? (void *)&given[i] : &present[i];
+    }
+    GStrv operands = command_parse(argc, argv, operand_names, summary, entries, error);
+    for (size_t i = 0; i < count; i++) {
+        text[i] = present[i] ? g_strdup("on") : merge_repeats(entries[i].arg_description, given[i]);
+        g_strfreev(given[i]);
+    }
+    return operands;
+}
+
 bool flags_parse(Flags *flags, int argc, char **argv, const char *summary, GError **error) {
     GOptionEntry entries[OPTION_TOTAL + 1] = {0};
-    GStrv given[OPTION_TOTAL] = {0};
-    gboolean present[OPTION_TOTAL] = {0};
-    for (int id = 0; id < OPTION_TOTAL; id++) {
-        const Option *option = &run_options[id];
-        entries[id] = (GOptionEntry){
-            .long_name = option->name,
-            .short_name = option->short_name,
-            /* File names are the one kind of text that GOption passes on unconverted. */
-            .arg = option->argument ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
-            .arg_data = option->argument ? (void *)&given[id] : &present[id],
-            .description = help_text(option),
-            .arg_description = option->argument,
-        };
-    }
-    g_auto(GStrv) operands = command_parse(argc, argv, "[SUITE]", summary, entries, error);
-    for (int id = 0; id < OPTION_TOTAL; id++) {
-        flags->text[id] =
-            present[id] ? g_strdup("on") : flags_merge_repeats(run_options[id].argument, given[id]);
-        g_strfreev(given[id]);
+    for (int id = 0; id < OPTION_TOTAL; id++)
+        entries[id] = (GOptionEntry){.long_name = run_options[id].name,
+                                     .short_name = run_options[id].short_name,
+                                     .description = help_text(&run_options[id]),
+                                     .arg_description = run_options[id].argument};
+    g_auto(GStrv) operands =
+        flags_collect(argc, argv, "[SUITE]", summary, entries, flags->text, error);
+    for (int id = 0; id < OPTION_TOTAL; id++)
         g_free((char *)entries[id].description);
-    }
     if (!operands)
         return false;
     if (g_strv_length(operands) > 1)

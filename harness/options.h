@@ -121,8 +121,11 @@ typedef struct {
 } Flags;
 
 bool flags_parse(Flags *flags, int argc, char **argv, const char *summary, GError **error);
-/* A repeated flag whose argument is a LIST grows; of others, the last counts. NULL for NULL. */
-char *flags_merge_repeats(const char *argument, GStrv given);
+/* Like command_parse(), for entries that have only names and descriptions. Gives each its new
+ * `text`: "on" for a switch, and NULL if it is absent. A repeated flag whose argument is a LIST
+ * grows; of others, the last counts. */
+GStrv flags_collect(int argc, char **argv, const char *operand_names, const char *summary,
+                    GOptionEntry *entries, char **text, GError **error);
 /* Whether they name a suite or a matrix. */
 bool flags_choose_work(const Flags *flags);
 void flags_clear(Flags *flags);

@@ -5,6 +5,7 @@
 #include "harness/ini.h"
 #include "harness/suite.h"
 #include "harness/workers.h"
+#include "results/json_text.h"
 
 #define DESCRIPTION_KEY "description"
 #define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"

@@ -1,5 +1,6 @@
 #include "harness/advice/verdict.h"
 
+#include "results/json_text.h"
 #include "results/rows.h"
 #include "results/stats.h"
 #include "results/text.h"

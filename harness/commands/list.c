@@ -2,7 +2,8 @@
 
 #include "harness/choice.h"
 #include "harness/commands/commands.h"
-#include "harness/record/wishes.h"
+#include "harness/record/given.h"
+#include "harness/record/knowledge.h"
 #include "harness/request.h"
 #include "harness/suite.h"
 
@@ -51,7 +52,7 @@ static json_t *describe_all(Workers *workers, GError **error) {
     g_autoptr(Knowledge) knowledge = knowledge_load(NULL, error);
     if (!knowledge)
         return NULL;
-    json_array_append_new(suites, wishes_describe_suite());
+    json_array_append_new(suites, given_describe_suite());
     json_object_set_new(all, "programs", knowledge_describe(knowledge));
     return g_steal_pointer(&all);
 }

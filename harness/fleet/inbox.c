@@ -4,6 +4,7 @@
 
 #include "harness/fleet/split.h"
 #include "results/error.h"
+#include "results/json_text.h"
 #include "results/layout.h"
 #include "results/trial.h"
 

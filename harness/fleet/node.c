@@ -11,6 +11,7 @@
 #include "harness/record/scratch.h"
 #include "harness/rounds.h"
 #include "harness/setup.h"
+#include "results/json_text.h"
 #include "results/layout.h"
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "harness/job.h"
+#include "results/json_text.h"
 
 #define JOB_NAME "gcstress"
 

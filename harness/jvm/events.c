@@ -79,27 +79,17 @@ static GArray *cut_trace(const Window *window, json_t *answer) {
     return trace;
 }
 
-/* Shenandoah stalls allocating threads in many short waits, and logs each thread's sum after each
- * cycle. Where they lie is unknown, so GC time takes those of the thread that waited longest. */
 static void put_pacing(const Window *window, const GArray *pauses, json_t *answer) {
     const JvmRun *run = window->run;
-    g_autofree gint64 *by_thread_ns = g_new0(gint64, run->threads->len);
-    gint64 total_ns = 0, worst_ns = 0;
+    g_autoptr(GArray) delays = g_array_new(FALSE, FALSE, sizeof(PauseSum));
     for (guint i = 0; i < run->pacing->len; i++) {
         const PauseSum *delay = &g_array_index(run->pacing, PauseSum, i);
-        if (!contains(window, delay->time_ns) || mutator_index(run, delay->thread) < 0)
-            continue;
-        total_ns += delay->total_ns;
-        by_thread_ns[delay->thread] += delay->total_ns;
-        worst_ns = MAX(worst_ns, by_thread_ns[delay->thread]);
+        if (contains(window, delay->time_ns) && mutator_index(run, delay->thread) >= 0)
+            g_array_append_vals(delays, delay, 1);
     }
-    if (total_ns == 0)
-        return;
-    json_object_set_new(answer, "stall_total_ms", json_real((double)total_ns / 1e6));
-    put_seconds(answer, "gc_time_s",
-                (uint64_t)MIN(window->length_ns, pauses_covered_ns(pauses) + worst_ns));
-    put_null(answer, "mmu_10ms", "the log gives sums of stalls, and not each stall");
-    put_null(answer, "mmu_40ms", "the log gives sums of stalls, and not each stall");
+    double total_ns = log_trial_put_pacing(answer, delays, pauses, window->length_ns);
+    if (total_ns > 0)
+        json_object_set_new(answer, "stall_total_ms", json_real(total_ns / 1e6));
 }
 
 /* Metronome logs its pauses in sums. */

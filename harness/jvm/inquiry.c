@@ -5,6 +5,7 @@
 #include "harness/jvm/twin.h"
 #include "harness/jvm/verbs.h"
 #include "platforms/probes/readings.h"
+#include "results/json_text.h"
 
 #define MIB (UINT64_C(1) << 20)
 /* The JVM's own objects vary by a few bytes from run to run. */

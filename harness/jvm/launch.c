@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/job.h"
+#include "results/json_text.h"
 
 #define TWIN_CLASS "gcstress.Main"
 

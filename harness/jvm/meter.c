@@ -7,6 +7,7 @@
 #include "platforms/probes/clock.h"
 #include "platforms/probes/kernel_file.h"
 #include "platforms/probes/readings.h"
+#include "results/json_text.h"
 
 #define NO_SCHEDSTAT "the kernel keeps no scheduler statistics"
 

@@ -11,6 +11,7 @@
 #include "platforms/probes/binding.h"
 #include "platforms/probes/clock.h"
 #include "platforms/probes/readings.h"
+#include "results/json_text.h"
 #include "results/pauses.h"
 
 enum { SAMPLE_PERIOD_MS = 10, KIB = 1024, MIB = 1024 * 1024 };

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "platforms/probes/binding.h"
+#include "results/json_text.h"
 
 #define EVENT_PREFIX "gcstress "
 enum { CHATTER_BYTES = 1500, READ_BYTES = 65536 };

@@ -12,6 +12,7 @@
 #include "results/error.h"
 #include "results/import/gc_log.h"
 #include "results/import/log_trial.h"
+#include "results/json_text.h"
 #include "results/record.h"
 
 #include <sys/resource.h>

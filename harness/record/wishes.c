@@ -1,156 +1,11 @@
 #include "harness/record/wishes.h"
 
-#include "harness/commands/commands.h"
-#include "harness/ini.h"
 #include "harness/options.h"
-#include "harness/suite.h"
 
 #include <string.h>
 
 #define USUAL_DURATION_S 30.0
 #define LEAST_INTERVAL_S 0.001
-
-static const char SUMMARY[] =
-    "Runs real Java programs, and keeps their traces in a result folder. Each LIST takes commas,\n"
-    "and all combinations are recorded. SUITE is " RECORD_SUITE
-    ", or an INI file of these options.\n\n"
-    "  gcstress record -o runs/app --gc g1 --heap 2G --duration 10m -- java -jar app.jar\n"
-    "  gcstress record -o runs/real --program javac,h2 --gc serial,g1 --heap 200M,800M\n"
-    "  gcstress record " RECORD_SUITE " -o runs/hermes";
-
-enum {
-    PROGRAM,
-    JVM,
-    GC,
-    HEAP,
-    DURATION,
-    INTERVAL,
-    EXPLICIT_GC,
-    FLAGS,
-    REPS,
-    FORECAST,
-    WINDOW,
-    KNOWLEDGE,
-    LABEL,
-    OUTPUT,
-    DRY_RUN,
-    KEYS
-};
-
-static const struct {
-    const char *name, *argument, *help, *preset;
-} options[KEYS] = {
-    [PROGRAM] = {"program", "LIST", "Programs from `gcstress list`, each NAME or NAME:key=value",
-                 NULL},
-    [JVM] = {"jvm", "LIST",
-             "JVMs: entries of the knowledge base, or paths (default: the usual one)", NULL},
-    [GC] = {"gc", "LIST", "Collectors, such as g1 or jvm-g1; or jvm (default: the JVM's choice)",
-            NULL},
-    [HEAP] = {"heap", "LIST", "Fixed sizes, or ranges such as 8M..1G (default: the JVM's choice)",
-              NULL},
-    [DURATION] = {"duration", "TIME", "When to stop the program (default: 30s; after --, never)",
-                  NULL},
-    [INTERVAL] = {"interval", "TIME", "Between samples (default: 100ms)", "100ms"},
-    [EXPLICIT_GC] = {"explicit-gc", "on|off", "Whether System.gc() collects (default: on)", "on"},
-    [FLAGS] = {"flags", "TEXT", "Further JVM flags, separated by spaces", NULL},
-    [REPS] = {"reps", "N", "Recordings of each combination (default: 1)", "1"},
-    [FORECAST] = {"forecast", NULL, "After each major collection, print when the next is due",
-                  "off"},
-    [WINDOW] = {"window", "N", "Rows of the trace that a forecast rests on (default: 100)", "100"},
-    [KNOWLEDGE] = {"knowledge", "LIST", "Further INI files of programs and JVMs", NULL},
-    [LABEL] = {"label", "TEXT", "The machine's name in reports (default: its host name)", NULL},
-    [OUTPUT] = {"output", "DIR", "The result folder to make", NULL},
-    [DRY_RUN] = {"dry-run", NULL, "Print the recordings and their time; run nothing", "off"},
-};
-
-typedef struct {
-    char *text[KEYS];
-    GStrv command; /* what follows --, or NULL; borrowed */
-} Given;
-
-static void given_clear(Given *given) {
-    for (int i = 0; i < KEYS; i++)
-        g_free(given->text[i]);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Given, given_clear)
-
-static char *own_suite(void) {
-    g_autoptr(GBytes) bytes =
-        g_resources_lookup_data("/gcstress/harness/programs/" RECORD_SUITE ".ini", 0, NULL);
-    return g_strdup(g_bytes_get_data(bytes, NULL));
-}
-
-json_t *wishes_describe_suite(void) {
-    g_autofree char *text = own_suite();
-    g_autoptr(GPtrArray) lines = ini_parse(RECORD_SUITE, text, NULL);
-    return json_pack("{s:s, s:s, s:s}", "name", RECORD_SUITE, "help",
-                     ((IniEntry *)lines->pdata[0])->value, "text", text);
-}
-
-/* Flags stand. */
-static bool read_suite(Given *given, const char *name, GError **error) {
-    g_autofree char *text =
-        g_ascii_strcasecmp(name, RECORD_SUITE) ? suite_read_file(name, error) : own_suite();
-    g_autoptr(GPtrArray) lines = text ? ini_parse(name, text, error) : NULL;
-    const char *keys[KEYS + 2] = {[KEYS] = "description"};
-    bool seen[KEYS + 1] = {false};
-    for (int i = 0; i < KEYS; i++)
-        keys[i] = options[i].name;
-    for (guint i = 0, key = 0; lines && i < lines->len; i++) {
-        const IniEntry *line = lines->pdata[i];
-        if (!line->key)
-            continue;
-        if (!value_parse_choice(line->key + strspn(line->key, "-"), "key", keys, &key, error) ||
-            (seen[key] &&
-             !value_error(error, "%s is set twice (a suite of recordings is one matrix)",
-                          keys[key]))) {
-            g_prefix_error(error, "%s: line %u: ", name, line->line);
-            return false;
-        }
-        seen[key] = true;
-        if (key < KEYS && !given->text[key])
-            given->text[key] = g_strdup(line->value ?: (options[key].argument ? "" : "on"));
-    }
-    return lines != NULL;
-}
-
-static bool read_given(Given *given, int argc, char **argv, GError **error) {
-    int own = 0;
-    while (own < argc && !g_str_equal(argv[own], "--"))
-        own++;
-    given->command = own < argc ? argv + own + 1 : NULL;
-    GOptionEntry entries[KEYS + 1] = {0};
-    GStrv repeats[KEYS] = {0};
-    gboolean present[KEYS] = {0};
-    for (int i = 0; i < KEYS; i++)
-        entries[i] =
-            (GOptionEntry){options[i].name,
-                           i == OUTPUT ? 'o' : 0,
-                           0,
-                           options[i].argument ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
-                           options[i].argument ? (void *)&repeats[i] : &present[i],
-                           options[i].help,
-                           options[i].argument};
-    g_auto(GStrv) operands =
-        command_parse(own, argv, "[SUITE] [-- java ...]", SUMMARY, entries, error);
-    for (int i = 0; i < KEYS; i++) {
-        given->text[i] =
-            present[i] ? g_strdup("on") : flags_merge_repeats(options[i].argument, repeats[i]);
-        g_strfreev(repeats[i]);
-    }
-    if (operands && *operands && (operands[1] || g_str_equal(*operands, "java")))
-        return value_error(error, "name one suite at most, and put -- before a command");
-    if (!operands || (*operands && !read_suite(given, *operands, error)))
-        return false;
-    for (int i = 0; i < KEYS; i++)
-        given->text[i] = given->text[i] ?: g_strdup(options[i].preset);
-    return true;
-}
-
-static bool blame(int key, GError **error) {
-    g_prefix_error(error, "--%s: ", options[key].name);
-    return false;
-}
 
 typedef bool ItemReader(Wishes *self, const char *text, GPtrArray *into, GError **error);
 
@@ -162,8 +17,8 @@ static bool read_list(Wishes *self, const Given *given, int key, ItemReader *rea
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (char **item = items; items && *item; item++)
         if (g_hash_table_add(seen, *item) && !read(self, *item, into, error))
-            return blame(key, error);
-    return items || blame(key, error);
+            return given_blame(key, error);
+    return items || given_blame(key, error);
 }
 
 static void program_free(Program *program) {
@@ -247,9 +102,9 @@ static bool read_heap(Wishes *self, const char *text, GPtrArray *into G_GNUC_UNU
 
 /* A later flag would win over ours, and the trial would not be what its record says. */
 static bool check_flag(const Given *given, const char *flag, GError **error) {
-    if (given->text[GC] && g_regex_match_simple(COLLECTOR_FLAG, flag, G_REGEX_RAW, 0))
+    if (given->text[GIVEN_GC] && g_regex_match_simple(COLLECTOR_FLAG, flag, G_REGEX_RAW, 0))
         return value_error(error, "%s and --gc both choose the collector; leave one out", flag);
-    if (given->text[HEAP] && g_regex_match_simple(HEAP_FLAG, flag, G_REGEX_RAW, 0))
+    if (given->text[GIVEN_HEAP] && g_regex_match_simple(HEAP_FLAG, flag, G_REGEX_RAW, 0))
         return value_error(error, "%s and --heap both size the heap; leave one out", flag);
     if (g_regex_match_simple("^-Xlog:disable|^-Xverbosegclog", flag, G_REGEX_RAW, 0))
         return value_error(error, "%s would take away the log that the trace is read from", flag);
@@ -267,7 +122,7 @@ static bool check_flags(const Given *given, const char *text, GError **error) {
 }
 
 static bool check_entries(const Wishes *self, const Given *given, GError **error) {
-    bool ok = check_flags(given, given->text[FLAGS], error);
+    bool ok = check_flags(given, given->text[GIVEN_FLAGS], error);
     for (guint i = 0; ok && i < self->jvms->len; i++)
         ok = check_flags(given, ((const Jvm *)self->jvms->pdata[i])->flags, error);
     for (guint i = 0; ok && i < self->programs->len; i++) {
@@ -304,27 +159,28 @@ static bool read_scalars(Wishes *self, const Given *given, uint64_t *reps, GErro
     bool forecasts = false;
     uint64_t window = 0;
     g_autoptr(GError) cause = NULL;
-    if (text[DURATION] && !value_parse_duration(text[DURATION], &self->duration_s, error))
-        return blame(DURATION, error);
-    if (!value_parse_duration(text[INTERVAL], &self->interval_s, error))
-        return blame(INTERVAL, error);
-    if (self->interval_s < LEAST_INTERVAL_S || !strpbrk(text[INTERVAL], "smhSMH"))
+    if (text[GIVEN_DURATION] &&
+        !value_parse_duration(text[GIVEN_DURATION], &self->duration_s, error))
+        return given_blame(GIVEN_DURATION, error);
+    if (!value_parse_duration(text[GIVEN_INTERVAL], &self->interval_s, error))
+        return given_blame(GIVEN_INTERVAL, error);
+    if (self->interval_s < LEAST_INTERVAL_S || !strpbrk(text[GIVEN_INTERVAL], "smhSMH"))
         return value_error(error, "--interval: give 1ms or more, with its unit");
-    if (!value_parse_switch(text[EXPLICIT_GC], &self->explicit_gc, error))
-        return blame(EXPLICIT_GC, error);
-    if (!value_parse_switch(text[FORECAST], &forecasts, error))
-        return blame(FORECAST, error);
-    if (!value_parse_switch(text[DRY_RUN], &self->dry_run, error))
-        return blame(DRY_RUN, error);
-    if (!value_parse_count(text[WINDOW], 2, G_MAXINT32, &window, error))
-        return blame(WINDOW, error);
-    if (!value_parse_count(text[REPS], 1, MAX_TRIALS, reps, error))
-        return blame(REPS, error);
-    if (text[FLAGS] && !g_shell_parse_argv(text[FLAGS], NULL, &self->flags, &cause))
+    if (!value_parse_switch(text[GIVEN_EXPLICIT_GC], &self->explicit_gc, error))
+        return given_blame(GIVEN_EXPLICIT_GC, error);
+    if (!value_parse_switch(text[GIVEN_FORECAST], &forecasts, error))
+        return given_blame(GIVEN_FORECAST, error);
+    if (!value_parse_switch(text[GIVEN_DRY_RUN], &self->dry_run, error))
+        return given_blame(GIVEN_DRY_RUN, error);
+    if (!value_parse_count(text[GIVEN_WINDOW], 2, G_MAXINT32, &window, error))
+        return given_blame(GIVEN_WINDOW, error);
+    if (!value_parse_count(text[GIVEN_REPS], 1, MAX_TRIALS, reps, error))
+        return given_blame(GIVEN_REPS, error);
+    if (text[GIVEN_FLAGS] && !g_shell_parse_argv(text[GIVEN_FLAGS], NULL, &self->flags, &cause))
         return value_error(error, "--flags: %s", cause->message);
     self->window = forecasts ? (guint)window : 0;
-    self->label = g_strdup(text[LABEL]);
-    self->output = g_strdup(text[OUTPUT]);
+    self->label = g_strdup(text[GIVEN_LABEL]);
+    self->output = g_strdup(text[GIVEN_OUTPUT]);
     return true;
 }
 
@@ -352,12 +208,13 @@ static bool expand(Wishes *self, const GPtrArray *collectors, uint64_t reps, GEr
 static bool read_wishes(Wishes *self, const Given *given, GError **error) {
     uint64_t reps = 0;
     g_auto(GStrv) files =
-        given->text[KNOWLEDGE] ? value_split_list(given->text[KNOWLEDGE], error) : NULL;
-    if ((given->text[KNOWLEDGE] && !files) || !read_scalars(self, given, &reps, error) ||
+        given->text[GIVEN_KNOWLEDGE] ? value_split_list(given->text[GIVEN_KNOWLEDGE], error) : NULL;
+    if ((given->text[GIVEN_KNOWLEDGE] && !files) || !read_scalars(self, given, &reps, error) ||
         !(self->knowledge = knowledge_load((const char *const *)files, error)) ||
-        (given->command ? !read_command(self, given, error)
-                        : !read_list(self, given, PROGRAM, read_program, self->programs, error)) ||
-        !read_list(self, given, JVM, read_jvm, self->jvms, error))
+        (given->command
+             ? !read_command(self, given, error)
+             : !read_list(self, given, GIVEN_PROGRAM, read_program, self->programs, error)) ||
+        !read_list(self, given, GIVEN_JVM, read_jvm, self->jvms, error))
         return false;
     if (self->programs->len == 0)
         return value_error(error, "say what to record: --program NAME, the suite " RECORD_SUITE
@@ -366,8 +223,8 @@ static bool read_wishes(Wishes *self, const Given *given, GError **error) {
         add_jvm(self->jvms, NULL, given->command ? *given->command : NULL, NULL);
     g_autoptr(GPtrArray) collectors = g_ptr_array_new();
     return check_entries(self, given, error) &&
-           read_list(self, given, GC, read_collector, collectors, error) &&
-           read_list(self, given, HEAP, read_heap, NULL, error) &&
+           read_list(self, given, GIVEN_GC, read_collector, collectors, error) &&
+           read_list(self, given, GIVEN_HEAP, read_heap, NULL, error) &&
            expand(self, collectors, reps, error);
 }
 
@@ -378,7 +235,7 @@ Wishes *wishes_parse(int argc, char **argv, GError **error) {
     self->heaps = g_array_new(FALSE, FALSE, sizeof(HeapSpec));
     self->takes = g_array_new(FALSE, FALSE, sizeof(Take));
     g_auto(Given) given = {0};
-    return read_given(&given, argc, argv, error) && read_wishes(self, &given, error)
+    return given_read(&given, argc, argv, error) && read_wishes(self, &given, error)
                ? g_steal_pointer(&self)
                : NULL;
 }

@@ -1,12 +1,9 @@
-/* What `record` was asked for: its options, from a suite and from flags, and the matrix they make.
- */
+/* What `record` was asked for: the meaning of its options, and the matrix that they make. */
 #pragma once
 
 #include "harness/jvms.h"
+#include "harness/record/given.h"
 #include "harness/record/knowledge.h"
-
-/* The one built-in suite of recordings. */
-#define RECORD_SUITE "hermes"
 
 typedef struct {
     char *text;             /* as written */
@@ -50,5 +47,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Wishes, wishes_free)
 /* 0 where there is no limit. */
 double wishes_duration_s(const Wishes *self, const Take *take);
 char *take_title(const Take *take);
-
-json_t *wishes_describe_suite(void);

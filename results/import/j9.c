@@ -10,6 +10,7 @@
  * their lines with the application. So this reads tags, and needs no element to be closed. */
 #include "results/import/lines.h"
 #include "results/import/parser.h"
+#include "results/import/xml_tag.h"
 
 static const char FORMAT[] = "j9";
 
@@ -40,43 +41,8 @@ typedef struct {
     J9 *state;
     Builder *builder;
     const char *name;
-    const char *attributes;
-    const char *end;
+    XmlAttributes attributes;
 } Tag;
-
-/* Where the value of ` name="` starts, or NULL. `key` is the name with its space and sign. */
-static const char *attribute(const Tag *tag, const char *key) {
-    for (const char *at = tag->attributes; at < tag->end; at++) {
-        const char *value = at;
-        if (*at == ' ' && scan_text(&value, key) && (*value == '"' || *value == '\''))
-            return value + 1;
-    }
-    return NULL;
-}
-
-static bool ends_value(const char *at) {
-    return *at == '"' || *at == '\'';
-}
-
-static bool attribute_is(const Tag *tag, const char *key, const char *text) {
-    const char *value = attribute(tag, key);
-    return value && scan_text(&value, text) && ends_value(value);
-}
-
-static bool attribute_ms(const Tag *tag, const char *key, gint64 *length_ns) {
-    const char *value = attribute(tag, key);
-    return value && scan_decimal(&value, NS_PER_MS, length_ns) && ends_value(value);
-}
-
-static bool attribute_integer(const Tag *tag, const char *key, gint64 *number) {
-    const char *value = attribute(tag, key);
-    return value && scan_integer(&value, number) && ends_value(value);
-}
-
-static double attribute_bytes(const Tag *tag, const char *key) {
-    gint64 bytes;
-    return attribute_integer(tag, key, &bytes) ? (double)bytes : NAN;
-}
 
 static JvmRun *run_of(const Tag *tag) {
     return &builder_piece(tag->builder, FORMAT)->run;
@@ -84,7 +50,7 @@ static JvmRun *run_of(const Tag *tag) {
 
 static gint64 note_time(const Tag *tag, bool of_pause) {
     Stamp stamp = NO_STAMP;
-    const char *value = attribute(tag, " timestamp=");
+    const char *value = xml_attribute(tag->attributes, " timestamp=");
     bool coarse =
         value && !scan_iso_date(&value, &stamp.date_ns) && scan_ctime_date(&value, &stamp.date_ns);
     gint64 time_ns = builder_time(tag->builder, FORMAT, stamp, of_pause);
@@ -96,7 +62,7 @@ static gint64 note_time(const Tag *tag, bool of_pause) {
 /* Numbers only rise within one JVM. */
 static void note_sequence(const Tag *tag, const char *key) {
     gint64 sequence;
-    if (!attribute_integer(tag, key, &sequence))
+    if (!xml_attribute_integer(tag->attributes, key, &sequence))
         return;
     if (sequence <= builder_piece(tag->builder, FORMAT)->numbering.last)
         builder_new_piece(tag->builder, FORMAT);
@@ -105,8 +71,7 @@ static void note_sequence(const Tag *tag, const char *key) {
 
 static void abandon_pause(J9 *state, Builder *builder, bool at_edge) {
     if (state->pause.line)
-        builder_unread(builder, FORMAT, state->pause.line, "the pause starts and never ends",
-                       at_edge);
+        builder_unread(builder, FORMAT, state->pause.line, NEVER_ENDS, at_edge);
     state->pause.line = 0;
 }
 
@@ -154,7 +119,7 @@ static void note_collection_type(const Tag *tag) {
                                    {"global", "full"},
                                    {NULL, "other"}};
     OpenPause *pause = &tag->state->pause;
-    const char *type = attribute(tag, " type=") ?: "";
+    const char *type = xml_attribute(tag->attributes, " type=") ?: "";
     const char *kind = name_by_prefix(KINDS, type);
     bool first = g_str_equal(pause->kind, "other");
     pause->marks_only = g_str_equal(kind, "mark") && (first || pause->marks_only);
@@ -175,7 +140,7 @@ static void on_root(const Tag *tag) {
 /* Each rotated file repeats this, with the numbering carried on. */
 static void on_initialized(const Tag *tag) {
     gint64 id;
-    if (attribute_integer(tag, " id=", &id) && id <= 1)
+    if (xml_attribute_integer(tag->attributes, " id=", &id) && id <= 1)
         builder_start_jvm(tag->builder, FORMAT);
     if (builder_piece(tag->builder, FORMAT)->starts_jvm)
         note_time(tag, false);
@@ -189,10 +154,10 @@ static void on_attribute(const Tag *tag) {
                                       {"-Xgcpolicy:optavgpause", "optavgpause"},
                                       {"-Xgcpolicy:nogc", "nogc"},
                                       {NULL, NULL}};
-    const char *value = attribute(tag, " value=");
-    if (value && attribute_is(tag, " name=", "gcPolicy"))
+    const char *value = xml_attribute(tag->attributes, " value=");
+    if (value && xml_attribute_is(tag->attributes, " name=", "gcPolicy"))
         run_of(tag)->collector = name_by_prefix(POLICIES, value);
-    else if (value && attribute_is(tag, " name=", "maxHeapSize"))
+    else if (value && xml_attribute_is(tag->attributes, " name=", "maxHeapSize"))
         run_of(tag)->heap_max_bytes =
             (double)(g_ascii_strtoull(value, NULL, 0) & (G_MAXUINT64 >> 11));
 }
@@ -207,7 +172,7 @@ static void on_exclusive_end(const Tag *tag) {
     gint64 length_ns;
     note_sequence(tag, " id=");
     gint64 end_ns = note_time(tag, true);
-    if (attribute_ms(tag, " durationms=", &length_ns))
+    if (xml_attribute_ms(tag->attributes, " durationms=", &length_ns))
         end_pause(tag, end_ns - length_ns, length_ns);
     else
         fail_pause(tag, "<exclusive-end> has no durationms");
@@ -231,16 +196,18 @@ static void on_other_sizes(const Tag *tag) {
 
 static void on_mem_info(const Tag *tag) {
     OpenPause *pause = &tag->state->pause;
-    set_size(pause, &pause->heap, attribute_bytes(tag, " free="), attribute_bytes(tag, " total="));
+    set_size(pause, &pause->heap, xml_attribute_bytes(tag->attributes, " free="),
+             xml_attribute_bytes(tag->attributes, " total="));
 }
 
 static void on_mem(const Tag *tag) {
     OpenPause *pause = &tag->state->pause;
-    const char *type = attribute(tag, " type=") ?: "";
+    const char *type = xml_attribute(tag->attributes, " type=") ?: "";
     bool young = starts_with(type, "nursery") || starts_with(type, "eden");
     if (young || starts_with(type, "tenure"))
         set_size(pause, young ? &pause->generations.young : &pause->generations.old,
-                 attribute_bytes(tag, " free="), attribute_bytes(tag, " total="));
+                 xml_attribute_bytes(tag->attributes, " free="),
+                 xml_attribute_bytes(tag->attributes, " total="));
 }
 
 static void on_cycle_end(const Tag *tag) {
@@ -256,19 +223,19 @@ static void on_old_pause(const Tag *tag) {
     begin_pause(tag);
     tag->state->pause.side = SIDE_BEFORE;
     /* Its time waits for the <gc> inside, whose number tells whether this is a new JVM. */
-    const char *value = attribute(tag, " timestamp=");
+    const char *value = xml_attribute(tag->attributes, " timestamp=");
     if (!value || !scan_ctime_date(&value, &tag->state->pause.start_ns))
         tag->state->pause.start_ns = NO_TIME;
 }
 
 static void on_old_concurrent(const Tag *tag) {
-    if (attribute_is(tag, " event=", "collection"))
+    if (xml_attribute_is(tag->attributes, " event=", "collection"))
         on_old_pause(tag);
 }
 
 static void on_old_space(const Tag *tag, Occupancy *sizes) {
-    set_size(&tag->state->pause, sizes, attribute_bytes(tag, " freebytes="),
-             attribute_bytes(tag, " totalbytes="));
+    set_size(&tag->state->pause, sizes, xml_attribute_bytes(tag->attributes, " freebytes="),
+             xml_attribute_bytes(tag->attributes, " totalbytes="));
 }
 
 static void on_old_nursery(const Tag *tag) {
@@ -282,9 +249,9 @@ static void on_old_tenured(const Tag *tag) {
 static void on_old_time(const Tag *tag) {
     OpenPause *pause = &tag->state->pause;
     gint64 length_ns;
-    if (!attribute(tag, " totalms="))
+    if (!xml_attribute(tag->attributes, " totalms="))
         return;
-    if (!attribute_ms(tag, " totalms=", &length_ns)) {
+    if (!xml_attribute_ms(tag->attributes, " totalms=", &length_ns)) {
         fail_pause(tag, "totalms is not a number");
         return;
     }
@@ -322,13 +289,13 @@ static void end_synchronous(const Tag *tag, gint64 length_ns) {
 }
 
 static void on_gc_op(const Tag *tag) {
-    const char *type = attribute(tag, " type=") ?: "";
+    const char *type = xml_attribute(tag->attributes, " type=") ?: "";
     gint64 length_ns;
     if (starts_with(type, "heartbeat")) {
         note_metronome(tag);
     } else if (starts_with(type, "syncgc")) {
         note_metronome(tag);
-        if (attribute_ms(tag, " timems=", &length_ns))
+        if (xml_attribute_ms(tag->attributes, " timems=", &length_ns))
             end_synchronous(tag, length_ns);
         else
             fail_pause(tag, "the synchronous collection has no timems");
@@ -339,9 +306,10 @@ static void on_gc_op(const Tag *tag) {
 static void on_free_memory(const Tag *tag) {
     JvmRun *run = run_of(tag);
     double total_bytes = run->heap_max_bytes;
-    double free_bytes =
-        attribute_bytes(tag, attribute(tag, " bytesAfter=") ? " bytesAfter=" : " meanBytes=");
-    if (attribute_is(tag, " type=", "heap") && free_bytes <= total_bytes)
+    double free_bytes = xml_attribute_bytes(
+        tag->attributes,
+        xml_attribute(tag->attributes, " bytesAfter=") ? " bytesAfter=" : " meanBytes=");
+    if (xml_attribute_is(tag->attributes, " type=", "heap") && free_bytes <= total_bytes)
         piece_add_heap(tag->builder->piece, tag->state->heartbeat_ns, "sample",
                        (Occupancy){NAN, total_bytes - free_bytes, total_bytes}, NULL, false);
 }
@@ -349,8 +317,10 @@ static void on_free_memory(const Tag *tag) {
 static void add_quanta(const Tag *tag, gint64 count, const char *mean_key, const char *max_key) {
     PauseSum sum = {.time_ns = tag->state->heartbeat_ns, .thread = PAUSE_ALL_THREADS};
     gint64 mean_ns;
-    if (count <= 0 || count > G_MAXINT32 || !attribute_ms(tag, mean_key, &mean_ns) ||
-        !attribute_ms(tag, max_key, &sum.max_ns) || mean_ns > SCAN_TIME_MAX_NS / count) {
+    if (count <= 0 || count > G_MAXINT32 ||
+        !xml_attribute_ms(tag->attributes, mean_key, &mean_ns) ||
+        !xml_attribute_ms(tag->attributes, max_key, &sum.max_ns) ||
+        mean_ns > SCAN_TIME_MAX_NS / count) {
         fail_pause(tag, "the heartbeat lacks the count, mean or maximum of its quanta");
         return;
     }
@@ -361,12 +331,12 @@ static void add_quanta(const Tag *tag, gint64 count, const char *mean_key, const
 
 static void on_quanta(const Tag *tag) {
     gint64 count = 0;
-    attribute_integer(tag, " quantumCount=", &count);
+    xml_attribute_integer(tag->attributes, " quantumCount=", &count);
     add_quanta(tag, count, " meanTimeMs=", " maxTimeMs=");
 }
 
 static void on_old_summary(const Tag *tag) {
-    attribute_integer(tag, " quantumcount=", &tag->state->quantum_count);
+    xml_attribute_integer(tag->attributes, " quantumcount=", &tag->state->quantum_count);
 }
 
 static void on_old_quantum(const Tag *tag) {
@@ -376,21 +346,21 @@ static void on_old_quantum(const Tag *tag) {
 
 static void on_old_duration(const Tag *tag) {
     gint64 length_ns;
-    if (tag->state->pause.line && attribute_ms(tag, " timems=", &length_ns))
+    if (tag->state->pause.line && xml_attribute_ms(tag->attributes, " timems=", &length_ns))
         end_synchronous(tag, length_ns);
 }
 
 static void on_old_gc(const Tag *tag) {
-    if (attribute_is(tag, " type=", "heartbeat")) {
+    if (xml_attribute_is(tag->attributes, " type=", "heartbeat")) {
         note_metronome(tag);
-    } else if (attribute_is(tag, " type=", "synchgc")) {
+    } else if (xml_attribute_is(tag->attributes, " type=", "synchgc")) {
         begin_pause(tag);
         note_metronome(tag);
         tag->state->pause.ends_cycle = true;
-    } else if (attribute_is(tag, " type=", "trigger end")) {
+    } else if (xml_attribute_is(tag->attributes, " type=", "trigger end")) {
         note_metronome(tag);
         on_cycle_end(tag);
-    } else if (attribute(tag, " totalid=")) {
+    } else if (xml_attribute(tag->attributes, " totalid=")) {
         note_sequence(tag, " totalid=");
         note_collection_type(tag);
         tag->state->pause.side = SIDE_AFTER;
@@ -447,22 +417,16 @@ static const Element *find_element(const char *name, size_t length) {
     return NULL;
 }
 
-static const char *end_of_name(const char *at) {
-    at += *at == '/';
-    while (g_ascii_isalnum(*at) || *at == '-' || *at == '_')
-        at++;
-    return at;
-}
-
 static bool proves_format(const Element *element, const Tag *tag) {
     return element && element->proves_format &&
-           (element->read == on_root || element->read == on_quanta || attribute(tag, " id="));
+           (element->read == on_root || element->read == on_quanta ||
+            xml_attribute(tag->attributes, " id="));
 }
 
 /* `name` follows the '<', and `end` is the '>'. */
 static void read_tag(J9 *state, Builder *builder, const char *name, const char *end) {
-    Tag tag = {state, builder, name, end_of_name(name), end};
-    const Element *element = find_element(name, (size_t)(tag.attributes - name));
+    Tag tag = {state, builder, name, {xml_end_of_name(name), end}};
+    const Element *element = find_element(name, (size_t)(tag.attributes.start - name));
     if (!state->recognised) {
         if (!proves_format(element, &tag))
             return;
@@ -473,8 +437,8 @@ static void read_tag(J9 *state, Builder *builder, const char *name, const char *
     if (element && element->outermost)
         state->depth = 1;
     /* A tag of the same name in the application's output has no id. */
-    if (element &&
-        (!element->outermost || attribute(&tag, " id=") || attribute(&tag, " durationms=")))
+    if (element && (!element->outermost || xml_attribute(tag.attributes, " id=") ||
+                    xml_attribute(tag.attributes, " durationms=")))
         element->read(&tag);
     if (*name == '/')
         state->depth -= state->depth > 0;
@@ -517,7 +481,7 @@ static bool read_line(void *data, Builder *builder, const char *line, size_t len
             read_tag(state, builder, name, at);
         else if (*at)
             read_cut_tag(state, builder, name, at);
-        else if (find_element(name, (size_t)(end_of_name(name) - name)))
+        else if (find_element(name, (size_t)(xml_end_of_name(name) - name)))
             state->split_tag = g_string_new(name);
     }
     return has_tag && state->recognised;

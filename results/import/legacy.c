@@ -7,6 +7,7 @@
  * and "->", with a stack of open brackets, and reads the figures backwards from them. A bracket
  * that HotSpot is not known to keep open ends with its line. The pause is the length that closes
  * the record's own bracket, and the heap is the last sizes directly inside it. */
+#include "results/import/legacy_brackets.h"
 #include "results/import/legacy_header.h"
 #include "results/import/legacy_stamp.h"
 #include "results/import/lines.h"
@@ -17,17 +18,6 @@
 #define MOST_BRACKETS 16
 /* Of "USED(COMMITTED)-". */
 #define LONGEST_SIZE 48
-
-typedef enum {
-    BRACKET_OTHER,
-    BRACKET_RECORD,
-    BRACKET_INNER_RECORD, /* the young collection that CMS can run inside its remark */
-    BRACKET_PHASE,
-    BRACKET_YOUNG,
-    BRACKET_OLD,
-    BRACKET_PS_YOUNG, /* Parallel's generations have no length of their own */
-    BRACKET_PS_OLD,
-} Bracket;
 
 typedef struct {
     Piece *piece; /* NULL while no record is open */
@@ -120,8 +110,6 @@ static void abandon_record(Legacy *state, Builder *builder, const char *problem,
     }
     record->piece = NULL;
 }
-
-#define NEVER_ENDS "the pause starts and never ends"
 
 static void set_kind(Record *record, const char *kind, bool ends_cycle) {
     record->kind = kind;
@@ -244,76 +232,6 @@ static bool try_record(Line *line, const char *bracket) {
     return true;
 }
 
-typedef struct {
-    const char *prefix;
-    Bracket bracket;
-    const char *collector;
-} BracketName;
-
-static const BracketName *find_bracket(const char *name) {
-    static const BracketName NAMES[] = {
-        {"Times", BRACKET_OTHER, NULL},
-        {"PSYoungGen", BRACKET_PS_YOUNG, "parallel"},
-        {"ParOldGen", BRACKET_PS_OLD, "parallel"},
-        {"PSOldGen", BRACKET_PS_OLD, "parallel"},
-        {"ParNew", BRACKET_YOUNG, "cms"},
-        {"ASParNew", BRACKET_YOUNG, "cms"},
-        {"DefNew", BRACKET_YOUNG, "serial"},
-        {"Tenured", BRACKET_OLD, "serial"},
-        {"Train", BRACKET_OLD, NULL},
-        {"CMS-", BRACKET_OTHER, "cms"},
-        {"CMS Perm", BRACKET_OTHER, "cms"},
-        {"CMS", BRACKET_OLD, "cms"},
-        {"ASCMS-", BRACKET_OTHER, "cms"},
-        {"ASCMS", BRACKET_OLD, "cms"},
-        {"1 CMS-", BRACKET_OTHER, "cms"},
-        {"1 ASCMS-", BRACKET_OTHER, "cms"},
-        {"Rescan", BRACKET_PHASE, NULL},
-        {"grey object rescan", BRACKET_PHASE, NULL},
-        {"root rescan", BRACKET_PHASE, NULL},
-        {"dirty card accumulation", BRACKET_PHASE, NULL},
-        {"dirty card rescan", BRACKET_PHASE, NULL},
-        {"visit unhandled CLDs", BRACKET_PHASE, NULL},
-        {"dirty klass scan", BRACKET_PHASE, NULL},
-        {"weak refs processing", BRACKET_PHASE, NULL},
-        {"class unloading", BRACKET_PHASE, NULL},
-        {"scrub s", BRACKET_PHASE, NULL},
-        {"GC ref-", BRACKET_PHASE, NULL},
-        {"Finalize Marking", BRACKET_PHASE, NULL},
-        {"Unloading class", BRACKET_OTHER, NULL},
-        {"Unloading", BRACKET_PHASE, NULL},
-        {"SoftReference", BRACKET_PHASE, NULL},
-        {"WeakReference", BRACKET_PHASE, NULL},
-        {"FinalReference", BRACKET_PHASE, NULL},
-        {"PhantomReference", BRACKET_PHASE, NULL},
-        {"JNI Weak Reference", BRACKET_PHASE, NULL},
-        {"pre compact", BRACKET_PHASE, NULL},
-        {"marking phase", BRACKET_PHASE, NULL},
-        {"par mark", BRACKET_PHASE, NULL},
-        {"reference processing", BRACKET_PHASE, NULL},
-        {"summary phase", BRACKET_PHASE, NULL},
-        {"adjust roots", BRACKET_PHASE, NULL},
-        {"compaction phase", BRACKET_PHASE, NULL},
-        {"par compact", BRACKET_PHASE, NULL},
-        {"post compact", BRACKET_PHASE, NULL},
-        {"Class Histogram", BRACKET_PHASE, NULL},
-        {"Heap Dump", BRACKET_PHASE, NULL},
-        {"", BRACKET_OTHER, NULL},
-    };
-    const BracketName *found = NAMES;
-    while (*found->prefix && (*found->prefix != *name || !starts_with(name, found->prefix)))
-        found++;
-    return found;
-}
-
-/* DefNew and ParNew can each be paired with Tenured or with CMS. */
-static void refine_collector(JvmRun *run, const BracketName *name) {
-    if (!run->collector || (*name->collector == 'c' && name->bracket != BRACKET_YOUNG))
-        run->collector = name->collector;
-    else if (*run->collector == 'c' && *name->prefix == 'T')
-        run->collector = "parnew";
-}
-
 static void read_cms_phase(Record *record, const char *name) {
     if (starts_with(name, "YG occupancy") && !record->kind) {
         set_kind(record, "remark", true);
@@ -330,10 +248,10 @@ static void open_bracket(Line *line, const char *bracket) {
     if (try_record(line, bracket))
         return;
 
-    const BracketName *known = find_bracket(name);
+    const BracketName *known = bracket_find(name);
     if (record->piece) {
         if (known->collector)
-            refine_collector(&record->piece->run, known);
+            bracket_refine_collector(&record->piece->run, known);
         if (*name == 'Y' || known->collector)
             read_cms_phase(record, name);
         record->may_nest &= known->bracket == BRACKET_OTHER;
@@ -347,11 +265,9 @@ static void open_bracket(Line *line, const char *bracket) {
 }
 
 static const char *back_over_number(const char *line, const char *at) {
-    while (at > line && is_digit(at[-1]))
-        at--;
+    at = back_over_digits(line, at);
     if (at - line >= 2 && (at[-1] == '.' || at[-1] == ',') && is_digit(at[-2]))
-        for (at--; at > line && is_digit(at[-1]);)
-            at--;
+        return back_over_digits(line, at - 1);
     return at;
 }
 

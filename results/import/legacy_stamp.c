@@ -4,12 +4,6 @@
 /* Two threads can each write theirs before either writes its record. */
 #define MOST_STAMPS 6
 
-static const char *back_over_digits(const char *line, const char *at) {
-    while (at > line && is_digit(at[-1]))
-        at--;
-    return at;
-}
-
 /* Returns where the field that ends at `end` starts, or NULL if it is no timestamp. */
 static const char *read_field(const char *line, const char *end, Stamp *stamp) {
     const char *fraction = back_over_digits(line, end);

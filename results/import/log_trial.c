@@ -2,14 +2,10 @@
 
 #include "results/event_writer.h"
 #include "results/import/scan.h"
+#include "results/json_text.h"
 #include "results/record.h"
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-json_t *log_trial_text(const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
 
 /* Writes the samples that come before a time. `next` has no event when there are no more. */
 static void write_samples(EventWriter *writer, const JvmRun *run, FILE *samples, TracePoint *next,
@@ -48,6 +44,7 @@ static gboolean write_events(JvmRun *run, FILE *samples, const char *trial_dir, 
 
 /* The first reason given stands. A NULL reason leaves the fields to be measured. */
 static void put_unknown(json_t *record, const char *const *names, const char *reason) {
+    json_object_update_missing_new(record, json_pack("{s:{}}", "null_reasons"));
     json_t *reasons = json_object_get(record, "null_reasons");
     for (; reason && *names; names++)
         if (!json_object_get(reasons, *names))
@@ -112,6 +109,27 @@ void log_trial_put_pause_sums(json_t *record, const GArray *sums, const GArray *
                 "the log gives sums of pauses, and not each pause");
 }
 
+double log_trial_put_pacing(json_t *record, const GArray *delays, const GArray *pauses,
+                            gint64 most_ns) {
+    g_autoptr(GArray) by_thread_ns = g_array_new(FALSE, TRUE, sizeof(double));
+    double total_ns = 0, worst_ns = 0;
+    for (guint i = 0; i < delays->len; i++) {
+        const PauseSum *delay = &g_array_index(delays, PauseSum, i);
+        g_array_set_size(by_thread_ns, MAX(by_thread_ns->len, (guint)delay->thread + 1));
+        double *thread_ns = &g_array_index(by_thread_ns, double, delay->thread);
+        *thread_ns += (double)delay->total_ns;
+        worst_ns = fmax(worst_ns, *thread_ns);
+        total_ns += (double)delay->total_ns;
+    }
+    if (delays->len == 0)
+        return 0;
+    put_real(record, "gc_time_s",
+             fmin((double)most_ns, (double)pauses_covered_ns(pauses) + worst_ns) / 1e9);
+    put_unknown(record, NAMES("mmu_10ms", "mmu_40ms"),
+                "the log gives sums of stalls, and not each stall");
+    return total_ns;
+}
+
 static void put_times(json_t *record, const JvmRun *run) {
     put_unknown(record,
                 NAMES("pauses", "pause_total_ms", "pause_p50_ms", "pause_p99_ms", "pause_max_ms",
@@ -119,9 +137,8 @@ static void put_times(json_t *record, const JvmRun *run) {
                 run->pauses_unknown);
     put_unknown(record, NAMES("stalls", "stall_total_ms"), run->stalls_unknown);
     put_unknown(record, NAMES("mmu_10ms", "mmu_40ms"), run->timeline_unknown);
-    if (run->pacing->len)
-        put_unknown(record, NAMES("mmu_10ms", "mmu_40ms"),
-                    "the log gives sums of stalls, and not each stall");
+    if (run->clock != LOG_CLOCK_NONE && !run->pauses_unknown)
+        log_trial_put_pacing(record, run->pacing, run->pauses, run->last_ns - run->first_ns);
     if (run->pause_sums->len)
         log_trial_put_pause_sums(record, run->pause_sums, run->pauses);
     if (run->clock != LOG_CLOCK_NONE)
@@ -145,13 +162,13 @@ static json_t *describe_date(const JvmRun *run) {
 static json_t *describe_log(const JvmRun *run) {
     json_t *files = json_array(), *unread = json_array(), *threads = json_array();
     for (guint i = 0; i < run->files->len; i++)
-        json_array_append_new(files, log_trial_text(run->files->pdata[i]));
+        json_array_append_new(files, json_from_text(run->files->pdata[i]));
     for (guint i = 0; i < run->threads->len; i++)
-        json_array_append_new(threads, log_trial_text(run->threads->pdata[i]));
+        json_array_append_new(threads, json_from_text(run->threads->pdata[i]));
     for (guint i = 0; i < run->unread->len; i++) {
         const UnreadLine *line = &g_array_index(run->unread, UnreadLine, i);
         json_array_append_new(unread,
-                              json_pack("{s:o, s:I, s:s}", "file", log_trial_text(line->file),
+                              json_pack("{s:o, s:I, s:s}", "file", json_from_text(line->file),
                                         "line", (json_int_t)line->line, "problem", line->problem));
     }
     double pacing_ns = 0;
@@ -179,7 +196,7 @@ static json_t *flags_of(const JvmRun *run) {
 json_t *log_trial_write(JvmRun *run, const char *id, const char *source, guint rep,
                         const char *trial_dir, GError **error) {
     json_auto_t *fields = json_pack("{s:s, s:I, s:o}", "id", id, "rep", (json_int_t)rep, "source",
-                                    log_trial_text(source));
+                                    json_from_text(source));
     return log_trial_write_watched(run, fields, NULL, trial_dir, error);
 }
 

@@ -16,9 +16,12 @@ json_t *log_trial_write(JvmRun *run, const char *id, const char *source, guint r
 json_t *log_trial_write_watched(JvmRun *run, json_t *fields, FILE *samples, const char *trial_dir,
                                 GError **error);
 
-/* A file's name or other bytes of the user's, as a JSON string. */
-json_t *log_trial_text(const char *text);
+/* Shenandoah stalls allocating threads in many short waits, and logs each thread's sum after each
+ * cycle. Where they lie is unknown, so GC time takes those of the thread that waited longest. Sets
+ * `gc_time_s`, to `most_ns` at most, and makes MMU null. Returns the sum over all threads. */
+double log_trial_put_pacing(json_t *record, const GArray *delays, const GArray *pauses,
+                            gint64 most_ns);
 
-/* Metronome's quanta count as pauses, but can't be rows of pauses.csv. Sets the pause measures of a
- * record that has `null_reasons`, from arrays of PauseSum and Pause. */
+/* Metronome's quanta count as pauses, but can't be rows of pauses.csv. Sets a record's pause
+ * measures from arrays of PauseSum and Pause. */
 void log_trial_put_pause_sums(json_t *record, const GArray *sums, const GArray *pauses);

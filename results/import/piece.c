@@ -5,6 +5,7 @@
 #define PAUSE_DISORDER_NS (2 * NS_PER_MS)
 
 const char UNREAD_PAUSES[] = "some of the log's pauses could not be read";
+const char NEVER_ENDS[] = "the pause starts and never ends";
 const char STALL[] = "stall";
 const char RELOCATION_STALL[] = "relocation stall";
 

@@ -84,4 +84,5 @@ gint64 builder_time(Builder *builder, const char *format, Stamp stamp, bool of_p
 void builder_unread(Builder *builder, const char *format, guint64 line, const char *problem,
                     bool at_edge);
 
-extern const char UNREAD_PAUSES[];
+/* Why a timeline is unknown, and why a line is unread. */
+extern const char UNREAD_PAUSES[], NEVER_ENDS[];

@@ -39,6 +39,12 @@ static inline const char *skip_spaces(const char *at) {
     return at;
 }
 
+static inline const char *back_over_digits(const char *line, const char *at) {
+    while (at > line && is_digit(at[-1]))
+        at--;
+    return at;
+}
+
 /* What follows the first `text` in `line`, or NULL. */
 static inline const char *find_after(const char *line, const char *text) {
     const char *found = strstr(line, text);

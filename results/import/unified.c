@@ -102,8 +102,7 @@ static void begin_pause(const Line *line, const PauseName *name) {
     if (is_inside_open_pause(line, name))
         return;
     abandon_open_pause(piece);
-    piece->open_pause =
-        (UnreadLine){line->builder->file, line->builder->line, "the pause starts and never ends"};
+    piece->open_pause = (UnreadLine){line->builder->file, line->builder->line, NEVER_ENDS};
     piece->open_sequence = line->sequence;
 }
 

@@ -120,8 +120,25 @@ static void stalls_are_not_pauses(void **state) {
 
     g_autoptr(Imported) paced = fixture("unified-shenandoah.log");
     expect(paced, "log.pacing_ms", 12, 0);
+    expect(paced, "gc_time_s", 0.3003 + 0.012, 1e-9);
     expect(paced, "stalls", NAN, 0);
     expect(paced, "mmu_10ms", NAN, 0);
+}
+
+static void gc_time_has_the_pacing_of_the_worst_thread(void **state) {
+    g_autoptr(Imported) log =
+        IMPORTED("paced.log", "[0.003s][info][gc] Using Shenandoah\n"
+                              "[0.500s][info][gc] GC(0) Pause Init Mark 1.000ms\n"
+                              "[0.701s][info][gc,stats] Allocation pacing accrued:\n"
+                              "[0.701s][info][gc,stats]      12 of   700 ms (  1.7%): first\n"
+                              "[0.701s][info][gc,stats]      20 of   700 ms (  2.9%): second\n"
+                              "[0.701s][info][gc,stats]      32 of   700 ms (  4.6%): <total>\n"
+                              "[0.901s][info][gc,stats] Allocation pacing accrued:\n"
+                              "[0.901s][info][gc,stats]      15 of   200 ms (  7.5%): first\n"
+                              "[0.901s][info][gc,stats]      15 of   200 ms (  7.5%): <total>\n");
+    expect(log, "log.pacing_ms", 47, 0);
+    expect(log, "gc_time_s", 0.001 + 0.027, 1e-9);
+    expect(log, "stw_wall_s", 0.001, 1e-9);
 }
 
 static void only_a_relocation_stall_is_part_of_another(void **state) {
@@ -281,6 +298,7 @@ int main(void) {
         cmocka_unit_test(own_logs_give_their_pauses),
         cmocka_unit_test(traces_have_the_generations),
         cmocka_unit_test(stalls_are_not_pauses),
+        cmocka_unit_test(gc_time_has_the_pacing_of_the_worst_thread),
         cmocka_unit_test(only_a_relocation_stall_is_part_of_another),
         cmocka_unit_test(jrockit_names_the_threads_that_waited),
         cmocka_unit_test(what_a_log_cannot_tell_is_null_with_a_reason),

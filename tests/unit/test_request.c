@@ -8,6 +8,7 @@
 
 #include "harness/request.h"
 #include "harness/workers.h"
+#include "results/json_text.h"
 
 static Request *read_suite(const char *text, const Flags *flags, GError **error) {
     g_autoptr(json_t) saved = json_pack("{s:s, s:o, s:s}", "suite", "s.ini", "suite_text",

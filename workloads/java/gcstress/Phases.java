@@ -5,7 +5,11 @@ import java.util.Arrays;
 /** A trace's phases, scaled for one thread, and a cursor that goes round them. */
 final class Phases extends Padded {
     static final long WHOLE_SCALE = 1_000_000;
-    private static final int NUMBERS = 7, RATES = 3, STEPS = 4096;
+    /** The numbers of a phase, as in workloads/phases.h. From FLIGHT on they are sizes. */
+    private static final int TICKS = 0, ALLOCATED = 1, KEPT = 2, FLIGHT = 3, SPAN = 4;
+
+    private static final int FIRST_LIVE = 5, LAST_LIVE = 6, NUMBERS = 7;
+    private static final int STEPS = 4096;
 
     private final long[] numbers;
     private int first;
@@ -16,37 +20,38 @@ final class Phases extends Padded {
         String[] words = work.text("workload.trace").split("\\D");
         numbers = Arrays.stream(words).mapToLong(Long::parseLong).toArray();
         for (int i = 0; i < numbers.length; i++) {
-            long scale = work.number(i % NUMBERS == 0 ? "workload.time" : "workload.size");
+            long scale = work.number(i % NUMBERS == TICKS ? "workload.time" : "workload.size");
             numbers[i] = (numbers[i] * scale + WHOLE_SCALE / 2) / WHOLE_SCALE;
-            if (i % NUMBERS >= RATES) {
+            if (i % NUMBERS >= FLIGHT) {
                 numbers[i] = Math.min(numbers[i] * 1024 / sharers, mostBytes);
             }
         }
     }
 
     private long ticks() {
-        return Math.max(numbers[first], 1);
+        return Math.max(numbers[first + TICKS], 1);
     }
 
     long tickBytes() {
-        return numbers[first + 1];
+        return numbers[first + ALLOCATED];
     }
 
     long keptBytes() {
-        return numbers[first + 2];
+        return numbers[first + KEPT];
     }
 
     long flightBytes() {
-        return numbers[first + 3];
+        return numbers[first + FLIGHT];
     }
 
     long spanBytes() {
-        return numbers[first + 4];
+        return numbers[first + SPAN];
     }
 
     long liveBytes() {
         long step = tick * STEPS / ticks();
-        return (numbers[first + 5] * (STEPS - step) + numbers[first + 6] * step) / STEPS;
+        long firstBytes = numbers[first + FIRST_LIVE], lastBytes = numbers[first + LAST_LIVE];
+        return (firstBytes * (STEPS - step) + lastBytes * step) / STEPS;
     }
 
     private long most(int place) {
@@ -58,11 +63,11 @@ final class Phases extends Padded {
     }
 
     long mostFlightBytes() {
-        return most(3);
+        return most(FLIGHT);
     }
 
     long mostLiveBytes() {
-        return Math.max(most(5), most(6));
+        return Math.max(most(FIRST_LIVE), most(LAST_LIVE));
     }
 
     void advance(long by) {
