@@ -5,7 +5,7 @@ def places($n): pow(10; $n) as $unit | . * $unit | round / $unit;
 def percent: "\(. * 1000 | floor / 10)%";
 def mib: "\(. / 1048576 | round)M";
 def table($headings): ([$headings, ($headings | map("---"))] + . | .[] | "| " + (map(tostring) | join(" | ")) + " |"), "";
-# What six default quanta leave of a window's 3 ms.
+# The most that six default quanta leave of a window's 3 ms.
 def slack_us: 300;
 def work: [.workload, .structure, .threads, .live_bytes];
 

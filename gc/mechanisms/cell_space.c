@@ -95,6 +95,16 @@ static char *first_gap(const gc_cell_space *space, size_t block) {
     return gc_block_start(&space->blocks, block) + space->first_gaps[block];
 }
 
+size_t gc_cell_space_gap_bytes(const gc_cell_space *space, size_t block) {
+    const char *gap = first_gap(space, block);
+    size_t bytes = 0;
+    for (free_run run = {0, 1}; run.distance_to_next; gap += run.distance_to_next) {
+        run = *(const free_run *)gap;
+        bytes += run.bytes;
+    }
+    return bytes;
+}
+
 static char *find_free_runs(gc_cell_space *space, gc_cell_allocator *allocator, gc_mutator *self,
                             size_t size_class, size_t keep_free) {
     size_t cell_bytes = gc_class_cell_size(size_class);

@@ -252,7 +252,7 @@ static void shift_sizes(gc_config *config) {
 /* Objects of one size, so evenly long-lived that every block has survivors. */
 static void scatter_survivors(gc_mutator *mutator) {
     enum { KEPT_ONE_IN = 24, KEPT_BYTES = 6 * GC_MIB, LIFETIMES = 6 };
-    const size_t slots = KEPT_BYTES / gc_shape_size(0, GARBAGE_BYTES);
+    const size_t slots = KEPT_BYTES / heap->config.threads / gc_shape_size(0, GARBAGE_BYTES);
     gc_handle table = gc_push(mutator, gc_alloc(mutator, SITE_LINK, slots, 0));
     for (size_t i = 0; i < LIFETIMES * slots; i++) {
         gc_ref kept = gc_alloc(mutator, SITE_LINK, 0, GARBAGE_BYTES);
@@ -262,15 +262,43 @@ static void scatter_survivors(gc_mutator *mutator) {
     }
     for (size_t slot = 0; slot < slots; slot++)
         EXPECT(gc_load_word(gc_load(gc_get(table), slot), 0) == slot);
+}
+
+static void expect_no_fallback(void) {
     EXPECT(heard.kinds[GC_CYCLE_LAST_QUANTUM] >= CYCLES && fallbacks() == 0);
 }
 
 /* The first blocks are full. Until a sweep has passed them, the only room is what the last found.
  */
 static void a_sweep_is_slow_to_find_room(gc_config *config) {
+    simulated_bytes_per_ns = 8;
     gc_mutator *mutator = begin(config, 64 * GC_MIB);
     gc_push(mutator, gc_alloc(mutator, SITE_LINK, 0, 24 * GC_MIB));
     scatter_survivors(mutator);
+    expect_no_fallback();
+}
+
+static void *scatter_on_a_thread(void *unused) {
+    gc_mutator *mutator = gc_attach(heap);
+    scatter_survivors(mutator);
+    gc_detach(mutator);
+    return NULL;
+}
+
+static void threads_share_the_room_that_is_left(gc_config *config) {
+    enum { THREADS = 3 };
+    simulate_clock(config);
+    config->cpus = 2;
+    heap = create_heap(config, 64 * GC_MIB, 1 + THREADS);
+    gc_mutator *holder = gc_attach(heap);
+    gc_push(holder, gc_alloc(holder, SITE_LINK, 0, 24 * GC_MIB));
+    gc_block(holder);
+    pthread_t ids[THREADS];
+    for (unsigned i = 0; i < THREADS; i++)
+        EXPECT(pthread_create(&ids[i], NULL, scatter_on_a_thread, NULL) == 0);
+    for (unsigned i = 0; i < THREADS; i++)
+        pthread_join(ids[i], NULL);
+    expect_no_fallback();
 }
 
 /* Cycles follow one another closely, and a block that is emptied is lost for a whole one. */
@@ -279,6 +307,7 @@ static void no_block_can_be_spared(gc_config *config) {
     gc_mutator *mutator = begin(config, 64 * GC_MIB);
     build_table(mutator, GC_MIB);
     scatter_survivors(mutator);
+    expect_no_fallback();
 }
 
 /* No 2M are free in a row. Each piece of the array is of the size of those that were dropped. */
@@ -353,6 +382,8 @@ int main(void) {
         OF_DESIGNS(shift_sizes, PASSED, "metronome"),
         OF_DESIGNS(shift_sizes, RAN_OUT, "metronome defrag=off"),
         OF_DESIGNS(a_sweep_is_slow_to_find_room, PASSED, "metronome quantum=20000",
+                   "metronome quantum=20000 defrag=off"),
+        OF_DESIGNS(threads_share_the_room_that_is_left, PASSED,
                    "metronome quantum=20000 defrag=off"),
         OF_DESIGNS(no_block_can_be_spared, PASSED, "metronome quantum=20000"),
         OF_DESIGNS(a_large_array_needs_no_contiguous_space, PASSED, "metronome defrag=off"),

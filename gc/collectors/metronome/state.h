@@ -49,6 +49,7 @@ typedef struct metronome_heap {
     gc_cell_allocator copies;
     /* The blocks that the last sweep listed and no mutator took, highest first. */
     gc_block_list left_over[GC_CLASS_COUNT];
+    size_t unswept_bytes; /* dead, in those that mutators have taken during this sweep */
     pthread_mutex_t left_over_lock;
     /* Relaxed: they are counts, and the end of a task publishes what its threads swept. */
     _Alignas(GC_CACHE_LINE_BYTES) _Atomic size_t first_unclaimed;

@@ -36,7 +36,7 @@ void metronome_begin_sweep(metronome_heap *heap, size_t black_bytes) {
     for (size_t size_class = 0; size_class < GC_CLASS_COUNT; size_class++)
         atomic_store_explicit(&heap->supply_bytes[size_class], 0, memory_order_relaxed);
     heap->total_demand_bytes = 0;
-    heap->emptied_blocks = 0;
+    heap->emptied_blocks = heap->unswept_bytes = 0;
     heap->first_unclaimed = 0;
     heap->free_bytes_at_sweep = metronome_free_bytes(heap);
     heap->spare_bytes = pacer_spare_bytes(&heap->pacer, heap->free_bytes_at_sweep, black_bytes);
@@ -57,6 +57,9 @@ bool metronome_list_left_over(metronome_heap *heap, size_t size_class) {
     if (is_unswept) {
         size_t block = gc_block_list_pop(&heap->space.blocks, list);
         heap->space.notes[block] = heap->epoch;
+        heap->unswept_bytes +=
+            GC_BLOCK_BYTES - gc_cell_space_gap_bytes(&heap->space, block) -
+            gc_cell_space_marked_cells(&heap->space, block) * gc_class_cell_size(size_class);
         clear_marks(heap, block);
         gc_block_list_push(&heap->space.blocks, &heap->space.partly_live[size_class], block);
     }
@@ -105,7 +108,7 @@ static size_t surplus_bytes(const metronome_heap *heap, size_t size_class) {
 }
 
 size_t metronome_stranded_bytes(const metronome_heap *heap) {
-    size_t bytes = heap->emptied_blocks * GC_BLOCK_BYTES;
+    size_t bytes = heap->emptied_blocks * GC_BLOCK_BYTES + heap->unswept_bytes;
     for (size_t size_class = 0; size_class < GC_CLASS_COUNT; size_class++)
         bytes += surplus_bytes(heap, size_class);
     return bytes;
