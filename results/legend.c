@@ -106,7 +106,7 @@ char *legend_value(Legend *legend, const Configuration *configuration, const cha
     } else if (field->rests_on_gc_time && trial_is(configuration->settings, "gc_time_estimated")) {
         legend_note(legend, "~: estimated from a sample; compare it only with other estimates");
         return g_strconcat("~", text, NULL);
-    } else if (g_str_has_prefix(metric, "mmu_") &&
+    } else if (g_str_has_prefix(metric, "mmu_") && value > 0 &&
                trial_is(configuration->settings, "mmu_upper_bound")) {
         legend_note(legend, "<: an upper bound; collector threads may share the mutators' CPUs");
         return g_strconcat("<", text, NULL);

@@ -57,6 +57,15 @@ static void assert_summary(const char *path, const char *keys, const char *expec
     assert_rows(rows, keys, expected);
 }
 
+static void an_mmu_of_nothing_is_no_upper_bound(void **state) {
+    FOLDER("a", "{'gc': 'some', 'rate': 9, 'mmu_upper_bound': true, 'mmu_40ms': 0.25}",
+           "{'gc': 'none', 'rate': 9, 'mmu_upper_bound': true, 'mmu_40ms': 0}");
+    g_autofree char *text = summarise("a", FORMAT_TABLE);
+    assert_non_null(strstr(text, "<25.0%"));
+    assert_non_null(strstr(text, " 0%"));
+    assert_null(strstr(text, "<0%"));
+}
+
 static void lbo_follows_the_worked_example(void **state) {
     FOLDER("a", "{'gc': 'a', 'wall_s': 108.33, 'stw_wall_s': 4.46}",
            "{'gc': 'b', 'wall_s': 108.12, 'stw_wall_s': 2.75}",
@@ -230,6 +239,7 @@ static void logs_match_alone_or_by_name(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        scratch_test(an_mmu_of_nothing_is_no_upper_bound),
         scratch_test(lbo_follows_the_worked_example),
         scratch_test(lbo_spans_heaps_but_not_runtimes_or_work),
         scratch_test(a_tie_is_a_range_of_places),
