@@ -251,8 +251,13 @@ size_t gc_cell_space_marked_cells(const gc_cell_space *space, size_t block) {
     return cells;
 }
 
+void gc_cell_space_unmark_block(gc_cell_space *space, size_t block) {
+    memset(space->marks + block * GC_BLOCK_MARK_WORDS, 0,
+           GC_BLOCK_MARK_WORDS * sizeof *space->marks);
+}
+
 static size_t sort_cells(gc_cell_space *space, size_t block, size_t size_class) {
-    uint64_t *marks = space->marks + block * GC_BLOCK_MARK_WORDS;
+    const uint64_t *marks = space->marks + block * GC_BLOCK_MARK_WORDS;
     size_t cell_bytes = gc_class_cell_size(size_class);
     size_t live_cells = gc_cell_space_marked_cells(space, block);
     for (size_t at = 0; space->heap->config.verify && at + cell_bytes <= GC_BLOCK_BYTES;
@@ -268,7 +273,7 @@ static size_t sort_cells(gc_cell_space *space, size_t block, size_t size_class) 
     if (space->swept_in_advance) {
         if (has_room)
             sweep_block(space, block, cell_bytes);
-        memset(marks, 0, GC_BLOCK_MARK_WORDS * sizeof *marks);
+        gc_cell_space_unmark_block(space, block);
     }
     if (has_room)
         gc_block_list_push(&space->blocks, &space->partly_live[size_class], block);

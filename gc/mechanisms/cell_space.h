@@ -52,6 +52,7 @@ void gc_cell_space_sort_all(gc_cell_space *space, gc_mutator *self);
 /* Sorts one block that is in no list, and returns its live bytes. Mutators may be running. */
 size_t gc_cell_space_sort(gc_cell_space *space, size_t block, uint8_t state);
 size_t gc_cell_space_marked_cells(const gc_cell_space *space, size_t block);
+void gc_cell_space_unmark_block(gc_cell_space *space, size_t block);
 /* The room in a listed block, where the space is swept in advance. */
 size_t gc_cell_space_gap_bytes(const gc_cell_space *space, size_t block);
 void gc_cell_space_forget_lists(gc_cell_space *space);

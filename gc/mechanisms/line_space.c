@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define BLOCK_LINES (GC_BLOCK_BYTES / GC_LINE_BYTES)
-#define BLOCK_MARK_BYTES (GC_BLOCK_BYTES / GC_BITMAP_SPAN_BYTES * sizeof(uint64_t))
+#define BLOCK_MARK_BYTES (GC_BLOCK_MARK_WORDS * sizeof(uint64_t))
 
 enum { FEW_HOLES = 4 };
 

@@ -49,6 +49,11 @@ GC_INLINE bool gc_class_is_bare(size_t size_class) {
     return size_class >= GC_CELL_SIZES;
 }
 
+/* The class of the same size that is not bare. */
+GC_INLINE size_t gc_ordinary_class(size_t size_class) {
+    return gc_class_is_bare(size_class) ? size_class - GC_CELL_SIZES : size_class;
+}
+
 GC_INLINE size_t gc_cell_size(size_t size) {
     if (size <= GC_EXACT_CELL_BYTES)
         return size;
@@ -56,8 +61,7 @@ GC_INLINE size_t gc_cell_size(size_t size) {
 }
 
 GC_INLINE size_t gc_class_cell_size(size_t size_class) {
-    if (gc_class_is_bare(size_class))
-        size_class -= GC_CELL_SIZES;
+    size_class = gc_ordinary_class(size_class);
     if (size_class < GC_EXACT_CLASSES)
         return (size_class + 1) * GC_WORD_BYTES;
     size_t step = size_class - GC_EXACT_CLASSES;

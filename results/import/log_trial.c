@@ -111,6 +111,8 @@ void log_trial_put_pause_sums(json_t *record, const GArray *sums, const GArray *
 
 double log_trial_put_pacing(json_t *record, const GArray *delays, const GArray *pauses,
                             gint64 most_ns) {
+    if (delays->len == 0)
+        return 0;
     g_autoptr(GArray) by_thread_ns = g_array_new(FALSE, TRUE, sizeof(double));
     double total_ns = 0, worst_ns = 0;
     for (guint i = 0; i < delays->len; i++) {
@@ -121,8 +123,6 @@ double log_trial_put_pacing(json_t *record, const GArray *delays, const GArray *
         worst_ns = fmax(worst_ns, *thread_ns);
         total_ns += (double)delay->total_ns;
     }
-    if (delays->len == 0)
-        return 0;
     put_real(record, "gc_time_s",
              fmin((double)most_ns, (double)pauses_covered_ns(pauses) + worst_ns) / 1e9);
     put_unknown(record, NAMES("mmu_10ms", "mmu_40ms"),

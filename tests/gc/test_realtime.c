@@ -69,11 +69,23 @@ static uint64_t fallbacks(void) {
     return heard.kinds[GC_CYCLE_FALLBACK] + heard.kinds[GC_CYCLE_FULL_FALLBACK];
 }
 
-static void expect_promise_kept(void) {
+static void expect_no_fallback(void) {
     EXPECT(heard.kinds[GC_CYCLE_LAST_QUANTUM] >= CYCLES && fallbacks() == 0);
+}
+
+static void expect_promise_kept(void) {
+    expect_no_fallback();
     EXPECT(longest_pause_ns() <= MS_NS);
     EXPECT(least_utilization(10 * MS_NS) >= 0.7);
     EXPECT(least_utilization(10 * MS_NS) < 0.75);
+}
+
+static void run_on_threads(void *(*work)(void *), unsigned threads) {
+    pthread_t ids[MOST_THREADS];
+    for (unsigned i = 0; i < threads; i++)
+        EXPECT(pthread_create(&ids[i], NULL, work, NULL) == 0);
+    for (unsigned i = 0; i < threads; i++)
+        pthread_join(ids[i], NULL);
 }
 
 static void *work_on_a_share(void *unused) {
@@ -95,11 +107,7 @@ static void run_threads(gc_config *config, unsigned threads) {
     simulate_clock(config);
     config->cpus = 2;
     heap = create_heap(config, HEAP_BYTES, threads);
-    pthread_t ids[MOST_THREADS];
-    for (unsigned i = 0; i < threads; i++)
-        EXPECT(pthread_create(&ids[i], NULL, work_on_a_share, NULL) == 0);
-    for (unsigned i = 0; i < threads; i++)
-        pthread_join(ids[i], NULL);
+    run_on_threads(work_on_a_share, threads);
     expect_promise_kept();
 }
 
@@ -264,10 +272,6 @@ static void scatter_survivors(gc_mutator *mutator) {
         EXPECT(gc_load_word(gc_load(gc_get(table), slot), 0) == slot);
 }
 
-static void expect_no_fallback(void) {
-    EXPECT(heard.kinds[GC_CYCLE_LAST_QUANTUM] >= CYCLES && fallbacks() == 0);
-}
-
 /* The first blocks are full. Until a sweep has passed them, the only room is what the last found.
  */
 static void a_sweep_is_slow_to_find_room(gc_config *config) {
@@ -293,11 +297,7 @@ static void threads_share_the_room_that_is_left(gc_config *config) {
     gc_mutator *holder = gc_attach(heap);
     gc_push(holder, gc_alloc(holder, SITE_LINK, 0, 24 * GC_MIB));
     gc_block(holder);
-    pthread_t ids[THREADS];
-    for (unsigned i = 0; i < THREADS; i++)
-        EXPECT(pthread_create(&ids[i], NULL, scatter_on_a_thread, NULL) == 0);
-    for (unsigned i = 0; i < THREADS; i++)
-        pthread_join(ids[i], NULL);
+    run_on_threads(scatter_on_a_thread, THREADS);
     expect_no_fallback();
 }
 

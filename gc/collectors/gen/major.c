@@ -110,7 +110,7 @@ static bool holes_would_scatter(const gen_heap *heap) {
 /* Marking in place leaves the starts as they should be; compacting uses the bitmap otherwise. */
 static void find_starts(gen_heap *heap, gc_mutator *self) {
     gc_clear_marks(self, heap->remset.starts,
-                   heap->blocks->count * GC_BLOCK_BYTES / GC_BITMAP_SPAN_BYTES * sizeof(uint64_t));
+                   heap->blocks->count * GC_BLOCK_MARK_WORDS * sizeof(uint64_t));
     for (size_t bit = 0; bit < heap->old_bytes / GC_WORD_BYTES;) {
         uint64_t header = gc_remset_object_at(&heap->remset, bit)->header;
         if (gc_header_slots(header) > 0)

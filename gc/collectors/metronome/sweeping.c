@@ -3,9 +3,8 @@
  * Each size class is due the share of the free memory that it had of recent allocation. Once the
  * sweep has found more free cells for it than that, its sparse blocks are emptied into its other
  * ones. So are those of any class while too little of the free memory is in whole blocks, as far as
- * the next cycle can spare them. The old
- * cells keep forwarding headers, and their blocks are freed by the next cycle, whose marking mends
- * every reference to them.
+ * the next cycle can spare them. The old cells keep forwarding headers, and their blocks are freed
+ * by the next cycle, whose marking mends every reference to them.
  *
  * Stopped threads sweep side by side, and pass over the blocks that are to be emptied. One thread
  * follows and does what they left, so nothing is copied while another block is being swept. */
@@ -24,11 +23,6 @@ enum { CLAIMED_BLOCKS = GC_CACHE_LINE_BYTES };
 void metronome_drop_run(gc_mutator *owner, gc_cell_run *run) {
     owner->granted_bytes -= (uintptr_t)run->end - (uintptr_t)run->cursor;
     *run = (gc_cell_run){0};
-}
-
-static void clear_marks(metronome_heap *heap, size_t block) {
-    memset(heap->space.marks + block * GC_BLOCK_MARK_WORDS, 0,
-           GC_BLOCK_MARK_WORDS * sizeof *heap->space.marks);
 }
 
 void metronome_begin_sweep(metronome_heap *heap, size_t black_bytes) {
@@ -60,7 +54,7 @@ bool metronome_list_left_over(metronome_heap *heap, size_t size_class) {
         heap->unswept_bytes +=
             GC_BLOCK_BYTES - gc_cell_space_gap_bytes(&heap->space, block) -
             gc_cell_space_marked_cells(&heap->space, block) * gc_class_cell_size(size_class);
-        clear_marks(heap, block);
+        gc_cell_space_unmark_block(&heap->space, block);
         gc_block_list_push(&heap->space.blocks, &heap->space.partly_live[size_class], block);
     }
     pthread_mutex_unlock(&heap->left_over_lock);
@@ -153,10 +147,10 @@ static size_t empty_block(metronome_heap *heap, gc_mutator *self, size_t block, 
         gc_poison(&heap->base, object->slots, size - GC_WORD_BYTES);
         bytes += size;
     }
-    clear_marks(heap, block);
+    gc_cell_space_unmark_block(&heap->space, block);
     /* The marker must read these headers, so the block is no longer bare. */
     gc_block_change_state(&heap->space.blocks, block, (uint8_t)(GC_BLOCK_FIRST_CLASS + size_class),
-                          (uint8_t)(GC_BLOCK_FIRST_CLASS + size_class % GC_CELL_SIZES));
+                          (uint8_t)(GC_BLOCK_FIRST_CLASS + gc_ordinary_class(size_class)));
     heap->moved_bytes += bytes;
     heap->emptied_blocks++;
     return bytes / GC_WORD_BYTES;
