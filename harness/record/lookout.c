@@ -8,7 +8,7 @@
 
 #include <unistd.h>
 
-/* A stretch that ends inside a pause waits for the rest, unless it has grown this long. */
+/* A stretch that ends inside a collection waits for the rest, unless it has grown this long. */
 enum { LONGEST_WAITING_BYTES = 1 << 20, READ_BYTES = 65536 };
 
 struct Lookout {
@@ -84,7 +84,8 @@ static bool take_collections(Lookout *self, bool is_last) {
     gc_log_read_bytes(log, "gc.log", self->text->str, self->text->len, NULL);
     const GPtrArray *runs = gc_log_runs(log);
     const JvmRun *run = runs->len ? runs->pdata[0] : NULL;
-    if (run && run->unread_count && !is_last && self->text->len < LONGEST_WAITING_BYTES)
+    if (run && (run->unread_count || run->ends_amid_sizes) && !is_last &&
+        self->text->len < LONGEST_WAITING_BYTES)
         return false;
     if (run && self->origin_ns == NO_TIME)
         self->origin_ns = run->first_ns;

@@ -148,6 +148,7 @@ static void append_facts(JvmRun *run, JvmRun *tail) {
     run->timeline_unknown = run->timeline_unknown ?: tail->timeline_unknown;
     run->has_gap |= tail->has_gap;
     run->has_summed_pauses |= tail->has_summed_pauses;
+    run->ends_amid_sizes = tail->ends_amid_sizes;
     run->last_ns = tail->last_ns;
     if (run->files->pdata[run->files->len - 1] != tail->files->pdata[0])
         g_ptr_array_add(run->files, tail->files->pdata[0]);

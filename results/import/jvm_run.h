@@ -83,6 +83,7 @@ typedef struct {
     gboolean has_gap;             /* collections are missing between first_ns and last_ns */
 
     gboolean has_summed_pauses; /* some of `pauses` are a JRockit collection's several, summed */
+    gboolean ends_amid_sizes; /* the last sizes of generations await their collection's own line */
 
     guint64 unread_count;
     GArray *unread; /* UnreadLine: the first UNREAD_LINES_KEPT */

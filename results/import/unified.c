@@ -451,4 +451,10 @@ static bool read_line(void *state, Builder *builder, const char *start,
     return true;
 }
 
-const Parser UNIFIED_PARSER = {sizeof(Unified), read_line, NULL};
+static void finish(void *data, Builder *builder) {
+    const Unified *state = data;
+    if (state->has_generations)
+        builder->piece->run.ends_amid_sizes = TRUE;
+}
+
+const Parser UNIFIED_PARSER = {sizeof(Unified), read_line, finish};

@@ -1,5 +1,9 @@
 #include "tests/unit/checks.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "harness/record/lookout.h"
 #include "results/traces/diversity.h"
 #include "results/traces/forecast.h"
 #include "results/traces/phases.h"
@@ -144,6 +148,48 @@ static void a_forecast_never_looks_ahead(void **state) {
         major++;
     }
     assert_true(forecaster_majors(whole) >= 10);
+}
+
+/* Serial, promoting 1M every 100 ms into an old space of 8M. Survivors come and go, so the whole
+ * heap's sizes would give another forecast. */
+static char *growing_log(void) {
+    GString *log = g_string_new("[0.003s][info][gc] Using Serial\n");
+    for (int i = 0; i < 27; i++) {
+        int old = i % 9, old_after = (i + 1) % 9, young = 4 + i % 3, young_after = (i + 1) % 3;
+        g_string_append_printf(log,
+                               "[%1$dms][info][gc,heap] GC(%2$d) DefNew: %3$dM(6M)->%4$dM(6M)\n"
+                               "[%1$dms][info][gc,heap] GC(%2$d) Tenured: %5$dM(8M)->%6$dM(8M)\n"
+                               "[%1$dms][info][gc] GC(%2$d) Pause %7$s %8$dM->%9$dM(14M) 1.000ms\n",
+                               100 * (i + 1), i, young, young_after, old, old_after,
+                               old_after ? "Young" : "Full", young + old, young_after + old_after);
+    }
+    return g_string_free(log, FALSE);
+}
+
+static char *forecast_live(const char *log, size_t bytes_at_a_time) {
+    int file = open("gc.log", O_RDWR | O_CREAT | O_TRUNC, 0600);
+    char *forecasts;
+    size_t length;
+    FILE *out = open_memstream(&forecasts, &length);
+    g_autoptr(Lookout) lookout = lookout_new(file, out, 5);
+    const TracePoint sample = {0, "sample", NAN, UNKNOWN, UNKNOWN, UNKNOWN};
+    for (size_t done = 0; done < strlen(log); done += bytes_at_a_time) {
+        assert_true(write(file, log + done, MIN(bytes_at_a_time, strlen(log) - done)) > 0);
+        lookout_update(lookout, &sample);
+    }
+    lookout_update(lookout, NULL);
+    fclose(out);
+    close(file);
+    return forecasts;
+}
+
+static void a_live_forecast_is_the_same_wherever_the_log_is_cut(void **state) {
+    g_autofree char *log = growing_log();
+    g_autofree char *at_once = forecast_live(log, strlen(log));
+    g_autofree char *by_bytes = forecast_live(log, 1);
+    assert_string_equal(at_once, "made_s,forecast_s\n0.900000000,1.700000000\n"
+                                 "1.800000000,2.600000000\n2.700000000,3.500000000\n");
+    assert_string_equal(by_bytes, at_once);
 }
 
 static void without_growth_there_is_no_forecast(void **state) {
@@ -299,6 +345,7 @@ int main(void) {
         cmocka_unit_test(a_steady_program_is_forecast_exactly),
         cmocka_unit_test(a_short_window_follows_a_change_of_pace),
         cmocka_unit_test(a_forecast_never_looks_ahead),
+        scratch_test(a_live_forecast_is_the_same_wherever_the_log_is_cut),
         cmocka_unit_test(without_growth_there_is_no_forecast),
         cmocka_unit_test(a_minor_collection_that_gives_way_to_a_full_one_promotes_nothing),
         cmocka_unit_test(two_cycles_after_the_last_but_one_minor_tell_the_live_size),
