@@ -6,7 +6,16 @@
  * and _count. It may set GC_HAS_FORWARDING and GC_HAS_ARRAYLETS.
  *
  * gc_alloc, gc_poll, gc_idle, gc_collect and gc_block are safepoints: objects may move in them, so
- * only references held in handles survive. Nothing else here is a safepoint. */
+ * only references held in handles survive. Nothing else here is a safepoint.
+ *
+ * Threads may share objects as C11 lets them share memory. The program must order, with a lock or
+ * a release and an acquire, any two accesses to one slot, word or handle of which one is a store.
+ * It must likewise order the making of an object before another thread's first use of it. Barriers
+ * and collections add no race to such a program, and none of these functions is a fence. A thread
+ * that may have to wait for a lock does so between gc_block and gc_unblock.
+ *
+ * A program that races is promised nothing, unlike in Java. On Arm a thread may see a reference
+ * before the object's header, and a barrier may miss one of two stores, so the heap may break. */
 #pragma once
 
 #include "gc/mechanisms/arraylets.h"

@@ -102,10 +102,10 @@ choose_trial() {
     choose_collector
     choose_workload
     pick structure array list treemap
-    pick threads 1 1 2 2 3 8
+    pick threads 1 1 2 2 3 8 12 20 40 64
     pick live 0 200K 2M 6M
     if [[ $workload == replay* ]]; then live=0; fi
-    pick heap 1.3x 2x 3x 5x 512M 512M 1M..1G
+    pick heap 1.3x 2x 3x 5x 512M 512M 1M..1G 512K..1G
     pick stress 0 0 300K 3M
     arguments=(--gc "$gc" --workload "$workload" --threads "$threads" --live "$live" --heap "$heap"
         --seed "$RANDOM" --reps 1 --pretouch off --no-report --timeout 120)
@@ -117,7 +117,7 @@ choose_trial() {
     arguments+=(--count "$count")
     if [[ $stress != 0 ]]; then arguments+=(--stress "$stress"); fi
     # Checking all of a large heap after each of many small collections would take minutes.
-    if ((RANDOM % 2)) && [[ $gc != *=16K* && $gc != *=32K* && $heap != 1M..1G ]]; then
+    if ((RANDOM % 2)) && [[ $gc != *=16K* && $gc != *=32K* && $heap != *..* ]]; then
         arguments+=(--verify)
     fi
     if ((threads == 1 && RANDOM % 2)); then arguments+=(--gc-cpus all); fi
@@ -132,7 +132,7 @@ while ((SECONDS < seconds)); do
     status=$(jq --raw-output .status "$scratch/out/trials.jsonl" 2>/dev/null) || status=refused
     tally[${status:=refused}]=$((${tally[$status]:-0} + 1))
     ample=false
-    if [[ $heap == 512M || $heap == 1M..1G ]]; then ample=true; fi
+    if [[ $heap == 512M || $heap == *..* ]]; then ample=true; fi
     if [[ $status != ok && $status != skipped && ($status != oom || $ample == true) ]]; then
         faults=$((faults + 1))
         echo "gcstress run ${arguments[*]}"

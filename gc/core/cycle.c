@@ -54,7 +54,7 @@ static void keep_room(gc_heap *heap) {
     gc_usage usage = heap->config.collector->usage(heap);
     double wanted = (double)usage.used_bytes * 100 / (100 - GC_GROW_TO_FREE_PERCENT);
     if (wanted > (double)usage.usable_bytes)
-        grow(heap, wanted / (double)gc_max(usage.usable_bytes, heap->page_bytes));
+        grow(heap, wanted / (double)gc_max(usage.usable_bytes, 1));
 }
 
 bool gc_heap_is_thrashing(gc_heap *heap, gc_usage usage, uint64_t allocated_bytes, bool ran_out) {

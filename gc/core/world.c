@@ -96,8 +96,12 @@ void gc_world_arm(gc_mutator *self) {
         atomic_store(&self->limit, 0);
 }
 
-/* Relaxed, so that the stores overlap. */
+/* The stores are relaxed, so that they overlap. The fence orders them after the request, and pairs
+ * with gc_world_arm: a thread that missed the request stored its limit before these zeros. Without
+ * it, Arm may let a zero arrive first and be overwritten, and a thread that only polls never stops.
+ */
 static void zero_limits(gc_heap *heap) {
+    atomic_thread_fence(memory_order_seq_cst);
     for (unsigned i = 0; i < heap->config.threads; i++)
         atomic_store_explicit(&gc_mutator_at(heap, i)->limit, 0, memory_order_relaxed);
 }

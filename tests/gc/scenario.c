@@ -13,11 +13,13 @@ enum { HANG_SECONDS = 240 };
 hearsay heard;
 uint64_t seed;
 static outcome expected_outcome;
+static bool may_shrink; /* as only an outside collector's heap does */
 
 static void on_paused(const gc_pause *pause) {
     EXPECT(pause->start_ns >= heard.last.end_ns && pause->end_ns >= pause->start_ns);
     EXPECT(pause->heap.after_bytes <= pause->heap.before_bytes);
     EXPECT(pause->heap.committed_bytes <= pause->heap.max_bytes);
+    EXPECT(pause->heap.committed_bytes >= heard.last.heap.committed_bytes || may_shrink);
     EXPECT(pause->young.after_bytes <= pause->heap.after_bytes);
     EXPECT(pause->young.before_bytes <= pause->heap.before_bytes);
     heard.pauses++;
@@ -124,6 +126,7 @@ gc_heap *create_heap(gc_config *config, size_t bytes, unsigned threads) {
     config->max_bytes = collects(config) ? bytes : 2048 * GC_MIB;
     if (config->min_bytes == 0)
         config->min_bytes = config->max_bytes;
+    may_shrink = config->collector->outside;
     config->threads = threads;
     if (config->cpus == 0)
         config->cpus = threads;

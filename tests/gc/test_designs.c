@@ -131,6 +131,16 @@ static void counting_frees_the_old_without_a_trace(gc_config *config) {
     EXPECT(heard.last.heap.after_bytes == LINK_SIZE && statistic(heap, "backup_traces") == 0);
 }
 
+/* Each size holds a run of cells that has been granted and is hardly used. */
+static void an_epoch_is_of_bytes_allocated(gc_config *config) {
+    const size_t epoch_bytes = 64 * GC_KIB;
+    start(config, 16 * GC_MIB);
+    for (size_t i = 0; heard.pauses < 100; i++)
+        gc_alloc(mutator, SITE_GARBAGE, 0, 8 + i % 12 * 8);
+    uint64_t mean_bytes = gc_heap_totals(heap).allocated_bytes / heard.pauses;
+    EXPECT(mean_bytes >= epoch_bytes && mean_bytes < epoch_bytes / 4 * 5);
+}
+
 static void make_cycles(gc_config *config) {
     start(config, 4 * GC_MIB);
     for (size_t i = 0; i < 16 * GC_MIB / LINK_SIZE; i++) {
@@ -297,6 +307,7 @@ int main(void) {
         OF_DESIGNS(older_first_leaves_the_youngest_alone, PASSED, "older-first"),
         OF_DESIGNS(cycles_across_increments_take_a_full_collection, PASSED, "older-first"),
         OF_DESIGNS(counting_frees_the_old_without_a_trace, PASSED, "refcount"),
+        OF_DESIGNS(an_epoch_is_of_bytes_allocated, PASSED, "refcount epoch=65536"),
         OF_DESIGNS(make_cycles, PASSED, "refcount"),
         OF_DESIGNS(make_cycles, RAN_OUT, "refcount cycles=off"),
         OF_DESIGNS(a_stuck_count_is_mended_by_the_trace, PASSED, "refcount"),

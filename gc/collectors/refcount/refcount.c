@@ -12,6 +12,8 @@
 
 /* Storing without allocating would grow the logs for ever. */
 #define FULL_LOG_BYTES GC_MIB
+/* With the default epoch, a look is due only when a block's worth of cells has run out anyway. */
+enum { LOOKS_PER_EPOCH = 16 };
 
 enum { OPTION_CYCLES, OPTION_EPOCH };
 enum { CYCLES_ON, CYCLES_OFF };
@@ -50,22 +52,36 @@ static void count_finalizable(gc_mutator *mutator, gc_ref ref) {
     gc_buffer_push_ref(mutator->heap, &((counting_mutator *)mutator)->increments, ref);
 }
 
+/* Granted bytes are never fewer than allocated ones, and are quicker to read. */
+static bool epoch_is_over(const gc_mutator *mutator) {
+    uint64_t end_bytes = ((const counting_mutator *)mutator)->allocated_at_pause_bytes +
+                         mutator->heap->config.options[OPTION_EPOCH].number;
+    return mutator->granted_bytes >= end_bytes && gc_mutator_allocated_bytes(mutator) >= end_bytes;
+}
+
+/* A thread with a long run of each size could otherwise go far past the end of a short epoch. */
+static void shorten_fast_path(const gc_mutator *mutator, gc_cell_run *run, size_t cell_bytes) {
+    size_t step_bytes = mutator->heap->config.options[OPTION_EPOCH].number / LOOKS_PER_EPOCH;
+    run->limit = run->cursor +
+                 gc_min((size_t)(run->limit - run->cursor), step_bytes / cell_bytes * cell_bytes);
+}
+
 static gc_object *allocate(gc_mutator *mutator, size_t size) {
     counting_heap *heap = (counting_heap *)mutator->heap;
     counting_mutator *self = (counting_mutator *)mutator;
-    const gc_cell_run *run =
-        size > GC_MAX_CELL_BYTES ? NULL : &self->cells.cells.runs[gc_size_class(size)];
-    if (run && run->cursor != run->end)
-        return gc_cell_space_allocate(&heap->space, mutator, size);
-    if (mutator->granted_bytes - self->granted_at_pause_bytes >=
-        heap->base.config.options[OPTION_EPOCH].number)
+    if (epoch_is_over(mutator))
         return NULL;
+    gc_cell_run *run =
+        size > GC_MAX_CELL_BYTES ? NULL : &self->cells.cells.runs[gc_size_class(size)];
+    bool starts_run = !run || run->cursor == run->end;
     gc_object *object = gc_cell_space_allocate(&heap->space, mutator, size);
-    if (object) {
+    if (object && starts_run) {
         size_t step_bytes = gc_cell_physical_size(size);
         *(new_run *)gc_buffer_push(&heap->base, &self->new_runs, sizeof(new_run)) =
             (new_run){(char *)object, run ? run->end : (char *)object + step_bytes, step_bytes};
     }
+    if (object && run)
+        shorten_fast_path(mutator, run, gc_cell_size(size));
     return object;
 }
 
@@ -76,7 +92,8 @@ static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     heap->allocated_at_pause_bytes = allocated_bytes;
     counting_run_epoch(heap, self);
     for (unsigned i = 0; i < heap->base.config.threads; i++)
-        mutator_at(heap, i)->granted_at_pause_bytes = gc_mutator_at(&heap->base, i)->granted_bytes;
+        mutator_at(heap, i)->allocated_at_pause_bytes =
+            gc_mutator_allocated_bytes(gc_mutator_at(&heap->base, i));
 
     if (effort != GC_EFFORT_USUAL && heap->base.config.options[OPTION_CYCLES].number == CYCLES_ON) {
         counting_trace(heap, self);

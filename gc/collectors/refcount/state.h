@@ -20,7 +20,7 @@ typedef struct counting_mutator {
     gc_buffer increments, decrements; /* of gc_ref */
     gc_buffer held;                   /* of gc_ref: counted until the next pause */
     gc_buffer new_runs;
-    uint64_t granted_at_pause_bytes;
+    uint64_t allocated_at_pause_bytes;
 
     gc_buffer touched; /* of size_t: the blocks that this thread is to sort */
     size_t freed_bytes;
