@@ -53,6 +53,8 @@ ticks(scale, unit, from, to, room) = \
 whisker(c, from, to) = column(strcol(c) eq 'NaN' || column(c) < from || column(c) > to ? 2 : c)
 # Where an interval that ends at v leaves the axis, if it does.
 overrun(v, from, to) = v > to ? 0.9999 * to : v < from ? 1.0001 * from : NaN
+# The value, as the start of an arrow to there. gnuplot 6 draws a vector whose length alone is NaN.
+arrow_start(c, from, to) = column(c) > to || column(c) < from ? column(2) : NaN
 
 # The commands that set up an axis.
 axis(xy, scale, unit, from, to, room) = sprintf('unset logscale %s; set %srange [%.12g:%.12g]; ', \

@@ -6,7 +6,8 @@ intervals = "data skip 1 index p-1 \
     using 2:1:(whisker(3, x_from, x_to)):(whisker(4, x_from, x_to)):(colour($1)) \
     with xerrorbars lc rgb variable lw 0.9 pt -1, \
   for [end = 3 : 4] data skip 1 index p-1 \
-    using 2:1:(overrun(column(end), x_from, x_to) - $2):(0):(colour($1)) \
+    using (arrow_start(end, x_from, x_to)):1:(overrun(column(end), x_from, x_to) - $2):(0): \
+      (colour($1)) \
     with vectors head size screen arrow_head, 25 fixed lc rgb variable lw 0.9, "
 values = "data skip 1 index p-1 using 2:1:(backing(pen_point[int($1)])) \
     with points pt variable lc rgb 'white' ps marker, \
