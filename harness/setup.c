@@ -7,7 +7,8 @@
 bool setup_make(Setup *setup, const Request *request, PlanPurpose purpose, const json_t *earlier,
                 GError **error) {
     setup->machine = topology_load(error);
-    if (!setup->machine || !topology_require_this_machine(setup->machine, error))
+    bool dry_run = section_number(request_run(request), OPTION_DRY_RUN) != 0;
+    if (!setup->machine || (!dry_run && !topology_require_this_machine(setup->machine, error)))
         return false;
     const Setting *events = request_run(request)->settings[OPTION_EVENTS];
     setup->events = events_plan(events->text, "", value_nearest, error);
@@ -23,6 +24,8 @@ bool setup_make(Setup *setup, const Request *request, PlanPurpose purpose, const
 
 bool setup_review(const Setup *setup, const Request *request, GError **error) {
     g_autoptr(GPtrArray) checks = *setup->events ? event_check_plan(setup->events) : NULL;
+    if (checks)
+        event_check_excuse_defaults(checks, request_run(request)->settings[OPTION_EVENTS]->text);
     g_autofree char *problems = checks ? event_check_problems(checks) : NULL;
     if (problems && section_number(request_run(request), OPTION_REQUIRE_COUNTERS))
         return value_error(error, "--require-counters: %s", problems);

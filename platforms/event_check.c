@@ -1,5 +1,6 @@
 #include "platforms/event_check.h"
 
+#include "platforms/events.h"
 #include "platforms/pmu.h"
 #include "platforms/probes/counter_thread.h"
 #include "platforms/probes/kernel_file.h"
@@ -41,6 +42,7 @@ static void explain(event_check *check, const char *root, const counter_event *e
         return;
     }
     check->reason = g_strdup(sum.reason);
+    check->cpu_lacks_it = sum.error == ENOENT || sum.error == EINVAL || sum.error == EOPNOTSUPP;
     if (forbidden)
         check->remedy = permission_remedy(root, event);
     else if (sum.error == EBUSY)
@@ -48,7 +50,7 @@ static void explain(event_check *check, const char *root, const counter_event *e
                                  "with `sudo sysctl kernel.nmi_watchdog=0`");
     else if (sum.error == EMFILE)
         check->remedy = g_strdup("raise the hard limit on open files (`ulimit -Hn`)");
-    else if (sum.error == ENOENT || sum.error == EINVAL || sum.error == EOPNOTSUPP)
+    else if (check->cpu_lacks_it)
         check->remedy = g_strdup("choose another from `gcstress platform --events`");
 }
 
@@ -96,6 +98,19 @@ GPtrArray *event_check_plan_on(const counter_kernel *kernel, const char *root, c
 
 GPtrArray *event_check_plan(const char *plan) {
     return event_check_plan_on(&counter_kernel_linux, "", plan);
+}
+
+void event_check_excuse_defaults(GPtrArray *checks, const char *list) {
+    bool pmu_works = false;
+    for (guint i = 0; i < checks->len; i++) {
+        const event_check *check = checks->pdata[i];
+        pmu_works |= g_str_equal(check->name, "cycles") && !check->reason;
+    }
+    for (guint i = checks->len; pmu_works && i-- > 0;) {
+        const event_check *check = checks->pdata[i];
+        if (check->cpu_lacks_it && !events_list_names(list, check->name))
+            g_ptr_array_remove_index(checks, i);
+    }
 }
 
 static bool fail_alike(const event_check *a, const event_check *b) {

@@ -48,9 +48,14 @@ const events_short_name *events_short_name_at(size_t index) {
     return index < G_N_ELEMENTS(short_events) ? &short_events[index].about : NULL;
 }
 
+/* Demand loads that were filled from local or remote memory. Every Zen has this event, and the
+ * kernel offers none for the last-level cache, which has a PMU of its own there. */
+#define ZEN_FILLS_FROM_MEMORY 0x4843
+enum { FIRST_ZEN_FAMILY = 0x17 };
+
 typedef struct {
     const GArray *cores; /* of pmu_core */
-    bool intel;
+    bool intel, zen;
     events_nearest *nearest;
     GHashTable *names; /* those in the plan, in lower case */
     GString *plan;
@@ -137,6 +142,18 @@ static unsigned cut_modes(char *name) {
     return COUNTER_EXCLUDE_KERNEL;
 }
 
+/* On Intel the kernel's "cache misses" is the architectural last-level event, which every model
+ * has. On AMD and Arm it counts a nearer cache. */
+static void choose_last_level_event(const planner *planning, counter_encoding *event) {
+    if (planning->intel) {
+        event->type = PERF_TYPE_HARDWARE;
+        event->config = PERF_COUNT_HW_CACHE_MISSES;
+    } else if (planning->zen) {
+        event->type = PERF_TYPE_RAW;
+        event->config = ZEN_FILLS_FROM_MEMORY;
+    }
+}
+
 static bool encode_short_name(const planner *planning, const char *name, counter_encoding *event) {
     g_autofree char *bare = g_strdup(name);
     *event = (counter_encoding){.excluded = cut_modes(bare)};
@@ -145,13 +162,8 @@ static bool encode_short_name(const planner *planning, const char *name, counter
             continue;
         event->type = short_events[i].type;
         event->config = short_events[i].config;
-        /* On Intel the kernel's "cache misses" is the architectural last-level event, which every
-         * model has. On AMD and Arm it counts a nearer cache. */
-        if (planning->intel && event->type == PERF_TYPE_HW_CACHE &&
-            event->config == READ_MISSES_CONFIG(LL)) {
-            event->type = PERF_TYPE_HARDWARE;
-            event->config = PERF_COUNT_HW_CACHE_MISSES;
-        }
+        if (event->type == PERF_TYPE_HW_CACHE && event->config == READ_MISSES_CONFIG(LL))
+            choose_last_level_event(planning, event);
         return true;
     }
     return false;
@@ -259,6 +271,15 @@ static GPtrArray *split_items(const char *list) {
     return items;
 }
 
+bool events_list_names(const char *list, const char *name) {
+    g_autoptr(GPtrArray) items = split_items(list);
+    for (guint i = 0; i < items->len; i++)
+        if (g_ascii_strcasecmp(items->pdata[i], name) == 0 ||
+            g_ascii_strcasecmp(g_strdelimit(items->pdata[i], "_", '-'), name) == 0)
+            return true;
+    return false;
+}
+
 char *events_plan(const char *list, const char *root, events_nearest *nearest, GError **error) {
     g_autoptr(GPtrArray) items = split_items(list ? list : "default");
     if (items->len == 0) {
@@ -275,14 +296,17 @@ char *events_plan(const char *list, const char *root, events_nearest *nearest, G
                     "this CPU is past the limit of %d kinds of core (try none)", COUNTER_MAX_KINDS);
         return NULL;
     }
-    char vendor[KERNEL_LINE_BYTES];
+    char vendor[KERNEL_LINE_BYTES] = "";
+    uint64_t family = 0;
+    kernel_file_text(root, "/proc/cpuinfo", "vendor_id", vendor);
+    kernel_file_number(root, "/proc/cpuinfo", "cpu family", 0, &family);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) plan = g_string_new(NULL);
     g_string_printf(plan, "%x", MAX(cores->len, 1));
     planner planning = {
         .cores = cores,
-        .intel = kernel_file_text(root, "/proc/cpuinfo", "vendor_id", vendor) &&
-                 g_str_equal(vendor, "GenuineIntel"),
+        .intel = g_str_equal(vendor, "GenuineIntel"),
+        .zen = g_str_equal(vendor, "AuthenticAMD") && family >= FIRST_ZEN_FAMILY,
         .nearest = nearest,
         .names = names,
         .plan = plan,

@@ -14,6 +14,9 @@ typedef const char *events_nearest(const char *unknown, const char *const *names
  * option or suite key. `root` is where /sys is found: "" outside tests. */
 char *events_plan(const char *list, const char *root, events_nearest *nearest, GError **error);
 
+/* False for an event of the plan that only "default" brought in. */
+bool events_list_names(const char *list, const char *name);
+
 typedef struct {
     const char *name;
     const char *help;

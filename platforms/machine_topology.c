@@ -1,3 +1,4 @@
+#include "platforms/arm_names.h"
 #include "platforms/machine_facts.h"
 
 json_t *fact_text(const char *text) {
@@ -23,7 +24,12 @@ static json_t *info_above_first_cpu(const fact_source *source, const char *name)
 }
 
 json_t *fact_cpu(const fact_source *source) {
-    return info_above_first_cpu(source, "CPUModel");
+    json_auto_t *implementer = info_above_first_cpu(source, "CPUImplementer");
+    json_auto_t *part = info_above_first_cpu(source, "CPUPart");
+    if (!implementer || !part)
+        return info_above_first_cpu(source, "CPUModel");
+    g_autofree char *name = arm_cpu_name(json_string_value(implementer), json_string_value(part));
+    return fact_text(name);
 }
 
 json_t *fact_architecture(const fact_source *source) {

@@ -47,11 +47,16 @@ static const char *kind_info(hwloc_topology_t hwloc, unsigned kind, const char *
     return NULL;
 }
 
+/* As in IntelAtom, IntelLowPower and AMDEfficiency. */
+static bool is_small_core(const char *type) {
+    return g_regex_match_simple("(Atom|LowPower|Efficiency)$", type, G_REGEX_RAW, 0);
+}
+
 static bool is_lesser_design(hwloc_topology_t hwloc, unsigned kind, unsigned other) {
     const char *type = kind_info(hwloc, kind, "CoreType");
     const char *other_type = kind_info(hwloc, other, "CoreType");
     if (type && other_type)
-        return !g_str_equal(type, "IntelCore") && g_str_equal(other_type, "IntelCore");
+        return is_small_core(type) && !is_small_core(other_type);
     static const char *const measures[] = {"LinuxCapacity", "FrequencyMaxMHz"};
     for (size_t i = 0; i < G_N_ELEMENTS(measures); i++) {
         const char *speed = kind_info(hwloc, kind, measures[i]);

@@ -2,8 +2,6 @@
  * starts them, and what /proc tells of them is added to the first of the collector's threads. */
 #include "harness/jvm/task_counters.h"
 
-#include <errno.h>
-
 #include "platforms/probes/counter_thread.h"
 
 /* The functions of a counter_kernel take no context. */
@@ -12,26 +10,14 @@ static struct {
     const counter_plan *plan;
     const GArray *tasks;
     counter_thread **threads;
-    counter_thread *model;  /* of this thread */
-    size_t groups, members; /* opened so far for one task, and in its last group */
     pid_t heir;
     GArray *newborn; /* pid_t */
     GHashTable *untimed;
 } set;
 
-/* Whether a group fits the PMU shows only on a thread that runs, and the JVM's are asleep. So their
- * events are grouped as ours came to be. */
 static int open_event(struct perf_event_attr *attributes, pid_t id, int leader) {
-    if (leader >= 0 && set.groups <= set.model->group_count &&
-        set.members == set.model->groups[set.groups - 1].size)
-        return -EINVAL;
     attributes->inherit = 1;
-    int descriptor = counter_kernel_linux.open(attributes, id, leader);
-    if (descriptor >= 0) {
-        set.groups += leader < 0;
-        set.members = leader < 0 ? 1 : set.members + 1;
-    }
-    return descriptor;
+    return counter_kernel_linux.open(attributes, id, leader);
 }
 
 static bool read_usage(pid_t id, counter_usage *usage) {
@@ -68,7 +54,7 @@ static counter_phase phase_of(const Task *task) {
 
 static counter_thread *checked(counter_thread *thread) {
     if (!thread)
-        reply_status("error", "the system refused memory for the trial's counters");
+        reply_status("crash", "the system refused memory for the trial's counters");
     return thread;
 }
 
@@ -82,16 +68,12 @@ void task_counters_open(const counter_plan *plan, const GArray *tasks) {
     set.threads = g_new(counter_thread *, tasks->len);
     set.newborn = g_array_new(FALSE, FALSE, sizeof(pid_t));
     set.untimed = g_hash_table_new(NULL, NULL);
-    set.model = checked(counter_thread_open(plan, 0));
     set.heir = task_at(tasks->len - 1)->id;
     for (guint i = tasks->len; i-- > 0;)
         if (task_at(i)->role == THREAD_COLLECTOR)
             set.heir = task_at(i)->id;
-    for (guint i = 0; i < tasks->len; i++) {
-        set.groups = 0;
+    for (guint i = 0; i < tasks->len; i++)
         set.threads[i] = checked(counter_thread_open_on(&set.kernel, plan, task_at(i)->id));
-    }
-    counter_thread_close(set.model);
 }
 
 void task_counters_start(void) {

@@ -16,10 +16,18 @@
  */
 enum { LONG_PHASE_NS = 500 * 1000, SETTLE_EVERY_NS = 5 * 1000 * 1000 };
 
-static void open_encoding(counter_thread *thread, pid_t tid, const counter_encoding *encoding,
-                          counter_places *places) {
+/* Whether the thread's last group may take another event. */
+static bool has_room(const counter_thread *thread, const counter_thread *model) {
+    size_t count = thread->group_count;
+    return count > 0 && (!model || count > model->group_count ||
+                         thread->groups[count - 1].size < model->groups[count - 1].size);
+}
+
+static void open_encoding(counter_thread *thread, const counter_thread *model,
+                          const counter_encoding *encoding, counter_places *places) {
+    pid_t tid = thread->opened_itself ? 0 : thread->tid;
     counter_group *group = &thread->groups[thread->group_count];
-    if (thread->group_count > 0 && counter_group_add(group - 1, encoding)) {
+    if (has_room(thread, model) && counter_group_add(group - 1, encoding)) {
         group--;
     } else {
         int error = counter_group_open(group, thread->kernel, tid, encoding);
@@ -33,17 +41,18 @@ static void open_encoding(counter_thread *thread, pid_t tid, const counter_encod
     places->places[places->count++].member = group->size - 1;
 }
 
-static void open_kind(counter_thread *thread, pid_t tid, unsigned kind) {
+static void open_kind(counter_thread *thread, const counter_thread *model, unsigned kind) {
     for (size_t index = 0; index < thread->plan->event_count; index++) {
         const counter_event *event = &thread->plan->events[index];
         for (size_t i = 0; i < event->encoding_count; i++)
             if (event->encodings[i].kind == kind)
-                open_encoding(thread, tid, &event->encodings[i], &thread->events[index]);
+                open_encoding(thread, model, &event->encodings[i], &thread->events[index]);
     }
 }
 
-counter_thread *counter_thread_open_on(const counter_kernel *kernel, const counter_plan *plan,
-                                       pid_t tid) {
+/* Leaves the groups disabled. None is larger than its counterpart in `model`, if there is one. */
+static counter_thread *open_groups(const counter_kernel *kernel, const counter_plan *plan,
+                                   pid_t tid, const counter_thread *model) {
     size_t bytes = sizeof(counter_thread);
     bool wants_usage = false;
     for (size_t i = 0; i < plan->event_count; i++) {
@@ -64,7 +73,19 @@ counter_thread *counter_thread_open_on(const counter_kernel *kernel, const count
         .wants_usage = wants_usage,
     };
     for (unsigned kind = 0; kind <= plan->kinds; kind++)
-        open_kind(thread, tid, kind);
+        open_kind(thread, model, kind);
+    return thread;
+}
+
+/* Whether a group fits the PMU shows only on a thread that runs, and another thread may be asleep.
+ * So its events are grouped as the caller's would be. */
+counter_thread *counter_thread_open_on(const counter_kernel *kernel, const counter_plan *plan,
+                                       pid_t tid) {
+    counter_thread *model = tid ? open_groups(kernel, plan, 0, NULL) : NULL;
+    counter_thread *thread = model || !tid ? open_groups(kernel, plan, tid, model) : NULL;
+    counter_thread_close(model);
+    if (!thread)
+        return NULL;
     for (size_t i = 0; i < thread->group_count; i++)
         counter_group_enable(&thread->groups[i]);
     if (tid == 0)

@@ -41,6 +41,21 @@ bool reading_status_bytes(const char *folder, const char *key, uint64_t *bytes) 
     return read_kib_as_bytes(folder, "/status", key, bytes);
 }
 
+static bool add_huge_pages(char *line, void *context) {
+    static const char *const keys[] = {
+        "AnonHugePages:", "ShmemPmdMapped:", "Shared_Hugetlb:", "Private_Hugetlb:"};
+    uint64_t *bytes = context, kib;
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        if (strncmp(line, keys[i], strlen(keys[i])) == 0 && kernel_text_number(line, 1, &kib))
+            *bytes += kib * 1024;
+    return true;
+}
+
+bool reading_huge_page_bytes(const char *folder, uint64_t *bytes) {
+    *bytes = 0;
+    return kernel_file_lines(folder, "/smaps_rollup", add_huge_pages, bytes);
+}
+
 bool reading_reset_peak_rss(const char *folder) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/clear_refs", folder);

@@ -10,6 +10,8 @@ bool reading_rss_bytes(uint64_t *bytes);
 bool reading_peak_rss_bytes(uint64_t *bytes);
 /* Of a process, by its folder in /proc. */
 bool reading_status_bytes(const char *folder, const char *key, uint64_t *bytes);
+/* Transparent and reserved ones. It walks the page tables, so keep it out of what is timed. */
+bool reading_huge_page_bytes(const char *folder, uint64_t *bytes);
 bool reading_reset_peak_rss(const char *folder);
 /* The least of MemAvailable and what this process's cgroups have left. */
 bool reading_available_bytes(uint64_t *bytes);

@@ -9,7 +9,7 @@ enum { MAX_EVENTS = 128, TURN_NS = 1000 * 1000, PMC_WIDTH = 48, CALL_NS = 100 };
 enum { TIME_SHIFT = 10, TIME_MULT = 512 };
 
 typedef struct {
-    bool open, enabled, on_pmu, has_ring;
+    bool open, enabled, on_pmu, has_ring, of_sleeper;
     int leader;
     uint32_t pmu;
     uint64_t config, count, enabled_ns, running_ns;
@@ -136,6 +136,7 @@ static int fake_open(struct perf_event_attr *attributes, pid_t tid, int leader) 
         (fake_event){.open = true,
                      .leader = leader < 0 ? event_count : leader,
                      .pmu = pmu,
+                     .of_sleeper = tid != 0,
                      .config = attributes->config,
                      .has_ring = attributes->context_switch && attributes->sample_period == 1};
     fake_pmu.open_descriptors++;
@@ -151,7 +152,7 @@ static int fake_close(int descriptor) {
 
 static bool fake_enable(int leader, bool on) {
     events[leader].enabled = on;
-    fake_pmu_run(events[leader].has_ring ? 0 : CALL_NS, 1);
+    fake_pmu_run(events[leader].has_ring || events[leader].of_sleeper ? 0 : CALL_NS, 1);
     return true;
 }
 

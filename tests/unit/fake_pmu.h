@@ -1,7 +1,8 @@
 /* A kernel with a PMU, for one thread, after perf_event_open(2). Time moves only when told to.
  *
  * An event counts fake_pmu_rate() times the current intensity in each nanosecond that its group is
- * on the PMU. Groups that don't fit together take turns. */
+ * on the PMU. Groups that don't fit together take turns. A thread other than the caller is
+ * asleep while its events are set up. */
 #pragma once
 
 #include "platforms/probes/counter_kernel.h"

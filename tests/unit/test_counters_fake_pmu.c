@@ -97,6 +97,18 @@ static void a_group_that_opens_but_never_runs_is_split(void **state) {
         assert_counts(event, 70 * MS, 13 * MS, 0.5F);
 }
 
+static void so_is_one_of_a_sleeping_thread(void **state) {
+    const pid_t helper = 1234;
+    fake_pmu.counters = 5;
+    fake_pmu.held_counters = 1;
+    assert_true(counter_plan_parse(&plan, FIVE));
+    thread = counter_thread_open_on(&fake_pmu_kernel, &plan, helper);
+    counter_thread_start(thread, COUNTER_COLLECTOR);
+    fake_pmu_run(100 * MS, 3);
+    for (size_t event = 0; event < 5; event++)
+        assert_counts(event, 0, 100 * MS, 0.5F);
+}
+
 static void an_event_that_never_ran_is_unknown(void **state) {
     fake_pmu.held_counters = fake_pmu.counters;
     start(FIVE);
@@ -376,6 +388,7 @@ int main(void) {
         pmu_test(events_that_fit_share_a_group),
         pmu_test(each_phase_is_scaled_by_itself),
         pmu_test(a_group_that_opens_but_never_runs_is_split),
+        pmu_test(so_is_one_of_a_sleeping_thread),
         pmu_test(an_event_that_never_ran_is_unknown),
         pmu_test(a_phase_that_missed_its_turn_is_unknown),
         pmu_test(a_phase_that_never_came_is_zero),

@@ -105,6 +105,18 @@ static void libpfm_names_are_encoded_for_the_model(void **root) {
     assert_int_equal(encode("nhm", "OFFCORE_RESPONSE_0:DMND_DATA_RD:LOCAL_DRAM").config1, 0x4001);
 }
 
+static void zen_counts_fills_from_memory_for_llc_misses(void **root) {
+    fake_root_write(*root, "/proc/cpuinfo", "vendor_id\t: AuthenticAMD\ncpu family\t: 25\n");
+    assert_plan(*root, "llc-misses", "1,llc-misses@p1.4.4843.0.2");
+    static const char *const names[][2] = {
+        {"amd64_fam17h_zen2",
+         "DATA_CACHE_REFILLS_FROM_SYSTEM:LS_MABRESP_LCL_DRAM:LS_MABRESP_RMT_DRAM"},
+        {"amd64_fam19h_zen3", "DEMAND_DATA_CACHE_FILLS_FROM_SYSTEM:MEM_IO_LCL:MEM_IO_RMT"},
+        {"amd64_fam19h_zen4", "DEMAND_DATA_CACHE_FILLS_FROM_SYSTEM:DRAM_IO_NEAR:DRAM_IO_FAR"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        assert_int_equal(encode(names[i][0], names[i][1]).config & 0xffff, 0x4843);
+}
+
 static void bad_lists_say_what_would_work(void **root) {
     assert_refused(*root, "cycles,instrucions", "did you mean instructions?");
     g_autofree char *slip = plan_on_forced_pmu("nhm", "MEM_LOAD_RETIRED:L3_MIS");
@@ -132,6 +144,7 @@ static void assert_problems(const char *root, const char *list, const char *expe
     kernel.cpu_ns = cpu_ns_while_running;
     g_autofree char *plan = events_plan(list, root, value_nearest, NULL);
     g_autoptr(GPtrArray) checks = event_check_plan_on(&kernel, root, plan);
+    event_check_excuse_defaults(checks, list);
     g_autofree char *problems = event_check_problems(checks);
     if (!g_pattern_match_simple(expected, problems ? problems : "(none)"))
         fail_msg("got: %s", problems ? problems : "(none)");
@@ -143,6 +156,17 @@ static void events_that_take_turns_are_no_problem(void **root) {
     fake_root_add_pmu(*root);
     assert_problems(*root, "default", "(none)");
     assert_problems(*root, "none", "(none)");
+}
+
+static void a_default_event_that_the_cpu_lacks_is_no_problem(void **root) {
+    fake_pmu_reset();
+    fake_pmu.open_error = ENOENT;
+    fake_pmu.refused_event = fake_pmu_rate(PERF_COUNT_HW_CACHE_LL);
+    fake_root_add_pmu(*root);
+    assert_problems(*root, "default,branches", "(none)");
+    assert_problems(*root, "default,LLC_misses", "can't count llc-misses: *");
+    fake_pmu.refused_event = 0;
+    assert_problems(*root, "default", "can't count cycles, instructions, llc-misses*");
 }
 
 static void the_check_says_how_to_get_permission(void **root) {
@@ -183,6 +207,8 @@ int main(int argc, char **argv) {
         fake_root_test(kernel_events_never_exclude_the_kernel),
         fake_root_test(a_hybrid_counts_on_each_kind),
         fake_root_test(libpfm_names_are_encoded_for_the_model),
+        fake_root_test(zen_counts_fills_from_memory_for_llc_misses),
+        fake_root_test(a_default_event_that_the_cpu_lacks_is_no_problem),
         fake_root_test(bad_lists_say_what_would_work),
         fake_root_test(events_that_take_turns_are_no_problem),
         fake_root_test(the_check_says_how_to_get_permission),

@@ -1,4 +1,5 @@
 #include "platforms/advice.h"
+#include "platforms/arm_names.h"
 #include "platforms/machine.h"
 #include "platforms/probes/binding.h"
 #include "platforms/probes/json_text.h"
@@ -271,6 +272,22 @@ static void advice_fits_the_machine(void **root) {
     assert_advice("{}", &(noise){1000000000, 900, 90000000, 100000}, "9.0%");
 }
 
+static void huge_pages_are_transparent_or_reserved(void **root) {
+    uint64_t bytes;
+    assert_false(reading_huge_page_bytes(*root, &bytes));
+    fake_root_write(*root, "/smaps_rollup",
+                    "Rss:   9000 kB\nAnonHugePages:   4096 kB\nShmemPmdMapped:  2048 kB\n"
+                    "FilePmdMapped:  2048 kB\nShared_Hugetlb:  0 kB\nPrivate_Hugetlb: 8192 kB\n");
+    assert_true(reading_huge_page_bytes(*root, &bytes));
+    assert_int_equal(bytes, 14 * MIB);
+}
+
+static void an_arm_cpu_is_named_by_its_numbers(void **root) {
+    g_autofree char *known = arm_cpu_name("0x41", "0xd4f"), *other = arm_cpu_name("0x42", "0xd4f");
+    assert_string_equal(known, "Arm Neoverse V2");
+    assert_string_equal(other, "Arm implementer 0x42, part 0xd4f");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         fake_root_test(a_laptop),
@@ -281,6 +298,8 @@ int main(void) {
         fake_root_test(steal_counts_each_cpu_once),
         fake_root_test(l2_is_shared_between_cores_not_siblings),
         fake_root_test(rss_follows_touched_memory),
+        fake_root_test(huge_pages_are_transparent_or_reserved),
+        fake_root_test(an_arm_cpu_is_named_by_its_numbers),
         fake_root_test(a_thread_runs_where_it_is_pinned),
         fake_root_test(any_bytes_make_a_json_string),
         fake_root_test(noise_is_the_gaps_between_readings),

@@ -175,6 +175,12 @@ static void efficiency_cores_stay_so_when_they_are_all_we_have(void **state) {
     assert_policy(PIN_PCORES, 1, 0, "no performance cores are available");
 }
 
+static void amd_names_its_efficiency_cores_too(void **state) {
+    g_autoptr(topology) machine = two_kinds("CoreType", "AMDEfficiency", "AMDPerformance", 0xf);
+    assert_policy(PIN_PCORES, 2, 0, "2,3");
+    assert_policy(PIN_ECORES, 2, 0, "0,1");
+}
+
 static void every_policy_uses_each_cpu_once(void **state) {
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)test_seed());
     for (int round = 0; round < 30; round++) {
@@ -245,6 +251,7 @@ int main(void) {
         cmocka_unit_test(favoured_cores_come_first_but_are_not_another_kind),
         cmocka_unit_test(little_cores_are_known_by_their_capacity),
         cmocka_unit_test(efficiency_cores_stay_so_when_they_are_all_we_have),
+        cmocka_unit_test(amd_names_its_efficiency_cores_too),
         cmocka_unit_test(every_policy_uses_each_cpu_once),
         cmocka_unit_test(cpu_lists),
         cmocka_unit_test(the_affinity_mask_bounds_this_machine),
