@@ -46,11 +46,24 @@ for sections in 1000 10000; do
     awk -v n=$sections 'BEGIN { while (n--) printf "[s%d]\ngc = gen\nstructure = list\nseed = %d\nreps = 1\n", n, n }' >"$sections.ini"
 done
 
+# Each of many collectors has the three repetitions of one real one.
+"$gcstress" run --gc gen --structure array --count 100 --reps 3 --no-report -o one &>/dev/null
+for collectors in 300 3000; do
+    for side in a b; do
+        mkdir "$side$collectors"
+        jq 'del(.least_trials)' one/manifest.json >"$side$collectors/manifest.json"
+        jq --compact-output --argjson n $collectors 'range($n) as $i
+            | .id = "\($i)-\(.rep)" | .gc = "gen:nursery=\(1000 + $i)K" | .wall_s *= 1 + $i / $n' \
+            one/trials.jsonl >"$side$collectors/trials.jsonl"
+    done
+done
+
 printf '| Command | Usual size | Ten times that |\n|---|--:|--:|\n'
 row 'Forecasts at 300 windows, over a trace of an hour' 1 forecast @.csv
 row 'Planning its replay' 1 run --gc gen --workload replay:trace=@.csv --dry-run
 row 'Planning 10,000 trials' 100 run --gc gen --structure list --count 1:@:1 \
     --heap "$(seq -s, -f %gM 8 27)" --dry-run
 row 'Planning a suite of 1,000 sections' 1000 run @.ini --dry-run
+row 'Comparing two runs of 300 collectors' 300 compare a@ b@
 row 'A trial of 100 threads, scaled weakly' 100 run --gc gen --structure array --threads @ --scaling weak \
     --count 500 --heap @M --reps 1 --no-report -o out

@@ -76,6 +76,9 @@ struct gc_collector {
     void (*poll)(gc_mutator *mutator);
     void (*collect_now)(gc_mutator *mutator);
     void (*finalize_all)(gc_mutator *mutator);
+
+    /* Optional, after `configure`: why the option at this index would change nothing, or null. */
+    const char *(*why_ignored)(const gc_config *config, unsigned option);
 };
 
 /* Whether it finds garbage by itself, in pauses. */

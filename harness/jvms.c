@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/process.h"
+
 /* Logging is paid for inside the pauses, so it asks for no more than the importer reads. */
 #define XLOG(tags)                                                                                 \
     "-Xlog:gc,gc+init," tags ":file=" LOG_FILE ":uptime,timenanos,level,tags:filecount=0"
@@ -56,7 +58,7 @@ const Collector COLLECTORS[] = {
 ThreadRole thread_role(const char *name) {
     /* HotSpot's pauses run on its "VM Thread". */
     static const char collector[] =
-        "^(VM Thread|GC |G1 |Shenandoah|RuntimeWorker|"
+        "^(VM Thread|(Par)?GC |G1 |Shenandoah|RuntimeWorker|"
         "[ZX](Worker|Driver|Director|Stat|Uncommitter|Unmapper)|StringDedup|Safepoint Clean)";
     if (g_regex_match_simple("Compiler|^JIT Comp|^JVMCI", name, G_REGEX_RAW, 0))
         return THREAD_COMPILER;
@@ -84,6 +86,21 @@ char *jvm_library(const char *java, const Flavour *flavour) {
 const Flavour *jvm_flavour(const char *java) {
     g_autofree char *openj9 = jvm_library(java, &OPENJ9), *hotspot = jvm_library(java, &HOTSPOT);
     return openj9 ? &OPENJ9 : hotspot ? &HOTSPOT : NULL;
+}
+
+char *jvm_why_too_old(const char *java) {
+    enum { OLDEST_JAVA = 11, VERSION_TIMEOUT_S = 30 };
+    g_auto(Process) process = {0};
+    if (!process_run((const char *[]){java, "-version", NULL}, VERSION_TIMEOUT_S, &process, NULL))
+        return NULL;
+    /* Java 8 calls itself "1.8.0_392", and Java 9 "9.0.4". */
+    g_auto(GStrv) parts =
+        g_regex_split_simple(" version \"(?:1\\.)?(\\d+)", process.err->str, G_REGEX_RAW, 0);
+    if (g_strv_length(parts) < 2 || g_ascii_strtoull(parts[1], NULL, 10) >= OLDEST_JAVA)
+        return NULL;
+    return g_strdup_printf("%s is Java %s, and gcstress needs Java %d or later to run it (import "
+                           "reads its logs)",
+                           java, parts[1], OLDEST_JAVA);
 }
 
 char *jvm_error_file_flag(const char *dir) {

@@ -44,6 +44,8 @@ char *jvm_find(const char *named);
 /* As far as files can tell; NULL if they can't. The usual JVM is HotSpot unless they say not. */
 const Flavour *jvm_usual_flavour(void);
 const Flavour *jvm_flavour(const char *java);
+/* For a JVM that failed to start: asks its version. NULL unless that is the cause. */
+char *jvm_why_too_old(const char *java);
 char *jvm_library(const char *java, const Flavour *flavour);
 
 /* Patterns of the flags that choose the collector, and the heap's size. */

@@ -1,5 +1,6 @@
 #include "harness/manifest.h"
 
+#include "harness/environment.h"
 #include "platforms/machine.h"
 #include "results/json_text.h"
 
@@ -99,6 +100,7 @@ json_t *manifest_new(char **argv, const Request *request, const Plan *plan, cons
     json_object_set_new(manifest, "build", describe_build(workers));
     json_object_set_new(manifest, "sha256", describe_programs(plan));
     json_object_set_new(manifest, "machine", machine_describe(machine, ""));
+    json_object_set_new(manifest, "environment", environment_describe());
     json_object_set(manifest, "request", request->saved);
     json_object_set_new(manifest, "plan", describe_plan(argv[0], request));
     json_object_set_new(manifest, "configurations", describe_jobs(plan));
@@ -135,6 +137,14 @@ static bool check_jobs(const json_t *before, const json_t *now, GError **error) 
     return true;
 }
 
+static bool check_environment(const json_t *before, const json_t *now, GError **error) {
+    if (!json_object_get(before, "environment") || !differs(before, now, "environment"))
+        return true;
+    g_autofree char *was = json_dumps(json_object_get(before, "environment"), 0);
+    g_autofree char *is = json_dumps(json_object_get(now, "environment"), 0);
+    return value_error(error, "another environment: it had %s and now has %s", was, is);
+}
+
 bool manifest_check_resume(const json_t *before, const json_t *now, GError **error) {
     const json_t *old_plan = json_object_get(before, "plan"), *plan = json_object_get(now, "plan");
     g_autofree char *change =
@@ -147,7 +157,7 @@ bool manifest_check_resume(const json_t *before, const json_t *now, GError **err
         !check_text(old_plan, plan, "events", error) ||
         !check_jobs(json_object_get(before, "configurations"),
                     json_object_get(now, "configurations"), error) ||
-        !check_text(before, now, "label", error))
+        !check_text(before, now, "label", error) || !check_environment(before, now, error))
         return false;
     if (differs(before, now, "version") || differs(before, now, "sha256"))
         return value_error(error,

@@ -1,8 +1,12 @@
 #include "harness/plan.h"
 
+#include <inttypes.h>
 #include <math.h>
 
+#include "harness/environment.h"
 #include "harness/heap_size.h"
+#include "harness/ignored.h"
+#include "platforms/probes/readings.h"
 #include "results/fields.h"
 
 #define HEAP_FLOOR_BYTES_PER_THREAD (UINT64_C(4) << 20)
@@ -15,6 +19,8 @@ typedef struct {
     bool dry_run;
     GHashTable *by_identity; /* Job */
     GHashTable *noted;
+    Ignored *ignored;
+    uint64_t available_bytes;
 } Planner;
 
 /* Takes `text`, and returns a copy that lives as long as the plan. */
@@ -194,6 +200,24 @@ static bool size_heap(Planner *planner, Job *job) {
     return bytes <= floor_bytes && heap->min_bytes == 0 && planner->purpose == PLAN_MEASURE;
 }
 
+/* Workers look again before each trial, since less may be available by then. */
+static void check_memory(Planner *planner, Job *job) {
+    const MatrixPoint *point = &job->point;
+    const char *kind = member_text(point->gc->offer->description, "kind");
+    uint64_t needed_bytes = point->heap
+                                ? job->heap_min_bytes
+                                : member_count(json_object_get(job->size, "memory_bytes"), kind);
+    if (needed_bytes <= planner->available_bytes || planner->purpose == PLAN_SEARCH)
+        return;
+    g_autofree char *subject =
+        point->heap ? g_strconcat("heap ", job->heap_spec, NULL)
+                    : g_strconcat(point->gc->text, " on ", point->workload->text, NULL);
+    g_autofree char *reason =
+        g_strdup_printf("it needs %" PRIu64 "M of memory, and %" PRIu64 "M is available",
+                        needed_bytes >> 20, planner->available_bytes >> 20);
+    skip(planner, job, subject, reason);
+}
+
 /* Jobs that are alike but for a multiple on the floor, or the start of a search, are one job. */
 static char *folding_key(const Planner *planner, const Job *job, bool on_floor) {
     Job folded = *job;
@@ -225,6 +249,8 @@ static bool add_point(const MatrixPoint *point, void *data, GError **error) {
     if (!find_peak_live(planner, &job, error))
         return false;
     bool on_floor = size_heap(planner, &job);
+    check_memory(planner, &job);
+    ignored_observe(planner->ignored, &job);
 
     g_autofree char *key = folding_key(planner, &job, on_floor);
     Job *twin = g_hash_table_lookup(planner->by_identity, key);
@@ -284,7 +310,10 @@ Plan *plan_new(const Request *request, Workers *workers, const topology *machine
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) noted = g_hash_table_new(NULL, NULL);
     bool dry_run = section_number(request_run(request), OPTION_DRY_RUN) != 0;
-    Planner planner = {plan, workers, machine, purpose, dry_run, by_identity, noted};
+    g_autoptr(Ignored) ignored = ignored_new(request);
+    Planner planner = {plan,        workers, machine, purpose,   dry_run,
+                       by_identity, noted,   ignored, UINT64_MAX};
+    reading_available_bytes(&planner.available_bytes);
 
     if (!add_matrices(&planner, request, error))
         return NULL;
@@ -295,6 +324,12 @@ Plan *plan_new(const Request *request, Workers *workers, const topology *machine
         const Job *job = plan->jobs->pdata[i];
         plan->trials += job_least_trials(job);
     }
+    char *tuning = environment_warning();
+    if (tuning)
+        note(&planner, tuning);
+    g_auto(GStrv) warnings = ignored_warnings(ignored);
+    for (char **warning = warnings; *warning; warning++)
+        note(&planner, g_strdup(*warning));
     return g_steal_pointer(&plan);
 }
 

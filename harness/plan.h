@@ -11,7 +11,7 @@ typedef enum {
 /* Borrows from the request, the workers and the topology. */
 typedef struct {
     GPtrArray *jobs;    /* Job */
-    GPtrArray *notes;   /* strings for the user: what was folded, skipped or oversubscribed */
+    GPtrArray *notes;   /* strings for the user: what was folded, skipped, ignored and so on */
     guint trials;       /* the sum of job_least_trials() */
     json_t *live_sizes; /* those that were measured, for a resumed run to use again */
     /* What the jobs point to. */

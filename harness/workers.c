@@ -10,7 +10,7 @@
 enum { PROTOCOL = 1, QUERY_TIMEOUT_S = 60 };
 
 static const char *const worker_statuses[] = {"ok",      "oom",   "skipped", "refused",
-                                              "invalid", "error", NULL};
+                                              "invalid", "crash", "error",   NULL};
 
 /* Asking */
 

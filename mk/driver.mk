@@ -1,7 +1,9 @@
 # The driver: everything that may use GLib.
 
 DRIVER_PACKAGES := gio-unix-2.0 jansson gsl hwloc
-DRIVER_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(DRIVER_PACKAGES)))
+# The oldest GLib that is supported is RHEL 9's. The compiler warns of anything newer.
+DRIVER_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(DRIVER_PACKAGES))) \
+	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
 DRIVER_LIBS = $(shell pkg-config --libs $(DRIVER_PACKAGES)) -lcsv -lpfm -lm
 DRIVER_SOURCES := $(filter-out harness/main.c,$(wildcard harness/*.c harness/commands/*.c \
 	harness/record/*.c harness/advice/*.c harness/fleet/*.c platforms/*.c platforms/probes/*.c \

@@ -2,6 +2,7 @@
 
 #include "plots/compose.h"
 #include "plots/label.h"
+#include "results/event_meaning.h"
 
 #include <math.h>
 
@@ -21,8 +22,10 @@ static void gap_free(Gap *gap) {
 void chart_note(Chart *chart, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_ptr_array_add(chart->notes, g_strdup_vprintf(format, arguments));
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    if (!g_ptr_array_find_with_equal_func(chart->notes, note, g_str_equal, NULL))
+        g_ptr_array_add(chart->notes, g_steal_pointer(&note));
 }
 
 void chart_note_gap(Chart *chart, const Configuration *configuration, const char *reason) {
@@ -107,6 +110,14 @@ static void describe(Chart *chart, const char *event) {
     }
 }
 
+static const char *why_machines_are_unlike(const Chart *chart) {
+    const GPtrArray *folders = chart->atlas->summary->results->folders;
+    const char *why = NULL;
+    for (guint f = 1; chart->metric && !why && f < folders->len; f++)
+        why = event_why_unlike(chart->metric, folders->pdata[0], folders->pdata[f]);
+    return why;
+}
+
 static void add_chart(Atlas *atlas, const Plot *plot, const char *event) {
     Chart *chart = g_new(Chart, 1);
     *chart = (Chart){.plot = plot,
@@ -116,6 +127,7 @@ static void add_chart(Atlas *atlas, const Plot *plot, const char *event) {
                      .gaps = g_ptr_array_new_with_free_func((GDestroyNotify)gap_free)};
     g_ptr_array_add(atlas->charts, chart);
     describe(chart, event);
+    chart->why_unlike = why_machines_are_unlike(chart);
     if (atlas->subjects->len == 0)
         chart_note(chart, "Every trial was skipped, or ran with --verify or --stress.");
     else if (!plot->logs && subjects_are_logs(atlas->summary))

@@ -23,8 +23,9 @@ typedef struct {
     const Plot *plot;
     const Atlas *atlas;
     char *name, *title, *metric, *y_label;
-    char *event;    /* or NULL */
-    double objects; /* that the event is counted per */
+    char *event;            /* or NULL */
+    double objects;         /* that the event is counted per */
+    const char *why_unlike; /* not NULL: the event is not the same on all the machines */
     GPtrArray *figures;
     GPtrArray *notes; /* sentences on what is missing, and why */
     GPtrArray *gaps;  /* for chart_note_gap() */

@@ -1,5 +1,6 @@
 #include "plots/compose.h"
 
+#include "plots/heap_drift.h"
 #include "plots/label.h"
 #include "plots/layout.h"
 #include "plots/runtimes.h"
@@ -13,15 +14,15 @@ enum { MAX_SPARSE_ROWS = 12 };
 enum { MAX_FIGURES = 12, MAX_FIGURES_WHEN_NAMED = 60 };
 enum { MAX_TITLE_CHARACTERS = 20, MAX_NAMED = 8 };
 
-/* Besides its settings, a panel's caption can name its latency batch and its share of the curves.
- */
-enum { PHRASE_PART = SETTING_COUNT, PHRASE_BATCH, PHRASE_COUNT };
+/* Besides its settings, a panel's caption can name its share of the curves, its latency batch, and
+ * a heap that changes along its axis. */
+enum { PHRASE_PART = SETTING_COUNT, PHRASE_BATCH, PHRASE_DRIFT, PHRASE_COUNT };
 
 static const guint CAPTION_ORDER[] = {
-    SETTING_SOURCE,     SETTING_WORKLOAD, SETTING_STRUCTURE, SETTING_THREADS, SETTING_HEAP,
-    SETTING_ITERATIONS, SETTING_LIVE,     SETTING_ITEMS,     SETTING_RATE,    SETTING_DEADLINE,
-    SETTING_SCALING,    SETTING_PIN,      SETTING_GC_CPUS,   PHRASE_BATCH,    SETTING_PREPARATION,
-    SETTING_MACHINE,    PHRASE_PART,
+    SETTING_SOURCE,      SETTING_WORKLOAD,   SETTING_STRUCTURE, SETTING_THREADS, SETTING_HEAP,
+    PHRASE_DRIFT,        SETTING_ITERATIONS, SETTING_LIVE,      SETTING_ITEMS,   SETTING_RATE,
+    SETTING_DEADLINE,    SETTING_SCALING,    SETTING_PIN,       SETTING_GC_CPUS, PHRASE_BATCH,
+    SETTING_PREPARATION, SETTING_MACHINE,    PHRASE_PART,
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(CAPTION_ORDER) == PHRASE_COUNT);
 
@@ -31,6 +32,7 @@ typedef struct {
     GPtrArray *series;
     guint family;
     Runtimes runtimes;
+    bool unlike_pages;
 } Tile;
 
 static void tile_free(Tile *tile) {
@@ -100,6 +102,7 @@ static void add_tiles(Chart *chart, const Scene *scene, GPtrArray *tiles) {
     g_autoptr(GPtrArray) series = series_of_scene(chart, scene);
     if (!series->len)
         return;
+    const char *drift = heap_drift_note(chart, scene);
     guint first = tiles->len;
     guint parts = shape_has_rows(chart->plot->shape) ? 1 : (series->len - 1) / MAX_CURVES + 1;
     for (guint part = 0; part < parts; part++) {
@@ -107,10 +110,16 @@ static void add_tiles(Chart *chart, const Scene *scene, GPtrArray *tiles) {
         for (Setting setting = 0; setting < SETTING_COUNT; setting++)
             tile->phrase[setting] = scene->settings.phrase[setting];
         tile->phrase[PHRASE_BATCH] = chart->plot->in_batches ? batch_phrase(scene) : NULL;
+        tile->phrase[PHRASE_DRIFT] = drift;
         tile->series = g_ptr_array_new_with_free_func((GDestroyNotify)series_free);
         tile->family = family_of(chart->plot, scene, first);
-        for (guint i = 0; i < scene->subjects->len; i++)
-            tile->runtimes |= runtime_of(((Subject *)scene->subjects->pdata[i])->configuration);
+        const Configuration *any = ((Subject *)scene->subjects->pdata[0])->configuration;
+        for (guint i = 0; i < scene->subjects->len; i++) {
+            const Configuration *each = ((Subject *)scene->subjects->pdata[i])->configuration;
+            tile->runtimes |= runtime_of(each);
+            tile->unlike_pages |=
+                each->more_huge_pages || configurations_differ_in_pages(each, any);
+        }
         g_ptr_array_add(tiles, tile);
     }
     deal_series(series, (Tile **)tiles->pdata + first, parts);
@@ -190,8 +199,15 @@ static char *caption(const Chart *chart, const GPtrArray *tiles) {
                       any_interval(tiles) ? "Whiskers: 95% intervals."
                                           : "Too few repetitions for intervals.");
     Runtimes runtimes = 0;
-    for (guint i = 0; i < tiles->len; i++)
+    bool unlike_pages = false;
+    for (guint i = 0; i < tiles->len; i++) {
         runtimes |= ((Tile *)tiles->pdata[i])->runtimes;
+        unlike_pages |= ((Tile *)tiles->pdata[i])->unlike_pages;
+    }
+    if (unlike_pages)
+        append_phrase(text, " ", "Some of these had far more memory in huge pages than others.");
+    if (chart->why_unlike)
+        g_string_append_printf(text, " Don't compare the machines: %s.", chart->why_unlike);
     if (runtimes == RUNTIMES_MIXED)
         append_phrase(text, " ", RUNTIMES_CAPTION);
     if (runtimes == RUNTIMES_MIXED && g_str_has_prefix(chart->metric, "lbo_"))

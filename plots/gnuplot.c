@@ -36,7 +36,7 @@ static bool run_script(const char *dir, const char *name, GError **error) {
         g_prefix_error(error, "plots need gnuplot 5.4 or later (Debian: gnuplot-nox): ");
         return false;
     }
-    if (g_spawn_check_wait_status(status, NULL))
+    if (status == 0)
         return true;
     const char *last_line = strrchr(g_strstrip(messages), '\n');
     g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE, "gnuplot failed on plots/%s: %s", script,

@@ -7,6 +7,7 @@
 #include "results/mmu.h"
 #include "results/pauses.h"
 #include "results/trace.h"
+#include "results/trial_events.h"
 
 #include <math.h>
 
@@ -61,11 +62,6 @@ static void add_percentiles(Series *series, GArray *buckets) {
     place_markers(series);
 }
 
-static GArray *read_pauses(const Trial *trial, GError **error) {
-    g_autofree char *path = trial_file(trial, "pauses.csv");
-    return pauses_read(path, error);
-}
-
 /* A log's rows of pauses may be partial, or lack their times. Its record then lacks the measure
  * that would come from them, and says why. */
 static bool log_tells(const Trial *trial, const char *metric, GError **error) {
@@ -101,7 +97,7 @@ static bool add_lengths(const Configuration *configuration, bool stalls, Series 
             continue;
         if (!lists_every_pause(configuration->ok->pdata[t], error))
             return false;
-        g_autoptr(GArray) pauses = read_pauses(configuration->ok->pdata[t], error);
+        g_autoptr(GArray) pauses = trial_read_pauses(configuration->ok->pdata[t], error);
         if (!pauses)
             return false;
         for (guint i = 0; i < pauses->len; i++) {
@@ -129,7 +125,7 @@ bool profile_stalls(const Configuration *configuration, Series *series, GError *
 static bool add_times(const Trial *trial, bool stalls, Series *series, GError **error) {
     if (!lists_every_pause(trial, error) || !log_tells(trial, "wall_s", error))
         return false;
-    g_autoptr(GArray) pauses = read_pauses(trial, error);
+    g_autoptr(GArray) pauses = trial_read_pauses(trial, error);
     if (!pauses)
         return false;
     series->shown = g_strdup_printf("trial %s", trial_text(trial, "id"));
@@ -169,8 +165,7 @@ bool profile_latency(const Configuration *configuration, Series *series, GError 
     g_autoptr(GArray) pooled = g_array_new(FALSE, FALSE, sizeof(LatencyBucket));
     for (guint t = 0; t < configuration->ok->len; t++) {
         const Trial *trial = configuration->ok->pdata[t];
-        g_autofree char *path = trial_file(trial, "latency.csv");
-        g_autoptr(GArray) buckets = latency_read(path, error);
+        g_autoptr(GArray) buckets = trial_read_latency(trial, error);
         if (!buckets)
             return false;
         /* The longest sample is known exactly, and its bucket ends there. */
@@ -223,7 +218,7 @@ bool profile_mmu(const Configuration *configuration, Series *series, GError **er
         if (trial_number(trial, "wall_s") >= SHORTEST_MMU_RUN_S &&
             !log_tells(trial, "mmu_10ms", error))
             return false;
-        g_autoptr(GArray) pauses = read_pauses(trial, error);
+        g_autoptr(GArray) pauses = trial_read_pauses(trial, error);
         if (!pauses)
             return false;
         if (trial_is(trial, "mmu_upper_bound") && !series->variant) {
@@ -285,8 +280,7 @@ static void add_size(Series *series, const TracePoint *at, double bytes) {
 }
 
 bool profile_trial_heap(const Trial *trial, Series *series, GError **error) {
-    g_autofree char *path = trial_file(trial, "trace.csv");
-    g_autoptr(GArray) trace = trace_read(path, error);
+    g_autoptr(GArray) trace = trial_read_trace(trial, error);
     if (!trace)
         return false;
     bool has_heap = g_strcmp0(trial_text(trial, "gc_kind"), "malloc") != 0;

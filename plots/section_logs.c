@@ -2,6 +2,7 @@
 
 #include "plots/label.h"
 #include "plots/sections.h"
+#include "results/trial_events.h"
 
 #include <math.h>
 
@@ -88,9 +89,8 @@ static void add_facts(Html *html, const Trial *trial) {
 
 static void add_log(Html *html, const Trial *trial) {
     add_facts(html, trial);
-    g_autofree char *path = trial_file(trial, "pauses.csv");
     g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) pauses = pauses_read(path, &error);
+    g_autoptr(GArray) pauses = trial_read_pauses(trial, &error);
     if (!pauses) {
         html_add(html, "<p class=\"problem\">%s</p>", error->message);
         return;

@@ -11,6 +11,8 @@ static json_t *manifest_part(const Results *results, guint folder, const char *p
 static char *value_text(const char *key, const json_t *value) {
     if (json_is_string(value))
         return g_strdup(json_string_value(value));
+    if (json_is_object(value) && json_object_size(value) == 0)
+        return g_strdup("none");
     if (json_is_boolean(value))
         return g_strdup(json_is_true(value) ? "yes" : "no");
     if (json_is_number(value) && g_str_has_suffix(key, "_bytes"))
@@ -88,6 +90,7 @@ void section_machines(Html *html, const Summary *summary) {
     add_members(html, results, "machine");
     add_row(html, results, NULL, "version");
     add_row(html, results, NULL, "build");
+    add_row(html, results, NULL, "environment");
     html_table_end(html);
     html_add(html, "</div>");
     add_versions(html, summary);

@@ -192,10 +192,11 @@ void section_results(Html *html, const Summary *summary) {
     add_lacks(html, summary);
 }
 
-static bool has_mark(const Trial *trial, const char *mark) {
+static bool has_mark(const Configuration *configuration, const Trial *trial, const char *mark) {
     if (trial_status(trial) != TRIAL_OK)
         return g_str_equal(STATUS_NAMES[trial_status(trial)], mark);
-    return trial_has_flag(trial, mark);
+    return g_str_equal(mark, FLAG_HUGE_PAGES) ? configuration->more_huge_pages
+                                              : trial_has_flag(trial, mark);
 }
 
 /* A row for the trials of one configuration that have a status or a flag. */
@@ -205,7 +206,7 @@ static void add_marked(Html *html, const Summary *summary, const Configuration *
     const char *reason = legend_flag_meaning(mark);
     for (guint t = 0; t < configuration->trials->len; t++) {
         const Trial *trial = configuration->trials->pdata[t];
-        if (has_mark(trial, mark)) {
+        if (has_mark(configuration, trial, mark)) {
             g_ptr_array_add(ids, (gpointer)trial_text(trial, "id"));
             reason = reason ? reason : trial_text(trial, "reason");
         }

@@ -99,6 +99,8 @@ void series_note_missing(Chart *chart, const Subject *subject) {
     g_autofree char *failure = g_strdup_printf("some trials ended as %s", STATUS_NAMES[status]);
     double value = configuration_estimate(configuration, chart->metric).value;
     const char *reason = status != TRIAL_OK ? failure
+                         : chart->plot->source == SOURCE_RATIO && chart->why_unlike
+                             ? chart->why_unlike
                          : isnan(value) ? configuration_null_reason(configuration, chart->metric)
                          : value > 0    ? "there is nothing to divide it by"
                                         : "zero has no place on a logarithmic axis";

@@ -2,6 +2,7 @@
 
 #include "results/differences.h"
 #include "results/error.h"
+#include "results/event_meaning.h"
 #include "results/matching.h"
 #include "results/text.h"
 
@@ -69,35 +70,63 @@ static void judge_matches(Comparison *comparison) {
         Match *match = comparison->matches->pdata[i];
         match->before = value_of(comparison, ratios, match->reference);
         match->after = value_of(comparison, ratios, match->other);
-        match->ratio = stats_ratio(match->after, match->before);
+        match->why_unlike =
+            event_why_unlike(comparison->metric, trial_folder(match->reference->settings),
+                             trial_folder(match->other->settings));
+        match->ratio =
+            match->why_unlike ? estimate_unknown() : stats_ratio(match->after, match->before);
         gboolean worked = configuration_competes(match->reference);
         if (worked != configuration_competes(match->other))
             match->change = worked ? CHANGE_BROKE : CHANGE_FIXED;
-        else
+        else if (!match->why_unlike)
             match->change = change_from(comparison, match->before, match->after);
     }
 }
 
-static gboolean is_ahead(const Comparison *comparison, const Configuration *a,
-                         const Configuration *b) {
-    if (!configuration_competes(a) || !configuration_competes(b) ||
-        (metric_find(comparison->metric)->rests_on_gc_time &&
-         trial_is(a->settings, "gc_time_estimated") != trial_is(b->settings, "gc_time_estimated")))
-        return FALSE;
-    return change_from(comparison, configuration_estimate(b, comparison->metric),
-                       configuration_estimate(a, comparison->metric)) == CHANGE_BETTER;
+/* A match with what a search over all pairs needs at hand. Its values ignore any baseline. */
+typedef struct {
+    const Match *match;
+    Estimate before, after;
+    gboolean estimated_before, estimated_after;
+} Rival;
+
+static GArray *rivals_in(const Comparison *comparison, const Contest *contest,
+                         GHashTable *matches) {
+    gboolean timed = metric_find(comparison->metric)->rests_on_gc_time;
+    GArray *rivals = g_array_new(FALSE, FALSE, sizeof(Rival));
+    for (guint i = 0; i < contest->members->len; i++) {
+        const Match *match = g_hash_table_lookup(matches, contest->members->pdata[i]);
+        if (!match || match->why_unlike || !configuration_competes(match->reference) ||
+            !configuration_competes(match->other))
+            continue;
+        Rival rival = {match, configuration_estimate(match->reference, comparison->metric),
+                       configuration_estimate(match->other, comparison->metric),
+                       timed && trial_is(match->reference->settings, "gc_time_estimated"),
+                       timed && trial_is(match->other->settings, "gc_time_estimated")};
+        g_array_append_val(rivals, rival);
+    }
+    return rivals;
 }
 
-static void find_reversals(Comparison *comparison, const Contest *contest, GHashTable *matches,
-                           gboolean repeats_work) {
-    for (guint i = 0; i < contest->members->len; i++) {
-        const Match *a = g_hash_table_lookup(matches, contest->members->pdata[i]);
-        for (guint j = 0; a && j < contest->members->len; j++) {
-            const Match *b = g_hash_table_lookup(matches, contest->members->pdata[j]);
+/* Whether `a` beats `b` in the reference, and loses to it in the other folder. The medians alone
+ * rule out most pairs, and are far cheaper to compare than the intervals. */
+static gboolean is_overtaken(const Rival *a, const Rival *b, Order better) {
+    double sign = better == ORDER_HIGHER ? 1 : -1;
+    return sign * (a->before.value - b->before.value) > 0 &&
+           sign * (b->after.value - a->after.value) > 0 &&
+           a->estimated_before == b->estimated_before && a->estimated_after == b->estimated_after &&
+           stats_order(a->before, b->before) == better && stats_order(b->after, a->after) == better;
+}
+
+static void find_reversals(Comparison *comparison, const GArray *rivals, gboolean repeats_work) {
+    Order better = higher_is_better(comparison) ? ORDER_HIGHER : ORDER_LOWER;
+    const Rival *first = (const Rival *)(void *)rivals->data;
+    for (guint i = 0; i < rivals->len; i++) {
+        for (guint j = 0; j < rivals->len; j++) {
+            const Match *a = first[i].match, *b = first[j].match;
             /* Two unbounded collectors meet again at every heap size. */
-            if (!b || (repeats_work && !a->other->heap_spec && !b->other->heap_spec) ||
-                !is_ahead(comparison, a->reference, b->reference) ||
-                !is_ahead(comparison, b->other, a->other))
+            if (!is_overtaken(&first[i], &first[j], better) ||
+                (repeats_work && !a->other->heap_spec && !b->other->heap_spec))
                 continue;
             Reversal *reversal = g_new(Reversal, 1);
             *reversal = (Reversal){g_strdup(a->other->heap_spec ? a->title : b->title),
@@ -107,22 +136,16 @@ static void find_reversals(Comparison *comparison, const Contest *contest, GHash
     }
 }
 
-static void add_trend(Comparison *comparison, const Folder *folder, const char *gc) {
-    g_autofree Estimate *ratios = g_new(Estimate, comparison->matches->len);
-    g_autofree double *weights = g_new(double, comparison->matches->len);
-    guint count = 0;
-    for (guint i = 0; i < comparison->matches->len; i++) {
-        const Match *match = comparison->matches->pdata[i];
-        if (trial_folder(match->other->settings) == folder && strcmp(match->other->gc, gc) == 0 &&
-            match->ratio.value > 0) {
-            ratios[count] = match->ratio;
-            weights[count++] = 1;
-        }
-    }
-    if (count == 0)
+/* `ratios` has an Estimate for each of the collector's matches that has one. */
+static void add_trend(Comparison *comparison, const Folder *folder, const char *gc,
+                      const GArray *ratios) {
+    if (ratios->len == 0)
         return;
-    Estimate mean = stats_geometric_mean(ratios, weights, count);
-    Trend trend = {folder->name, gc, count, mean,
+    g_autofree double *weights = g_new(double, ratios->len);
+    for (guint i = 0; i < ratios->len; i++)
+        weights[i] = 1;
+    Estimate mean = stats_geometric_mean(&g_array_index(ratios, Estimate, 0), weights, ratios->len);
+    Trend trend = {folder->name, gc, ratios->len, mean,
                    change_from(comparison, (Estimate){1, 1, 1}, mean)};
     g_ptr_array_add(comparison->trends, g_memdup2(&trend, sizeof trend));
 }
@@ -130,22 +153,34 @@ static void add_trend(Comparison *comparison, const Folder *folder, const char *
 static void survey_folder(Comparison *comparison, const Folder *folder) {
     g_autoptr(GHashTable) matches = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) collectors = g_ptr_array_new();
+    g_autoptr(GHashTable) ratios_by_gc =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
     for (guint i = 0; i < comparison->matches->len; i++) {
         Match *match = comparison->matches->pdata[i];
-        if (trial_folder(match->other->settings) == folder) {
-            g_hash_table_insert(matches, (gpointer)match->reference, match);
-            text_add_once(collectors, match->other->gc);
+        if (trial_folder(match->other->settings) != folder)
+            continue;
+        g_hash_table_insert(matches, (gpointer)match->reference, match);
+        gpointer gc = (gpointer)match->other->gc;
+        GArray *ratios = g_hash_table_lookup(ratios_by_gc, gc);
+        if (!ratios) {
+            g_hash_table_insert(ratios_by_gc, gc,
+                                ratios = g_array_new(FALSE, FALSE, sizeof(Estimate)));
+            g_ptr_array_add(collectors, gc);
         }
+        if (match->ratio.value > 0)
+            g_array_append_val(ratios, match->ratio);
     }
     g_autoptr(GHashTable) works = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint c = 0; c < comparison->summary->contests->len; c++) {
         const Contest *contest = comparison->summary->contests->pdata[c];
         gboolean new_work =
             g_hash_table_add(works, configuration_work_key(contest->members->pdata[0]));
-        find_reversals(comparison, contest, matches, !new_work);
+        g_autoptr(GArray) rivals = rivals_in(comparison, contest, matches);
+        find_reversals(comparison, rivals, !new_work);
     }
     for (guint i = 0; i < collectors->len; i++)
-        add_trend(comparison, folder, collectors->pdata[i]);
+        add_trend(comparison, folder, collectors->pdata[i],
+                  g_hash_table_lookup(ratios_by_gc, collectors->pdata[i]));
 }
 
 Comparison *comparison_new(Results *results, const char *metric, const char *baseline) {
@@ -192,7 +227,7 @@ static gboolean can_pass(const Comparison *comparison, const Folder *folder, dou
     guint compared = 0, doubtful = 0;
     for (guint i = 0; i < comparison->matches->len; i++) {
         const Match *match = comparison->matches->pdata[i];
-        if (trial_folder(match->other->settings) != folder ||
+        if (trial_folder(match->other->settings) != folder || match->why_unlike ||
             g_strcmp0(match->other->gc, comparison->summary->baseline) == 0)
             continue;
         compared += !isnan(match->before.value) && !isnan(match->after.value);

@@ -24,6 +24,8 @@ typedef struct {
     Estimate after;
     Estimate ratio; /* after / before */
     Change change;
+    const char
+        *why_unlike;     /* not NULL: the two values are of different events, and have no ratio */
     gboolean regression; /* set by comparison_gate() */
 } Match;
 

@@ -51,6 +51,8 @@ static void put_matches(Page *page, const Comparison *comparison, guint index, L
         grid_cell(grid, value_text(comparison, legend, match->reference, match->before));
         grid_cell(grid, value_text(comparison, legend, match->other, match->after));
         grid_cell(grid, text_ratio(match->ratio));
+        if (match->why_unlike)
+            legend_note(legend, "n/a for the ratio: %s", match->why_unlike);
         grid_cell(grid, g_strconcat(CHANGE_NAMES[match->change],
                                     match->regression ? ": REGRESSION" : "", NULL));
         grid_cell(grid, legend_flags(legend, match->reference, match->other));

@@ -20,8 +20,8 @@ static const char *reason_of(const Comparison *comparison, const Match *match) {
         return configuration_reason(match->other);
     if (!configuration_competes(match->reference))
         return configuration_reason(match->reference);
-    if (match->change != CHANGE_UNKNOWN)
-        return NULL;
+    if (match->change != CHANGE_UNKNOWN || match->why_unlike)
+        return match->why_unlike;
     const Configuration *sides[] = {match->reference, match->other};
     for (size_t i = 0; i < G_N_ELEMENTS(sides); i++)
         if (isnan(configuration_estimate(sides[i], comparison->metric).value))
@@ -43,9 +43,11 @@ static json_t *match_row(const Comparison *comparison, gconstpointer item) {
                            json_pack("{ss ss ss}", "reference", match->reference->machine, "folder",
                                      match->other->machine, "metric", comparison->metric));
     add_values(row, match->before, match->after, match->ratio);
-    json_object_update_new(row, json_pack("{ss sb ss?}", "change", CHANGE_NAMES[match->change],
-                                          "regression", match->regression, "reason",
-                                          reason_of(comparison, match)));
+    json_object_update_new(
+        row,
+        json_pack("{ss sb ss? sb}", "change", CHANGE_NAMES[match->change], "regression",
+                  match->regression, "reason", reason_of(comparison, match), "unlike_huge_pages",
+                  configurations_differ_in_pages(match->reference, match->other)));
     return row;
 }
 
@@ -57,8 +59,9 @@ static json_t *unmatched_row(const Comparison *comparison, gconstpointer item) {
                                           unmatched->configuration->machine, "folder",
                                           unmatched->missing_from, "metric", comparison->metric));
     add_values(row, estimate_unknown(), estimate_unknown(), estimate_unknown());
-    json_object_update_new(row, json_pack("{ss sb ss}", "change", "unmatched", "regression", FALSE,
-                                          "reason", unmatched->reason));
+    json_object_update_new(row,
+                           json_pack("{ss sb ss sb}", "change", "unmatched", "regression", FALSE,
+                                     "reason", unmatched->reason, "unlike_huge_pages", FALSE));
     return row;
 }
 

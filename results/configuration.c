@@ -8,6 +8,9 @@
 
 const char *const LBO_METRICS[COST_COUNT] = {"lbo_wall", "lbo_cpu", "lbo_cycles"};
 
+/* A stray huge page in a small process is no cause for a flag. */
+#define UNLIKE_HUGE_SHARE 0.25
+
 static void configuration_free(Configuration *configuration) {
     g_ptr_array_unref(configuration->trials);
     g_ptr_array_unref(configuration->ok);
@@ -89,6 +92,11 @@ GPtrArray *configurations_new(const Results *results) {
         const Folder *folder = results->folders->pdata[f];
         if (g_hash_table_add(done, folder->machine))
             g_ptr_array_extend_and_steal(all, gather_machine(results, folder->machine));
+    }
+    for (guint i = 0; i < all->len; i++) {
+        Configuration *each = all->pdata[i];
+        each->huge_share = configuration_estimate(each, "huge_page_bytes").value /
+                           configuration_estimate(each, "peak_rss_bytes").value;
     }
     lbo_compute(all);
     return all;
@@ -185,6 +193,10 @@ gboolean configuration_is_skipped(const Configuration *configuration) {
     return configuration->statuses[TRIAL_SKIPPED] == configuration->trials->len;
 }
 
+gboolean configurations_differ_in_pages(const Configuration *a, const Configuration *b) {
+    return fabs(a->huge_share - b->huge_share) > UNLIKE_HUGE_SHARE;
+}
+
 GPtrArray *configuration_flags(const Configuration *configuration) {
     GPtrArray *all = g_ptr_array_new();
     for (guint t = 0; t < configuration->trials->len; t++) {
@@ -192,6 +204,8 @@ GPtrArray *configuration_flags(const Configuration *configuration) {
         for (size_t i = 0; i < json_array_size(flags); i++)
             text_add_once(all, json_string_value(json_array_get(flags, i)));
     }
+    if (configuration->more_huge_pages)
+        g_ptr_array_add(all, FLAG_HUGE_PAGES);
     return all;
 }
 

@@ -9,6 +9,9 @@ typedef enum { COST_WALL, COST_CPU, COST_CYCLES, COST_COUNT } Cost;
 
 extern const char *const LBO_METRICS[COST_COUNT]; /* "lbo_wall" and so on */
 
+/* The one flag that a configuration has by comparison, and no trial by itself. */
+#define FLAG_HUGE_PAGES "huge-pages"
+
 typedef struct Configuration Configuration;
 
 typedef struct {
@@ -26,6 +29,8 @@ struct Configuration {
     guint statuses[STATUS_COUNT];
     gboolean instrumented; /* --verify or --stress: in no ranking, LBO or comparison */
     Lbo lbo[COST_COUNT];
+    double huge_share;        /* of its resident memory, in huge pages; NAN where unknown */
+    gboolean more_huge_pages; /* far more than a rival in one of its contests */
 };
 
 /* An array of Configuration, in a stable order: by machine, work, heap and collector. */
@@ -51,7 +56,10 @@ gboolean configuration_has_minimum_heap(const Configuration *configuration);
 /* Whether every trial was skipped. */
 gboolean configuration_is_skipped(const Configuration *configuration);
 
-/* The flags that any of its trials has, as borrowed strings. */
+/* Whether one had far more of its memory in huge pages than the other. */
+gboolean configurations_differ_in_pages(const Configuration *a, const Configuration *b);
+
+/* The flags that it or any of its trials has, as borrowed strings. */
 GPtrArray *configuration_flags(const Configuration *configuration);
 
 /* Equal for configurations that did the same work on the same machine. */

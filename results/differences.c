@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-static const char *const MANIFEST_PARTS[] = {"version", "build", "sha256", "machine", "plan"};
+static const char *const MANIFEST_PARTS[] = {"version", "build",       "sha256",
+                                             "machine", "environment", "plan"};
 
 static void difference_free(Difference *difference) {
     g_ptr_array_unref(difference->values);
@@ -50,11 +51,26 @@ static guint count_users(const GPtrArray *folders, const char *program) {
     return users;
 }
 
+/* An older folder, or an imported log, does not tell which variables were set. */
+static void mark_unrecorded_variables(json_t *leaves, const GPtrArray *folders) {
+    for (guint f = 0; f < folders->len; f++) {
+        const Folder *folder = folders->pdata[f];
+        const char *name;
+        json_t *value;
+        json_object_foreach(json_object_get(folder->manifest, "environment"), name, value) {
+            g_autofree char *path = g_strconcat("environment.", name, NULL);
+            add_leaf(leaves, path, "not recorded");
+        }
+    }
+}
+
 static json_t *manifest_leaves(const GPtrArray *folders, const Folder *folder) {
     json_t *leaves = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(MANIFEST_PARTS); i++)
         flatten(leaves, MANIFEST_PARTS[i], json_object_get(folder->manifest, MANIFEST_PARTS[i]),
                 UNIT_NUMBER);
+    if (!json_object_get(folder->manifest, "environment"))
+        mark_unrecorded_variables(leaves, folders);
 
     /* A program that only one folder ran has no part in any ratio. */
     const char *program;

@@ -135,6 +135,8 @@ const Field FIELDS[] = {
     MEASURE("steal_s", UNIT_S, LOWER, "steal time",
             "Time that the hypervisor took from the mutators' CPUs, summed"),
     MEASURE("verifications", UNIT_COUNT, NEITHER, "verifications", "Checks made by `--verify`"),
+    MEASURE("huge_page_bytes", UNIT_BYTES, NEITHER, "in huge pages",
+            "Memory in huge pages, transparent or reserved, as the measured interval ended"),
 
     TRIAL("checksum", UNIT_TEXT, "checksum", "Of the work's results, in hex"),
     TRIAL("gc_time_estimated", UNIT_FLAG, "GC time estimated",

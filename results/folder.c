@@ -113,6 +113,13 @@ static gboolean same_in_manifest(const Folder *a, const Folder *b, const char *k
     return first == second || json_equal(first, second);
 }
 
+/* An older folder records no variables, and is taken to have had none. */
+static gboolean same_environment(const Folder *a, const Folder *b) {
+    return same_in_manifest(a, b, "environment") ||
+           (json_object_size(json_object_get(a->manifest, "environment")) == 0 &&
+            json_object_size(json_object_get(b->manifest, "environment")) == 0);
+}
+
 /* Whether the folders with this label are parts of one experiment. Two runs of one configuration
  * are never pooled: the program may have changed between them, or one may be a copy. */
 static gboolean label_is_one_machine(const GPtrArray *folders, const char *label) {
@@ -125,7 +132,7 @@ static gboolean label_is_one_machine(const GPtrArray *folders, const char *label
             continue;
         first = first ? first : folder;
         if (!same_in_manifest(first, folder, "version") ||
-            !same_in_manifest(first, folder, "build") ||
+            !same_in_manifest(first, folder, "build") || !same_environment(first, folder) ||
             !same_in_manifest(first, folder, "machine"))
             return FALSE;
         for (guint t = 0; t < folder->trials->len; t++) {

@@ -21,6 +21,9 @@ static const struct {
     {"oversubscribed", "o: more threads than CPUs", "It had more threads than CPUs."},
     {"promise-missed", "m: a trial missed the collector's real-time promise",
      "It missed the collector's real-time promise."},
+    {FLAG_HUGE_PAGES,
+     "h: unlike shares of memory in huge pages, which can change times; see huge_page_bytes",
+     "Far more of its memory was in huge pages than that of a collector beside it."},
     {"unread-pauses",
      "u: some of the log's pauses could not be read; the record's `log` has the lines",
      "Some pauses could not be read, and may be longer than any shown."},
@@ -32,7 +35,8 @@ static const struct {
 
 struct Legend {
     GPtrArray *notes;
-    GPtrArray *long_names;
+    GHashTable *noted;
+    GHashTable *long_names; /* to their numbers, from 1 */
 };
 
 const char *legend_flag_meaning(const char *flag) {
@@ -44,13 +48,16 @@ const char *legend_flag_meaning(const char *flag) {
 
 Legend *legend_new(void) {
     Legend *legend = g_new(Legend, 1);
-    *legend = (Legend){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new()};
+    *legend =
+        (Legend){g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal),
+                 g_hash_table_new(g_str_hash, g_str_equal)};
     return legend;
 }
 
 void legend_free(Legend *legend) {
     g_ptr_array_unref(legend->notes);
-    g_ptr_array_unref(legend->long_names);
+    g_hash_table_unref(legend->noted);
+    g_hash_table_unref(legend->long_names);
     g_free(legend);
 }
 
@@ -59,23 +66,33 @@ void legend_note(Legend *legend, const char *format, ...) {
     va_start(arguments, format);
     g_autofree char *note = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (!g_ptr_array_find_with_equal_func(legend->notes, note, g_str_equal, NULL))
-        g_ptr_array_add(legend->notes, g_steal_pointer(&note));
+    if (g_hash_table_contains(legend->noted, note))
+        return;
+    g_hash_table_add(legend->noted, note);
+    g_ptr_array_add(legend->notes, g_steal_pointer(&note));
 }
 
 char *legend_collector(Legend *legend, const char *gc) {
     if (strlen(gc) <= LONGEST_NAME || !strchr(gc, ':'))
         return g_strdup(gc);
-    char *name = g_strdup_printf("%.*s(%u)", (int)strcspn(gc, ":"), gc,
-                                 text_add_once(legend->long_names, gc) + 1);
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(legend->long_names, gc))
+                       ?: g_hash_table_size(legend->long_names) + 1;
+    g_hash_table_insert(legend->long_names, (gpointer)gc, GUINT_TO_POINTER(number));
+    char *name = g_strdup_printf("%.*s(%u)", (int)strcspn(gc, ":"), gc, number);
     legend_note(legend, "%s is %s", name, gc);
     return name;
 }
 
 char *legend_flags(Legend *legend, const Configuration *first, const Configuration *second) {
     g_autoptr(GPtrArray) flags = configuration_flags(first);
-    if (second)
+    if (second) {
         g_ptr_array_extend_and_steal(flags, configuration_flags(second));
+        /* What counts here is how the two differ, and not how each differs from its rivals. */
+        for (guint at; g_ptr_array_find_with_equal_func(flags, FLAG_HUGE_PAGES, g_str_equal, &at);)
+            g_ptr_array_remove_index(flags, at);
+        if (configurations_differ_in_pages(first, second))
+            g_ptr_array_add(flags, FLAG_HUGE_PAGES);
+    }
     GString *letters = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(MARKS); i++) {
         if (g_ptr_array_find_with_equal_func(flags, MARKS[i].flag, g_str_equal, NULL)) {

@@ -109,6 +109,19 @@ static char *heap_title(const Contest *contest) {
                                   : g_strdup(contest->heap_spec);
 }
 
+static void flag_huge_pages(const Contest *contest) {
+    const Configuration *least = contest->members->pdata[0];
+    for (guint i = 1; i < contest->members->len; i++) {
+        const Configuration *member = contest->members->pdata[i];
+        if (isnan(least->huge_share) || member->huge_share < least->huge_share)
+            least = member;
+    }
+    for (guint i = 0; i < contest->members->len; i++) {
+        Configuration *member = contest->members->pdata[i];
+        member->more_huge_pages |= configurations_differ_in_pages(member, least);
+    }
+}
+
 static void add_contest(Summary *summary, const GPtrArray *same_work, const char *heap_spec) {
     Contest *contest = g_new0(Contest, 1);
     contest->heap_spec = heap_spec;
@@ -124,6 +137,7 @@ static void add_contest(Summary *summary, const GPtrArray *same_work, const char
     g_autofree char *work = summary_work_title(summary, first->settings);
     g_autofree char *heap = heap_spec ? heap_title(contest) : NULL;
     contest->title = heap ? g_strdup_printf("%s, heap %s", work, heap) : g_strdup(work);
+    flag_huge_pages(contest);
     g_ptr_array_add(summary->contests, contest);
 }
 

@@ -275,7 +275,8 @@ static char *digest_cell(const View *view, const Contest *contest, const GArray 
 /* A line for each contest, and a column for each of these collectors. */
 static void put_digest(const View *view, const char *const *collectors, guint count) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "<work", ">best wall", NULL);
+    g_strv_builder_add(builder, "<work");
+    g_strv_builder_add(builder, ">best wall");
     for (guint i = 0; i < count; i++) {
         g_autofree char *name = legend_collector(view->legend, collectors[i]);
         g_autofree char *heading = g_strconcat("< ", name, NULL);

@@ -33,6 +33,10 @@ static size_t kept_count(const work *w) {
     return w->live_bytes ? ring_length_for(work_live_share(w), entry_bytes) : 0;
 }
 
+static const char *why_ignored(const work *w, unsigned option) {
+    return option == OPTION_DEATHS ? deaths_why_ignored(w) : habits_why_ignored(w, option);
+}
+
 static work_size size(const work *w) {
     structure_size one = structures[w->structure]->size(items_of(w));
     size_t kept = kept_count(w);
@@ -104,8 +108,8 @@ static void finish(runner *self) {
 #define CLASS_WORKLOAD(...)                                                                        \
     {                                                                                              \
         .version = 1, .has_structures = true, .refusal = habits_refusal,                           \
-        .why_unscoped = habits_why_unscoped, .size = size, .begin = begin, .iterate = iterate,     \
-        .finish = finish, __VA_ARGS__                                                              \
+        .why_unscoped = habits_why_unscoped, .why_ignored = why_ignored, .size = size,             \
+        .begin = begin, .iterate = iterate, .finish = finish, __VA_ARGS__                          \
     }
 
 static const structure_class bosl = {true, false}, boll = {true, true}, sosl = {false, false},
@@ -121,8 +125,10 @@ const workload workload_boll =
                    .default_live_bytes = DEFAULT_LIVE_BYTES);
 const workload workload_sosl =
     CLASS_WORKLOAD(.name = "sosl", .help = "Small structures with short lives", .variant = &sosl,
-                   .options = short_lived_options, .default_counts = {6000000, 10000000, 15000000});
+                   .ignores_items = true, .options = short_lived_options,
+                   .default_counts = {6000000, 10000000, 15000000});
 const workload workload_soll =
     CLASS_WORKLOAD(.name = "soll", .help = "Small structures with long lives", .variant = &soll,
-                   .options = long_lived_options, .default_counts = {2000000, 3000000, 5000000},
+                   .ignores_items = true, .options = long_lived_options,
+                   .default_counts = {2000000, 3000000, 5000000},
                    .default_live_bytes = DEFAULT_LIVE_BYTES);

@@ -135,6 +135,7 @@ const workload workload_fragment = {
     .help = "Phases that shift the object size and leave sparse survivors",
     .default_counts = {15000},
     .default_live_bytes = UINT64_C(8) << 20,
+    .malloc_overhead = 4.5, /* of jemalloc, mimalloc and tcmalloc, which keep sizes apart */
     .why_unscoped = why_unscoped,
     .size = size,
     .begin = begin,

@@ -14,6 +14,13 @@ const char *habits_why_unscoped(const work *w) {
                : NULL;
 }
 
+const char *habits_why_ignored(const work *w, unsigned option) {
+    uint64_t iterations = work_share(w, w->count, 0) + work_share(w, w->warmup, 0);
+    return option == OPTION_COLLECT_EVERY && w->options[option].number > iterations
+               ? "no thread runs that many iterations"
+               : NULL;
+}
+
 /* It reads the structure, which shows that all of it has been kept for it. */
 static void finalize(void *data, gc_ref dead) {
     runner *owner = data, reader;

@@ -34,6 +34,7 @@ typedef struct habits {
 
 const char *habits_refusal(const work *w);
 const char *habits_why_unscoped(const work *w);
+const char *habits_why_ignored(const work *w, unsigned option);
 void habits_begin(runner *self, const structure *kind);
 /* Calls `iterate` for all the iterations, with collections between if they are asked for. */
 void habits_iterate(runner *self, uint64_t iterations, void (*iterate)(runner *, uint64_t));

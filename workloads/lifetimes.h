@@ -20,6 +20,10 @@ static const char *const death_orders[] = {"oldest", "random", NULL};
         .help = "Which long-lived structure in --live dies to make room for a new one"             \
     }
 
+static inline const char *deaths_why_ignored(const work *w) {
+    return w->live_bytes == 0 ? "it chooses among the structures of --live, which is 0" : NULL;
+}
+
 /* What holds one structure at a time. Each one that dies is followed by one like it, so a pool
  * needs room for no more than that. */
 typedef struct variable {

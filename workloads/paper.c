@@ -29,6 +29,10 @@ static size_t kept_pairs(const work *w) {
     return w->live_bytes ? ring_length_for(work_live_share(w), pair_bytes + sizeof(gc_ref)) : 0;
 }
 
+static const char *why_ignored(const work *w, unsigned option) {
+    return option == OPTION_DEATHS ? deaths_why_ignored(w) : habits_why_ignored(w, option);
+}
+
 static work_size size(const work *w) {
     const structure *kind = structures[w->structure];
     structure_size big = kind->size(w->items), small = kind->size(1);
@@ -127,6 +131,7 @@ const workload workload_paper = {
         {[STRUCTURE_TREEMAP] = 10000, [STRUCTURE_LIST] = 60000, [STRUCTURE_ARRAY] = 70000},
     .refusal = habits_refusal,
     .why_unscoped = habits_why_unscoped,
+    .why_ignored = why_ignored,
     .size = size,
     .begin = begin,
     .iterate = iterate,

@@ -74,6 +74,11 @@ typedef struct workload {
     /* Optional. Why its options don't go together, and why its objects can't be put in scopes. */
     const char *(*refusal)(const work *work);
     const char *(*why_unscoped)(const work *work);
+    /* Optional. Why the option at this index would change nothing, or null. */
+    const char *(*why_ignored)(const work *work, unsigned option);
+    bool ignores_items;
+    /* Optional, for work that fragments on purpose: a malloc's memory over the live size. */
+    double malloc_overhead;
 
     work_size (*size)(const work *work);
     /* Builds the live set. */

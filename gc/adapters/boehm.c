@@ -92,14 +92,17 @@ static void *on_out_of_memory(size_t size) {
 static void init(gc_heap *heap) {
     const gc_config *config = &heap->config;
     the_heap = (boehm_heap *)heap;
-    GC_set_markers_count(config->cpus + config->spare_cpus);
+    /* The variable overrides any call, and is the only way before version 8.2. */
+    char markers[16];
+    snprintf(markers, sizeof markers, "%u", config->cpus + config->spare_cpus);
+    setenv("GC_MARKERS", markers, 1);
+    GC_set_warn_proc(GC_ignore_warn_proc);
     /* References point at headers. Otherwise Boehm adds a byte to sizes that are already rounded.
      */
     GC_set_all_interior_pointers(0);
     /* What a dead finalizable object reaches must be whole when its finalizer runs. */
     GC_set_java_finalization(1);
     GC_INIT();
-    GC_set_warn_proc(GC_ignore_warn_proc);
     GC_set_oom_fn(on_out_of_memory);
     /* Without retries, reaching the limit is out of memory even where there is garbage. */
     GC_set_max_retries(2);

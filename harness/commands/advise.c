@@ -168,7 +168,7 @@ int command_advise(int argc, char **argv) {
          "FORMAT"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output, "The result folder to make",
          "DIR"},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) paths = command_parse(argc, argv, "LOG|TRACE", SUMMARY, entries, &error);

@@ -139,7 +139,7 @@ int command_compare(int argc, char **argv) {
         {"plots", 0, 0, G_OPTION_ARG_STRING, &flags.plots, "With -o, draw only these", "LIST"},
         {"size", 0, 0, G_OPTION_ARG_STRING, &flags.size,
          "With -o, the size of a figure, as for `report`", "WxH"},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_autoptr(Selection) selection = selection_new();
     g_autofree GOptionEntry *entries = selection_entries_after(selection, own);

@@ -24,7 +24,7 @@ int command_diversity(int argc, char **argv) {
          "table (the default), csv, json or markdown", "FORMAT"},
         {"size", 0, 0, G_OPTION_ARG_FILENAME, &size, "Size of the figures, as for report", "WxH"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Where the tables and plots go", "DIR"},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) paths = command_parse(argc, argv, "TRACE...", SUMMARY, entries, &error);

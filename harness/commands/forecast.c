@@ -44,7 +44,7 @@ int command_forecast(int argc, char **argv) {
         {"size", 0, 0, G_OPTION_ARG_FILENAME, &size, "Size of the figures, as for report", "WxH"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
          "Plot error against window, in DIR/plots", "DIR"},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) paths = command_parse(argc, argv, "TRACE...", SUMMARY, entries, &error);

@@ -17,7 +17,7 @@ int command_import(int argc, char **argv) {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The result folder to make", "DIR"},
         {"label", 0, 0, G_OPTION_ARG_FILENAME, &label,
          "The logs' name in reports (default: the folder's name)", "TEXT"},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) paths = command_parse(argc, argv, "LOG...", SUMMARY, entries, &error);

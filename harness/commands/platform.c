@@ -37,7 +37,7 @@ static bool parse_options(int argc, char **argv, PlatformOptions *options, GErro
         {"events", 0, 0, G_OPTION_ARG_NONE, &options->events,
          "Also list the events that run's --events takes here", NULL},
         {"json", 0, 0, G_OPTION_ARG_NONE, &options->json, "Print JSON", NULL},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_auto(GStrv) operands =
         command_parse(argc, argv, NULL,

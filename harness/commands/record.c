@@ -1,4 +1,5 @@
 #include "harness/commands/commands.h"
+#include "harness/environment.h"
 #include "harness/manifest.h"
 #include "harness/process.h"
 #include "harness/record/recording.h"
@@ -27,6 +28,10 @@ static Store *make_folder(const Wishes *wishes, char **argv, GError **error) {
         return NULL;
     g_autoptr(json_t) manifest = manifest_without_plan(argv, wishes->label);
     json_object_set_new(manifest, "machine", machine_describe(machine, ""));
+    json_object_set_new(manifest, "environment", environment_describe());
+    g_autofree char *tuning = environment_warning();
+    if (tuning)
+        command_message("%s", tuning);
     return store_create(wishes->output, manifest, error);
 }
 

@@ -25,7 +25,7 @@ int command_report(int argc, char **argv) {
         {"plots", 0, 0, G_OPTION_ARG_FILENAME, &plots, help, "LIST"},
         {"size", 0, 0, G_OPTION_ARG_FILENAME, &size,
          "Size of a figure, in pixels or in, cm, mm or pt: 3.3inx2.5in, or a width alone", "WxH"},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_autoptr(Selection) selection = selection_new();
     g_autofree GOptionEntry *entries = selection_entries_after(selection, own);

@@ -10,7 +10,7 @@ int command_summary(int argc, char **argv) {
     const GOptionEntry own[] = {
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
          "table (the default), csv, json or markdown", "FORMAT"},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_autoptr(Selection) selection = selection_new();
     g_autofree GOptionEntry *entries = selection_entries_after(selection, own);

@@ -8,6 +8,7 @@
 #include "results/summary.h"
 #include "results/trace.h"
 #include "results/trace_events.h"
+#include "results/trial_events.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -120,10 +121,8 @@ static bool settle(Timeline *timeline, GError **error) {
 static bool write_files(Timeline *timeline, const char *dir, GError **error) {
     if (!gallery_check_no_report(dir, error))
         return false;
-    g_autofree char *pauses_path = trial_file(timeline->trial, "pauses.csv");
-    g_autofree char *trace_path = trial_file(timeline->trial, "trace.csv");
-    g_autoptr(GArray) pauses = pauses_read(pauses_path, error);
-    g_autoptr(GArray) trace = pauses ? trace_read(trace_path, error) : NULL;
+    g_autoptr(GArray) pauses = trial_read_pauses(timeline->trial, error);
+    g_autoptr(GArray) trace = pauses ? trial_read_trace(timeline->trial, error) : NULL;
     g_autoptr(Gallery) gallery = trace ? gallery_open(dir, error) : NULL;
     g_autofree char *events = g_build_filename(dir, "trace.json", NULL);
     if (!gallery || !trace_events_write(timeline->trial, pauses, trace, events, error))
@@ -155,7 +154,7 @@ int command_timeline(int argc, char **argv) {
          "WxH"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &wishes.output,
          "Where to write (default: DIR/timelines/ID)", "DIR"},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_autoptr(Selection) selection = selection_new();
     g_autofree GOptionEntry *entries = selection_entries_after(selection, own);

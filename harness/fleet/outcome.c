@@ -40,8 +40,10 @@ static bool conclude_folder(const char *dir, bool is_alone, bool with_report) {
 static void compare(const GPtrArray *folders, const char *report_dir) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, "compare");
-    if (report_dir)
-        g_strv_builder_add_many(builder, "-o", report_dir, NULL);
+    if (report_dir) {
+        g_strv_builder_add(builder, "-o");
+        g_strv_builder_add(builder, report_dir);
+    }
     if (*(const char *)folders->pdata[0] == '-')
         g_strv_builder_add(builder, "--");
     for (guint i = 0; i < folders->len; i++)

@@ -78,10 +78,13 @@ static bool start(const Ssh *ssh, const char *host, const char *script, Call *ca
     int input = memfd_create("script", MFD_CLOEXEC);
     if (input < 0)
         return results_fail_errno(error, "make", "a file in memory");
-    g_autofree char *login = g_strconcat("1/", host, NULL);
+    /* GNU parallel takes no NAME:PORT before 2022, so the port goes to ssh itself. */
+    g_auto(GStrv) name_and_port = g_strsplit(host, ":", 2);
+    g_autofree char *login = g_strconcat("1/", name_and_port[0], NULL);
+    g_autofree char *command = g_strjoin(" -p ", ssh->command, name_and_port[1], NULL);
     g_autofree char *one_block = g_strdup_printf("%zu", strlen(script) + 1);
     const char *argv[] = {ssh->parallel, "--plain",    "--will-cite", "--ungroup", "--ssh",
-                          ssh->command,  "--sshlogin", login,         "--pipe",    "--block",
+                          command,       "--sshlogin", login,         "--pipe",    "--block",
                           one_block,     "exec sh",    NULL};
     bool started = ((dprintf(input, "%s", script) >= 0 && lseek(input, 0, SEEK_SET) == 0) ||
                     results_fail_errno(error, "write", "a file in memory")) &&

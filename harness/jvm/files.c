@@ -66,7 +66,7 @@ void files_write(const char *dir, const Events *events, Interval interval, const
 int files_open_log(void) {
     int log = memfd_create("gc.log", MFD_CLOEXEC);
     if (log < 0)
-        reply_status("error", "no file could be made for the JVM's log: %s", g_strerror(errno));
+        reply_status("crash", "no file could be made for the JVM's log: %s", g_strerror(errno));
     return log;
 }
 
@@ -74,7 +74,7 @@ GBytes *files_read_log(int log) {
     g_autoptr(GError) error = NULL;
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(log, FALSE, &error);
     if (!file)
-        reply_status("error", "the JVM's log: %s", error->message);
+        reply_status("crash", "the JVM's log: %s", error->message);
     return g_mapped_file_get_bytes(file);
 }
 

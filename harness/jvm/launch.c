@@ -124,7 +124,9 @@ GStrv launch_command(const Launch *launch) {
     g_strv_builder_add(command, launch->java);
     for (guint i = 0; i < launch->flags->len; i++)
         g_strv_builder_add(command, launch->flags->pdata[i]);
-    g_strv_builder_add_many(command, "-cp", launch->jar, TWIN_CLASS, NULL);
+    g_strv_builder_add(command, "-cp");
+    g_strv_builder_add(command, launch->jar);
+    g_strv_builder_add(command, TWIN_CLASS);
     for (guint i = 0; i < launch->arguments->len; i++)
         g_strv_builder_add(command, launch->arguments->pdata[i]);
     return g_strv_builder_end(command);

@@ -30,7 +30,7 @@ struct Meter {
     counter_plan plan;
     char *heap_file; /* ZGC's, or NULL */
     bool peak_was_reset;
-    Reading peak_rss_bytes;
+    Reading peak_rss_bytes, huge_page_bytes;
     Totals totals;
     json_t *cpus_seen;
 };
@@ -125,6 +125,8 @@ void meter_stop(Meter *meter) {
     meter_sample(meter);
     note_cpus(meter);
     meter->peak_rss_bytes = read_peak_rss(meter);
+    meter->huge_page_bytes.known =
+        reading_huge_page_bytes(meter->folder, &meter->huge_page_bytes.value);
 }
 
 const GArray *meter_samples(const Meter *meter) {
@@ -134,6 +136,13 @@ const GArray *meter_samples(const Meter *meter) {
 static void put_time(json_t *answer, const char *key, Reading ns, const char *reason) {
     if (ns.known)
         put_seconds(answer, key, ns.value);
+    else
+        put_null(answer, key, reason);
+}
+
+static void put_bytes(json_t *answer, const char *key, Reading bytes, const char *reason) {
+    if (bytes.known)
+        put_count(answer, key, bytes.value);
     else
         put_null(answer, key, reason);
 }
@@ -169,10 +178,10 @@ void meter_put(const Meter *meter, json_t *answer) {
     put_time(answer, "cpu_s", meter->totals.cpu_ns, "the JVM's CPU clock could not be read");
     put_time(answer, "run_delay_s", meter->totals.run_delay_ns, NO_SCHEDSTAT);
     put_time(answer, "steal_s", meter->totals.steal_ns, "/proc/stat could not be read");
-    if (meter->peak_rss_bytes.known)
-        put_count(answer, "peak_rss_bytes", meter->peak_rss_bytes.value);
-    else
-        put_null(answer, "peak_rss_bytes", "the JVM's /proc/PID/status could not be read");
+    put_bytes(answer, "peak_rss_bytes", meter->peak_rss_bytes,
+              "the JVM's /proc/PID/status could not be read");
+    put_bytes(answer, "huge_page_bytes", meter->huge_page_bytes,
+              "the JVM's /proc/PID/smaps_rollup could not be read");
     json_object_set(answer, "cpus", meter->cpus_seen);
     put_collector_time(meter, answer);
     task_counters_put(answer, meter->collector->flavour == &HOTSPOT);

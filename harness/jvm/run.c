@@ -71,7 +71,7 @@ static void confine(Launch *launch, const Order *order) {
     for (guint i = 0; i < launch->cpus->len; i++)
         CPU_SET_S(g_array_index(launch->cpus, unsigned, i), sizeof mask, mask);
     if (launch->cpus->len == 0 && sched_getaffinity(0, sizeof mask, mask) != 0)
-        reply_status("error", "the trial's CPUs could not be read: %s", g_strerror(errno));
+        reply_status("crash", "the trial's CPUs could not be read: %s", g_strerror(errno));
     uint64_t wanted = order_number(order, "threads") + order_number(order, "spares");
     arguments_add(launch->flags, "-XX:ActiveProcessorCount=%" PRIu64,
                   MIN(wanted, (uint64_t)CPU_COUNT_S(sizeof mask, mask)));
@@ -111,7 +111,7 @@ static void pin_mutators(Trial *trial) {
         CPU_ZERO_S(sizeof mask, mask);
         CPU_SET_S(cpu, sizeof mask, mask);
         if (sched_setaffinity(id, sizeof mask, mask) != 0)
-            reply_status("error", "a thread could not be pinned to CPU %u: %s", cpu,
+            reply_status("crash", "a thread could not be pinned to CPU %u: %s", cpu,
                          g_strerror(errno));
     }
     twin_answer(trial->twin, true);

@@ -63,10 +63,11 @@ static _Noreturn void explain_end(Twin *twin) {
                     WIFSIGNALED(status) ? "died of signal" : "exited with status",
                     WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status), chatter);
 
+    char *too_old = jvm_why_too_old(twin->launch->java);
+    if (too_old)
+        reply_status("skipped", "%s", too_old);
     if (find_line(chatter, "Unrecognized option: -X(dump|gcpolicy)"))
         launch_refuse_flavour(twin->launch);
-    if (find_line(chatter, "UnsupportedClassVersionError|Unrecognized option: -Xlog"))
-        reply_status("skipped", "%s is older than Java 11", twin->launch->java);
     reply_status("skipped", "%s does not start like this: %s", twin->launch->java,
                  *chatter ? g_strdelimit(chatter, "\n", ' ') : "it ends without a word");
 }

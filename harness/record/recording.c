@@ -200,6 +200,10 @@ static json_t *write_trial(Recording *self, GError **error) {
     const GPtrArray *runs = gc_log_runs(log);
     JvmRun *run = runs->len > 0 ? runs->pdata[runs->len - 1] : NULL;
     name_collector(self, run ? run->collector : NULL);
+    g_autofree char *too_old =
+        !run && self->started ? jvm_why_too_old(self->staging.take->jvm->java) : NULL;
+    if (too_old)
+        set_status(self, "skipped", too_old);
     if (!run && !json_object_get(self->fields, "status"))
         blame_output(self, "the JVM wrote no GC log");
     if (!run) {

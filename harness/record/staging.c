@@ -118,6 +118,11 @@ static void add_words(GStrvBuilder *command, const char *text, GHashTable *param
     }
 }
 
+static void add_verbatim(GStrvBuilder *command, GStrv words) {
+    for (char **word = words; word && *word; word++)
+        g_strv_builder_add(command, *word);
+}
+
 static void add_own_flags(const Staging *self, GStrvBuilder *command) {
     const Take *take = self->take;
     const Flavour *flavour = take->collector ? take->collector->flavour : jvm_flavour(take->jvm->java) ?: &HOTSPOT;
@@ -147,11 +152,9 @@ GStrv staging_command(const Staging *self) {
     add_own_flags(self, command);
     add_words(command, self->take->jvm->flags, self->parameters);
     add_words(command, key_of(self, "flags"), self->parameters);
-    if (self->wishes->flags)
-        g_strv_builder_addv(command, (const char **)self->wishes->flags);
+    add_verbatim(command, self->wishes->flags);
     add_words(command, key_of(self, "command"), self->parameters);
-    if (self->take->program->arguments)
-        g_strv_builder_addv(command, (const char **)self->take->program->arguments);
+    add_verbatim(command, self->take->program->arguments);
     return g_strv_builder_end(command);
 }
 

@@ -6,6 +6,7 @@
 #include "harness/worker/request.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
 #ifdef __clang__
@@ -18,6 +19,12 @@
 #define MAX_LIVE_BYTES (UINT64_C(1) << 39)
 /* Workloads state their time under the fastest collector. */
 #define TYPICAL_OVER_FASTEST 4.0
+/* glibc's headers and rounding add from 17% to 57% to the workloads' objects. Other mallocs take
+ * less, but glibc runs all work once, for its checksum. */
+#define MALLOC_OVER_LOGICAL 1.6
+/* Buffers that threads leave part full, and workloads whose sizes are random. */
+#define NOGC_HEADROOM 1.02
+#define NOGC_BYTES_PER_THREAD ((double)GC_MIB)
 
 static void describe_values(const gc_option *option) {
     if (gc_option_is_text(option->type)) {
@@ -116,6 +123,53 @@ void answer_describe(void) {
     answer_end();
 }
 
+/* A member of `ignored`, unless the reason is null. */
+static void json_ignored(const char *prefix, const char *name, const char *reason) {
+    char key[NAME_MAX];
+    snprintf(key, sizeof key, "%s%s", prefix, name);
+    if (reason)
+        json_text(key, reason);
+}
+
+static void describe_ignored_by_collector(const gc_config *config) {
+    const gc_collector *collector = config->collector;
+    json_open("ignored", '{');
+    for (unsigned i = 0; collector->why_ignored && collector->options[i].name; i++)
+        json_ignored("gc.", collector->options[i].name, collector->why_ignored(config, i));
+    if (!gc_collects(collector))
+        json_text("stress", "no chosen collector has collections to force");
+    /* A library may start threads of its own. */
+    if (!gc_collects(collector) && !collector->load)
+        json_text("spares", "no chosen collector has work for spare CPUs");
+    if (collector->outside && !collector->checks_itself)
+        json_text("verify", "only built-in collectors can be verified");
+    if (collector->outside && !collector->pretouch)
+        json_text("pretouch", "no chosen collector has a heap to touch");
+    json_close('}');
+}
+
+void answer_check(const gc_config *config, const char *worker_path) {
+    answer_begin();
+    json_text("status", "ok");
+    if (config->family) {
+        json_open("files", '{');
+        json_text(config->family, worker_path);
+        json_close('}');
+    }
+    describe_ignored_by_collector(config);
+    answer_end();
+}
+
+static void describe_ignored_by_work(const work *w) {
+    const workload *chosen = w->workload;
+    json_open("ignored", '{');
+    for (unsigned i = 0; chosen->why_ignored && chosen->options[i].name; i++)
+        json_ignored("workload.", chosen->options[i].name, chosen->why_ignored(w, i));
+    if (chosen->ignores_items)
+        json_text("items", "no chosen workload has big structures");
+    json_close('}');
+}
+
 work_totals total_work(const work *w) {
     if (w->workload->refusal && w->workload->refusal(w))
         answer_status("refused", "%s", w->workload->refusal(w));
@@ -128,9 +182,14 @@ work_totals total_work(const work *w) {
     double iterations = ((double)w->count + (double)w->warmup) * (w->weak ? threads : 1);
     double objects =
         threads * (double)size.setup_objects + iterations * (double)size.iteration_objects;
+    double live_bytes = threads * (double)size.peak_live_bytes;
+    double bytes = threads * (double)size.setup_bytes + iterations * (double)size.iteration_bytes;
+    double overhead = w->workload->malloc_overhead;
     return (work_totals){
-        .peak_live_bytes = threads * (double)size.peak_live_bytes,
-        .bytes = threads * (double)size.setup_bytes + iterations * (double)size.iteration_bytes,
+        .peak_live_bytes = live_bytes,
+        .bytes = bytes,
+        .malloc_bytes = live_bytes * (overhead > 0 ? overhead : MALLOC_OVER_LOGICAL),
+        .unreclaimed_bytes = bytes * NOGC_HEADROOM + threads * NOGC_BYTES_PER_THREAD,
         .objects = objects,
         .seconds = objects / (double)size.iteration_objects * (double)size.iteration_ns / 1e9 *
                    TYPICAL_OVER_FASTEST,
@@ -157,5 +216,10 @@ void answer_size(const work *w) {
     json_rounded("total_bytes", totals.bytes);
     json_rounded("total_objects", totals.objects);
     json_real("nominal_s", totals.seconds);
+    json_open("memory_bytes", '{');
+    json_rounded("malloc", totals.malloc_bytes);
+    json_rounded("none", totals.unreclaimed_bytes);
+    json_close('}');
+    describe_ignored_by_work(w);
     answer_end();
 }

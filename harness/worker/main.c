@@ -11,9 +11,6 @@
 #include <unistd.h>
 
 #define MIB 1048576.0
-/* Buffers that threads leave part full, and workloads whose sizes are random. */
-#define NOGC_HEADROOM 1.02
-#define NOGC_BYTES_PER_THREAD MIB
 
 /* Where the collector's options need other fast paths, their worker takes this one's place. Returns
  * the path of the worker that is right. */
@@ -23,7 +20,7 @@ static const char *move_to_family(request *asked, char **argv) {
     if (refusal)
         answer_status("refused", "%s", refusal);
     if (readlink("/proc/self/exe", path, PATH_MAX) < 0)
-        answer_status("error", "/proc/self/exe: %m");
+        answer_status("crash", "/proc/self/exe: %m");
     if (!asked->gc.family || strcmp(asked->gc.family, gc_family_name) == 0)
         return path;
     snprintf(strrchr(path, '/'), NAME_MAX, "/gcstress-worker-%s", asked->gc.family);
@@ -48,15 +45,12 @@ static gc_library load_library(const request *asked, char **argv) {
 
 /* A trial that would bring on swapping or the kernel's OOM killer measures nothing. */
 static void fit_to_memory(request *asked) {
-    work_totals totals = total_work(&asked->work);
     gc_config *config = &asked->gc;
     gc_reclamation reclamation = config->collector->reclamation;
-    double needed_bytes = totals.peak_live_bytes;
-    if (gc_is_bounded(config->collector))
-        needed_bytes = (double)config->min_bytes;
-    else if (reclamation == GC_NEVER_RECLAIMS)
-        needed_bytes = totals.bytes * NOGC_HEADROOM + config->threads * NOGC_BYTES_PER_THREAD;
-
+    work_totals totals = total_work(&asked->work);
+    double needed_bytes = gc_is_bounded(config->collector)   ? (double)config->min_bytes
+                          : reclamation == GC_NEVER_RECLAIMS ? totals.unreclaimed_bytes
+                                                             : totals.malloc_bytes;
     uint64_t available_bytes = UINT64_C(1) << 46;
     reading_available_bytes(&available_bytes);
     if (needed_bytes > (double)available_bytes)
@@ -83,14 +77,7 @@ int main(int argc, char **argv) {
     if (strcmp(verb, "check") == 0 && asked.gc.collector) {
         const char *path = move_to_family(&asked, argv);
         load_library(&asked, argv);
-        answer_begin();
-        json_text("status", "ok");
-        if (asked.gc.family) {
-            json_open("files", '{');
-            json_text(asked.gc.family, path);
-            json_close('}');
-        }
-        answer_end();
+        answer_check(&asked.gc, path);
     }
     if (strcmp(verb, "run") == 0 && asked.gc.collector && asked.work.workload) {
         move_to_family(&asked, argv);

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 static _Noreturn void fail(void) {
-    answer_status("error", "the trial's events could not be kept: %m");
+    answer_status("crash", "the trial's events could not be kept: %m");
 }
 
 void spool_open(spool *log) {

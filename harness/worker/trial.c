@@ -34,7 +34,7 @@ static __thread counter_thread *own_counters;
 
 static void *checked(void *memory) {
     if (!memory || memory == MAP_FAILED)
-        answer_status("error", "the system refused memory for the trial's records");
+        answer_status("crash", "the system refused memory for the trial's records");
     return memory;
 }
 
@@ -44,7 +44,7 @@ static void *map_zeroed(size_t bytes) {
 
 static void pin(const unsigned *cpus, size_t count) {
     if (count > 0 && !binding_pin_thread(cpus, count))
-        answer_status("error", "a thread could not be pinned to CPU %u: %m", cpus[0]);
+        answer_status("crash", "a thread could not be pinned to CPU %u: %m", cpus[0]);
 }
 
 static void on_enter_pause(void) {
@@ -231,6 +231,7 @@ static void supervise_measuring(trial *t) {
         t->steal_ns = (reading){true, steal_after_ns - steal_before_ns};
     t->after = gc_heap_totals(heap);
     measuring = false;
+    t->huge_page_bytes.known = reading_huge_page_bytes("/proc/self", &t->huge_page_bytes.value);
     pthread_barrier_wait(&step_barrier);
 }
 
@@ -243,7 +244,7 @@ static unsigned confine_process(const request *asked) {
     pin(all, asked->cpus.count + asked->spare_cpus.count);
     cpu_set_t allowed[BINDING_MAX_CPUS / CPU_SETSIZE];
     if (sched_getaffinity(0, sizeof allowed, allowed) != 0)
-        answer_status("error", "the trial's CPUs could not be read: %m");
+        answer_status("crash", "the trial's CPUs could not be read: %m");
     size_t cpus = (size_t)CPU_COUNT_S(sizeof allowed, allowed);
     return (unsigned)gc_min(asked->work.threads, cpus - gc_min(cpus - 1, asked->gc.spare_cpus));
 }
@@ -266,7 +267,7 @@ static void run_mutators(trial *t) {
     pthread_barrier_init(&step_barrier, NULL, count + 1);
     for (unsigned i = 0; i < count; i++)
         if ((errno = pthread_create(&threads[i], NULL, mutator_main, &runners[i])) != 0)
-            answer_status("error", "thread %u of %u could not be started: %m", i + 1, count);
+            answer_status("crash", "thread %u of %u could not be started: %m", i + 1, count);
     pthread_barrier_wait(&step_barrier);
     pthread_barrier_wait(&step_barrier);
     pthread_barrier_wait(&step_barrier);

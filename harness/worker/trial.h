@@ -37,7 +37,7 @@ typedef struct trial {
     counter_thread **counters; /* the mutators', and then those of the collector's own threads */
     size_t counted_threads;
     gc_totals before, after;
-    reading peak_rss_bytes, steal_ns;
+    reading peak_rss_bytes, huge_page_bytes, steal_ns;
 
     const gc_pause *pauses;
     size_t pause_count;

@@ -20,6 +20,13 @@ static void json_seconds(const char *field, reading ns, const char *reason) {
         json_null(field, reason);
 }
 
+static void json_bytes(const char *field, reading bytes, const char *reason) {
+    if (bytes.known)
+        json_count(field, bytes.value);
+    else
+        json_null(field, reason);
+}
+
 static reading known(uint64_t value) {
     return (reading){true, value};
 }
@@ -59,10 +66,8 @@ static void answer_work(const trial *t) {
         json_count("deadline_misses", deadline_misses);
     json_seconds("run_delay_s", run_delay_ns, "the kernel keeps no scheduler statistics");
     json_seconds("steal_s", t->steal_ns, "/proc/stat could not be read");
-    if (t->peak_rss_bytes.known)
-        json_count("peak_rss_bytes", t->peak_rss_bytes.value);
-    else
-        json_null("peak_rss_bytes", "/proc/self/status could not be read");
+    json_bytes("peak_rss_bytes", t->peak_rss_bytes, "/proc/self/status could not be read");
+    json_bytes("huge_page_bytes", t->huge_page_bytes, "/proc/self/smaps_rollup could not be read");
 }
 
 /* CPUs release side by side, so their mean is what compares with the length of pauses. */

@@ -184,6 +184,14 @@ static void read_pause(const Line *line, const char *text) {
                        false);
 }
 
+/* ZGC's own threads stall too, while they relocate, and the program does not wait for that. Its
+ * form with one generation names them with an X from Java 21. */
+static bool is_collector_thread(const char *name) {
+    return starts_with(name, "RuntimeWorker#") ||
+           ((*name == 'Z' || *name == 'X') &&
+            (starts_with(name + 1, "Worker") || starts_with(name + 1, "Driver")));
+}
+
 /* "Allocation Stall (THREAD) 1.234ms". A thread's name may hold anything. */
 static bool read_stall(const Line *line, const char *text) {
     const char *kind = *text == 'R' ? RELOCATION_STALL : STALL;
@@ -194,6 +202,8 @@ static bool read_stall(const Line *line, const char *text) {
     gint64 end_ns = note_time(line, false);
     Piece *piece = line->builder->piece;
     pause_name_collector(&piece->run, "zgc");
+    if (is_collector_thread(text))
+        return true;
     if (name_end && outcome.length_ns != NO_TIME)
         piece_add_stall(piece, end_ns - outcome.length_ns, outcome.length_ns,
                         piece_thread(piece, text, (size_t)(name_end - text)), kind);

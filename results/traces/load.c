@@ -74,6 +74,7 @@ static void label_from_trial(Trace *trace, const Trial *trial) {
     trace->synthetic = workload != NULL;
     trace->timed = !isnan(trial_number(trial, "wall_s"));
     trace->pauses_path = trial_file(trial, "pauses.csv");
+    trace->pause_counts = trial_pause_counts(trial);
 }
 
 static const GPtrArray *trials_of(Loader *loader, const char *dir, GError **error) {
@@ -240,7 +241,7 @@ Trace *trace_load_one(const char *path, GError **error) {
         return NULL;
     }
     if (trace->pauses_path && g_file_test(trace->pauses_path, G_FILE_TEST_EXISTS) &&
-        !(trace->pauses = pauses_read(trace->pauses_path, error)))
+        !(trace->pauses = pauses_read_counted(trace->pauses_path, trace->pause_counts, error)))
         return NULL;
     return g_steal_pointer(&trace);
 }

@@ -3,21 +3,24 @@
 
 #include "results/pauses.h"
 #include "results/trace.h"
+#include "results/trial_events.h"
 
 #include <jansson.h>
+
 #include <stdbool.h>
 
 typedef struct {
-    char *origin;      /* the file, and which of its runs */
-    char *name;        /* of the program or workload */
-    char *gc;          /* NULL where unknown */
-    double heap_bytes; /* the limit; NAN where unknown */
-    char *heap;        /* as it was asked for, or that limit; NULL where unknown */
-    bool synthetic;    /* one of our workloads, and no real program */
-    bool timed;        /* false for a log without timestamps */
-    GArray *points;    /* TracePoint */
-    GArray *pauses;    /* Pause; NULL unless trace_load_one() found them */
-    char *pauses_path; /* or NULL */
+    char *origin;             /* the file, and which of its runs */
+    char *name;               /* of the program or workload */
+    char *gc;                 /* NULL where unknown */
+    double heap_bytes;        /* the limit; NAN where unknown */
+    char *heap;               /* as it was asked for, or that limit; NULL where unknown */
+    bool synthetic;           /* one of our workloads, and no real program */
+    bool timed;               /* false for a log without timestamps */
+    GArray *points;           /* TracePoint */
+    GArray *pauses;           /* Pause; NULL unless trace_load_one() found them */
+    char *pauses_path;        /* or NULL */
+    PauseCounts pause_counts; /* of that file */
 } Trace;
 
 void trace_free(Trace *trace);

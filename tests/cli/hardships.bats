@@ -92,6 +92,33 @@ trial_worker() {
     same "$(trials out 'map(select(.status != "skipped").status) | [length > 35, unique]')" '[true,["ok"]]'
 }
 
+@test "a heap that starts too small for its threads grows, on every collector" {
+    measure --gc all,beltway:belts=25.5,older-first:belts=5 --workload soll --structure array --live 0 \
+        --count 30000 --threads 12,16,20,64 --heap 512K..64M,1M..64M --events none
+    same "$(trials out 'map(select(.status != "skipped").status) | [length > 130, unique]')" '[true,["ok"]]'
+}
+
+@test "a trial that can't start its threads fails alone, and is not tried again" {
+    capped 1000000 gcstress run --gc marksweep --threads 1,500,2 --heap 64M "${SMALL[@]}" --events none -o out
+    same "$status" 1
+    says 'crash: marksweep on paper array of 40, 500 threads'
+    says 'could not be started'
+    same "$(trials out 'sort_by(.threads) | map(.status) | join(" ")')" 'ok ok crash'
+    capped 1000000 gcstress run --resume -o out
+    says '1 of 3 trials crashed'
+}
+
+@test "a dry run skips what would not fit in memory, as a run does" {
+    available_kib=$(awk '/^MemAvailable/ { print $2 }' /proc/meminfo)
+    for too_much in '--gc gen --heap 100T' '--gc nogc --count 1e12' \
+        "--gc glibc --live $((available_kib * 8 / 10))K"; do
+        # shellcheck disable=SC2086 # its words
+        run -0 gcstress run --structure array $too_much --dry-run
+        says 'of memory, and'
+        says 'skipped  '
+    done
+}
+
 @test "each limit is refused by name, in little memory and time" {
     head -c 300M /dev/zero | tr '\0' x >long.log
     { echo '<?xml version="1.0" ?>' && echo '<verbosegc xmlns="http://www.ibm.com/j9/verbosegc">' && yes '<a>' | head -1000000; } >deep.xml

@@ -166,3 +166,18 @@ END
     same "$(trials out 'map(.counters["page-faults"].collector)')" '[null,null,null]'
     grep -qx -- -Xgcpolicy:metronome arguments
 }
+
+@test "Java 8 is told apart from a JVM that crashes" {
+    cat >java8 <<'END'
+#!/bin/sh
+[ "$1" != -version ] || { echo 'openjdk version "1.8.0_392"' >&2 && exit; }
+echo "Unrecognized VM option 'Something'" >&2
+exit 1
+END
+    chmod +x java8
+    run -1 gcstress run --gc jvm-g1:java=./java8 --count 10 "${BRIEFLY[@]}" -o out
+    says 'is Java 8, and gcstress needs Java 11'
+    run -1 gcstress record -o recorded -- ./java8 Main
+    says 'needs Java 11'
+    same "$(trials out '.[0].status') $(trials recorded '.[0].status')" 'skipped skipped'
+}

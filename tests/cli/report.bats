@@ -163,3 +163,16 @@ pause() {
     gcstress report imported
     same "$(grep -o '<h4>Time paused' imported/report.html | wc -l)" "$(trials imported length)"
 }
+
+@test "a file of events that was cut short at a row's end is named, and not drawn" {
+    for cut in pauses.csv:mmu pauses.csv:pauses latency.csv:latency trace.csv:heap; do
+        rm -r out && cp -r "$BATS_FILE_TMPDIR/out" out
+        sed -i '$d' out/trials/*/"${cut%:*}"
+        [ "${cut%:*}" != trace.csv ] || sed -i '$d' out/trials/*/trace.csv
+        gcstress report out --plots "${cut#*:}" --gc gen
+        grep -q "${cut%:*} is cut short" out/report.html
+        [ ! -e "out/plots/${cut#*:}.svg" ]
+    done
+    run -1 gcstress timeline out --trial 0001-1
+    says 'trace.csv is cut short'
+}

@@ -176,6 +176,12 @@ const char *gen_configure(gc_config *config) {
     return configure_promotion(options, preset);
 }
 
+const char *gen_why_ignored(const gc_config *config, unsigned option) {
+    return option == GEN_BYPASS && !is_default_design(config->options)
+               ? "only gen's default design ever skips its nursery"
+               : NULL;
+}
+
 static size_t eden_share(const gc_heap *heap, size_t young_bytes) {
     uint64_t ratio = gen_option(heap, GEN_SURVIVOR_RATIO);
     if (gen_option(heap, GEN_SURVIVORS) == GEN_SURVIVORS_APART)

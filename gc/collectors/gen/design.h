@@ -38,6 +38,7 @@ extern const gc_option gen_options[], gen_hotspot_options[], gen_jrockit_options
 extern const gen_preset gen_plain_preset, gen_hotspot_preset, gen_jrockit_preset, gen_j9_preset;
 
 const char *gen_configure(gc_config *config);
+const char *gen_why_ignored(const gc_config *config, unsigned option);
 
 /* The young generation: eden and two survivor spaces, or two halves that begin with theirs. */
 typedef struct gen_layout {

@@ -249,10 +249,11 @@ static void destroy(gc_heap *base) {
 #define GEN_COLLECTOR(...)                                                                         \
     {                                                                                              \
         .reclamation = GC_TRACING, .heap_struct_bytes = sizeof(gen_heap),                          \
-        .mutator_struct_bytes = sizeof(gen_mutator), .configure = gen_configure, .init = init,     \
-        .resize = resize, .allocate = gen_allocate, .collect = collect, .usage = usage,            \
-        .buffered_bytes = gen_buffered_bytes, .destroy = destroy, .totals = totals,                \
-        .restart_statistics = restart_statistics, __VA_ARGS__                                      \
+        .mutator_struct_bytes = sizeof(gen_mutator), .configure = gen_configure,                   \
+        .why_ignored = gen_why_ignored, .init = init, .resize = resize, .allocate = gen_allocate,  \
+        .collect = collect, .usage = usage, .buffered_bytes = gen_buffered_bytes,                  \
+        .destroy = destroy, .totals = totals, .restart_statistics = restart_statistics,            \
+        __VA_ARGS__                                                                                \
     }
 
 const gc_collector gc_gen = GEN_COLLECTOR(

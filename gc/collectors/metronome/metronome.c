@@ -64,6 +64,12 @@ static const gc_option options[] = {
     {0},
 };
 
+static const char *why_ignored(const gc_config *config, unsigned option) {
+    return option == OPTION_WORK && config->options[OPTION_PACING].number == PACED_BY_TIME
+               ? "it needs pacing=work"
+               : NULL;
+}
+
 static size_t usable_bytes(const metronome_heap *heap) {
     return heap->space.blocks.count * GC_BLOCK_BYTES;
 }
@@ -319,4 +325,5 @@ const gc_collector gc_metronome = {
     .destroy = destroy,
     .buffered_bytes = gc_cell_buffered_bytes,
     .totals = totals,
+    .why_ignored = why_ignored,
 };
