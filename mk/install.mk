@@ -21,8 +21,11 @@ copy_tree = mkdir -p "$(ROOT)/$(2)" && cp --parents $(1) "$(ROOT)/$(2)"
 
 all: $(BUILD)/gcstress.1 $(BUILD)/worker.a
 
+# The man page is made of the driver's help, which a cross build can't run.
 $(BUILD)/gcstress.1: packaging/manual.sh $(BUILD)/gcstress
-	$^ >$@
+	@rm -f $@
+	@if $(BUILD)/gcstress --version >/dev/null 2>&1; then $^ >$@; \
+	else echo '$(BUILD)/gcstress does not run on this machine, so it gets no man page'; fi
 
 $(BUILD)/worker.a: $(WORKER_OBJECTS) $(call objects,$(wildcard platforms/probes/*.c))
 	@rm -f $@
@@ -37,7 +40,7 @@ install: all uninstall
 	ln -s ../libexec/gcstress/gcstress "$(ROOT)/bin/gcstress"
 	install -m 644 $(BUILD)/gc.a "$(ROOT)/lib/libgcstress-gc.a"
 	install -m 644 -D -t "$(ROOT)/lib/gcstress" $(BUILD)/worker.a
-	install -m 644 -D -t "$(ROOT)/share/man/man1" $(BUILD)/gcstress.1
+	[ ! -e $(BUILD)/gcstress.1 ] || install -m 644 -D -t "$(ROOT)/share/man/man1" $(BUILD)/gcstress.1
 	install -m 644 -D packaging/completion.bash "$(ROOT)/share/bash-completion/completions/gcstress"
 	$(FILL) packaging/gcstress-gc.pc >"$(ROOT)/lib/pkgconfig/gcstress-gc.pc"
 	$(FILL) packaging/collector.mk >"$(ROOT)/lib/gcstress/collector.mk"

@@ -4,6 +4,8 @@
 set -euo pipefail
 export LC_ALL=C.UTF-8
 gcstress=$1
+version=$("$gcstress" --version)
+commands=$("$gcstress" --help | awk '/^Commands:/, /^$/ { if (/^  /) print $1 }')
 
 # An indented line is an option, an example or the usage; the rest is prose.
 to_roff() {
@@ -15,7 +17,7 @@ to_roff() {
 }
 
 cat <<ROFF
-.TH GCSTRESS 1 "" "$("$gcstress" --version)"
+.TH GCSTRESS 1 "" "$version"
 .SH NAME
 gcstress \- measure garbage collectors and allocators
 .SH SYNOPSIS
@@ -27,7 +29,7 @@ Runs the same checksummed work on garbage collectors, malloc libraries and JVMs,
 each costs in time, space and pauses. Start with \fBgcstress run\fR.
 .SH COMMANDS
 ROFF
-for command in $("$gcstress" --help | awk '/^Commands:/, /^$/ { if (/^  /) print $1 }'); do
+for command in $commands; do
     echo ".SS $command"
     "$gcstress" "$command" --help | to_roff
 done

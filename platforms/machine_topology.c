@@ -1,5 +1,6 @@
 #include "platforms/arm_names.h"
 #include "platforms/machine_facts.h"
+#include "platforms/probes/kernel_file.h"
 
 json_t *fact_text(const char *text) {
     g_autofree char *valid = g_strstrip(g_utf8_make_valid(text ? text : "", -1));
@@ -23,12 +24,14 @@ static json_t *info_above_first_cpu(const fact_source *source, const char *name)
     return object ? fact_text(hwloc_obj_get_info_by_name(object, name)) : NULL;
 }
 
+/* An Arm CPU's numbers come from the kernel, because hwloc 2.9 does not give them on AArch64. */
 json_t *fact_cpu(const fact_source *source) {
-    json_auto_t *implementer = info_above_first_cpu(source, "CPUImplementer");
-    json_auto_t *part = info_above_first_cpu(source, "CPUPart");
-    if (!implementer || !part)
+    char implementer[KERNEL_LINE_BYTES], part[KERNEL_LINE_BYTES];
+    if (!topology_is_this_machine(source->cpus) ||
+        !kernel_file_text(source->root, "/proc/cpuinfo", "CPU implementer", implementer) ||
+        !kernel_file_text(source->root, "/proc/cpuinfo", "CPU part", part))
         return info_above_first_cpu(source, "CPUModel");
-    g_autofree char *name = arm_cpu_name(json_string_value(implementer), json_string_value(part));
+    g_autofree char *name = arm_cpu_name(implementer, part);
     return fact_text(name);
 }
 

@@ -110,8 +110,12 @@ Estimate stats_geometric_mean(const Estimate *estimates, const double *weights, 
 Order stats_order(Estimate a, Estimate b) {
     if (!has_interval(a) || !has_interval(b))
         return ORDER_UNKNOWN;
-    if (a.value == 0 || b.value == 0)
-        return a.high < b.low ? ORDER_LOWER : a.low > b.high ? ORDER_HIGHER : ORDER_TIE;
+    /* A ranking asks this of every pair, and most pairs need no logarithm: the ratio's arms are no
+     * longer than the sum of the two estimates', and no shorter than either. */
+    if (a.high < b.low || a.low > b.high)
+        return a.high < b.low ? ORDER_LOWER : ORDER_HIGHER;
+    if (a.value == 0 || b.value == 0 || (a.value > b.low && a.value < b.high))
+        return ORDER_TIE;
     Estimate ratio = stats_ratio(a, b);
     return ratio.high < 1 ? ORDER_LOWER : ratio.low > 1 ? ORDER_HIGHER : ORDER_TIE;
 }

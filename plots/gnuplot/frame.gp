@@ -16,7 +16,7 @@ x_room = at_least_2(area_width / font_size / (x_scale eq 'percentile' ? 3.1 : 3.
 y_room = at_least_2(area_height / font_size / 1.9)
 
 # Drawn in white first, this keeps a hollow marker clear of the lines that pass behind it.
-backing(point) = point > 3 && point % 2 == 0 ? point + 1 : -1
+backing(point) = point > 3 && point % 2 == 0 ? point + 1 : point
 
 do for [format in 'svg png pdf'] {
   eval open_picture(format)

@@ -1,5 +1,4 @@
 #include "platforms/advice.h"
-#include "platforms/arm_names.h"
 #include "platforms/machine.h"
 #include "platforms/probes/binding.h"
 #include "platforms/probes/json_text.h"
@@ -283,9 +282,10 @@ static void huge_pages_are_transparent_or_reserved(void **root) {
 }
 
 static void an_arm_cpu_is_named_by_its_numbers(void **root) {
-    g_autofree char *known = arm_cpu_name("0x41", "0xd4f"), *other = arm_cpu_name("0x42", "0xd4f");
-    assert_string_equal(known, "Arm Neoverse V2");
-    assert_string_equal(other, "Arm implementer 0x42, part 0xd4f");
+    fake_root_write(*root, "/proc/cpuinfo", "CPU implementer\t: 0x41\nCPU part\t: 0xd4f\n");
+    assert_fact(*root, "cpu", "Arm Neoverse V2");
+    fake_root_write(*root, "/proc/cpuinfo", "CPU implementer\t: 0x42\nCPU part\t: 0xd4f\n");
+    assert_fact(*root, "cpu", "Arm implementer 0x42, part 0xd4f");
 }
 
 int main(void) {
