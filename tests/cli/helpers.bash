@@ -20,9 +20,11 @@ use_fake_worker() {
     export GCSTRESS_WORKER_PATH="$PWD/fakes" FAKE_LOG="$PWD/calls" FAKE_PID="$PWD/pid"
 }
 
-# trials DIR FILTER: applies a jq filter to the array of a folder's records.
+# trials DIR FILTER: applies a jq filter to the array of a folder's records. jq 1.7 prints a number
+# as it was written, such as 1.0, unless it is the result of arithmetic.
 trials() {
-    jq --slurp --compact-output --raw-output "$2" "$1/trials.jsonl"
+    jq --slurp --compact-output --raw-output "($2) | walk(if type == \"number\" then . + 0 else . end)" \
+        "$1/trials.jsonl"
 }
 
 # same ACTUAL EXPECTED
