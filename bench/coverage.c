@@ -1,5 +1,5 @@
 /* Prints the table of measured coverage in docs/method.md. */
-#include "tests/unit/simulation.h"
+#include "tests/support/simulation.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* Target: a curve of 40 windows, MMU and BMU, over a million pauses in under a second. */
-#include "results/mmu.h"
-#include "results/pauses.h"
+#include "results/events/mmu.h"
+#include "results/events/pauses.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
  *
  * Exits 1 if the target is missed. Needs about 1.5 GB in the temporary folder. */
 
-#include "tests/unit/synthetic.h"
+#include "tests/support/synthetic.h"
 
 #include <stdbool.h>
 #include <stdio.h>

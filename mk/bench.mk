@@ -22,7 +22,7 @@ $(CONTROLS)/gcstress-worker-floor: $(BUILD)/gc.a $(BUILD)/probes.a $(WORKER_OBJE
 $(CONTROLS)/gcstress-worker-controls: bench/controls/worker.sh
 	install -D $< $@
 
-$(CONTROLS)/plain: $(call family_objects,untallied,bench/controls/plain.c workloads/text.c)
+$(CONTROLS)/plain: $(call family_objects,untallied,bench/controls/plain.c workloads/core/text.c)
 	$(LINK_WORKER)
 
 $(CONTROLS)/unrecorded-generational $(CONTROLS)/unrecorded-untallied: $(CONTROLS)/unrecorded-%: \

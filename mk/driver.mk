@@ -5,13 +5,13 @@ DRIVER_PACKAGES := gio-unix-2.0 jansson gsl hwloc
 DRIVER_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(DRIVER_PACKAGES))) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
 DRIVER_LIBS = $(shell pkg-config --libs $(DRIVER_PACKAGES)) -lcsv -lpfm -lm
-DRIVER_SOURCES := $(filter-out harness/main.c,$(wildcard harness/*.c harness/commands/*.c \
-	harness/record/*.c harness/advice/*.c harness/fleet/*.c platforms/*.c platforms/probes/*.c \
-	plots/*.c results/*.c results/import/*.c results/traces/*.c))
+# The workers have makefiles of their own.
+DRIVER_SOURCES := $(filter-out harness/commands/main.c,$(sort $(shell \
+	find harness platforms plots results -name worker -prune -o -name '*.c' -print)))
 
 # Compiled into the driver, and looked up as /gcstress/PATH.
-RESOURCES := $(sort $(wildcard harness/suites/*.ini harness/programs/* plots/gnuplot/*.gp plots/page/*))
-RESOURCES += harness/fleet/start.sh
+RESOURCES := $(sort $(wildcard harness/request/suites/*.ini harness/record/programs/* \
+	plots/draw/scripts/*.gp plots/report/page/*)) harness/fleet/start.sh
 
 .PHONY: driver
 driver: $(BUILD)/gcstress
@@ -38,5 +38,5 @@ $(BUILD)/driver.a: $(call objects,$(DRIVER_SOURCES))
 	@rm -f $@
 	$(AR) rcs $@ $^
 
-$(BUILD)/gcstress: $(call objects,harness/main.c) $(BUILD)/resources.o $(BUILD)/driver.a
+$(BUILD)/gcstress: $(call objects,harness/commands/main.c) $(BUILD)/resources.o $(BUILD)/driver.a
 	$(LINK) $^ $(DRIVER_LIBS) -o $@

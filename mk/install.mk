@@ -7,7 +7,7 @@ MAINTAINER ?= $(shell id -un) <$(shell id -un)@$(shell uname -n)>
 ROOT = $(DESTDIR)$(PREFIX)
 
 # What collector.mk compiles again for an outside collector's fast paths.
-KIT_SOURCES := $(WORKLOAD_SOURCES) $(wildcard workloads/*.h workloads/structures/*.h) tests/seed.h \
+KIT_SOURCES := $(WORKLOAD_SOURCES) $(wildcard workloads/*.h workloads/*/*.h) tests/seed.h \
 	tests/gc/test_conformance.c $(wildcard $(addprefix tests/gc/,$(addsuffix .[ch],scenario \
 	random_graph finalizers)))
 OWN_FOLDERS := libexec/gcstress lib/gcstress include/gcstress share/doc/gcstress

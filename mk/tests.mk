@@ -1,8 +1,9 @@
-# Unit tests of the driver: each tests/unit/test_*.c is a cmocka program, and the folder's other
-# files are their helpers.
+# Unit tests of the driver. Each test_*.c is a cmocka program, in the folder that is named for the
+# source that it tests, and tests/support has their helpers.
 
-UNIT_TESTS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
-UNIT_HELPERS := $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c))
+UNIT_TESTS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(wildcard \
+	$(patsubst %,tests/%/test_*.c,platforms results plots harness)))
+UNIT_HELPERS := $(wildcard tests/support/*.c)
 
 $(BUILD)/obj/tests/%.o: WARNINGS := -Wall
 
@@ -10,7 +11,7 @@ $(BUILD)/tests/unit-helpers.a: $(call objects,$(UNIT_HELPERS))
 	@mkdir -p $(@D) && rm -f $@
 	$(AR) rcs $@ $^
 
-$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/tests/unit-helpers.a \
+$(UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/tests/unit-helpers.a \
 		$(BUILD)/resources.o $(BUILD)/driver.a
 	@mkdir -p $(@D)
 	$(LINK) $^ $(DRIVER_LIBS) -lcmocka -o $@

@@ -8,7 +8,7 @@ WORKER_FAMILIES := $(FAMILIES)
 FAMILY_LIBS_boehm := -lgc
 
 GC_SOURCES := $(filter-out $(if $(HAVE_BOEHM),,gc/adapters/boehm.c),$(wildcard gc/*/*.c gc/*/*/*.c))
-WORKLOAD_SOURCES := gc/family.c $(wildcard workloads/*.c workloads/structures/*.c)
+WORKLOAD_SOURCES := gc/family.c $(wildcard workloads/*.c workloads/*/*.c)
 WORKER_OBJECTS := $(call objects,$(wildcard harness/worker/*.c))
 
 # Every contender gets the same flags. Without the first two, the compiler may drop a malloc
@@ -83,7 +83,7 @@ $(BUILD)/tests/gc/realtime-%: $(BUILD)/%/tests/gc/test_realtime.o \
 	$(LINK_GC_TEST)
 
 $(BUILD)/tests/gc/workloads: \
-		$(call family_objects,bump,tests/gc/test_workloads.c $(WORKLOAD_SOURCES)) $(BUILD)/gc.a
+		$(call family_objects,bump,tests/workloads/test_workloads.c $(WORKLOAD_SOURCES)) $(BUILD)/gc.a
 	@mkdir -p $(@D)
 	$(LINK) $^ -lcmocka -o $@
 

@@ -2,8 +2,8 @@
  * objects of the phase's size. A phase later, all but one in sixteen of them die; those live on for
  * four phases more, pinning memory that a collector which can't move them can't use for other
  * sizes. */
-#include "workloads/release.h"
-#include "workloads/ring.h"
+#include "workloads/core/release.h"
+#include "workloads/core/ring.h"
 #include "workloads/structures/string.h"
 
 enum { LINK_NEXT, LINK_SLOTS, LINK_LABEL = LINK_SLOTS };

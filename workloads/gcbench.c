@@ -4,8 +4,8 @@
  * An iteration is one depth in one direction, and builds as many trees as make up one of depth 16,
  * so 112 iterations are one classic run. The classic "stretch" tree is left out: it only served to
  * grow the heap, which --heap does here. */
-#include "workloads/release.h"
-#include "workloads/ring.h"
+#include "workloads/core/release.h"
+#include "workloads/core/ring.h"
 #include "workloads/structures/string.h"
 
 enum { LEFT, RIGHT, TREE_SLOTS, TREE_LABEL = TREE_SLOTS };

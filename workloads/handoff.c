@@ -1,7 +1,7 @@
 /* One thread allocates, another drops. The threads stand in a circle; in an iteration each sends a
  * new array of strings to the next one's queue, and drops the oldest in its own. Queues start half
  * full, so threads seldom wait and the order is fixed. One thread alone sends to itself. */
-#include "workloads/ring.h"
+#include "workloads/core/ring.h"
 #include "workloads/structures/array.h"
 
 #include <time.h>

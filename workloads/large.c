@@ -1,8 +1,8 @@
 /* Arrays of 64K to 16M, as many in each doubling of size. An iteration makes one, of numbers and of
  * strings by turns, after the oldest have died to make room for it in the live size. One element
  * in every 4K is written: enough to touch each page, and not so much that only bandwidth counts. */
-#include "workloads/release.h"
-#include "workloads/ring.h"
+#include "workloads/core/release.h"
+#include "workloads/core/ring.h"
 #include "workloads/structures/string.h"
 
 #define MIN_BYTES (UINT64_C(64) << 10)

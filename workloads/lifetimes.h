@@ -1,8 +1,8 @@
 /* Short and long lives, as `paper` and the four single-class workloads share them. */
 #pragma once
 
+#include "workloads/core/ring.h"
 #include "workloads/habits.h"
-#include "workloads/ring.h"
 #include "workloads/structures/list.h"
 #include "workloads/structures/treemap.h"
 

@@ -1,7 +1,7 @@
 /* Old objects rewritten to point at young ones. The live set is small arrays of strings that never
  * die. An iteration makes a hundred strings, and stores some of them into random slots of those
  * arrays; the strings that they displace die old, in no order, and the rest die young. */
-#include "workloads/ring.h"
+#include "workloads/core/ring.h"
 #include "workloads/structures/array.h"
 
 enum { FRESH_STRINGS = 100, HOLDER_SLOTS = 8 };

@@ -2,9 +2,9 @@
  * that each hold some data. A chain dies at once; or stays in flight for half the time between the
  * trace's minor collections; or joins the old live set, from which others die to keep it at the
  * trace's size. Threads take the milliseconds in turn. */
-#include "workloads/phases.h"
-#include "workloads/release.h"
-#include "workloads/ring.h"
+#include "workloads/core/phases.h"
+#include "workloads/core/release.h"
+#include "workloads/core/ring.h"
 #include "workloads/structures/string.h"
 
 enum { NODE_NEXT, NODE_DATA, NODE_SLOTS };

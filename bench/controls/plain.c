@@ -3,7 +3,7 @@
  *
  * Usage: plain treemap|list|array COUNT */
 #include "platforms/probes/clock.h"
-#include "workloads/text.h"
+#include "workloads/core/text.h"
 
 #include <inttypes.h>
 #include <stdbool.h>

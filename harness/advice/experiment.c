@@ -1,6 +1,6 @@
 #include "harness/advice/experiment.h"
 
-#include "harness/jvms.h"
+#include "harness/runtimes/jvm/jvms.h"
 #include "platforms/probes/readings.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* What `advise` is to try: which part of a trace, how fast, on which collectors and heaps. */
 #pragma once
 
-#include "harness/options.h"
+#include "harness/request/options.h"
 #include "results/traces/phases.h"
 
 typedef struct {

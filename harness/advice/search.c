@@ -3,7 +3,7 @@
 #include "harness/advice/search.h"
 
 #include "harness/commands/commands.h"
-#include "results/pauses.h"
+#include "results/events/pauses.h"
 
 /* A replay that takes this much longer than its schedule has not kept up. */
 #define LATE_FACTOR 1.1

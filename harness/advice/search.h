@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/advice/experiment.h"
-#include "harness/campaign.h"
+#include "harness/run/campaign.h"
 
 enum { TRIALS_TO_CONFIRM = 3 };
 

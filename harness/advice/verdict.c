@@ -1,9 +1,9 @@
 #include "harness/advice/verdict.h"
 
-#include "results/json_text.h"
-#include "results/rows.h"
-#include "results/stats.h"
-#include "results/text.h"
+#include "results/base/json_text.h"
+#include "results/base/stats.h"
+#include "results/base/text.h"
+#include "results/output/rows.h"
 
 /* Past this ratio, a measure of the replay does not match the log's. */
 #define MISMATCH 1.5

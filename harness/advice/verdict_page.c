@@ -1,9 +1,9 @@
 /* A verdict for people. */
 #include "harness/advice/verdict.h"
 
-#include "plots/sheet.h"
-#include "results/page.h"
-#include "results/text.h"
+#include "plots/standalone/sheet.h"
+#include "results/base/text.h"
+#include "results/output/page.h"
 
 #define MIB 1048576.0
 

@@ -1,9 +1,9 @@
 #include "harness/advice/verdict.h"
 #include "harness/commands/commands.h"
-#include "harness/rounds.h"
-#include "plots/gallery.h"
-#include "results/rows.h"
-#include "results/text.h"
+#include "harness/run/rounds.h"
+#include "plots/draw/gallery.h"
+#include "results/base/text.h"
+#include "results/output/rows.h"
 
 #include <stdio.h>
 

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "harness/values.h"
 #include "platforms/error.h"
-#include "results/error.h"
-#include "results/output.h"
+#include "results/base/error.h"
+#include "results/base/values.h"
+#include "results/output/output.h"
 
 static void explain_unknown_option(const char *argument, const GOptionEntry *entries,
                                    GError **error) {

@@ -29,7 +29,7 @@ int command_advise(int argc, char **argv);
 /* Parses a command's options and returns its operands (free with g_strfreev), or NULL with a usage
  * error, which for an unknown option names the nearest one. Answers --help itself, and exits.
  * `operands` is for the help ("DIR..."); NULL means that the command takes none. argv is left as it
- * is. Declare numbers as strings and use harness/values.h: GOption reads 010 as 8. */
+ * is. Declare numbers as strings and use results/base/values.h: GOption reads 010 as 8. */
 GStrv command_parse(int argc, char **argv, const char *operands, const char *summary,
                     const GOptionEntry *entries, GError **error);
 

@@ -1,10 +1,10 @@
 #include "harness/commands/commands.h"
-#include "harness/selection.h"
-#include "harness/values.h"
-#include "plots/report.h"
-#include "results/layout.h"
-#include "results/output.h"
-#include "results/text.h"
+#include "harness/commands/selection.h"
+#include "plots/report/report.h"
+#include "results/base/text.h"
+#include "results/base/values.h"
+#include "results/folder/files.h"
+#include "results/output/output.h"
 
 #include <math.h>
 #include <stdio.h>

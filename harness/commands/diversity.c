@@ -1,7 +1,7 @@
 #include "harness/commands/commands.h"
-#include "harness/values.h"
-#include "plots/gallery.h"
-#include "plots/traces.h"
+#include "plots/draw/gallery.h"
+#include "plots/standalone/traces.h"
+#include "results/base/values.h"
 #include "results/traces/diversity_output.h"
 
 #include <stdio.h>

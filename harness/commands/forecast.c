@@ -1,8 +1,8 @@
 #include "harness/commands/commands.h"
-#include "harness/values.h"
-#include "plots/gallery.h"
-#include "plots/traces.h"
-#include "results/output.h"
+#include "plots/draw/gallery.h"
+#include "plots/standalone/traces.h"
+#include "results/base/values.h"
+#include "results/output/output.h"
 
 #include <stdio.h>
 

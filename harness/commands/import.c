@@ -1,7 +1,7 @@
 #include "results/import/import.h"
 #include "harness/commands/commands.h"
-#include "harness/manifest.h"
-#include "harness/values.h"
+#include "harness/plan/manifest.h"
+#include "results/base/values.h"
 
 #include <signal.h>
 

@@ -1,11 +1,11 @@
 #include <stdio.h>
 
-#include "harness/choice.h"
 #include "harness/commands/commands.h"
-#include "harness/record/given.h"
-#include "harness/record/knowledge.h"
-#include "harness/request.h"
-#include "harness/suite.h"
+#include "harness/plan/choice.h"
+#include "harness/record/record_options.h"
+#include "harness/record/registry.h"
+#include "harness/request/request.h"
+#include "harness/request/suite.h"
 
 /* A collector that needs an option can only be checked once it has it. */
 static json_t *describe_collector(Workers *workers, const Offer *offer, GError **error) {

@@ -1,6 +1,6 @@
-#include "harness/campaign.h"
 #include "harness/commands/commands.h"
-#include "harness/heap_search.h"
+#include "harness/run/campaign.h"
+#include "harness/run/heap_search.h"
 
 int command_minheap(int argc, char **argv) {
     static const Method method = {

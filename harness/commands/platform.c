@@ -1,14 +1,14 @@
 /* gcstress platform: gathers one JSON document, and prints it as it is or for people. */
 #include "harness/commands/commands.h"
 
-#include "harness/platform_page.h"
-#include "harness/values.h"
+#include "harness/commands/platform_page.h"
 #include "platforms/advice.h"
 #include "platforms/event_check.h"
 #include "platforms/events.h"
 #include "platforms/machine.h"
 #include "platforms/placement.h"
 #include "platforms/pmu.h"
+#include "results/base/values.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
+#include "harness/base/environment.h"
+#include "harness/base/process.h"
 #include "harness/commands/commands.h"
-#include "harness/environment.h"
-#include "harness/manifest.h"
-#include "harness/process.h"
+#include "harness/plan/manifest.h"
 #include "harness/record/recording.h"
 #include "platforms/machine.h"
 

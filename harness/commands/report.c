@@ -1,8 +1,8 @@
-#include "plots/report.h"
+#include "plots/report/report.h"
 #include "harness/commands/commands.h"
-#include "harness/selection.h"
-#include "harness/values.h"
-#include "plots/plot.h"
+#include "harness/commands/selection.h"
+#include "plots/charts/plot.h"
+#include "results/base/values.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
-#include "harness/campaign.h"
 #include "harness/commands/commands.h"
-#include "harness/record/wishes.h"
-#include "harness/rounds.h"
+#include "harness/record/record_plan.h"
+#include "harness/run/campaign.h"
+#include "harness/run/rounds.h"
 
 /* A word that follows an option may be its value. */
 static bool names_record_suite(int argc, char **argv) {

@@ -1,7 +1,7 @@
 #include "harness/commands/commands.h"
-#include "harness/selection.h"
-#include "harness/values.h"
-#include "results/output.h"
+#include "harness/commands/selection.h"
+#include "results/base/values.h"
+#include "results/output/output.h"
 
 #include <stdio.h>
 

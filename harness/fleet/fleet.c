@@ -6,13 +6,13 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "harness/campaign.h"
+#include "harness/base/process.h"
 #include "harness/commands/commands.h"
 #include "harness/fleet/display.h"
 #include "harness/fleet/outcome.h"
 #include "harness/fleet/preview.h"
-#include "harness/process.h"
-#include "results/error.h"
+#include "harness/run/campaign.h"
+#include "results/base/error.h"
 
 #define LOCK_FILE ".lock"
 enum {

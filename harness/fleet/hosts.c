@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "harness/suite.h"
+#include "harness/request/suite.h"
 
 #define WORD "[A-Za-z0-9_][A-Za-z0-9_.-]*"
 #define HOST_PATTERN "^(" WORD "@)?" WORD "(:[0-9]{1,5})?\\z"

@@ -3,10 +3,10 @@
 #include <stdio.h>
 
 #include "harness/fleet/split.h"
-#include "results/error.h"
-#include "results/json_text.h"
-#include "results/layout.h"
-#include "results/trial.h"
+#include "results/base/error.h"
+#include "results/base/json_text.h"
+#include "results/folder/files.h"
+#include "results/folder/trial.h"
 
 static gboolean remember(json_t *record, gpointer earlier, GError **error G_GNUC_UNUSED) {
     static const char *const KEPT[] = {"id", "status", "gc", "node"};

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "results/store.h"
+#include "results/folder/store.h"
 
 typedef struct {
     char *dir;

@@ -1,7 +1,7 @@
 #include "harness/fleet/member.h"
 
-#include "harness/workers.h"
-#include "results/json_text.h"
+#include "harness/plan/workers.h"
+#include "results/base/json_text.h"
 
 /* Time enough to log in, and to ask a few JVMs what they offer. */
 enum { CHECK_LIMIT_S = 300 };

@@ -3,16 +3,16 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "harness/base/process.h"
+#include "harness/base/scratch.h"
 #include "harness/commands/commands.h"
 #include "harness/fleet/outbox.h"
 #include "harness/fleet/split.h"
-#include "harness/manifest.h"
-#include "harness/process.h"
-#include "harness/record/scratch.h"
-#include "harness/rounds.h"
-#include "harness/setup.h"
-#include "results/json_text.h"
-#include "results/layout.h"
+#include "harness/plan/manifest.h"
+#include "harness/plan/setup.h"
+#include "harness/run/rounds.h"
+#include "results/base/json_text.h"
+#include "results/folder/files.h"
 
 typedef struct {
     json_t *order;

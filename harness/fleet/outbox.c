@@ -6,10 +6,10 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "harness/process.h"
-#include "harness/workers.h"
-#include "results/error.h"
-#include "results/layout.h"
+#include "harness/base/process.h"
+#include "harness/plan/workers.h"
+#include "results/base/error.h"
+#include "results/folder/files.h"
 
 enum { PIECE_BYTES = 48 * 1024, DOUBT_MS = 500 };
 

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "harness/progress.h"
+#include "harness/base/progress.h"
 
 /* From now on, losing the reader is an interruption. */
 void outbox_open(void);

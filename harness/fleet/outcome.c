@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "harness/campaign.h"
 #include "harness/commands/commands.h"
-#include "plots/report.h"
-#include "results/layout.h"
-#include "results/output.h"
+#include "harness/run/campaign.h"
+#include "plots/report/report.h"
+#include "results/folder/files.h"
+#include "results/output/output.h"
 
 static void write_report(const Summary *summary, const char *dir, bool is_alone) {
     g_autoptr(GError) error = NULL;

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "harness/commands/commands.h"
-#include "harness/rounds.h"
-#include "harness/setup.h"
+#include "harness/plan/setup.h"
+#include "harness/run/rounds.h"
 
 bool preview_here(const Request *request, GError **error) {
     g_autoptr(json_t) saved = json_deep_copy(request->saved);

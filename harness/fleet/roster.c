@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "harness/fleet/hosts.h"
-#include "harness/workers.h"
-#include "results/error.h"
-#include "results/layout.h"
+#include "harness/plan/workers.h"
+#include "results/base/error.h"
+#include "results/folder/files.h"
 
 #define UNNAMED_TARGET "slurm"
 /* MINUTES, MINUTES:SECONDS, HOURS:MINUTES:SECONDS, or DAYS-HOURS and so on. */

@@ -8,8 +8,8 @@
 
 #include "harness/fleet/script.h"
 #include "harness/fleet/slurm_tools.h"
-#include "harness/workers.h"
-#include "results/error.h"
+#include "harness/plan/workers.h"
+#include "results/base/error.h"
 
 #define SPOOL_DIR ".slurm"
 #define SCRIPT_FILE "job.sh"

@@ -2,7 +2,7 @@
  * for each part PART.order, its streams PART.events and PART.messages, and its id in PART.job. */
 #pragma once
 
-#include "harness/fleet/errand.h"
+#include "harness/fleet/remote_task.h"
 #include "harness/fleet/roster.h"
 
 typedef struct Slurm Slurm;

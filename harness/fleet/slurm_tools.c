@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/job.h"
-#include "results/json_text.h"
+#include "harness/plan/job.h"
+#include "results/base/json_text.h"
 
 #define JOB_NAME "gcstress"
 

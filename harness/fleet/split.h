@@ -2,7 +2,7 @@
  * from 1. All collectors and heaps on one piece of work are in one part. */
 #pragma once
 
-#include "harness/plan.h"
+#include "harness/plan/plan.h"
 
 /* At most `most` parts, none empty, which take about the same time. */
 json_t *split_assign(const Plan *plan, guint most);

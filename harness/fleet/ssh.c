@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "harness/fleet/script.h"
-#include "results/error.h"
+#include "results/base/error.h"
 
 /* Nobody could answer a prompt, and a host that loses power closes no connection. They come after
  * those of PARALLEL_SSH, and ssh takes the first value that it is given. */

@@ -1,7 +1,7 @@
 /* Carries errands to hosts, each with a GNU parallel of its own so that none waits for another. */
 #pragma once
 
-#include "harness/fleet/errand.h"
+#include "harness/fleet/remote_task.h"
 #include "harness/fleet/roster.h"
 
 typedef struct Ssh Ssh;

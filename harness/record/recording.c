@@ -1,19 +1,19 @@
 /* Collections come from the JVM's own log, so none is missed between samples. */
 #include "harness/record/recording.h"
 
+#include "harness/base/process.h"
 #include "harness/commands/commands.h"
-#include "harness/process.h"
-#include "harness/record/lookout.h"
+#include "harness/plan/workers.h"
+#include "harness/record/live_forecast.h"
 #include "harness/record/sampler.h"
 #include "harness/record/staging.h"
-#include "harness/workers.h"
 #include "platforms/probes/clock.h"
 #include "platforms/probes/readings.h"
-#include "results/error.h"
+#include "results/base/error.h"
+#include "results/base/json_text.h"
+#include "results/folder/record.h"
 #include "results/import/gc_log.h"
 #include "results/import/log_trial.h"
-#include "results/json_text.h"
-#include "results/record.h"
 
 #include <sys/resource.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* One program's run, from its set-up to its trial. */
 #pragma once
 
-#include "harness/record/wishes.h"
-#include "results/store.h"
+#include "harness/record/record_plan.h"
+#include "results/folder/store.h"
 
 /* Adds a trial to the store, whatever becomes of the program, and gives its record. Fails where the
  * run can't go on. After an interruption it fails too, with what was recorded until then stored. */

@@ -1,6 +1,6 @@
 #include "harness/record/sampler.h"
 
-#include "harness/jvm_memory.h"
+#include "harness/runtimes/jvm/memory.h"
 #include "platforms/probes/clock.h"
 #include "platforms/probes/readings.h"
 

@@ -1,7 +1,7 @@
 /* Samples a running JVM from outside: HotSpot's counters, as jstat reads them, and /proc. */
 #pragma once
 
-#include "results/trace.h"
+#include "results/events/trace.h"
 
 typedef struct {
     char *counters_path; /* NULL until the JVM has made the file */

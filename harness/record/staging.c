@@ -1,7 +1,7 @@
 #include "harness/record/staging.h"
 
-#include "harness/process.h"
-#include "results/error.h"
+#include "harness/base/process.h"
+#include "results/base/error.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* What a program needs around it: its files, its set-up and clean-up, and its command line. */
 #pragma once
 
-#include "harness/record/scratch.h"
-#include "harness/record/wishes.h"
+#include "harness/base/scratch.h"
+#include "harness/record/record_plan.h"
 
 typedef struct {
     const Wishes *wishes;

@@ -1,7 +1,7 @@
 /* A fixed schedule of iterations, for one mutator. */
 #pragma once
 
-#include "workloads/workload.h"
+#include "workloads/core/workload.h"
 
 typedef struct arrivals {
     uint64_t start_ns;

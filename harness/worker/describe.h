@@ -1,7 +1,7 @@
 /* The answers that need no trial. */
 #pragma once
 
-#include "workloads/workload.h"
+#include "workloads/core/workload.h"
 
 /* Nominal and logical, over all threads, with the warm-up. */
 typedef struct work_totals {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "platforms/probes/counter_plan.h"
-#include "workloads/workload.h"
+#include "workloads/core/workload.h"
 
 enum { MAX_THREADS = 1024 };
 

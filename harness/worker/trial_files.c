@@ -1,8 +1,8 @@
 /* A trial's raw events, as the files of its folder. */
 #include "harness/worker/json.h"
 #include "harness/worker/trial.h"
-#include "results/columns.h"
-#include "results/derived.h"
+#include "results/events/columns.h"
+#include "results/events/derived.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -1,9 +1,9 @@
 #include "results/import/gc_log.h"
 
-#include "results/error.h"
+#include "results/base/error.h"
 #include "results/import/join.h"
-#include "results/import/lines.h"
-#include "results/import/parser.h"
+#include "results/import/parsing/lines.h"
+#include "results/import/parsing/parser.h"
 
 #include <fcntl.h>
 #include <gio/gunixinputstream.h>

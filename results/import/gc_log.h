@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "results/import/jvm_run.h"
+#include "results/import/parsing/jvm_run.h"
 
 typedef struct GcLog GcLog;
 

@@ -1,10 +1,10 @@
 #include "results/import/import.h"
 
-#include "results/error.h"
+#include "results/base/error.h"
+#include "results/folder/store.h"
 #include "results/import/gc_log.h"
 #include "results/import/join.h"
 #include "results/import/log_trial.h"
-#include "results/store.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* Puts pieces together into JVM runs. */
 #pragma once
 
-#include "results/import/piece.h"
+#include "results/import/parsing/piece.h"
 
 /* Replaces the array's Pieces by whole runs, in the order in which the files were given. */
 void join_pieces(GPtrArray *pieces);

@@ -1,9 +1,9 @@
 #include "results/import/log_trial.h"
 
-#include "results/event_writer.h"
-#include "results/import/scan.h"
-#include "results/json_text.h"
-#include "results/record.h"
+#include "results/base/json_text.h"
+#include "results/events/event_writer.h"
+#include "results/folder/record.h"
+#include "results/import/parsing/scan.h"
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 

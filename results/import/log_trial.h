@@ -1,7 +1,7 @@
 /* A JVM run from a log, as a trial of a result folder. */
 #pragma once
 
-#include "results/import/jvm_run.h"
+#include "results/import/parsing/jvm_run.h"
 
 #include <jansson.h>
 #include <stdio.h>

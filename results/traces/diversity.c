@@ -1,7 +1,7 @@
 #include "results/traces/diversity.h"
 
-#include "results/error.h"
-#include "results/text.h"
+#include "results/base/error.h"
+#include "results/base/text.h"
 
 #include <gsl/gsl_eigen.h>
 #include <gsl/gsl_rstat.h>

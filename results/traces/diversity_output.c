@@ -1,8 +1,8 @@
 #include "results/traces/diversity_output.h"
 
-#include "results/error.h"
-#include "results/page.h"
-#include "results/rows.h"
+#include "results/base/error.h"
+#include "results/output/page.h"
+#include "results/output/rows.h"
 
 enum { COMPONENTS_SHOWN = 4 };
 

@@ -1,7 +1,7 @@
 /* Principal components as text and as files. */
 #pragma once
 
-#include "results/output.h"
+#include "results/output/output.h"
 #include "results/traces/diversity.h"
 
 /* CSV has the scores alone. */

@@ -2,7 +2,7 @@
  * before: old-space growth is regressed on young allocation, and that on time. */
 #pragma once
 
-#include "results/trace.h"
+#include "results/events/trace.h"
 
 #include <stdbool.h>
 

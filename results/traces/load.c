@@ -1,10 +1,10 @@
 #include "results/traces/load.h"
 
-#include "results/error.h"
-#include "results/folder.h"
+#include "results/base/error.h"
+#include "results/folder/folder.h"
 #include "results/import/gc_log.h"
 #include "results/import/join.h"
-#include "results/rows.h"
+#include "results/output/rows.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 /* Traces from wherever users have them: a trace.csv, a GC log, or the trials of a result folder. */
 #pragma once
 
-#include "results/pauses.h"
-#include "results/trace.h"
-#include "results/trial_events.h"
+#include "results/events/pauses.h"
+#include "results/events/trace.h"
+#include "results/folder/trial_events.h"
 
 #include <jansson.h>
 

@@ -35,5 +35,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Phases, phases_free)
  * live size is in both members. */
 Phase phases_between(const Phases *phases, double start_ns, double end_ns);
 
-/* For the `replay` workload: see workloads/phases.h. */
+/* For the `replay` workload: see workloads/core/phases.h. */
 char *phases_text(const Phases *phases);

@@ -1,7 +1,7 @@
 #include "results/traces/sweep.h"
 
-#include "results/page.h"
-#include "results/rows.h"
+#include "results/output/page.h"
+#include "results/output/rows.h"
 
 /* With more windows, the table shows the best. */
 enum { MOST_WINDOWS_SHOWN = 12 };

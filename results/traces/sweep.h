@@ -1,7 +1,7 @@
 /* The forecasts of several traces, scored for each size of window. */
 #pragma once
 
-#include "results/output.h"
+#include "results/output/output.h"
 #include "results/traces/forecast.h"
 #include "results/traces/load.h"
 

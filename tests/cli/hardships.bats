@@ -29,7 +29,7 @@ trial_worker() {
     cp -R out before
     mkdir locked
     chmod -R a-w locked out
-    for command in 'run -o locked/new' 'run --resume -o out' 'report out' "import $BATS_TEST_DIRNAME/../logs/unified-g1.log -o locked/new"; do
+    for command in 'run -o locked/new' 'run --resume -o out' 'report out' "import $BATS_TEST_DIRNAME/../fixtures/logs/unified-g1.log -o locked/new"; do
         # shellcheck disable=SC2086 # its words
         run -1 without_privileges gcstress $command
         says 'Permission denied'

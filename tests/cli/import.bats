@@ -4,7 +4,7 @@
 load helpers
 
 setup() {
-    logs=$BATS_TEST_DIRNAME/../logs
+    logs=$BATS_TEST_DIRNAME/../fixtures/logs
     use_real_workers
 }
 

@@ -100,7 +100,7 @@ queues_behind_the_schedule() {
 
 # shellcheck disable=SC2016 # the backquotes are to stay text
 @test "a timeline's lowest utilisation is the trial's MMU, and a log's text stays text" {
-    gcstress import "$BATS_TEST_DIRNAME/../logs/unified-g1.log" -o out
+    gcstress import "$BATS_TEST_DIRNAME/../fixtures/logs/unified-g1.log" -o out
     trials out '.[0] | .gc = "`touch made` \"@x"' >edited && mv edited out/trials.jsonl
     gcstress timeline out --target 50% -o figure
     same "$(grep '^utilization' figure/plots/timeline.csv | cut -d, -f3 | sort -g | head -1 | jq '. * 1e6 | round')" \

@@ -1,8 +1,8 @@
 /* Feeds bytes to the log importer, and checks what must hold of any input. A form feed splits the
  * input into files of one rotation. */
+#include "results/folder/trial.h"
 #include "results/import/gc_log.h"
 #include "results/import/log_trial.h"
-#include "results/trial.h"
 
 #include <stdint.h>
 #include <stdio.h>

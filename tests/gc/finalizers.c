@@ -1,6 +1,6 @@
 #include "tests/gc/finalizers.h"
 
-#include "workloads/random.h"
+#include "workloads/core/random.h"
 
 enum { OBJECTS = 30000, KEPT = 3000, TAIL_LINKS = 3 };
 

@@ -3,7 +3,7 @@
 #include "tests/gc/random_graph.h"
 
 #include "tests/gc/scenario.h"
-#include "workloads/random.h"
+#include "workloads/core/random.h"
 
 #include <stdlib.h>
 

@@ -6,7 +6,7 @@
 #include "tests/gc/random_graph.h"
 #include "tests/gc/scenario.h"
 #include "tests/seed.h"
-#include "workloads/random.h"
+#include "workloads/core/random.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 /* What sets the collectors other than gen apart, as seen from a mutator. */
 #include "tests/gc/scenario.h"
-#include "workloads/random.h"
+#include "workloads/core/random.h"
 
 #include <sched.h>
 #include <setjmp.h>

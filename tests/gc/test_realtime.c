@@ -1,7 +1,7 @@
 /* What metronome promises, on a simulated clock, and what baker reports. */
 #include "tests/gc/simulated_clock.h"
 #include "tests/seed.h"
-#include "workloads/random.h"
+#include "workloads/core/random.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

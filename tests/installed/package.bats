@@ -72,7 +72,7 @@ completes() {
 @test "the archive holds the source" {
     in_tree BUILD="$PWD" dist
     tar -xzf gcstress-*.tar.gz
-    make -C gcstress-*/ --dry-run | grep harness/main.c
+    make -C gcstress-*/ --dry-run | grep harness/commands/main.c
 }
 
 @test "the man page has every command and option" {

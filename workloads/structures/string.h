@@ -2,9 +2,9 @@
 #pragma once
 
 #include "gc/gc.h"
-#include "workloads/sites.h"
-#include "workloads/text.h"
-#include "workloads/workload.h"
+#include "workloads/core/sites.h"
+#include "workloads/core/text.h"
+#include "workloads/core/workload.h"
 
 #define STRING_SIZE gc_shape_size(0, TEXT_BYTES)
 

@@ -2,7 +2,7 @@
  * that is written once against a table compiles to direct code for each. */
 #pragma once
 
-#include "workloads/release.h"
+#include "workloads/core/release.h"
 #include "workloads/structures/string.h"
 
 typedef struct structure_size {

@@ -14,7 +14,7 @@ setup_file() {
             --heap 2M --reps 3 -o counts
         gcstress compare counts "$ROOT/tests/fixtures/format-1/run" counts -o compared
         gcstress run paper --gc gen --structure array --gc-cpus 0 -o paper
-        gcstress import "$ROOT/tests/logs/unified-g1.log" -o imported
+        gcstress import "$ROOT/tests/fixtures/logs/unified-g1.log" -o imported
         gcstress timeline "$ROOT/results/reference/run" --gc gen -o timeline
         gcstress diversity "$ROOT"/results/reference/traces/*.csv -o diversity
     } >log 2>&1 || {
@@ -47,7 +47,7 @@ alike() {
 }
 
 @test "the figures here use every one of the plot scripts" {
-    for script in "$ROOT"/plots/gnuplot/*.gp; do
+    for script in "$ROOT"/plots/draw/scripts/*.gp; do
         grep -rqxF --include '*.gp' "$(head -n 1 "$script")" "$BATS_FILE_TMPDIR" || same "$script" 'a script in use'
     done
 }

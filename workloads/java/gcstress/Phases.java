@@ -5,7 +5,7 @@ import java.util.Arrays;
 /** A trace's phases, scaled for one thread, and a cursor that goes round them. */
 final class Phases extends Padded {
     static final long WHOLE_SCALE = 1_000_000;
-    /** The numbers of a phase, as in workloads/phases.h. From FLIGHT on they are sizes. */
+    /** The numbers of a phase, as in workloads/core/phases.h. From FLIGHT on they are sizes. */
     private static final int TICKS = 0, ALLOCATED = 1, KEPT = 2, FLIGHT = 3, SPAN = 4;
 
     private static final int FIRST_LIVE = 5, LAST_LIVE = 6, NUMBERS = 7;

@@ -5,7 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /**
- * Makes and hashes strings as workloads/text.h does. The two deprecated methods are the only ones
+ * Makes and hashes strings as workloads/core/text.h does. The two deprecated methods are the only ones
  * that copy Latin-1 bytes with no charset lookup and no temporary object.
  */
 @SuppressWarnings("deprecation")

@@ -8,7 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
-/** The line to gcstress-worker-jvm: see harness/jvm/twin.h. */
+/** The line to gcstress-worker-jvm: see harness/runtimes/jvm/worker/twin.h. */
 final class Worker {
     private static final FileOutputStream OUT = new FileOutputStream(FileDescriptor.out);
     private static final BlockingQueue<Boolean> REPLIES = new LinkedBlockingQueue<>();

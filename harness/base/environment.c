@@ -1,0 +1,40 @@
+#include "harness/base/environment.h"
+
+#include <glib.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "results/base/json_text.h"
+
+/* Those of glibc and jemalloc, mimalloc (in either case), tcmalloc, Boehm and the loader. */
+#define TUNING "^((JE_)?MALLOC_|(?i:mimalloc_)|TCMALLOC_|GC_|(GLIBC_TUNABLES|LD_PRELOAD)$)"
+/* Other programs use GC_ too, and results get published. */
+#define SECRET "TOKEN|SECRET|PASSW|KEY|CREDENTIAL"
+
+static int by_name(const void *left, const void *right) {
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+json_t *environment_describe(void) {
+    g_auto(GStrv) names = g_listenv();
+    qsort(names, g_strv_length(names), sizeof *names, by_name);
+    json_t *variables = json_object();
+    for (char **name = names; *name; name++)
+        if (g_regex_match_simple(TUNING, *name, G_REGEX_RAW, 0) &&
+            !g_regex_match_simple(SECRET, *name, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+            json_object_set_new(variables, *name, json_from_text(g_getenv(*name)));
+    return variables;
+}
+
+char *environment_warning(void) {
+    json_auto_t *variables = environment_describe();
+    if (json_object_size(variables) == 0)
+        return NULL;
+    GString *text = g_string_new("the environment can change the results, and is recorded:");
+    const char *name;
+    json_t *value;
+    json_object_foreach(variables, name, value) {
+        g_string_append_printf(text, " %s=%s", name, json_string_value(value));
+    }
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,20 @@
+/* A collector or workload as the user chose it, checked against what the workers offer. */
+#pragma once
+
+#include "harness/plan/workers.h"
+#include "harness/request/options.h"
+
+typedef struct {
+    const Offer *offer;
+    char *text;           /* as written, with the name as the worker spells it */
+    GPtrArray *arguments; /* for the worker: "gc=gen", "gc.nursery=2097152" */
+    GPtrArray *files;     /* the values of its path options */
+} Choice;
+
+/* A Choice for each distinct value of the setting. `key` is "gc" or "workload", and relative paths
+ * start at `directory`. A word such as `all` stands for the offers of that group that need no
+ * option. */
+GPtrArray *choices_resolve(const Setting *setting, const GPtrArray *offers, const char *key,
+                           const char *directory, GError **error);
+
+bool offer_needs_option(const Offer *offer);

@@ -1,0 +1,42 @@
+/* Finds the workers and speaks docs/worker-protocol.md with them. */
+#pragma once
+
+#include "harness/base/answer.h"
+
+typedef struct {
+    char *path;
+    json_t *description;
+} Worker;
+
+/* A collector or a workload, with the first worker that offers it. */
+typedef struct {
+    const char *name;
+    const Worker *worker;
+    json_t *description;
+} Offer;
+
+typedef struct {
+    GPtrArray *workers;    /* Worker */
+    GPtrArray *collectors; /* Offer */
+    GPtrArray *workloads;  /* Offer */
+    GHashTable *answers;   /* to check and size, by question */
+} Workers;
+
+/* A worker that can't describe itself is left out with a message. Fails if none is left. */
+Workers *workers_discover(GError **error);
+void workers_free(Workers *workers);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workers, workers_free)
+
+const Offer *offer_find(const GPtrArray *offers, const char *name);
+/* The worker's own description of a workload, or NULL if it lacks it. */
+json_t *worker_workload(const Worker *worker, const char *name);
+
+/* Returns the answer, which has a "status". For a worker that hangs, dies or answers nonsense it is
+ * "timeout" or "crash", and the "reason" ends with the worker's standard error. Returns NULL if the
+ * worker could not be started or the driver was interrupted. */
+json_t *worker_ask(const Worker *worker, const char *verb, const GPtrArray *arguments,
+                   double timeout_s, GError **error);
+
+/* worker_ask for `check` and `size`, asked once of each build. The answer is borrowed. */
+const json_t *workers_query(Workers *workers, const Worker *worker, const char *verb,
+                            const GPtrArray *arguments, GError **error);

@@ -1,0 +1,211 @@
+#include "harness/run/launcher.h"
+
+#include <inttypes.h>
+
+#include "harness/commands/commands.h"
+#include "results/base/error.h"
+#include "results/events/verbose_gc.h"
+#include "results/folder/record.h"
+
+/* Its run of the same work gives the expected checksum. */
+#define REFERENCE_GC "glibc"
+
+/* Options that a worker takes under their own names. All are off in a reference run. */
+static const OptionId passed_on[] = {OPTION_PRETOUCH, OPTION_VERIFY, OPTION_STRESS};
+
+Launcher *launcher_new(const Workers *workers, const char *events, Store *store, const char *dir,
+                       GError **error) {
+    Results *earlier = results_load((const char *[]){dir, NULL}, error);
+    if (!earlier)
+        return NULL;
+    Launcher *launcher = g_new(Launcher, 1);
+    *launcher = (Launcher){
+        .workers = workers,
+        .events = events,
+        .store = store,
+        .dir = dir,
+        .earlier = earlier,
+        .earlier_by_id = g_hash_table_new(g_str_hash, g_str_equal),
+        .references = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, answer_free),
+        .announced = g_hash_table_new(NULL, NULL),
+    };
+    const GPtrArray *trials = ((const Folder *)earlier->folders->pdata[0])->trials;
+    for (guint i = 0; i < trials->len; i++)
+        g_hash_table_insert(launcher->earlier_by_id, (gpointer)trial_text(trials->pdata[i], "id"),
+                            trials->pdata[i]);
+    return launcher;
+}
+
+void launcher_free(Launcher *launcher) {
+    progress_hide(&launcher->progress);
+    g_hash_table_unref(launcher->earlier_by_id);
+    g_hash_table_unref(launcher->references);
+    g_hash_table_unref(launcher->announced);
+    results_free(launcher->earlier);
+    g_free(launcher);
+}
+
+const Trial *launcher_earlier(const Launcher *launcher, const Job *job, guint rep) {
+    g_autofree char *id = job_trial_id(job, rep);
+    return g_hash_table_lookup(launcher->earlier_by_id, id);
+}
+
+Status record_status(const json_t *record) {
+    for (Status status = 0; status < STATUS_COUNT; status++)
+        if (answer_is(record, STATUS_NAMES[status]))
+            return status;
+    return TRIAL_CRASH;
+}
+
+/* What a trial and its reference run have in common. */
+static GPtrArray *shared_arguments(const Job *job) {
+    GPtrArray *arguments = point_work_arguments(&job->point);
+    arguments_add(arguments, "seed=%" PRIu64, section_number(job->point.section, OPTION_SEED));
+    job_add_placement(job, arguments);
+    return arguments;
+}
+
+static json_t *ask_run(const Worker *worker, const GPtrArray *arguments, double timeout_s,
+                       GError **error) {
+    g_autoptr(json_t) answer = worker_ask(worker, "run", arguments, timeout_s, error);
+    if (answer_is(answer, "error")) {
+        g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE, "%s", member_text(answer, "reason"));
+        return NULL;
+    }
+    if (answer_is(answer, "ok") &&
+        (!*member_text(answer, "checksum") || !json_is_number(json_object_get(answer, "wall_s"))))
+        return answer_new("crash", "the worker answered ok without a checksum or a time");
+    return g_steal_pointer(&answer);
+}
+
+static json_t *run_reference(Launcher *launcher, const Job *job, GError **error) {
+    const Offer *reference = offer_find(launcher->workers->collectors, REFERENCE_GC);
+    if (!reference || !worker_workload(reference->worker, job->point.workload->offer->name))
+        return answer_new("skipped", "no worker offers it with this workload");
+    g_autoptr(GPtrArray) arguments = shared_arguments(job);
+    arguments_add(arguments, "gc=%s", REFERENCE_GC);
+    for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++)
+        arguments_add(arguments, "%s=0", run_options[passed_on[i]].name);
+    /* A short --timeout is meant for the collectors on trial. */
+    double timeout_s = MAX(job_timeout_s(job), job_default_timeout_s(job));
+    json_t *answer = ask_run(reference->worker, arguments, timeout_s, error);
+    progress_advance(&launcher->progress, 0, job_work_estimate_s(job));
+    return answer;
+}
+
+/* The answer itself if its checksum is the expected one; otherwise one that says `invalid`. */
+static json_t *check_checksum(Launcher *launcher, const Job *job, json_t *answer, GError **error) {
+    g_autofree char *key = job_work_key(job);
+    json_t *reference = g_hash_table_lookup(launcher->references, key);
+    if (!reference) {
+        reference = run_reference(launcher, job, error);
+        if (!reference)
+            return NULL;
+        g_hash_table_insert(launcher->references, g_steal_pointer(&key), reference);
+    }
+    const char *got = member_text(answer, "checksum");
+    const char *expected = member_text(reference, "checksum");
+    if (answer_is(reference, "ok") && g_str_equal(got, expected))
+        return json_incref(answer);
+    json_t *invalid =
+        answer_is(reference, "ok")
+            ? answer_new("invalid", "the checksum is %s, but " REFERENCE_GC " gives %s", got,
+                         expected)
+            : answer_new("invalid",
+                         "the checksum is unchecked: the " REFERENCE_GC " run ended as %s: %s",
+                         member_text(reference, "status"), member_text(reference, "reason"));
+    json_object_set_new(invalid, "checksum", json_string(got));
+    return invalid;
+}
+
+static bool wants_gc_log(const Job *job) {
+    return section_number(job->point.section, OPTION_VERBOSE_GC);
+}
+
+static bool has_own_gc_log(const Job *job) {
+    return g_str_equal(member_text(job->point.gc->offer->worker->description, "runtime"), "jvm");
+}
+
+static json_t *run_worker(Launcher *launcher, const Job *job, const char *dir, GError **error) {
+    const MatrixPoint *point = &job->point;
+    g_autoptr(GPtrArray) arguments = shared_arguments(job);
+    arguments_extend(arguments, point->gc->arguments);
+    arguments_add(arguments, "dir=%s", dir);
+    if (point->heap) {
+        arguments_add(arguments, "heap_min=%" PRIu64, job->heap_min_bytes);
+        arguments_add(arguments, "heap_max=%" PRIu64, job->heap_max_bytes);
+        if (point->heap->jvm_default)
+            arguments_add(arguments, "heap_default=1");
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++)
+        arguments_add(arguments, "%s=%" PRIu64, run_options[passed_on[i]].name,
+                      section_number(point->section, passed_on[i]));
+    if (point->rate)
+        arguments_add(arguments, "rate=%" PRIu64, point->rate);
+    if (point->rate && point->deadline_s > 0)
+        arguments_add(arguments, "deadline=%" PRIu64, job_deadline_ns(job));
+    if (*launcher->events)
+        arguments_add(arguments, "events=%s", launcher->events);
+    if (wants_gc_log(job) && has_own_gc_log(job))
+        arguments_add(arguments, "verbose-gc=1");
+
+    g_autofree char *title = job_title(job);
+    progress_show(&launcher->progress, title);
+    g_autoptr(json_t) answer =
+        ask_run(point->gc->offer->worker, arguments, job_timeout_s(job), error);
+    if (answer_is(answer, "ok"))
+        return check_checksum(launcher, job, answer, error);
+    return g_steal_pointer(&answer);
+}
+
+/* A line that could not be loaded again would spoil the whole folder. */
+static bool is_loadable(json_t *record, GError **error) {
+    g_autoptr(GHashTable) values = trial_values_new();
+    Trial *trial = trial_new(NULL, record, values, error);
+    if (trial)
+        trial_free(trial);
+    return trial != NULL;
+}
+
+static json_t *make_record(const Job *job, guint rep, json_t *answer, const char *dir) {
+    g_autoptr(json_t) record = job_record(job, rep);
+    json_object_update_missing(record, answer);
+    /* A JVM rounds the heap that it is given, or chooses its own. */
+    if (json_object_get(answer, "heap_bytes"))
+        json_object_set(record, "heap_bytes", json_object_get(answer, "heap_bytes"));
+    g_autoptr(GError) problem = NULL;
+    if (record_complete(record, dir, &problem) && is_loadable(record, &problem))
+        return g_steal_pointer(&record);
+    json_t *crash = job_record(job, rep);
+    json_object_update_new(
+        crash, answer_new("crash", "the worker's results are damaged: %s", problem->message));
+    record_complete(crash, NULL, NULL);
+    return crash;
+}
+
+json_t *launcher_run(Launcher *launcher, const Job *job, guint rep, GError **error) {
+    if (job->skip_reason) {
+        g_autoptr(json_t) skipped = answer_new("skipped", "%s", job->skip_reason);
+        return make_record(job, rep, skipped, NULL);
+    }
+    g_autofree char *id = job_trial_id(job, rep);
+    g_autofree char *dir = store_trial_dir(launcher->store, id, error);
+    g_autoptr(json_t) answer = dir ? run_worker(launcher, job, dir, error) : NULL;
+    g_autoptr(json_t) record = answer ? make_record(job, rep, answer, dir) : NULL;
+    bool has_pauses = json_is_number(json_object_get(record, "pauses"));
+    if (has_pauses && wants_gc_log(job) && !has_own_gc_log(job) && !verbose_gc_write(dir, error))
+        return NULL;
+    return g_steal_pointer(&record);
+}
+
+bool launcher_record(Launcher *launcher, const Job *job, const json_t *record, GError **error) {
+    if (!answer_is(record, "ok") && !job->skip_reason &&
+        g_hash_table_add(launcher->announced, GUINT_TO_POINTER(job->number))) {
+        g_autofree char *title = job_title(job);
+        progress_hide(&launcher->progress);
+        command_message("%s: %s: %s", member_text(record, "status"), title,
+                        member_text(record, "reason"));
+    }
+    return launcher->deliver ? launcher->deliver(record, launcher->dir, error)
+                             : store_append(launcher->store, record, error);
+}

@@ -1,0 +1,16 @@
+/* Runs a plan in rounds: each gives every unfinished configuration one more repetition, in a fresh
+ * order, so that a slow spell of the machine falls on all alike. */
+#pragma once
+
+#include "harness/plan/plan.h"
+#include "harness/run/launcher.h"
+
+bool rounds_run(Launcher *launcher, const Plan *plan, const Request *request, void *data,
+                GError **error);
+
+/* For a plan of which nothing has run: the least time it takes. */
+double rounds_estimate_s(const Plan *plan);
+/* The time after which --reps auto stops; 0 where the plan has none. */
+double rounds_budget_s(const Plan *plan, const Request *request);
+/* For people: "2 configurations, 10 trials, about 3 s". */
+char *rounds_describe(const Plan *plan, const Request *request, double estimate_s);

@@ -1,0 +1,75 @@
+/* The worker for JVMs. It is not the process that is measured: it starts that, pins and counts its
+ * threads from outside, and reads its log. */
+#include <signal.h>
+#include <stdio.h>
+
+#include "harness/runtimes/jvm/worker/launch.h"
+#include "harness/runtimes/jvm/worker/verbs.h"
+
+/* For estimates: starting a JVM, and warming its JIT. */
+#define STARTUP_S 0.2
+#define REHEARSAL_S 1.0
+/* On the trial's own CPUs, which the JIT and concurrent collectors share. */
+#define TIME_OVER_C 2.0
+
+static json_t *describe_option(const char *name, const char *type, const char *help) {
+    return json_pack("{s:s, s:s, s:s, s:b, s:n}", "name", name, "type", type, "help", help,
+                     "required", false, "default");
+}
+
+static json_t *describe_options(void) {
+    json_t *jit =
+        describe_option("jit", "choice", "Warm the JIT first (default: unless --warmup 0)");
+    json_object_set_new(jit, "choices", json_pack("[s, s]", "warm", "cold"));
+    return json_pack("[o, o, o]",
+                     describe_option("java", "path",
+                                     "The JVM or its home (default: $JAVA_HOME, or on the PATH)"),
+                     describe_option("flags", "text", "Further JVM flags, separated by spaces"),
+                     jit);
+}
+
+static _Noreturn void answer_describe(const Order *order) {
+    json_t *answer = order_ask_c_worker(order, "describe"), *collectors = json_array();
+    const Flavour *usual = jvm_usual_flavour();
+    for (const Collector *each = COLLECTORS; each->name; each++)
+        json_array_append_new(collectors,
+                              json_pack("{s:s, s:s, s:b, s:s?, s:s, s:o}", "name", each->name,
+                                        "kind", "tracing", "bounded", true, "group",
+                                        each->flavour == usual ? "jvm" : NULL, "help", each->help,
+                                        "options", describe_options()));
+    json_object_update_new(answer, json_pack("{s:s, s:b, s:o}", "runtime", "jvm", "weighs", true,
+                                             "collectors", collectors));
+    reply(answer);
+}
+
+static _Noreturn void answer_size(const Order *order) {
+    json_t *answer = order_ask_c_worker(order, "size");
+    if (g_strcmp0(order_text(order, "workload.pool"), "all") == 0)
+        reply_status("skipped",
+                     "on a JVM, since Java can't write over a string or take a TreeMap's "
+                     "nodes (pool=containers runs there)");
+    double startup_s = STARTUP_S + (member_count(answer, "warmup") > 0 ? REHEARSAL_S : 0);
+    json_object_set_new(answer, "startup_s", json_real(startup_s));
+    double nominal_s = json_number_value(json_object_get(answer, "nominal_s"));
+    json_object_set_new(answer, "nominal_s", json_real(TIME_OVER_C * nominal_s));
+    reply(answer);
+}
+
+int main(int argc, char **argv) {
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    const char *verb = argc > 1 ? argv[1] : "";
+    Order order = order_parse(argv + MIN(argc, 2));
+    if (g_str_equal(verb, "describe"))
+        answer_describe(&order);
+    if (g_str_equal(verb, "size"))
+        answer_size(&order);
+    if (g_str_equal(verb, "check") && order.collector)
+        answer_check(&order);
+    if (g_str_equal(verb, "weigh") && order.collector)
+        answer_weigh(&order);
+    if (g_str_equal(verb, "run") && order.collector)
+        answer_run(&order);
+    fputs("This is a worker, which gcstress starts. Try: gcstress run --gc jvm\n", stderr);
+    return 2;
+}

@@ -1,0 +1,16 @@
+/* The worker's one answer, which ends it. A JVM that is still running dies with it. */
+#pragma once
+
+#include <stdint.h>
+
+#include "harness/plan/workers.h"
+
+_Noreturn void reply(const json_t *answer);
+_Noreturn void reply_status(const char *status, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The protocol has no answer for a crash: it is an exit status, and the end of standard error. */
+_Noreturn void reply_crash(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+void put_count(json_t *object, const char *key, uint64_t count);
+void put_seconds(json_t *object, const char *key, uint64_t ns);
+/* Makes a field of an answer null, with the reason. */
+void put_null(json_t *answer, const char *key, const char *reason);

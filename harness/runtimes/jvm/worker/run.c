@@ -1,0 +1,255 @@
+/* One trial, from the JVM's command line to the answer. */
+#include <errno.h>
+#include <inttypes.h>
+#include <sched.h>
+
+#include "harness/plan/job.h"
+#include "harness/runtimes/jvm/worker/files.h"
+#include "harness/runtimes/jvm/worker/meter.h"
+#include "harness/runtimes/jvm/worker/rehearsal.h"
+#include "harness/runtimes/jvm/worker/verbs.h"
+#include "platforms/probes/binding.h"
+#include "platforms/probes/clock.h"
+#include "platforms/probes/readings.h"
+#include "results/base/json_text.h"
+#include "results/events/pauses.h"
+
+enum { SAMPLE_PERIOD_MS = 10, KIB = 1024, MIB = 1024 * 1024 };
+#define MASK_SETS (BINDING_MAX_CPUS / CPU_SETSIZE)
+
+typedef struct {
+    const Order *order;
+    json_t *size;
+    Launch *launch;
+    int log;
+    Twin *twin;
+    pid_t process;    /* the JVM's, which under a wrapper script is not our child */
+    GArray *mutators; /* pid_t */
+    Rehearsal rehearsal;
+    unsigned rehearsals;
+    Meter *meter;
+    Interval watched; /* from our word to start until the twin's that it has stopped */
+    json_t *result;
+} Trial;
+
+/* Before the JVM starts */
+
+static void refuse_what_cannot_run(const Order *order) {
+    if (order_number(order, "verify"))
+        reply_status("skipped", "--verify checks built-in collectors only (for HotSpot's own "
+                                "checks, add :flags=-XX:+UnlockDiagnosticVMOptions "
+                                "-XX:+VerifyAfterGC)");
+    if (order_number(order, "stress"))
+        reply_status("skipped", "--stress can't make a JVM collect after a number of bytes");
+    uint64_t needed_bytes = order_number(order, "heap_min"), available_bytes = UINT64_MAX;
+    reading_available_bytes(&available_bytes);
+    if (needed_bytes > available_bytes)
+        reply_status("skipped", "it needs %" PRIu64 "M of memory, and %" PRIu64 "M is available",
+                     needed_bytes / MIB, available_bytes / MIB);
+}
+
+static void add_heap_flags(Launch *launch, const Order *order) {
+    uint64_t min_bytes = order_number(order, "heap_min"),
+             max_bytes = order_number(order, "heap_max");
+    if (order_number(order, "heap_default") || max_bytes == 0)
+        return;
+    arguments_add(launch->flags, "-Xms%" PRIu64 "k", (min_bytes + KIB - 1) / KIB);
+    arguments_add(launch->flags, "-Xmx%" PRIu64 "k", (max_bytes + KIB - 1) / KIB);
+    /* A heap that grows would be touched as it does, inside the pauses. */
+    if (order_number(order, "pretouch") && min_bytes == max_bytes)
+        launch_add_flags(launch, "-XX:+AlwaysPreTouch");
+}
+
+/* The JVM is told how many CPUs it has, since a pinned thread that asks sees only one, and an
+ * unpinned trial's collector must not spread over the machine. */
+static void confine(Launch *launch, const Order *order) {
+    g_autoptr(GArray) spares = order_cpus(order, "spare_cpus");
+    launch->cpus = order_cpus(order, "cpus");
+    g_array_append_vals(launch->cpus, spares->data, spares->len);
+    cpu_set_t mask[MASK_SETS];
+    CPU_ZERO_S(sizeof mask, mask);
+    for (guint i = 0; i < launch->cpus->len; i++)
+        CPU_SET_S(g_array_index(launch->cpus, unsigned, i), sizeof mask, mask);
+    if (launch->cpus->len == 0 && sched_getaffinity(0, sizeof mask, mask) != 0)
+        reply_status("crash", "the trial's CPUs could not be read: %s", g_strerror(errno));
+    uint64_t wanted = order_number(order, "threads") + order_number(order, "spares");
+    arguments_add(launch->flags, "-XX:ActiveProcessorCount=%" PRIu64,
+                  MIN(wanted, (uint64_t)CPU_COUNT_S(sizeof mask, mask)));
+}
+
+static void prepare(Trial *trial) {
+    const Order *order = trial->order;
+    Launch *launch = trial->launch = launch_new(order, "run");
+    refuse_what_cannot_run(order);
+    trial->size = order_ask_c_worker(order, "size");
+    trial->log = files_open_log();
+    launch_add_flags(launch, order->collector->flags);
+    launch_add_flags(launch, order->collector->log_flags);
+    add_heap_flags(launch, order);
+    confine(launch, order);
+    launch_add_work(launch, order, trial->size);
+    trial->rehearsal = rehearsal_plan(order, trial->size);
+    arguments_add(launch->arguments, "rehearsal=%" PRIu64, trial->rehearsal.count);
+}
+
+/* While it runs */
+
+static void pin_mutators(Trial *trial) {
+    g_autoptr(json_t) event = twin_await(trial->twin, "threads", -1);
+    g_autoptr(GArray) cpus = order_cpus(trial->order, "cpus");
+    const json_t *tasks = json_object_get(event, "tasks");
+    trial->mutators = g_array_new(FALSE, FALSE, sizeof(pid_t));
+    for (guint i = 0; i < json_array_size(tasks); i++) {
+        g_auto(GStrv) parts = g_strsplit(json_string_value(json_array_get(tasks, i)), "/task/", 2);
+        trial->process = (pid_t)g_ascii_strtoll(parts[0], NULL, 10);
+        pid_t id = (pid_t)g_ascii_strtoll(parts[1], NULL, 10);
+        g_array_append_val(trial->mutators, id);
+        if (i >= cpus->len)
+            continue;
+        unsigned cpu = g_array_index(cpus, unsigned, i);
+        cpu_set_t mask[MASK_SETS];
+        CPU_ZERO_S(sizeof mask, mask);
+        CPU_SET_S(cpu, sizeof mask, mask);
+        if (sched_setaffinity(id, sizeof mask, mask) != 0)
+            reply_status("crash", "a thread could not be pinned to CPU %u: %s", cpu,
+                         g_strerror(errno));
+    }
+    twin_answer(trial->twin, true);
+}
+
+static void measure(Trial *trial) {
+    json_decref(twin_await(trial->twin, "start", -1));
+    trial->meter = meter_start(trial->order, trial->process, trial->mutators);
+    trial->watched.start_ns = (gint64)clock_now_ns();
+    twin_answer(trial->twin, true);
+    json_t *stopped;
+    while (!(stopped = twin_await(trial->twin, "stop", SAMPLE_PERIOD_MS)))
+        meter_sample(trial->meter);
+    meter_stop(trial->meter);
+    trial->watched.end_ns = (gint64)clock_now_ns();
+    json_decref(stopped);
+    twin_answer(trial->twin, true);
+}
+
+/* The log of a JVM that fails is the one most wanted. */
+static void keep_log(void *data) {
+    const Trial *trial = data;
+    if (order_text(trial->order, "dir") && order_number(trial->order, "verbose-gc"))
+        files_keep_log(order_text(trial->order, "dir"), trial->log);
+}
+
+/* Afterwards */
+
+static json_int_t of_mutator(const Trial *trial, size_t index, const char *key) {
+    const json_t *mutator = json_array_get(json_object_get(trial->result, "mutators"), index);
+    return json_integer_value(json_object_get(mutator, key));
+}
+
+static json_int_t sum_of(const Trial *trial, const char *key) {
+    json_int_t sum = 0;
+    for (guint i = 0; i < trial->mutators->len; i++)
+        sum += of_mutator(trial, i, key);
+    return sum;
+}
+
+static Interval measured_interval(const Trial *trial) {
+    Interval interval = {G_MAXINT64, G_MININT64};
+    for (guint i = 0; i < trial->mutators->len; i++) {
+        interval.start_ns = MIN(interval.start_ns, of_mutator(trial, i, "start_ns"));
+        interval.end_ns = MAX(interval.end_ns, of_mutator(trial, i, "end_ns"));
+    }
+    if (interval.start_ns < trial->watched.start_ns || interval.end_ns > trial->watched.end_ns)
+        reply_crash("this JVM's System.nanoTime() is not CLOCK_MONOTONIC");
+    return interval;
+}
+
+static void put_work(const Trial *trial, Interval interval, json_t *answer) {
+    static const char *const counts[] = {"iterations", "strings", "objects"};
+    json_object_set_new(answer, "checksum",
+                        json_sprintf("%016" PRIx64, member_count(trial->result, "checksum")));
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        put_count(answer, counts[i], (uint64_t)sum_of(trial, counts[i]));
+    put_seconds(answer, "wall_s", (uint64_t)(interval.end_ns - interval.start_ns));
+    put_count(answer, "latency_batch", member_count(trial->size, "latency_batch"));
+    json_object_set_new(answer, "latency_max_us",
+                        json_real((double)member_count(trial->result, "latency_max_ns") / 1e3));
+    if (order_text(trial->order, "deadline"))
+        put_count(answer, "deadline_misses", (uint64_t)sum_of(trial, "deadline_misses"));
+}
+
+/* Logs give heap sizes in whole megabytes, and a concurrent cycle's include what was allocated
+ * during it. What was allocated and is no longer there serves for every collector alike. */
+static void put_bytes(const Trial *trial, const Events *events, json_t *answer) {
+    json_int_t allocated = sum_of(trial, "allocated_bytes");
+    if (allocated < 0) {
+        put_null(answer, "allocated_bytes", "this JVM does not count what threads allocate");
+        put_null(answer, "collected_bytes", "this JVM does not count what threads allocate");
+        return;
+    }
+    json_int_t growth = json_integer_value(json_object_get(trial->result, "heap_growth_bytes"));
+    bool collected = events->pauses->len > 0 || events->trace->len > 0;
+    put_count(answer, "allocated_bytes", (uint64_t)allocated);
+    put_count(answer, "collected_bytes", collected ? (uint64_t)MAX(0, allocated - growth) : 0);
+}
+
+static json_t *describe_flags(const Launch *launch) {
+    json_t *flags = json_array();
+    for (guint i = 0; i < launch->flags->len; i++)
+        json_array_append_new(flags, json_from_text(launch->flags->pdata[i]));
+    return flags;
+}
+
+static void put_jvm(const Trial *trial, json_t *answer) {
+    const Launch *launch = trial->launch;
+    json_t *jvm = trial->twin->hello, *settings = trial->twin->settings;
+    json_t *version = json_sprintf("%s %s", member_text(jvm, "name"), member_text(jvm, "version"));
+    json_object_update_new(jvm,
+                           json_pack("{s:o, s:O, s:o}", "flags", describe_flags(launch), "settings",
+                                     settings, "ignored_variables", launch_ignored_variables()));
+    json_object_update_new(answer,
+                           json_pack("{s:O, s:{s:o, s:o}, s:{s:o, s:o, s:s}}", "jvm", jvm,
+                                     "library", "path", json_from_text(launch->java), "version",
+                                     version, "gc_options", "java", json_from_text(launch->java),
+                                     "flags", json_from_text(order_text(trial->order, "gc.flags")),
+                                     "jit", trial->rehearsal.wanted ? "warm" : "cold"));
+    if (json_is_integer(json_object_get(settings, "MaxHeapSize")))
+        put_count(answer, "heap_bytes", member_count(settings, "MaxHeapSize"));
+    else if (order_number(trial->order, "heap_default"))
+        put_null(answer, "heap_bytes", "the JVM chose its heap, and does not say how large");
+}
+
+static _Noreturn void conclude(const Trial *trial) {
+    bool concurrent = trial->order->collector->concurrent;
+    json_t *answer =
+        json_pack("{s:s, s:b, s:b, s:{s:i}}", "status", "ok", "pauses_observed", true,
+                  "mmu_upper_bound", concurrent, "gc_stats", "jit_rounds", (int)trial->rehearsals);
+    Interval interval = measured_interval(trial);
+    Events events = events_read(files_read_log(trial->log), interval, answer);
+    put_work(trial, interval, answer);
+    put_bytes(trial, &events, answer);
+    put_jvm(trial, answer);
+    meter_put(trial->meter, answer);
+    if (!concurrent)
+        put_seconds(answer, "gc_work_s", (uint64_t)pauses_covered_ns(events.pauses));
+    put_null(answer, "verifications", "only built-in collectors can be verified");
+    const char *dir = order_text(trial->order, "dir");
+    if (dir)
+        files_write(dir, &events, interval, meter_samples(trial->meter),
+                    json_object_get(trial->result, "latency"));
+    reply(answer);
+}
+
+void answer_run(const Order *order) {
+    Trial trial = {.order = order};
+    prepare(&trial);
+    trial.twin = twin_start(trial.launch, trial.log);
+    trial.twin->on_end = keep_log;
+    trial.twin->on_end_data = &trial;
+    pin_mutators(&trial);
+    trial.rehearsals =
+        rehearsal_conduct(trial.rehearsal, trial.twin, trial.process, trial.mutators);
+    measure(&trial);
+    trial.result = twin_await(trial.twin, "result", -1);
+    twin_join(trial.twin);
+    conclude(&trial);
+}

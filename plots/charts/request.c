@@ -1,0 +1,111 @@
+#include "plots/charts/request.h"
+
+#include "plots/charts/plot.h"
+#include "results/base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double PT_PER_IN = 72, PT_PER_PX = 0.75;
+static const double USUAL_WIDTH_PT = 720, USUAL_PNG_DPI = 120, PRINT_DPI = 300;
+static const double LEAST_WIDTH_PT = 144, LEAST_HEIGHT_PT = 108, MOST_PIXELS = 8000;
+/* Type is 7 points in a paper's column, the least that publishers accept, and 9 from this width. */
+static const double COLUMN_FONT_PT = 7, USUAL_FONT_PT = 9, USUAL_FONT_FROM_PT = 560;
+
+/* In pixels, a size tells the resolution too. */
+static const struct {
+    const char *name;
+    double points;
+} LENGTH_UNITS[] = {{"in", 72}, {"cm", 72 / 2.54}, {"mm", 72 / 25.4}, {"pt", 1}};
+
+FigureSize figure_size_default(void) {
+    return (FigureSize){.width_pt = USUAL_WIDTH_PT,
+                        .font_pt = USUAL_FONT_PT,
+                        .png_pixels_per_pt = USUAL_PNG_DPI / PT_PER_IN,
+                        .svg_pixels_per_pt = 1 / PT_PER_PX};
+}
+
+/* Zero for pixels. */
+static double points_per(const char *unit) {
+    for (gsize i = 0; i < G_N_ELEMENTS(LENGTH_UNITS); i++)
+        if (g_ascii_strcasecmp(unit, LENGTH_UNITS[i].name) == 0)
+            return LENGTH_UNITS[i].points;
+    return 0;
+}
+
+static FigureSize size_in_points(double width_pt, double height_pt) {
+    return (FigureSize){width_pt, height_pt, 0, PRINT_DPI / PT_PER_IN, 1 / PT_PER_PX, true};
+}
+
+/* Past the usual width, more pixels give a sharper figure rather than smaller type. */
+static FigureSize size_in_pixels(double width, double height) {
+    double pixels_per_pt = fmax(1 / PT_PER_PX, width / USUAL_WIDTH_PT);
+    return (FigureSize){width / pixels_per_pt, height / pixels_per_pt, 0,
+                        pixels_per_pt,         pixels_per_pt,          false};
+}
+
+static bool bad_size(GError **error, const char *text, const char *why) {
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                "--size: \"%s\" %s (try 3.3inx2.5in, 8.5x6cm, 800x600 in pixels, or a width alone)",
+                text, why);
+    return false;
+}
+
+static bool parse_size(const char *text, FigureSize *size, GError **error) {
+#define LENGTH "\\s*([0-9]+\\.?[0-9]*|\\.[0-9]+)\\s*(in|cm|mm|pt|px|)\\s*"
+    g_autofree char *printable = text_printable(text);
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^" LENGTH "(?:[x×]" LENGTH ")?$", printable, G_REGEX_CASELESS, 0);
+    guint count = g_strv_length(parts);
+    if (count < 3)
+        return bad_size(error, text, "is not a size");
+    bool has_height = count > 4;
+    const char *height_unit = has_height && *parts[4] ? parts[4] : parts[2];
+    const char *width_unit = *parts[2] ? parts[2] : height_unit;
+    double width = g_ascii_strtod(parts[1], NULL), across = points_per(width_unit);
+    double height = has_height ? g_ascii_strtod(parts[3], NULL) : 0, down = points_per(height_unit);
+    if ((across > 0) != (down > 0))
+        return bad_size(error, text, "mixes pixels with a length");
+    *size =
+        across > 0 ? size_in_points(width * across, height * down) : size_in_pixels(width, height);
+    size->font_pt = CLAMP(round(USUAL_FONT_PT * sqrt(size->width_pt / USUAL_FONT_FROM_PT)),
+                          COLUMN_FONT_PT, USUAL_FONT_PT);
+    if (size->width_pt < LEAST_WIDTH_PT || (has_height && size->height_pt < LEAST_HEIGHT_PT))
+        return bad_size(error, text, "is below the limit of 2x1.5in, or 192x144 pixels");
+    if (!(fmax(size->width_pt, size->height_pt) * size->png_pixels_per_pt <= MOST_PIXELS))
+        return bad_size(error, text, "is above the limit of 8000 pixels, or 26in, a side");
+    return true;
+}
+
+static GStrv parse_plots(const char *text, bool comparison, GError **error) {
+    g_autofree const char **known = plot_groups(comparison);
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    g_auto(GStrv) names = g_strsplit_set(g_strdelimit(lower, "_", '-'), ", ", -1);
+    const char *unknown = NULL;
+    bool any = false;
+    for (GStrv name = names; *name && !unknown; name++) {
+        any |= **name != '\0';
+        unknown = **name && !g_strv_contains(known, *name) ? *name : NULL;
+    }
+    if (any && !unknown)
+        return g_steal_pointer(&names);
+    g_autofree char *list = g_strjoinv(", ", (GStrv)known);
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                "--plots: unknown plot \"%s\" (try %s)", unknown ? unknown : text, list);
+    return NULL;
+}
+
+ReportRequest *report_request_parse(const char *plots, const char *size, bool comparison,
+                                    GError **error) {
+    g_autoptr(ReportRequest) request = g_new0(ReportRequest, 1);
+    request->size = figure_size_default();
+    if (size && !parse_size(size, &request->size, error))
+        return NULL;
+    request->plots = plots ? parse_plots(plots, comparison, error) : NULL;
+    return plots && !request->plots ? NULL : g_steal_pointer(&request);
+}
+
+void report_request_free(ReportRequest *request) {
+    g_strfreev(request->plots);
+    g_free(request);
+}

@@ -1,0 +1,74 @@
+#include "plots/draw/figure.h"
+
+#include <string.h>
+
+Series *series_new(const char *collector, Style style) {
+    Series *series = g_new0(Series, 1);
+    series->collector = g_strdup(collector);
+    series->style = style;
+    series->points = g_array_new(FALSE, FALSE, sizeof(Point));
+    return series;
+}
+
+void series_free(Series *series) {
+    g_free(series->collector);
+    g_free(series->variant);
+    g_free(series->shown);
+    g_array_unref(series->points);
+    g_free(series);
+}
+
+int series_compare(const Series *a, const Series *b) {
+    int order =
+        a->quoted != b->quoted ? a->quoted - b->quoted : strverscmp(a->collector, b->collector);
+    return order ? order : (int)a->variant_order - (int)b->variant_order;
+}
+
+static void panel_free(Panel *panel) {
+    g_free(panel->title);
+    g_free(panel->detail);
+    g_ptr_array_unref(panel->series);
+    g_free(panel);
+}
+
+Figure *figure_new(const char *name, const char *title, const char *fixed, Shape shape, Axis x,
+                   Axis y) {
+    Figure *figure = g_new(Figure, 1);
+    *figure = (Figure){.name = g_strdup(name),
+                       .title = g_strdup(title),
+                       .fixed = g_strdup(fixed),
+                       .shape = shape,
+                       .x = x,
+                       .y = y,
+                       .panels = g_ptr_array_new_with_free_func((GDestroyNotify)panel_free),
+                       .pens = g_ptr_array_new()};
+    return figure;
+}
+
+void figure_free(Figure *figure) {
+    g_free(figure->name);
+    g_free(figure->title);
+    g_free(figure->fixed);
+    g_ptr_array_unref(figure->panels);
+    g_ptr_array_unref(figure->pens);
+    g_free(figure);
+}
+
+/* For a series that has no pen yet, where it belongs. */
+guint figure_pen_of(const Figure *figure, const Series *series) {
+    guint pen = 0;
+    while (pen < figure->pens->len && series_compare(figure->pens->pdata[pen], series) < 0)
+        pen++;
+    return pen;
+}
+
+void figure_add_panel(Figure *figure, const Panel *panel) {
+    GPtrArray *series = g_ptr_array_ref(panel->series);
+    Panel copy = {g_strdup(panel->title), g_strdup(panel->detail), series, panel->family};
+    g_ptr_array_add(figure->panels, g_memdup2(&copy, sizeof copy));
+    for (guint i = 0; i < series->len; i++) {
+        guint pen = figure_pen_of(figure, series->pdata[i]);
+        if (pen == figure->pens->len || series_compare(figure->pens->pdata[pen], series->pdata[i]))
+            g_ptr_array_insert(figure->pens, (gint)pen, series->pdata[i]);
+    }
+}

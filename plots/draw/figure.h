@@ -1,0 +1,88 @@
+#pragma once
+
+/* A figure is a grid of panels, each holding series of points. Nothing here knows of trials. */
+
+#include "plots/charts/request.h"
+#include "plots/draw/style.h"
+
+/* Each is drawn by the script of that name in plots/draw/scripts/. */
+typedef enum {
+    SHAPE_CURVES,   /* medians joined by lines, with intervals from low to high */
+    SHAPE_PROFILES, /* dense lines; low is a dotted bound, and high is y where a marker goes */
+    SHAPE_EVENTS,   /* a marker for each point, on a stem in a dashed series */
+    SHAPE_SCATTER,  /* a marker for each point, and no more */
+    SHAPE_BARS,     /* a row for each series, its value in y, with an interval */
+    SHAPE_SPLITS,   /* likewise, with the part up to low solid and the rest hollow */
+    SHAPE_DOTS,     /* likewise, as a dot */
+    SHAPE_RATIOS,   /* likewise, as a dot about 1 */
+} Shape;
+
+typedef enum {
+    SCALE_LINEAR, /* from zero */
+    SCALE_LOG,
+    SCALE_SIGNED,     /* linear, over whatever the data span */
+    SCALE_COUNT,      /* whole numbers, from one */
+    SCALE_SHARE,      /* 0 to 1 */
+    SCALE_PERCENTILE, /* 1 / (1 - quantile) */
+} Scale;
+
+typedef struct {
+    const char *label;
+    Scale scale;
+    const char *unit; /* "s" puts units on the ticks; otherwise NULL */
+} Axis;
+
+/* What is unknown is NAN. */
+typedef struct {
+    double x, y, low, high;
+} Point;
+
+typedef struct {
+    char *collector;
+    Style style;
+    char *variant; /* tells apart series of one collector, such as machines; or NULL */
+    guint variant_order;
+    bool quoted; /* from a publication, and so after all that was measured */
+    char *shown; /* the value of a row as text, or why it has none; the source of a curve */
+    GArray *points;
+} Series;
+
+typedef struct {
+    char *title, *detail;
+    GPtrArray *series;
+    guint family; /* panels of one piece of work have the same, and share their ranges */
+} Panel;
+
+typedef struct {
+    char *name; /* of its files */
+    char *title;
+    char *fixed; /* what all panels share, and how to read the marks */
+    Shape shape;
+    Axis x, y;
+    GPtrArray *panels;
+    guint period; /* the panels' structures repeat after this many, which suits a line; or 0 */
+    /* One series of each collector and variant, in order: the rows, or the pens of curves. */
+    GPtrArray *pens;
+} Figure;
+
+Series *series_new(const char *collector, Style style);
+void series_free(Series *series);
+int series_compare(const Series *a, const Series *b);
+
+Figure *figure_new(const char *name, const char *title, const char *fixed, Shape shape, Axis x,
+                   Axis y);
+void figure_free(Figure *figure);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figure, figure_free)
+
+/* Copies the panel, with a reference to its series. */
+void figure_add_panel(Figure *figure, const Panel *panel);
+guint figure_pen_of(const Figure *figure, const Series *series);
+
+static inline bool shape_has_intervals(Shape shape) {
+    return shape != SHAPE_PROFILES && shape != SHAPE_EVENTS && shape != SHAPE_SPLITS &&
+           shape != SHAPE_SCATTER;
+}
+
+static inline bool shape_has_rows(Shape shape) {
+    return shape >= SHAPE_BARS;
+}

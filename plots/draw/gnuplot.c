@@ -1,0 +1,84 @@
+#include "plots/draw/gnuplot.h"
+
+#include "plots/draw/script.h"
+#include "results/base/error.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+const char *const FIGURE_SUFFIXES[] = {"svg", "png", "pdf", "gp", "csv", NULL};
+enum { PICTURE_SUFFIXES = 3, MAX_PROCESSES = 8 };
+
+typedef struct {
+    const Figure *figure;
+    const FigureSize *size;
+    const char *dir;
+    GError *error;
+} Job;
+
+static char *path_of(const char *dir, const char *name, const char *suffix) {
+    return g_strdup_printf("%s/%s.%s", dir, name, suffix);
+}
+
+static bool write_source(const char *dir, const char *name, const char *suffix, const char *text,
+                         GError **error) {
+    g_autofree char *path = path_of(dir, name, suffix);
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
+}
+
+static bool run_script(const char *dir, const char *name, GError **error) {
+    g_autofree char *script = g_strconcat(name, ".gp", NULL);
+    g_autofree char *messages = NULL;
+    const char *argv[] = {"gnuplot", "--default-settings", script, NULL};
+    int status;
+    if (!g_spawn_sync(dir, (GStrv)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
+                      NULL, NULL, NULL, &messages, &status, error)) {
+        g_prefix_error(error, "plots need gnuplot 5.4 or later (Debian: gnuplot-nox): ");
+        return false;
+    }
+    if (status == 0)
+        return true;
+    const char *last_line = strrchr(g_strstrip(messages), '\n');
+    g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE, "gnuplot failed on plots/%s: %s", script,
+                last_line ? last_line + 1 : messages);
+    return false;
+}
+
+bool gnuplot_run(const char *name, const char *script, const char *data, const char *dir,
+                 GError **error) {
+    if (write_source(dir, name, "csv", data, error) &&
+        write_source(dir, name, "gp", script, error) && run_script(dir, name, error))
+        return true;
+    for (guint i = 0; i < PICTURE_SUFFIXES; i++) {
+        g_autofree char *path = path_of(dir, name, FIGURE_SUFFIXES[i]);
+        g_unlink(path);
+    }
+    return false;
+}
+
+static void draw(gpointer data, gpointer unused G_GNUC_UNUSED) {
+    Job *job = data;
+    g_autofree char *script = script_gnuplot(job->figure, job->size);
+    g_autofree char *rows = script_data(job->figure);
+    gnuplot_run(job->figure->name, script, rows, job->dir, &job->error);
+}
+
+bool gnuplot_draw(const GPtrArray *figures, const FigureSize *size, const char *dir,
+                  GError **error) {
+    g_autofree Job *jobs = g_new0(Job, figures->len);
+    GThreadPool *pool =
+        g_thread_pool_new(draw, NULL, (gint)MIN(g_get_num_processors(), MAX_PROCESSES), TRUE, NULL);
+    for (guint i = 0; i < figures->len; i++) {
+        jobs[i] = (Job){figures->pdata[i], size, dir, NULL};
+        g_thread_pool_push(pool, &jobs[i], NULL);
+    }
+    g_thread_pool_free(pool, FALSE, TRUE);
+    bool drawn = true;
+    for (guint i = 0; i < figures->len; i++) {
+        if (jobs[i].error) {
+            g_propagate_error(drawn ? error : NULL, jobs[i].error);
+            drawn = false;
+        }
+    }
+    return drawn;
+}

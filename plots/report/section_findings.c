@@ -1,0 +1,149 @@
+#include "plots/charts/runtimes.h"
+#include "plots/draw/label.h"
+#include "plots/report/findings.h"
+#include "plots/report/sections.h"
+
+#include <math.h>
+
+enum { MAX_LEADERS_SHOWN = 4 };
+
+static const char *const RANKED[] = {"max_rate",       "wall_s",          "cpu_s",
+                                     "peak_rss_bytes", "latency_p999_us", "min_heap_bytes"};
+
+void section_cards(Html *html, const GPtrArray *findings) {
+    html_add(html, "<div class=\"findings\">");
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        guint leaders = finding->leaders->len;
+        html_add(html, "<div class=\"finding\"><h4>%s%s</h4>", finding->topic,
+                 leaders > 1 ? ": a tie" : "");
+        if (leaders && leaders <= MAX_LEADERS_SHOWN) {
+            html_add(html, "<div class=\"leaders\">");
+            for (guint l = 0; l < leaders; l++)
+                html_collector(html, finding->leaders->pdata[l]);
+            html_add(html, "</div>");
+        }
+        g_auto(GStrv) paragraphs = g_strsplit(finding->text->str, "\n", -1);
+        for (GStrv paragraph = paragraphs; *paragraph; paragraph++)
+            html_add(html, "<p>%s</p>", *paragraph);
+        html_add(html, "</div>");
+    }
+    html_add(html, "</div>");
+}
+
+static void add_standing(Html *html, const Overall *overall, const char *gc) {
+    for (guint i = 0; i < overall->standings->len; i++) {
+        const Standing *standing = &g_array_index(overall->standings, Standing, i);
+        if (!g_str_equal(standing->gc, gc))
+            continue;
+        Estimate ratio = standing->ratio;
+        html_estimate_cell(html, ratio, UNIT_NUMBER,
+                           ratio.low < ratio.high && ratio.low <= 1 && ratio.high >= 1 ? "× tie"
+                                                                                       : "×",
+                           "the baseline has no such figure");
+        return;
+    }
+    html_estimate_cell(html, estimate_unknown(), UNIT_NUMBER, "", "not measured for it");
+}
+
+static void add_ranking_caption(Html *html, const Summary *summary, const Overall *first) {
+    g_autofree char *cases = label_count(first->contests, "case");
+    html_add(html,
+             "<p class=\"aside\">Ratios to %s, with 95%% intervals; less is better, but for rates. "
+             "Like the "
+             "findings, they are geometric means over the %s that every collector finished",
+             summary->baseline ? summary->baseline : "the best in each column", cases);
+    if (first->left_out)
+        html_add(html, ", leaving out %u that some did not", first->left_out);
+    html_add(html, ". A case is one piece of work with one heap size. A fixed heap that is touched "
+                   "in advance counts in full towards peak RSS.</p>");
+}
+
+static void add_ranking(Html *html, const Summary *summary, const char *machine) {
+    g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func((GDestroyNotify)overall_free);
+    g_autoptr(GPtrArray) headings = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(headings, g_strdup("collector"));
+    /* Backwards, and stopping at minimum heaps: beside those, the rest ran in unequal heaps. */
+    for (gsize i = G_N_ELEMENTS(RANKED); i-- > 0;) {
+        g_autoptr(Overall) overall = summary_overall(summary, machine, RANKED[i]);
+        if (overall->standings->len < 2)
+            continue;
+        g_ptr_array_insert(columns, 0, g_steal_pointer(&overall));
+        g_ptr_array_insert(headings, 1, g_strconcat(">", label_metric(RANKED[i]), NULL));
+        if (i + 1 == G_N_ELEMENTS(RANKED))
+            break;
+    }
+    if (!columns->len)
+        return;
+    g_ptr_array_add(headings, NULL);
+    html_table_begin(html, (const char *const *)headings->pdata);
+    const Overall *first = columns->pdata[0];
+    for (guint row = 0; row < first->standings->len; row++) {
+        const char *gc = g_array_index(first->standings, Standing, row).gc;
+        html_row(html);
+        html_collector_cell(html, gc);
+        for (guint column = 0; column < columns->len; column++)
+            add_standing(html, columns->pdata[column], gc);
+    }
+    html_table_end(html);
+    add_ranking_caption(html, summary, first);
+}
+
+void section_runtimes_note(Html *html, const Summary *summary) {
+    if (runtimes_are_mixed(summary->configurations))
+        html_add(html, "<p class=\"note\"><b>Java beside C.</b> %s</p>", RUNTIMES_NOTE);
+    bool models = false;
+    for (guint i = 0; i < summary->configurations->len; i++)
+        models |= collector_is_model(((Configuration *)summary->configurations->pdata[i])->gc);
+    if (models)
+        html_add(html, "<p class=\"note\"><b>Models.</b> %s</p>", MODELS_NOTE);
+}
+
+/* Of a folder that `advise` made. */
+static void add_advice(Html *html, const Folder *folder) {
+    g_autofree char *path = g_build_filename(folder->path, "advice.json", NULL);
+    json_auto_t *advice = json_load_file(path, 0, NULL);
+    if (!advice)
+        return;
+    html_add(html, "<p class=\"note\"><b>Advice.</b> %s <code>%s</code>",
+             json_string_value(json_object_get(advice, "answer")) ?: "",
+             json_string_value(json_object_get(json_object_get(advice, "choice"), "jvm_flags"))
+                 ?: "");
+    const json_t *caveats = json_object_get(advice, "caveats");
+    for (size_t i = 0; i < json_array_size(caveats); i++)
+        html_add(html, "<br>%s", json_string_value(json_array_get(caveats, i)) ?: "");
+    html_add(html, "</p>");
+}
+
+void section_findings(Html *html, const Summary *summary) {
+    html_section(html, "findings", "Findings");
+    for (guint i = 0; i < summary->results->folders->len; i++)
+        add_advice(html, summary->results->folders->pdata[i]);
+    if (!summary->machines->len)
+        html_add(html, "<p>No trial has finished.</p>");
+    for (guint i = 0; i < summary->machines->len; i++) {
+        const char *machine = summary->machines->pdata[i];
+        g_autoptr(GPtrArray) findings = findings_of_machine(summary, machine);
+        if (!findings->len)
+            continue;
+        if (summary->machines->len > 1)
+            html_add(html, "<h3>On %s</h3>", machine);
+        section_cards(html, findings);
+        add_ranking(html, summary, machine);
+    }
+    section_runtimes_note(html, summary);
+    section_logs(html, summary);
+}
+
+void section_comparison_findings(Html *html, const Comparison *comparison) {
+    html_section(html, "findings", "Findings");
+    g_autoptr(GPtrArray) findings = findings_of_comparison(comparison);
+    section_cards(html, findings);
+    const char *baseline = comparison->summary->baseline;
+    html_add(html,
+             "<p class=\"aside\">The measure is %s%s%s. Intervals are 95%%, averages are geometric "
+             "means, and a difference inside the noise is a tie.</p>",
+             label_metric(comparison->metric), baseline ? ", relative to that of " : "",
+             baseline ? baseline : "");
+    section_runtimes_note(html, comparison->summary);
+}

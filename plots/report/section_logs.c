@@ -1,0 +1,128 @@
+/* What each imported log shows: its findings, its pauses by kind, and the longest of them. */
+
+#include "plots/draw/label.h"
+#include "plots/report/sections.h"
+#include "results/folder/trial_events.h"
+
+#include <math.h>
+
+enum { MAX_UNFOLDED = 3, MAX_LOGS = 100, LONGEST_LISTED = 10 };
+static const double NS_PER_MS = 1e6, NS_PER_S = 1e9;
+
+static double length_ms(const Pause *pause) {
+    return (double)(pause->end_ns - pause->start_ns) / NS_PER_MS;
+}
+
+static int longest_first(gconstpointer left, gconstpointer right) {
+    return (length_ms(left) < length_ms(right)) - (length_ms(left) > length_ms(right));
+}
+
+static void add_value(Html *html, double value, Unit unit) {
+    html_estimate_cell(html, (Estimate){value, NAN, NAN}, unit, "", "the log does not tell");
+}
+
+/* `pauses` has the longest first. */
+static void add_kinds(Html *html, const GArray *pauses) {
+    g_autoptr(GPtrArray) kinds = g_ptr_array_new();
+    for (guint i = 0; i < pauses->len; i++)
+        text_add_once(kinds, g_array_index(pauses, Pause, i).kind);
+    html_table_begin(html,
+                     (const char *const[]){"kind", ">number", ">total", ">mean", ">longest", NULL});
+    for (guint k = 0; k < kinds->len; k++) {
+        double count = 0, total_ms = 0, longest_ms = 0;
+        for (guint i = 0; i < pauses->len; i++) {
+            const Pause *pause = &g_array_index(pauses, Pause, i);
+            if (pause->kind != kinds->pdata[k])
+                continue;
+            count++;
+            total_ms += length_ms(pause);
+            longest_ms = fmax(longest_ms, length_ms(pause));
+        }
+        html_row(html);
+        html_cell(html, kinds->pdata[k]);
+        add_value(html, count, UNIT_COUNT);
+        add_value(html, total_ms, UNIT_MS);
+        add_value(html, total_ms / count, UNIT_MS);
+        add_value(html, longest_ms, UNIT_MS);
+    }
+    html_table_end(html);
+}
+
+static void add_longest(Html *html, const Trial *trial, const GArray *pauses) {
+    html_add(html, "<details><summary>The longest pauses and stalls</summary>");
+    html_table_begin(html, (const char *const[]){"kind", ">time into the log", ">length",
+                                                 ">heap before", ">heap after", NULL});
+    for (guint i = 0; i < MIN(pauses->len, LONGEST_LISTED); i++) {
+        const Pause *pause = &g_array_index(pauses, Pause, i);
+        double start_s = (double)pause->start_ns / NS_PER_S;
+        g_autofree char *moment = g_strdup_printf("%.3f s", start_s);
+        html_row(html);
+        html_cell(html, pause->kind);
+        if (isnan(trial_number(trial, "wall_s")))
+            add_value(html, NAN, UNIT_S);
+        else
+            html_number_cell(html, start_s, moment, NULL);
+        add_value(html, length_ms(pause), UNIT_MS);
+        add_value(html, pause->before_bytes, UNIT_BYTES);
+        add_value(html, pause->after_bytes, UNIT_BYTES);
+    }
+    html_table_end(html);
+    html_add(html, "</details>");
+}
+
+static void add_facts(Html *html, const Trial *trial) {
+    static const struct {
+        const char *key, *words;
+    } FACTS[] = {{"format", "format"}, {"jvm_version", "JVM"}, {"start_date", "begins"}};
+    const json_t *log = trial_json(trial, "log");
+    html_add(html, "<p class=\"facts\">Run %.0f in this log", trial_number(trial, "rep"));
+    for (gsize i = 0; i < G_N_ELEMENTS(FACTS); i++) {
+        const char *fact = json_string_value(json_object_get(log, FACTS[i].key));
+        if (fact)
+            html_add(html, " · %s %s", FACTS[i].words, fact);
+    }
+    double uptime_s = json_number_value(json_object_get(log, "start_uptime_s"));
+    if (uptime_s > 0)
+        html_add(html, " · times count from an uptime of %.3f s", uptime_s);
+    html_add(html, "</p>");
+}
+
+static void add_log(Html *html, const Trial *trial) {
+    add_facts(html, trial);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) pauses = trial_read_pauses(trial, &error);
+    if (!pauses) {
+        html_add(html, "<p class=\"problem\">%s</p>", error->message);
+        return;
+    }
+    g_autoptr(GPtrArray) findings = findings_of_log(trial, pauses);
+    section_cards(html, findings);
+    if (!findings_log_lists_pauses(trial))
+        return;
+    g_array_sort(pauses, longest_first);
+    add_kinds(html, pauses);
+    add_longest(html, trial, pauses);
+}
+
+void section_logs(Html *html, const Summary *summary) {
+    g_autoptr(GPtrArray) logs = g_ptr_array_new();
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        const Configuration *configuration = summary->configurations->pdata[i];
+        if (subject_is_log(configuration))
+            g_ptr_array_extend(logs, configuration->ok, NULL, NULL);
+    }
+    bool folded = logs->len > MAX_UNFOLDED;
+    for (guint i = 0; i < MIN(logs->len, MAX_LOGS); i++) {
+        const Trial *trial = logs->pdata[i];
+        html_add(html, folded ? "<details><summary>%s · " : "<h3>%s · ",
+                 trial_text(trial, "source"));
+        html_collector(html, trial_text(trial, "gc"));
+        html_add(html, folded ? "</summary>" : "</h3>");
+        add_log(html, trial);
+        if (folded)
+            html_add(html, "</details>");
+    }
+    if (logs->len > MAX_LOGS)
+        html_add(html, "<p class=\"aside\">The other %u logs are in the tables.</p>",
+                 logs->len - MAX_LOGS);
+}

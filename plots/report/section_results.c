@@ -1,0 +1,260 @@
+#include "plots/draw/label.h"
+#include "plots/report/sections.h"
+#include "results/output/legend.h"
+
+#include <math.h>
+
+enum { MAX_NAMED = 8, MAX_COLUMNS = 10 };
+
+static const struct {
+    const char *title, *about;
+    const char *metrics[MAX_COLUMNS];
+} TABLES[] = {
+    {"Time and space",
+     "LBO, the lower-bound overhead, is total cost over the least cost outside pauses that any "
+     "collector of the same runtime had for the same work.",
+     {"min_heap_bytes", "wall_s", "cpu_s", "ns_per_object", "peak_rss_bytes", "lbo_wall",
+      "lbo_cpu"}},
+    {"Pauses and stalls",
+     "Medians over repetitions of each trial's own figure; the plots show the worst of all. A "
+     "stall is one thread waiting for memory; MMU counts both.",
+     {"pauses", "pause_p50_ms", "pause_p99_ms", "pause_max_ms", "pause_total_ms", "stalls",
+      "stall_total_ms", "mmu_10ms", "mmu_40ms"}},
+    {"Real-time promises",
+     "A fallback finishes a cycle in one pause, for lack of memory. The predicted heap is the live "
+     "size, and what is allocated during one cycle.",
+     {"promised_mmu", "fallbacks", "cycle_time_s", "cycle_live_bytes", "predicted_heap_bytes"}},
+    {"Latency",
+     "A sample is the time of one batch of iterations or, at a fixed rate, of one iteration from "
+     "its intended start.",
+     {"max_rate", "latency_batch", "latency_p50_us", "latency_p99_us", "latency_p999_us",
+      "latency_max_us", "deadline_misses", "deadline_miss_share"}},
+    {"Collection",
+     "Figures marked est. come from a sample, and compare only with each other. All three rates "
+     "flatter a collector that works outside pauses or has fat objects; LBO does not.",
+     {"collections", "gc_time_s", "gcr", "gcr_per_iteration", "reclaim_kb_per_s", "lbo_cpu"}},
+};
+
+/* Where nobody has one of these, that needs no explaining. */
+static const char *const SELDOM_MEASURED[] = {
+    "min_heap_bytes", "max_rate",     "deadline_misses",  "deadline_miss_share",  "promised_mmu",
+    "fallbacks",      "cycle_time_s", "cycle_live_bytes", "predicted_heap_bytes", NULL};
+
+/* A log's length is no cost, so logs have no use for the first. */
+static gsize first_table(const Summary *summary) {
+    return subjects_are_logs(summary) ? 1 : 0;
+}
+
+static void begin_table(Html *html, const Summary *summary, GPtrArray *headings) {
+    const char *const leading[] = {"machine", "work", "heap", "collector"};
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (gsize i = summary->machines->len > 1 ? 0 : 1; i < G_N_ELEMENTS(leading); i++)
+        g_ptr_array_add(all, (gpointer)leading[i]);
+    g_ptr_array_extend(all, headings, NULL, NULL);
+    g_ptr_array_add(all, NULL);
+    html_table_begin(html, (const char *const *)all->pdata);
+}
+
+static void begin_row(Html *html, const Summary *summary, const Configuration *configuration) {
+    g_autofree char *work = summary_work_title(summary, configuration->settings);
+    html_row(html);
+    if (summary->machines->len > 1)
+        html_cell(html, configuration->machine);
+    html_add(html, "<td class=\"work\">%s", work);
+    g_autofree char *limit =
+        label_quantity(trial_number(configuration->settings, "heap_bytes"), UNIT_BYTES);
+    html_cell(html, subject_is_log(configuration) ? limit : configuration->heap_spec ?: "none");
+    html_collector_cell(html, configuration->gc);
+    if (configuration->instrumented)
+        html_add(html, "<small>with --verify or --stress</small>");
+    if (configuration->ok->len && configuration->ok->len < configuration->trials->len)
+        html_add(html, "<small>only %u of %u ok</small>", configuration->ok->len,
+                 configuration->trials->len);
+}
+
+/* Most collectors never stall, and columns of zeros would crowd out the rest. */
+static bool anyone_has(const Summary *summary, const char *metric) {
+    bool of_stalls = g_str_has_prefix(metric, "stall");
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        Estimate estimate = configuration_estimate(summary->configurations->pdata[i], metric);
+        if (of_stalls ? fmax(estimate.value, estimate.high) > 0 : !isnan(estimate.value))
+            return true;
+    }
+    return false;
+}
+
+static void add_measure(Html *html, const Configuration *configuration, const char *metric) {
+    const Field *field = metric_find(metric);
+    Estimate estimate = configuration_estimate(configuration, metric);
+    bool estimated =
+        field->rests_on_gc_time && trial_is(configuration->settings, "gc_time_estimated");
+    bool bound =
+        g_str_has_prefix(metric, "mmu_") && trial_is(configuration->settings, "mmu_upper_bound");
+    html_estimate_cell(html, estimate, field->unit,
+                       estimated ? " est."
+                       : bound   ? " at most"
+                                 : "",
+                       isnan(estimate.value) ? configuration_null_reason(configuration, metric)
+                                             : NULL);
+}
+
+static bool has_any(const Configuration *configuration, const GPtrArray *metrics) {
+    for (guint m = 0; m < metrics->len; m++)
+        if (!isnan(configuration_estimate(configuration, metrics->pdata[m]).value))
+            return true;
+    return false;
+}
+
+static void add_table(Html *html, const Summary *summary, gsize table) {
+    g_autoptr(GPtrArray) metrics = g_ptr_array_new();
+    g_autoptr(GPtrArray) headings = g_ptr_array_new_with_free_func(g_free);
+    for (const char *const *metric = TABLES[table].metrics; *metric; metric++) {
+        if (anyone_has(summary, *metric)) {
+            g_ptr_array_add(metrics, (gpointer)*metric);
+            g_ptr_array_add(headings, g_strconcat(">", label_metric(*metric), NULL));
+        }
+    }
+    if (!metrics->len)
+        return;
+    html_add(html, "<h3>%s</h3><p>%s</p>", TABLES[table].title, TABLES[table].about);
+    begin_table(html, summary, headings);
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        const Configuration *configuration = summary->configurations->pdata[i];
+        if (!has_any(configuration, metrics))
+            continue;
+        begin_row(html, summary, configuration);
+        for (guint m = 0; m < metrics->len; m++)
+            add_measure(html, configuration, metrics->pdata[m]);
+    }
+    html_table_end(html);
+}
+
+/* The measures and collectors that lack a value for one reason. */
+typedef struct {
+    GPtrArray *measures, *collectors;
+} Lack;
+
+static void lack_free(Lack *lack) {
+    g_ptr_array_unref(lack->measures);
+    g_ptr_array_unref(lack->collectors);
+    g_free(lack);
+}
+
+static void find_lacks(const Summary *summary, const char *metric, GHashTable *by_reason,
+                       GPtrArray *reasons) {
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        const Configuration *configuration = summary->configurations->pdata[i];
+        if (!configuration->ok->len || !isnan(configuration_estimate(configuration, metric).value))
+            continue;
+        const char *reason = configuration_null_reason(configuration, metric);
+        Lack *lack = g_hash_table_lookup(by_reason, reason);
+        if (!lack) {
+            lack = g_memdup2(&(Lack){g_ptr_array_new(), g_ptr_array_new()}, sizeof *lack);
+            g_hash_table_insert(by_reason, (gpointer)reason, lack);
+            g_ptr_array_add(reasons, (gpointer)reason);
+        }
+        text_add_once(lack->measures, label_metric(metric));
+        text_add_once(lack->collectors, configuration->gc);
+    }
+}
+
+static void add_lacks(Html *html, const Summary *summary) {
+    g_autoptr(GHashTable) by_reason =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)lack_free);
+    g_autoptr(GPtrArray) reasons = g_ptr_array_new();
+    for (gsize table = first_table(summary); table < G_N_ELEMENTS(TABLES); table++)
+        for (const char *const *metric = TABLES[table].metrics; *metric; metric++)
+            if (!g_strv_contains(SELDOM_MEASURED, *metric) || anyone_has(summary, *metric))
+                find_lacks(summary, *metric, by_reason, reasons);
+    if (!reasons->len)
+        return;
+    html_add(html, "<h3>What n/a means</h3>");
+    html_table_begin(html, (const char *const[]){"measures", "collectors", "reason", NULL});
+    for (guint i = 0; i < reasons->len; i++) {
+        const Lack *lack = g_hash_table_lookup(by_reason, reasons->pdata[i]);
+        g_autofree char *measures = label_join(lack->measures, G_MAXINT);
+        g_autofree char *collectors = label_join(lack->collectors, MAX_NAMED);
+        html_row(html);
+        html_cell(html, measures);
+        html_cell(html, collectors);
+        html_cell(html, reasons->pdata[i]);
+    }
+    html_table_end(html);
+}
+
+void section_results(Html *html, const Summary *summary) {
+    html_section(html, "tables", "Tables");
+    html_add(html, "<p>Medians over repetitions, above their 95%% intervals. Click a heading to "
+                   "sort.</p>");
+    for (gsize table = first_table(summary); table < G_N_ELEMENTS(TABLES); table++)
+        add_table(html, summary, table);
+    section_runtimes_note(html, summary);
+    add_lacks(html, summary);
+}
+
+static bool has_mark(const Configuration *configuration, const Trial *trial, const char *mark) {
+    if (trial_status(trial) != TRIAL_OK)
+        return g_str_equal(STATUS_NAMES[trial_status(trial)], mark);
+    return g_str_equal(mark, FLAG_HUGE_PAGES) ? configuration->more_huge_pages
+                                              : trial_has_flag(trial, mark);
+}
+
+/* A row for the trials of one configuration that have a status or a flag. */
+static void add_marked(Html *html, const Summary *summary, const Configuration *configuration,
+                       const char *mark) {
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    const char *reason = legend_flag_meaning(mark);
+    for (guint t = 0; t < configuration->trials->len; t++) {
+        const Trial *trial = configuration->trials->pdata[t];
+        if (has_mark(configuration, trial, mark)) {
+            g_ptr_array_add(ids, (gpointer)trial_text(trial, "id"));
+            reason = reason ? reason : trial_text(trial, "reason");
+        }
+    }
+    if (!ids->len)
+        return;
+    g_autofree char *which = label_join(ids, MAX_NAMED);
+    begin_row(html, summary, configuration);
+    html_add(html, "<td><span class=\"mark\">%s</span>", mark);
+    html_add(html, "<td class=\"n\" data-v=\"%u\" title=\"%s\">%u of %u", ids->len, which, ids->len,
+             configuration->trials->len);
+    html_add(html, "<td class=\"reason\">%s", reason ? reason : "");
+}
+
+static void add_marked_table(Html *html, const Summary *summary, const char *title,
+                             const GPtrArray *marks) {
+    g_autoptr(GString) rows = g_string_new(NULL);
+    Html body = {.out = rows, .styles = html->styles};
+    for (guint m = 0; m < marks->len; m++)
+        for (guint i = 0; i < summary->configurations->len; i++)
+            add_marked(&body, summary, summary->configurations->pdata[i], marks->pdata[m]);
+    if (!rows->len) {
+        html_add(html, "<p>No trial was %s.</p>", title);
+        return;
+    }
+    g_autoptr(GPtrArray) headings = g_ptr_array_new();
+    g_ptr_array_add(headings, (gpointer)title);
+    g_ptr_array_add(headings, ">trials");
+    g_ptr_array_add(headings, "why");
+    begin_table(html, summary, headings);
+    g_string_append(html->out, rows->str);
+    html_table_end(html);
+}
+
+void section_trouble(Html *html, const Summary *summary) {
+    html_section(html, "trouble", "Failed and flagged trials");
+    g_autoptr(GPtrArray) statuses = g_ptr_array_new();
+    for (Status status = TRIAL_OK + 1; status < STATUS_COUNT; status++)
+        g_ptr_array_add(statuses, (gpointer)STATUS_NAMES[status]);
+    add_marked_table(html, summary, "failed or skipped", statuses);
+    g_autoptr(GPtrArray) flags = g_ptr_array_new();
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        g_autoptr(GPtrArray) own = configuration_flags(summary->configurations->pdata[i]);
+        for (guint f = 0; f < own->len; f++)
+            text_add_once(flags, own->pdata[f]);
+    }
+    add_marked_table(html, summary, "flagged", flags);
+    for (guint i = 0; i < summary->results->warnings->len; i++)
+        html_add(html, "<p class=\"problem\">%s</p>",
+                 (const char *)summary->results->warnings->pdata[i]);
+}

@@ -1,0 +1,36 @@
+#pragma once
+
+/* The sections of the page, each with its heading. */
+
+#include "plots/charts/chart.h"
+#include "plots/report/findings.h"
+#include "plots/report/html.h"
+
+/* section_findings.c */
+void section_findings(Html *html, const Summary *summary);
+void section_comparison_findings(Html *html, const Comparison *comparison);
+void section_cards(Html *html, const GPtrArray *findings);
+/* A paragraph, where JVM and C collectors stand together. */
+void section_runtimes_note(Html *html, const Summary *summary);
+
+/* section_logs.c. Part of the findings. */
+void section_logs(Html *html, const Summary *summary);
+
+/* section_plots.c. Pictures are read from `dir`; `edited` is from gallery_edited(). */
+void section_plots(Html *html, const Atlas *atlas, const char *dir, const char *edited);
+/* The charts of the paper's experiment, or all the others. */
+void section_charts(Html *html, const Atlas *atlas, const char *dir, bool paper);
+
+/* section_paper.c. Nothing, unless the data hold the paper's experiment. */
+void section_paper(Html *html, const Atlas *atlas, const char *dir);
+
+/* section_results.c */
+void section_results(Html *html, const Summary *summary);
+void section_trouble(Html *html, const Summary *summary);
+
+/* section_comparison.c */
+void section_comparison(Html *html, const Comparison *comparison);
+
+/* section_origin.c */
+void section_machines(Html *html, const Summary *summary);
+void section_reproduce(Html *html, const Results *results, const char *const *command);

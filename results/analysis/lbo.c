@@ -1,0 +1,81 @@
+#include "results/analysis/lbo.h"
+
+#include "results/analysis/configuration.h"
+
+#include <math.h>
+
+static const struct {
+    const char *total;
+    const char *collecting; /* the part that is plainly the collector's */
+} COSTS[COST_COUNT] = {
+    [COST_WALL] = {"wall_s", "stw_wall_s"},
+    [COST_CPU] = {"cpu_s", "stw_cpu_s"},
+    [COST_CYCLES] = {"counters.cycles.total", "counters.cycles.collector"},
+};
+
+/* The cost outside pauses. Only what was measured is subtracted, so the bound stays a bound. */
+static Estimate distil(const Configuration *configuration, Cost cost) {
+    g_autofree double *values = g_new(double, configuration->ok->len);
+    size_t count = 0;
+    for (guint i = 0; i < configuration->ok->len; i++) {
+        const Trial *trial = configuration->ok->pdata[i];
+        double collecting = trial_number(trial, COSTS[cost].collecting);
+        if (isnan(collecting) || trial_is(trial, "gc_time_estimated"))
+            collecting = 0;
+        values[count] = trial_number(trial, COSTS[cost].total) - collecting;
+        count += values[count] > 0;
+    }
+    return count * 2 > configuration->ok->len ? stats_median(values, count) : estimate_unknown();
+}
+
+static Estimate overhead(Estimate total, Estimate least, gboolean is_baseline) {
+    if (is_baseline && total.value == least.value && !isnan(total.low))
+        return (Estimate){1, 1, 1};
+    Estimate ratio = stats_ratio(total, least);
+    if (ratio.low < 1)
+        ratio.low = MIN(1, ratio.value);
+    return ratio;
+}
+
+static void compute_group(const GPtrArray *group, Cost cost) {
+    const Configuration *baseline = NULL;
+    Estimate least = {INFINITY, NAN, NAN};
+    for (guint i = 0; i < group->len; i++) {
+        Estimate distilled = distil(group->pdata[i], cost);
+        if (distilled.value < least.value) {
+            least = distilled;
+            baseline = group->pdata[i];
+        }
+    }
+    for (guint i = 0; baseline && i < group->len; i++) {
+        Configuration *member = group->pdata[i];
+        Estimate total = configuration_estimate(member, COSTS[cost].total);
+        if (!isnan(total.value))
+            member->lbo[cost] = (Lbo){overhead(total, least, member == baseline), baseline};
+    }
+}
+
+void lbo_compute(GPtrArray *configurations) {
+    g_autoptr(GHashTable) groups =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < configurations->len; i++) {
+        Configuration *configuration = configurations->pdata[i];
+        for (Cost cost = 0; cost < COST_COUNT; cost++)
+            configuration->lbo[cost] = (Lbo){estimate_unknown(), NULL};
+        if (!configuration_competes(configuration) ||
+            trial_pace(configuration->settings) != PACE_FULL)
+            continue;
+        g_autofree char *work = configuration_work_key(configuration);
+        g_autofree char *key =
+            g_strconcat(work, trial_text(configuration->settings, "runtime"), NULL);
+        GPtrArray *group = g_hash_table_lookup(groups, key);
+        if (!group)
+            g_hash_table_insert(groups, g_steal_pointer(&key), group = g_ptr_array_new());
+        g_ptr_array_add(group, configuration);
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, groups);
+    for (gpointer group; g_hash_table_iter_next(&each, NULL, &group);)
+        for (Cost cost = 0; cost < COST_COUNT; cost++)
+            compute_group(group, cost);
+}

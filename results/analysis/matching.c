@@ -1,0 +1,170 @@
+#include "results/analysis/matching.h"
+
+#include "results/base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Looking for a near miss takes a pass over the other folder, so only so many get one. */
+#define NEAR_MISS_SEARCHES 500
+
+typedef struct {
+    const Folder *folder;
+    GPtrArray *configurations;
+    GHashTable *by_request; /* to an array of Configuration */
+} Side;
+
+static char *request_key(const Configuration *configuration) {
+    g_autofree char *work = trial_key(configuration->settings, ROLE_WORK, KEY_REQUEST);
+    g_autofree char *contender = trial_key(configuration->settings, ROLE_CONTENDER, KEY_REQUEST);
+    return g_strconcat(work, contender, NULL);
+}
+
+static Side side_new(const Summary *summary, const Folder *folder) {
+    Side side = {
+        folder, g_ptr_array_new(),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref)};
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        Configuration *configuration = summary->configurations->pdata[i];
+        if (trial_folder(configuration->settings) != folder)
+            continue;
+        g_ptr_array_add(side.configurations, configuration);
+        g_autofree char *key = request_key(configuration);
+        GPtrArray *alike = g_hash_table_lookup(side.by_request, key);
+        if (!alike)
+            g_hash_table_insert(side.by_request, g_steal_pointer(&key), alike = g_ptr_array_new());
+        g_ptr_array_add(alike, configuration);
+    }
+    return side;
+}
+
+static void side_clear(Side *side) {
+    g_ptr_array_unref(side->configurations);
+    g_hash_table_unref(side->by_request);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Side, side_clear)
+
+/* Counts the settings that differ, and gives the last of them. */
+static guint count_differing(const Configuration *a, const Configuration *b, Key key,
+                             const Field **last) {
+    guint count = 0;
+    for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++) {
+        if (field->key != key)
+            continue;
+        const json_t *first = trial_json(a->settings, field->name);
+        const json_t *second = trial_json(b->settings, field->name);
+        if (first != second && !json_equal(first, second)) {
+            count++;
+            *last = field;
+        }
+    }
+    return count;
+}
+
+/* Two such folders are compared whatever their collectors, since that is often what was changed. */
+static gboolean is_one_log(const Side *side) {
+    return side->configurations->len == 1 &&
+           trial_text(((const Configuration *)side->configurations->pdata[0])->settings, "source");
+}
+
+/* Where a folder ran one request in several ways, say with two warm-ups, those must agree too. */
+static const Configuration *partner_of(const Configuration *configuration, const Side *own,
+                                       const Side *other) {
+    if (is_one_log(own) && is_one_log(other))
+        return other->configurations->pdata[0];
+    g_autofree char *key = request_key(configuration);
+    const GPtrArray *siblings = g_hash_table_lookup(own->by_request, key);
+    const GPtrArray *candidates = g_hash_table_lookup(other->by_request, key);
+    if (candidates && candidates->len == 1 && siblings->len == 1)
+        return candidates->pdata[0];
+    for (guint i = 0; candidates && i < candidates->len; i++) {
+        const Field *field;
+        const Configuration *candidate = candidates->pdata[i];
+        guint differing = count_differing(configuration, candidate, KEY_LOCAL, &field);
+        gboolean other_threads = islessgreater(trial_number(configuration->settings, "threads"),
+                                               trial_number(candidate->settings, "threads"));
+        if (differing == (other_threads ? 1 : 0))
+            return candidate;
+    }
+    return NULL;
+}
+
+/* Names the one setting in which the same collector's nearest run of this work differs. */
+static char *near_miss(const Configuration *configuration, const Side *other) {
+    static const char *const ESSENTIAL[] = {"gc", "workload", "structure", NULL};
+    char *reason = NULL;
+    for (guint i = 0; i < other->configurations->len; i++) {
+        const Configuration *candidate = other->configurations->pdata[i];
+        const Field *field = NULL;
+        if (strcmp(candidate->gc, configuration->gc) != 0 ||
+            count_differing(configuration, candidate, KEY_REQUEST, &field) != 1 ||
+            g_strv_contains(ESSENTIAL, field->name))
+            continue;
+        if (reason && strcmp(field->name, "workload_version") != 0)
+            continue;
+        g_autofree char *here =
+            text_setting(trial_json(configuration->settings, field->name), field->unit);
+        g_autofree char *there =
+            text_setting(trial_json(candidate->settings, field->name), field->unit);
+        g_free(reason);
+        reason = g_strdup_printf("%s is %s there, not %s", field->name, there, here);
+    }
+    return reason;
+}
+
+static char *title_of(const Summary *summary, const Configuration *configuration) {
+    g_autofree char *work = summary_request_title(summary, configuration->settings);
+    return configuration->heap_spec ? g_strdup_printf("%s, heap %s", work, configuration->heap_spec)
+                                    : g_steal_pointer(&work);
+}
+
+static char *match_title(const Summary *summary, const Configuration *reference,
+                         const Configuration *other) {
+    const char *before = trial_text(reference->settings, "source");
+    const char *after = trial_text(other->settings, "source");
+    return before && after
+               ? g_strdup_printf("%s (%s) against %s (%s)", after, other->gc, before, reference->gc)
+               : title_of(summary, reference);
+}
+
+static void add_unmatched(Comparison *comparison, const Configuration *configuration,
+                          const Configuration *partner, const Side *other) {
+    char *reason = NULL;
+    if (configuration->instrumented)
+        reason = g_strdup("timings under --verify or --stress compare with nothing");
+    else if (partner)
+        reason = g_strconcat("skipped there", configuration_reason(partner) ? ": " : "",
+                             configuration_reason(partner), NULL);
+    else if (comparison->unmatched->len < NEAR_MISS_SEARCHES)
+        reason = near_miss(configuration, other);
+    Unmatched *unmatched = g_new(Unmatched, 1);
+    *unmatched = (Unmatched){title_of(comparison->summary, configuration), configuration,
+                             other->folder->name, reason ? reason : g_strdup("not run there")};
+    g_ptr_array_add(comparison->unmatched, unmatched);
+}
+
+static void visit_side(Comparison *comparison, const Side *own, const Side *other,
+                       gboolean is_reference) {
+    for (guint i = 0; i < own->configurations->len; i++) {
+        const Configuration *configuration = own->configurations->pdata[i];
+        if (configuration_is_skipped(configuration))
+            continue;
+        const Configuration *partner = partner_of(configuration, own, other);
+        if (!partner || configuration_is_skipped(partner) || configuration->instrumented) {
+            add_unmatched(comparison, configuration, partner, other);
+        } else if (is_reference) {
+            Match *match = g_new0(Match, 1);
+            match->title = match_title(comparison->summary, configuration, partner);
+            match->reference = configuration;
+            match->other = partner;
+            g_ptr_array_add(comparison->matches, match);
+        }
+    }
+}
+
+void matching_pair(Comparison *comparison, const Folder *reference, const Folder *other) {
+    g_auto(Side) first = side_new(comparison->summary, reference);
+    g_auto(Side) second = side_new(comparison->summary, other);
+    visit_side(comparison, &first, &second, TRUE);
+    visit_side(comparison, &second, &first, FALSE);
+}

@@ -1,0 +1,210 @@
+#include "results/analysis/summary.h"
+
+#include "results/base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static void append_threads(GString *title, const Trial *settings, gboolean as_requested) {
+    const char *spec = trial_text(settings, "threads_spec");
+    double threads = trial_number(settings, "threads");
+    gboolean named = spec && !g_ascii_isdigit(*spec);
+    if (named && as_requested) {
+        g_string_append_printf(title, ", threads %s", spec);
+    } else if (!isnan(threads)) {
+        g_string_append_printf(title, ", %.0f thread%s", threads, threads == 1 ? "" : "s");
+        if (named)
+            g_string_append_printf(title, " (%s)", spec);
+    }
+}
+
+static char *work_title(const Summary *summary, const Trial *settings, gboolean as_requested) {
+    const char *workload = trial_text(settings, "workload");
+    const char *structure = trial_text(settings, "structure");
+    const char *source = trial_text(settings, "source");
+    GString *title = g_string_new(workload ? workload : source ? source : "unknown work");
+    if (structure)
+        g_string_append_printf(title, " %s", structure);
+    append_threads(title, settings, as_requested);
+    for (guint i = 0; i < summary->varying->len; i++) {
+        const Field *field = summary->varying->pdata[i];
+        const json_t *value = trial_json(settings, field->name);
+        g_autofree char *text = text_setting(value, field->unit);
+        if (value)
+            g_string_append_printf(title, ", %s %s%s", field->title, text,
+                                   field->unit == UNIT_MS ? " ms" : "");
+    }
+    return g_string_free(title, FALSE);
+}
+
+char *summary_work_title(const Summary *summary, const Trial *settings) {
+    return work_title(summary, settings, FALSE);
+}
+
+char *summary_request_title(const Summary *summary, const Trial *settings) {
+    return work_title(summary, settings, TRUE);
+}
+
+/* Whether the field differs between configurations whose titles are so far the same. One that
+ * does not enter a match across machines, such as the warm-up, counts only within a machine. */
+static gboolean tells_apart(const Summary *summary, const Field *field) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        const Configuration *configuration = summary->configurations->pdata[i];
+        const json_t *value = trial_json(configuration->settings, field->name);
+        if (!value && configuration->ok->len == 0)
+            continue;
+        g_autofree char *title = summary_request_title(summary, configuration->settings);
+        char *key = g_strconcat(title, field->key == KEY_LOCAL ? configuration->machine : "", NULL);
+        char *text = text_setting(value, field->unit);
+        const char *earlier = g_hash_table_lookup(seen, key);
+        gboolean differs = earlier && strcmp(earlier, text) != 0;
+        g_hash_table_insert(seen, key, text);
+        if (differs)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* A schedule changes what the figures mean, so it is named even where all have the same. */
+static gboolean is_a_schedule_in_use(const Summary *summary, const Field *field) {
+    static const char *const OF_SCHEDULES[] = {"rate", "deadline_ms", "percentile", NULL};
+    for (guint i = 0;
+         g_strv_contains(OF_SCHEDULES, field->name) && i < summary->configurations->len; i++)
+        if (trial_json(((const Configuration *)summary->configurations->pdata[i])->settings,
+                       field->name))
+            return TRUE;
+    return FALSE;
+}
+
+static void find_varying(Summary *summary) {
+    static const char *const IN_EVERY_TITLE[] = {
+        "workload", "structure", "threads", "threads_spec", "source", "gc_cpus_spec", NULL};
+    for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++)
+        if (field->role == ROLE_WORK && field->key != KEY_NONE &&
+            !g_strv_contains(IN_EVERY_TITLE, field->name) &&
+            (is_a_schedule_in_use(summary, field) || tells_apart(summary, field)))
+            g_ptr_array_add(summary->varying, (gpointer)field);
+}
+
+static void contest_free(Contest *contest) {
+    g_ptr_array_unref(contest->members);
+    g_free(contest->title);
+    g_free(contest);
+}
+
+/* "64M", or where the request is no size and came to the same for all, "3x (96.0M)". */
+static char *heap_title(const Contest *contest) {
+    double bytes = NAN;
+    gboolean alike =
+        !g_ascii_isdigit(*contest->heap_spec) || g_str_has_suffix(contest->heap_spec, "x");
+    for (guint i = 0; i < contest->members->len; i++) {
+        const Configuration *member = contest->members->pdata[i];
+        double own = trial_number(member->settings, "heap_bytes");
+        alike &= isnan(bytes) || isnan(own) || own == bytes;
+        bytes = fmax(bytes, own);
+    }
+    g_autofree char *size = text_quantity(bytes, UNIT_BYTES);
+    return alike && !isnan(bytes) ? g_strdup_printf("%s (%s)", contest->heap_spec, size)
+                                  : g_strdup(contest->heap_spec);
+}
+
+static void flag_huge_pages(const Contest *contest) {
+    const Configuration *least = contest->members->pdata[0];
+    for (guint i = 1; i < contest->members->len; i++) {
+        const Configuration *member = contest->members->pdata[i];
+        if (isnan(least->huge_share) || member->huge_share < least->huge_share)
+            least = member;
+    }
+    for (guint i = 0; i < contest->members->len; i++) {
+        Configuration *member = contest->members->pdata[i];
+        member->more_huge_pages |= configurations_differ_in_pages(member, least);
+    }
+}
+
+static void add_contest(Summary *summary, const GPtrArray *same_work, const char *heap_spec) {
+    Contest *contest = g_new0(Contest, 1);
+    contest->heap_spec = heap_spec;
+    contest->members = g_ptr_array_new();
+    for (guint i = 0; i < same_work->len; i++) {
+        Configuration *member = same_work->pdata[i];
+        if (!member->heap_spec || g_strcmp0(member->heap_spec, heap_spec) == 0)
+            g_ptr_array_add(contest->members, member);
+    }
+    const Configuration *first = contest->members->pdata[0];
+    contest->machine = first->machine;
+    contest->settings = first->settings;
+    g_autofree char *work = summary_work_title(summary, first->settings);
+    g_autofree char *heap = heap_spec ? heap_title(contest) : NULL;
+    contest->title = heap ? g_strdup_printf("%s, heap %s", work, heap) : g_strdup(work);
+    flag_huge_pages(contest);
+    g_ptr_array_add(summary->contests, contest);
+}
+
+static void add_contests(Summary *summary, const GPtrArray *same_work) {
+    g_autoptr(GPtrArray) heaps = g_ptr_array_new();
+    for (guint i = 0; i < same_work->len; i++)
+        text_add_once(heaps, ((const Configuration *)same_work->pdata[i])->heap_spec);
+    for (guint i = 0; i < heaps->len; i++)
+        add_contest(summary, same_work, heaps->pdata[i]);
+    if (heaps->len == 0 && same_work->len > 0)
+        add_contest(summary, same_work, NULL);
+}
+
+/* Configurations of the same work are neighbours. */
+static void find_contests(Summary *summary) {
+    g_autoptr(GPtrArray) same_work = g_ptr_array_new();
+    g_autofree char *current = NULL;
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        Configuration *configuration = summary->configurations->pdata[i];
+        char *key = configuration_work_key(configuration);
+        if (g_strcmp0(key, current) != 0) {
+            add_contests(summary, same_work);
+            g_ptr_array_set_size(same_work, 0);
+        }
+        g_free(current);
+        current = key;
+        if (!configuration->instrumented)
+            g_ptr_array_add(same_work, configuration);
+    }
+    add_contests(summary, same_work);
+}
+
+Summary *summary_new(const Results *results, const char *baseline) {
+    Summary *summary = g_new(Summary, 1);
+    *summary = (Summary){
+        .results = results,
+        .baseline = g_strdup(baseline),
+        .machines = g_ptr_array_new(),
+        .configurations = configurations_new(results),
+        .contests = g_ptr_array_new_with_free_func((GDestroyNotify)contest_free),
+        .varying = g_ptr_array_new(),
+    };
+    for (guint i = 0; i < summary->configurations->len; i++)
+        text_add_once(summary->machines,
+                      ((const Configuration *)summary->configurations->pdata[i])->machine);
+    find_varying(summary);
+    find_contests(summary);
+    return summary;
+}
+
+void summary_free(Summary *summary) {
+    if (!summary)
+        return;
+    g_ptr_array_unref(summary->varying);
+    g_ptr_array_unref(summary->contests);
+    g_ptr_array_unref(summary->configurations);
+    g_ptr_array_unref(summary->machines);
+    g_free(summary->baseline);
+    g_free(summary);
+}
+
+GPtrArray *summary_events(const Summary *summary) {
+    GPtrArray *events = g_ptr_array_new();
+    for (guint i = 0; i < summary->configurations->len; i++) {
+        const Configuration *configuration = summary->configurations->pdata[i];
+        for (guint e = 0; trial_event(configuration->settings, e); e++)
+            text_add_once(events, trial_event(configuration->settings, e));
+    }
+    return events;
+}

@@ -1,0 +1,72 @@
+/* Configurations, grouped into contests and ranked. A summary borrows from its Results. */
+#pragma once
+
+#include "results/analysis/configuration.h"
+
+/* The configurations that did the same work on one machine with the same heap. An unbounded
+ * collector is a member at every heap size of its work. */
+typedef struct {
+    const char *machine;
+    const char *heap_spec; /* NULL if every member is unbounded */
+    const Trial *settings; /* a member's, to read the work from */
+    char *title;           /* "paper array, 2 threads, heap 3x", and whatever else varies */
+    GPtrArray *members;    /* Configuration; those that failed too, but no instrumented one */
+} Contest;
+
+typedef struct {
+    const Configuration *configuration; /* NULL in an overall ranking */
+    const char *gc;
+    Estimate estimate;
+    Estimate ratio;  /* to the baseline, or without one to the best; exactly 1 for that one */
+    guint rank;      /* 1 + how many are better beyond the noise; 0 where that can't be told */
+    guint last_rank; /* rank + how many it ties with: the worst place that the noise allows */
+    gboolean tied;   /* with at least one other */
+    gboolean apart;  /* the value is an estimate, ranked among the other estimates only */
+} Standing;
+
+typedef struct {
+    const char *machine;
+    guint contests;    /* how many every contender finished: the geometric mean is over these */
+    guint left_out;    /* how many some contender did not */
+    GArray *standings; /* Standing, best first; empty if contests is 0 */
+} Overall;
+
+typedef struct {
+    const Results *results;
+    char *baseline;            /* a collector, or NULL */
+    GPtrArray *machines;       /* strings */
+    GPtrArray *configurations; /* Configuration */
+    GPtrArray *contests;       /* Contest */
+    GPtrArray *varying;        /* Field: the settings of the work that titles must mention */
+} Summary;
+
+Summary *summary_new(const Results *results, const char *baseline);
+void summary_free(Summary *summary);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
+
+/* An array of Standing, best first, of the members that compete and have the metric. */
+GArray *contest_rank(const Contest *contest, const char *metric, const char *baseline);
+
+/* Times in a heap that barely suffices would mislead, so such a contest is ranked by its heaps. */
+gboolean contest_is_heap_search(const Contest *contest);
+
+/* The metric that it is ranked by. */
+const char *contest_metric(const Contest *contest);
+/* Whether its members' values of a metric tell which is better. */
+gboolean contest_compares(const Contest *contest, const char *metric);
+/* "2", or "1-3" for a tie; "-" where there is no standing or no rank. */
+char *standing_rank_text(const Standing *standing);
+
+/* Ranks collectors by the geometric mean of a metric. A collector that has the metric nowhere on
+ * the machine is no contender, and imported logs take no part. */
+Overall *summary_overall(const Summary *summary, const char *machine, const char *metric);
+void overall_free(Overall *overall);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Overall, overall_free)
+
+/* "paper array, 2 threads", and whatever else varies in this summary. */
+char *summary_work_title(const Summary *summary, const Trial *settings);
+/* The same as it was asked for, which holds on every machine: "paper array, all threads". */
+char *summary_request_title(const Summary *summary, const Trial *settings);
+
+/* The names of the events that any configuration counted, as borrowed strings. */
+GPtrArray *summary_events(const Summary *summary);

@@ -1,9 +1,0 @@
-/* The lines that HotSpot 7 and 8 write at the top of each log file. */
-#pragma once
-
-#include "results/import/piece.h"
-
-extern const char LEGACY_FORMAT[];
-
-bool legacy_is_header(const char *line);
-void legacy_read_header(Builder *builder, const char *line);

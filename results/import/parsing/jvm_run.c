@@ -1,0 +1,58 @@
+#include "results/import/parsing/jvm_run.h"
+
+#include <math.h>
+
+void jvm_run_init(JvmRun *run, const char *format) {
+    *run = (JvmRun){
+        .format = format,
+        .files = g_ptr_array_new(),
+        .first_date_ns = NO_TIME,
+        .pauses = g_array_new(FALSE, FALSE, sizeof(Pause)),
+        .threads = g_ptr_array_new_with_free_func(g_free),
+        .heap_events = g_array_new(FALSE, FALSE, sizeof(HeapEvent)),
+        .generations = g_array_new(FALSE, FALSE, sizeof(Generations)),
+        .pause_sums = g_array_new(FALSE, FALSE, sizeof(PauseSum)),
+        .pacing = g_array_new(FALSE, FALSE, sizeof(PauseSum)),
+        .heap_max_bytes = NAN,
+        .young_max_bytes = NAN,
+        .old_max_bytes = NAN,
+        .unread = g_array_new(FALSE, FALSE, sizeof(UnreadLine)),
+    };
+}
+
+void jvm_run_clear(JvmRun *run) {
+    g_free(run->jvm_version);
+    g_ptr_array_unref(run->files);
+    g_array_unref(run->pauses);
+    g_ptr_array_unref(run->threads);
+    g_array_unref(run->heap_events);
+    g_array_unref(run->generations);
+    g_array_unref(run->pause_sums);
+    g_array_unref(run->pacing);
+    g_array_unref(run->unread);
+}
+
+gboolean jvm_run_has_events(const JvmRun *run) {
+    return run->pauses->len || run->heap_events->len || run->pause_sums->len;
+}
+
+static TraceSpace space(Occupancy sizes, double max_bytes) {
+    return (TraceSpace){sizes.before_bytes, sizes.after_bytes, sizes.committed_bytes, max_bytes};
+}
+
+TracePoint jvm_run_trace_point(const JvmRun *run, guint index) {
+    const HeapEvent *event = &g_array_index(run->heap_events, HeapEvent, index);
+    TracePoint point = {.time_ns = event->time_ns,
+                        .event = event->kind,
+                        .rss_bytes = NAN,
+                        .heap = space(event->heap, run->heap_max_bytes),
+                        .young = {NAN, NAN, NAN, NAN},
+                        .old = {NAN, NAN, NAN, NAN}};
+    if (event->generations >= 0) {
+        const Generations *sizes =
+            &g_array_index(run->generations, Generations, (guint)event->generations);
+        point.young = space(sizes->young, run->young_max_bytes);
+        point.old = space(sizes->old, run->old_max_bytes);
+    }
+    return point;
+}

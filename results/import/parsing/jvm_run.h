@@ -1,0 +1,99 @@
+/* What a GC log tells about one run of a JVM. Times are in the log's own time base (`clock`), and
+ * sizes are NAN where unknown. */
+#pragma once
+
+#include "results/events/pauses.h"
+#include "results/events/trace.h"
+
+#define NO_TIME G_MININT64
+
+typedef enum {
+    LOG_CLOCK_NONE,   /* no timestamps: the pauses lie end to end from 0 */
+    LOG_CLOCK_DATE,   /* since 1970; J9 and JRockit write local time, which is taken as UTC */
+    LOG_CLOCK_UPTIME, /* since the JVM started */
+    LOG_CLOCK_NANOS,  /* the first decorator in ns: timenanos (System.nanoTime), or uptimenanos */
+} LogClock;
+
+typedef struct {
+    double before_bytes;
+    double after_bytes;
+    double committed_bytes;
+} Occupancy;
+
+typedef struct {
+    Occupancy young;
+    Occupancy old;
+} Generations;
+
+/* The end of a pause or concurrent phase that gave heap sizes, or finished a cycle, or both. */
+typedef struct {
+    gint64 time_ns;
+    const char *kind;
+    Occupancy heap;
+    gint32 generations; /* an index into the run's, or -1; jvm_run_trace_point() looks it up */
+    gboolean ends_cycle;
+} HeapEvent;
+
+/* Pauses or delays of which the log gives only a sum, reported at `time_ns`. */
+typedef struct {
+    gint64 time_ns;
+    gint64 total_ns;
+    gint64 max_ns; /* NO_TIME where unknown */
+    gint32 count;  /* 0 where unknown */
+    gint32 thread; /* as in Pause */
+} PauseSum;
+
+/* A line that looks like a pause and could not be read. */
+typedef struct {
+    const char *file; /* interned */
+    guint64 line;
+    const char *problem;
+} UnreadLine;
+
+#define UNREAD_LINES_KEPT 1000
+
+typedef struct {
+    const char *format;    /* hotspot-legacy, hotspot-unified, j9 or jrockit */
+    const char *collector; /* such as g1, zgc-generational or gencon; NULL where unknown */
+    char *jvm_version;     /* NULL where unknown */
+    GPtrArray *files;      /* interned paths, in order of time */
+
+    LogClock clock;
+    gint64 first_ns; /* the interval that the log covers */
+    gint64 last_ns;
+    gint64 first_date_ns; /* the date at first_ns, or NO_TIME */
+
+    /* Pause, in order of start. A stall's `thread` indexes `threads`. Pauses never overlap: where
+     * rounded timestamps would make them, the later is moved. `kind` is a literal, not interned. */
+    GArray *pauses;
+    GPtrArray *threads;  /* names */
+    GArray *heap_events; /* HeapEvent, in order of time */
+    GArray *generations; /* Generations */
+    GArray *pause_sums;  /* PauseSum: Metronome's quanta; not in `pauses` */
+    GArray *pacing;      /* PauseSum: each thread's delay by Shenandoah's pacer; not in `pauses` */
+    double heap_max_bytes;
+    double young_max_bytes;
+    double old_max_bytes;
+
+    /* What the log can't tell: each is a reason, or NULL. */
+    const char *pauses_unknown;
+    const char *stalls_unknown;
+    const char *collected_unknown;
+    const char *timeline_unknown; /* where the pauses lie, exactly enough for MMU */
+    gboolean has_gap;             /* collections are missing between first_ns and last_ns */
+
+    gboolean has_summed_pauses; /* some of `pauses` are a JRockit collection's several, summed */
+    gboolean ends_amid_sizes; /* the last sizes of generations await their collection's own line */
+
+    guint64 unread_count;
+    GArray *unread; /* UnreadLine: the first UNREAD_LINES_KEPT */
+} JvmRun;
+
+void jvm_run_init(JvmRun *run, const char *format);
+void jvm_run_clear(JvmRun *run);
+
+/* Whether the log showed any pause, stall or collection. */
+gboolean jvm_run_has_events(const JvmRun *run);
+
+/* A row of trace.csv for one of `heap_events`, in the log's time base. */
+TracePoint jvm_run_trace_point(const JvmRun *run, guint index);

@@ -1,0 +1,219 @@
+#include "results/import/parsing/piece.h"
+
+/* Threads take their timestamps before they take the log's lock, so lines can be out of order. */
+#define LINE_DISORDER_NS (10 * NS_PER_S)
+#define PAUSE_DISORDER_NS (2 * NS_PER_MS)
+
+const char UNREAD_PAUSES[] = "some of the log's pauses could not be read";
+const char NEVER_ENDS[] = "the pause starts and never ends";
+const char STALL[] = "stall";
+const char RELOCATION_STALL[] = "relocation stall";
+
+void piece_free(Piece *piece) {
+    jvm_run_clear(&piece->run);
+    numbering_clear(&piece->numbering);
+    g_clear_pointer(&piece->thread_numbers, g_hash_table_unref);
+    g_free(piece);
+}
+
+gint32 piece_thread(Piece *piece, const char *name, size_t length) {
+    if (!piece->thread_numbers)
+        piece->thread_numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree char *key = g_utf8_make_valid(name, (gssize)length);
+    gpointer number;
+    if (!g_hash_table_lookup_extended(piece->thread_numbers, key, NULL, &number)) {
+        number = GUINT_TO_POINTER(piece->run.threads->len);
+        g_hash_table_insert(piece->thread_numbers, key, number);
+        g_ptr_array_add(piece->run.threads, g_steal_pointer(&key));
+    }
+    return GPOINTER_TO_INT(number);
+}
+
+void piece_add_unread(Piece *piece, UnreadLine unread) {
+    piece->run.unread_count++;
+    if (piece->run.unread->len < UNREAD_LINES_KEPT)
+        g_array_append_val(piece->run.unread, unread);
+}
+
+void piece_add_pause(Piece *piece, gint64 start_ns, gint64 length_ns, const char *kind,
+                     Occupancy heap) {
+    Pause pause = {.start_ns = start_ns,
+                   .end_ns = start_ns + length_ns,
+                   .kind = kind,
+                   .thread = PAUSE_ALL_THREADS,
+                   .before_bytes = heap.before_bytes,
+                   .after_bytes = heap.after_bytes};
+    g_array_append_val(piece->run.pauses, pause);
+}
+
+void piece_add_stall(Piece *piece, gint64 start_ns, gint64 length_ns, gint32 thread,
+                     const char *kind) {
+    Pause stall = {start_ns, start_ns + length_ns, kind, thread, TRUE, NAN, NAN};
+    g_array_append_val(piece->run.pauses, stall);
+}
+
+void piece_add_heap(Piece *piece, gint64 time_ns, const char *kind, Occupancy heap,
+                    const Generations *generations, bool ends_cycle) {
+    HeapEvent event = {time_ns, kind, heap, -1, ends_cycle};
+    if (generations &&
+        !(isnan(generations->young.after_bytes) && isnan(generations->old.after_bytes))) {
+        event.generations = (gint32)piece->run.generations->len;
+        g_array_append_vals(piece->run.generations, generations, 1);
+    }
+    if (ends_cycle || event.generations >= 0 || !isnan(heap.after_bytes))
+        g_array_append_val(piece->run.heap_events, event);
+}
+
+void piece_continue_cycle(Piece *piece, gint64 sequence) {
+    GArray *events = piece->run.heap_events;
+    if (sequence == piece->last_cycle_sequence && piece->last_cycle_event < events->len)
+        g_array_index(events, HeapEvent, piece->last_cycle_event).ends_cycle = FALSE;
+    if (piece->first_cycle_sequence == NO_SEQUENCE)
+        piece->first_cycle_sequence = sequence;
+    piece->last_cycle_sequence = sequence;
+    piece->last_cycle_event = events->len;
+}
+
+static bool is_kind(const char *kind, const char *name) {
+    return strcmp(kind, name) == 0;
+}
+
+void piece_absorb_full(Piece *piece, guint index, guint heap_index) {
+    GArray *pauses = piece->run.pauses, *events = piece->run.heap_events;
+    if (index == 0 || index >= pauses->len || heap_index == 0 || heap_index >= events->len)
+        return;
+    Pause *outer = &g_array_index(pauses, Pause, index), *inner = outer - 1;
+    if (!is_kind(outer->kind, "minor") || !is_kind(inner->kind, "full") ||
+        inner->end_ns - inner->start_ns > outer->end_ns - outer->start_ns)
+        return;
+    HeapEvent *event = &g_array_index(events, HeapEvent, heap_index);
+    outer->kind = event->kind = "full";
+    if (event->generations < 0)
+        event->generations = event[-1].generations;
+    g_array_remove_index(pauses, index - 1);
+    g_array_remove_index(events, heap_index - 1);
+}
+
+Piece *builder_new_piece(Builder *builder, const char *format) {
+    Piece *piece = g_new(Piece, 1);
+    *piece = (Piece){.order = builder->pieces->len,
+                     .first_birth_ns = NO_TIME,
+                     .last_birth_ns = NO_TIME,
+                     .last_pause_ns = NO_TIME,
+                     .numbering = NO_NUMBERING,
+                     .first_cycle_sequence = NO_SEQUENCE,
+                     .last_cycle_sequence = NO_SEQUENCE,
+                     .region_bytes = NAN,
+                     .first_pause_sequence = NO_SEQUENCE,
+                     .last_pause_sequence = NO_SEQUENCE};
+    jvm_run_init(&piece->run, format);
+    g_ptr_array_add(piece->run.files, (gpointer)builder->file);
+    g_ptr_array_add(builder->pieces, piece);
+    return builder->piece = piece;
+}
+
+Piece *builder_piece(Builder *builder, const char *format) {
+    Piece *piece = builder->piece;
+    return piece && piece->run.format == format ? piece : builder_new_piece(builder, format);
+}
+
+Piece *builder_start_jvm(Builder *builder, const char *format) {
+    Piece *piece = builder_piece(builder, format);
+    if (jvm_run_has_events(&piece->run) || piece->numbering.seen)
+        piece = builder_new_piece(builder, format);
+    piece->starts_jvm = true;
+    return piece;
+}
+
+static gint64 birth_ns(Stamp stamp) {
+    bool both = stamp.date_ns != NO_TIME && stamp.uptime_ns != NO_TIME;
+    return both ? stamp.date_ns - stamp.uptime_ns : NO_TIME;
+}
+
+static gint64 time_in(const Piece *piece, Stamp stamp) {
+    if (piece->run.clock == LOG_CLOCK_NANOS)
+        return stamp.nanos;
+    if (piece->run.clock == LOG_CLOCK_DATE)
+        return stamp.date_ns == NO_TIME ? NO_TIME : stamp.date_ns + piece->date_shift_ns;
+    if (stamp.uptime_ns == NO_TIME && stamp.date_ns != NO_TIME && piece->last_birth_ns != NO_TIME)
+        return CLAMP(stamp.date_ns - piece->last_birth_ns, piece->run.last_ns, SCAN_TIME_MAX_NS);
+    return stamp.uptime_ns;
+}
+
+static bool goes_back(const Piece *piece, gint64 time_ns, bool of_pause) {
+    return time_ns + LINE_DISORDER_NS < piece->run.last_ns ||
+           (of_pause && time_ns + PAUSE_DISORDER_NS < piece->last_pause_ns);
+}
+
+/* Uptime can rise from one JVM's last line to the next one's first, but then the second was born
+ * after that line. */
+static bool born_later(const Piece *piece, Stamp stamp) {
+    gint64 born_ns = birth_ns(stamp);
+    return piece->run.clock == LOG_CLOCK_UPTIME && born_ns != NO_TIME &&
+           piece->last_birth_ns != NO_TIME && piece->numbering.last == NO_SEQUENCE &&
+           born_ns - piece->last_birth_ns > MAX(piece->run.last_ns, NS_PER_S);
+}
+
+static void start_clock(Piece *piece, Stamp stamp) {
+    JvmRun *run = &piece->run;
+    run->clock = stamp.nanos != NO_TIME       ? LOG_CLOCK_NANOS
+                 : stamp.uptime_ns != NO_TIME ? LOG_CLOCK_UPTIME
+                                              : LOG_CLOCK_DATE;
+    run->first_ns = run->last_ns = time_in(piece, stamp);
+    run->first_date_ns = stamp.date_ns;
+}
+
+/* A file that starts inside its first line's timestamps still has that line's pause. */
+static void place_first_pause(JvmRun *run) {
+    if (run->heap_events->len)
+        g_array_index(run->heap_events, HeapEvent, 0).time_ns = run->first_ns;
+    if (run->pauses->len) {
+        Pause *pause = &g_array_index(run->pauses, Pause, 0);
+        pause->start_ns = run->first_ns - (pause->end_ns - pause->start_ns);
+        pause->end_ns = run->first_ns;
+        run->timeline_unknown = "the first pause has no timestamp";
+    }
+}
+
+gint64 builder_time(Builder *builder, const char *format, Stamp stamp, bool of_pause) {
+    Piece *piece = builder_piece(builder, format);
+    bool stamped = stamp.uptime_ns != NO_TIME || stamp.date_ns != NO_TIME || stamp.nanos != NO_TIME;
+    if (piece->run.clock == LOG_CLOCK_NONE && stamped) {
+        if (piece->run.pauses->len > 1 || piece->run.heap_events->len > 1)
+            piece = builder_new_piece(builder, format);
+        start_clock(piece, stamp);
+        place_first_pause(&piece->run);
+    }
+    gint64 time_ns = time_in(piece, stamp);
+    if (time_ns == NO_TIME)
+        return piece->run.last_ns;
+
+    bool back = goes_back(piece, time_ns, of_pause);
+    if (back && piece->run.clock == LOG_CLOCK_DATE && piece->numbering.last != NO_SEQUENCE &&
+        piece->run.last_ns - time_ns + piece->date_shift_ns < SCAN_TIME_MAX_NS / 8) {
+        /* The numbering went on, so this is the same JVM. */
+        piece->date_shift_ns += piece->run.last_ns - time_ns;
+        piece->run.timeline_unknown = "the log's clock was set back";
+        time_ns = piece->run.last_ns;
+    } else if (back || born_later(piece, stamp)) {
+        piece = builder_new_piece(builder, format);
+        start_clock(piece, stamp);
+        time_ns = piece->run.last_ns;
+    }
+    piece->run.last_ns = MAX(piece->run.last_ns, time_ns);
+    if (of_pause)
+        piece->last_pause_ns = time_ns;
+    if (birth_ns(stamp) != NO_TIME)
+        piece->last_birth_ns = birth_ns(stamp);
+    if (piece->first_birth_ns == NO_TIME)
+        piece->first_birth_ns = piece->last_birth_ns;
+    return time_ns;
+}
+
+void builder_unread(Builder *builder, const char *format, guint64 line, const char *problem,
+                    bool at_edge) {
+    Piece *piece = builder_piece(builder, format);
+    piece_add_unread(piece, (UnreadLine){builder->file, line, problem});
+    if (!at_edge)
+        piece->run.timeline_unknown = UNREAD_PAUSES;
+}

@@ -1,0 +1,88 @@
+/* A piece is the part of a JVM run that lies unbroken in one file. The parsers fill pieces through
+ * a Builder, which notices where one ends; join.c then puts them together into runs. */
+#pragma once
+
+#include "results/import/parsing/numbering.h"
+#include "results/import/parsing/scan.h"
+
+/* A line's timestamps; NO_TIME for those it lacks. */
+typedef struct {
+    gint64 date_ns;
+    gint64 uptime_ns;
+    gint64 nanos;
+} Stamp;
+
+#define NO_STAMP ((Stamp){NO_TIME, NO_TIME, NO_TIME})
+
+typedef struct {
+    JvmRun run; /* first, so that a piece can be handed out as its run */
+    guint order;
+    bool starts_jvm;  /* the JVM's start-up lines were seen */
+    bool starts_late; /* it is known that collections came before it */
+    /* When the JVM started, by date minus uptime, at either end. Clocks drift, so they differ. */
+    gint64 first_birth_ns, last_birth_ns;
+    gint64 last_pause_ns; /* the timestamp of the latest pause */
+    gint64 date_shift_ns; /* makes up for a wall clock that was set back */
+    Numbering numbering;
+    bool is_unordered; /* its pauses are not logged in order */
+    /* Unified logs rotate between any two lines. */
+    UnreadLine open_pause; /* begun and not ended; line 0 if there is none */
+    gint64 open_sequence;  /* its collection */
+    gint64 first_pause_sequence, last_pause_sequence;
+    /* Shenandoah's first and last cycle, and the heap event that ends the last. */
+    gint64 first_cycle_sequence, last_cycle_sequence;
+    guint last_cycle_event;
+    /* G1's generations are in regions until the end, since only a run's first file has their size.
+     */
+    bool counts_regions;
+    double region_bytes;
+    GHashTable *thread_numbers;
+} Piece;
+
+typedef struct {
+    GPtrArray *pieces;
+    Piece *piece;     /* the one being filled, or NULL */
+    const char *file; /* interned */
+    guint64 line;
+    const char *refusal; /* the limit that the file passed */
+} Builder;
+
+void piece_free(Piece *piece);
+gint32 piece_thread(Piece *piece, const char *name, size_t length);
+void piece_add_unread(Piece *piece, UnreadLine unread);
+
+/* Adds a pause of all threads. */
+void piece_add_pause(Piece *piece, gint64 start_ns, gint64 length_ns, const char *kind,
+                     Occupancy heap);
+/* The kinds of stall. Settling the timeline drops the second or makes it the first. */
+extern const char STALL[], RELOCATION_STALL[];
+void piece_add_stall(Piece *piece, gint64 start_ns, gint64 length_ns, gint32 thread,
+                     const char *kind);
+/* Does nothing where there is neither a size nor the end of a cycle. `generations` may be NULL. */
+void piece_add_heap(Piece *piece, gint64 time_ns, const char *kind, Occupancy heap,
+                    const Generations *generations, bool ends_cycle);
+
+/* No line marks the end of a Shenandoah cycle: it is the last with its number that frees memory.
+ * Call this before adding each such heap event. */
+void piece_continue_cycle(Piece *piece, gint64 sequence);
+
+/* Removes the full collection just before pause `index`, which was part of that pause. */
+void piece_absorb_full(Piece *piece, guint index, guint heap_index);
+
+/* The piece being filled; a new one if there is none in this format. Formats compare by address. */
+Piece *builder_piece(Builder *builder, const char *format);
+Piece *builder_new_piece(Builder *builder, const char *format);
+
+/* For a line that a JVM prints as it starts: a new piece, unless this one has only such lines. */
+Piece *builder_start_jvm(Builder *builder, const char *format);
+
+/* The stamp's time in the piece's clock; without one, the latest time. Starts a new piece where the
+ * stamp shows another JVM. Pauses are logged in order, so theirs may not go back at all. */
+gint64 builder_time(Builder *builder, const char *format, Stamp stamp, bool of_pause);
+
+/* Reports a line. `at_edge`: the file's start or end cut the pause, so it leaves no hole. */
+void builder_unread(Builder *builder, const char *format, guint64 line, const char *problem,
+                    bool at_edge);
+
+/* Why a timeline is unknown, and why a line is unread. */
+extern const char UNREAD_PAUSES[], NEVER_ENDS[];

@@ -1,0 +1,163 @@
+/* A comparison for people. */
+#include "results/base/text.h"
+#include "results/output/legend.h"
+#include "results/output/output.h"
+
+#include <math.h>
+#include <string.h>
+
+static const Folder *folder_at(const Comparison *comparison, guint index) {
+    return comparison->summary->results->folders->pdata[index];
+}
+
+/* Tables call the folders A, B, C and so on, since their names can be long. */
+static char *letter_of(guint index) {
+    return index < 26 ? g_strdup_printf("%c", 'A' + index) : g_strdup_printf("#%u", index + 1);
+}
+
+static char *value_text(const Comparison *comparison, Legend *legend,
+                        const Configuration *configuration, Estimate value) {
+    const char *baseline = comparison->summary->baseline;
+    Status status = configuration_status(configuration);
+    if (status != TRIAL_OK) {
+        g_autofree char *failure = legend_failure(configuration);
+        legend_note(legend, "%s in %s: %s", configuration->gc, configuration->machine, failure);
+        return g_strdup(STATUS_NAMES[status]);
+    }
+    legend_repetitions(legend, configuration);
+    if (!baseline || isnan(configuration_estimate(configuration, comparison->metric).value))
+        return legend_value(legend, configuration, comparison->metric);
+    if (isnan(value.value))
+        legend_note(legend,
+                    "n/a: %s has no value to divide by, or just one of the two is an estimate",
+                    baseline);
+    return text_quantity(value.value, UNIT_NUMBER);
+}
+
+static void put_matches(Page *page, const Comparison *comparison, guint index, Legend *legend) {
+    g_autofree char *letter = letter_of(index);
+    g_autofree char *value_heading = g_strconcat(">", letter, NULL);
+    g_autofree char *ratio_heading = g_strconcat("<", letter, "/A [95% CI]", NULL);
+    g_autoptr(Grid) grid = grid_new(
+        (const char *[]){"<collector", ">A", value_heading, ratio_heading, "<change", "<", NULL});
+    const char *title = NULL;
+    for (guint i = 0; i < comparison->matches->len; i++) {
+        const Match *match = comparison->matches->pdata[i];
+        if (trial_folder(match->other->settings) != folder_at(comparison, index))
+            continue;
+        if (g_strcmp0(title, match->title) != 0)
+            grid_group(grid, title = match->title);
+        grid_cell(grid, legend_collector(legend, match->other->gc));
+        grid_cell(grid, value_text(comparison, legend, match->reference, match->before));
+        grid_cell(grid, value_text(comparison, legend, match->other, match->after));
+        grid_cell(grid, text_ratio(match->ratio));
+        if (match->why_unlike)
+            legend_note(legend, "n/a for the ratio: %s", match->why_unlike);
+        grid_cell(grid, g_strconcat(CHANGE_NAMES[match->change],
+                                    match->regression ? ": REGRESSION" : "", NULL));
+        grid_cell(grid, legend_flags(legend, match->reference, match->other));
+    }
+    const Field *field = metric_find(comparison->metric);
+    const char *baseline = comparison->summary->baseline;
+    page_heading(page, "%s against A: %s%s%s (%s is better)", letter,
+                 field->name[strcspn(field->name, ".")] ? comparison->metric : field->title,
+                 baseline ? " relative to " : "", baseline ? baseline : "",
+                 field->better == BETTER_HIGHER ? "higher" : "lower");
+    if (!title)
+        page_item(page, "No configuration matches.");
+    page_grid(page, grid);
+}
+
+static void put_reversals(Page *page, const Comparison *comparison) {
+    if (comparison->reversals->len)
+        page_heading(page, "Where the ranking changes");
+    else if (comparison->matches->len)
+        page_paragraph(page, "No two collectors swap places beyond the noise.");
+    for (guint i = 0; i < comparison->reversals->len; i++) {
+        const Reversal *reversal = comparison->reversals->pdata[i];
+        page_item(page, "%s: %s beats %s in %s, but loses to it in %s", reversal->title,
+                  reversal->was_ahead, reversal->now_ahead, folder_at(comparison, 0)->name,
+                  reversal->folder);
+    }
+}
+
+static void put_unmatched(Page *page, const Comparison *comparison, Legend *legend) {
+    if (comparison->unmatched->len == 0)
+        return;
+    page_heading(page, "Unmatched");
+    g_autoptr(Grid) grid = grid_new((const char *[]){"<collector", "<no match in", "<why", NULL});
+    const char *title = NULL;
+    for (guint i = 0; i < comparison->unmatched->len; i++) {
+        const Unmatched *unmatched = comparison->unmatched->pdata[i];
+        if (g_strcmp0(title, unmatched->title) != 0)
+            grid_group(grid, title = unmatched->title);
+        grid_cell(grid, legend_collector(legend, unmatched->configuration->gc));
+        grid_cell(grid, g_strdup(unmatched->missing_from));
+        grid_cell(grid, g_strdup(unmatched->reason));
+    }
+    page_grid(page, grid);
+}
+
+static void put_differences(Page *page, const Comparison *comparison) {
+    if (comparison->differences->len == 0) {
+        page_paragraph(page, "No recorded setting differs.");
+        return;
+    }
+    g_autoptr(GPtrArray) headings = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(headings, g_strdup("<setting"));
+    for (guint f = 0; f < comparison->summary->results->folders->len; f++) {
+        g_autofree char *letter = letter_of(f);
+        g_ptr_array_add(headings, g_strconcat("<", letter, NULL));
+    }
+    g_ptr_array_add(headings, NULL);
+    g_autoptr(Grid) grid = grid_new((const char *const *)headings->pdata);
+    for (guint i = 0; i < comparison->differences->len; i++) {
+        const Difference *difference = comparison->differences->pdata[i];
+        grid_cell(grid, g_strdup(difference->name));
+        for (guint f = 0; f < difference->values->len; f++)
+            grid_cell(grid, g_strdup(difference->values->pdata[f]));
+    }
+    page_heading(page, "Settings that differ");
+    page_grid(page, grid);
+}
+
+static void put_trends(Page *page, const Comparison *comparison, guint index) {
+    g_autoptr(Grid) grid = grid_new(
+        (const char *[]){"<collector", ">configurations", "<ratio [95% CI]", "<change", NULL});
+    gboolean averaged = FALSE;
+    for (guint i = 0; i < comparison->trends->len; i++) {
+        const Trend *trend = comparison->trends->pdata[i];
+        if (strcmp(trend->folder, folder_at(comparison, index)->name) != 0)
+            continue;
+        grid_cell(grid, g_strdup(trend->gc));
+        grid_cell(grid, g_strdup_printf("%u", trend->matches));
+        grid_cell(grid, text_ratio(trend->ratio));
+        grid_cell(grid, g_strdup(CHANGE_NAMES[trend->change]));
+        averaged |= trend->matches > 1;
+    }
+    if (averaged) {
+        g_autofree char *letter = letter_of(index);
+        page_heading(page, "Overall: geometric mean of %s/A", letter);
+        page_grid(page, grid);
+    }
+}
+
+char *comparison_page(const Comparison *comparison, gboolean markdown) {
+    Page page = {g_string_new(NULL), markdown};
+    g_autoptr(Legend) legend = legend_new();
+    guint folders = comparison->summary->results->folders->len;
+    for (guint f = 0; f < folders; f++) {
+        g_autofree char *letter = letter_of(f);
+        page_item(&page, "%s: %s, from %s", letter, folder_at(comparison, f)->name,
+                  folder_at(comparison, f)->path);
+    }
+    for (guint f = 1; f < folders; f++)
+        put_matches(&page, comparison, f, legend);
+    put_reversals(&page, comparison);
+    put_unmatched(&page, comparison, legend);
+    put_differences(&page, comparison);
+    page_legend(&page, legend);
+    for (guint f = 1; f < folders; f++)
+        put_trends(&page, comparison, f);
+    return g_string_free(page.text, FALSE);
+}

@@ -1,0 +1,45 @@
+/* Announcing that a structure has died, and estimating how long malloc takes to free it. */
+#pragma once
+
+#include "gc/gc.h"
+#include "workloads/core/workload.h"
+
+typedef void structure_releaser(runner *self, gc_ref dead);
+
+void release_exactly(runner *self, gc_ref dead, structure_releaser *releaser);
+void release_as_sample(runner *self, gc_ref dead, structure_releaser *releaser);
+void release_sample_add(release_sample *sample, int64_t ns);
+
+GC_INLINE void release_sampling(runner *self, gc_ref dead, structure_releaser *releaser) {
+    if (GC_UNLIKELY(--self->releases.countdown == 0))
+        release_as_sample(self, dead, releaser);
+    else
+        releaser(self, dead);
+}
+
+static inline void release_scope(runner *self, gc_ref member) {
+    gc_close_scope(self->mutator, member);
+}
+
+/* Under a tracing collector, these are nothing at all. */
+
+/* For a part of a structure, which stays until its scope is closed. */
+GC_INLINE void release(runner *self, gc_ref dead, structure_releaser *releaser) {
+    if (GC_NEEDS_RELEASE)
+        release_sampling(self, dead, releaser);
+}
+
+/* For a structure that was given a scope of its own. */
+GC_INLINE void release_whole(runner *self, gc_ref dead, structure_releaser *releaser) {
+    if (GC_NEEDS_RELEASE || GC_HAS_SCOPES)
+        release_sampling(self, dead, GC_HAS_SCOPES ? release_scope : releaser);
+}
+
+GC_INLINE void release_whole_timed(runner *self, gc_ref dead, structure_releaser *releaser) {
+    if (GC_NEEDS_RELEASE || GC_HAS_SCOPES)
+        release_exactly(self, dead, GC_HAS_SCOPES ? release_scope : releaser);
+}
+
+static inline void release_object(runner *self, gc_ref object) {
+    gc_release(self->mutator, object);
+}
