@@ -5,7 +5,7 @@
  * For each format it writes a log of that size in $TMPDIR, which needs four times the room. `read`
  * is parsing alone; `import` also measures, and writes and syncs the result folder. Each runs in a
  * process of its own, and fails unless it finds every pause. */
-#include "results/folder/folder.h"
+#include "results/folder/load.h"
 #include "results/import/gc_log.h"
 #include "results/import/import.h"
 #include "tests/support/log_maker.h"

@@ -1,9 +1,7 @@
 /* What a collector declares and implements, and what the core offers it. */
 #pragma once
 
-#include "gc/core/world.h"
-#include "gc/mechanisms/work_pool.h"
-#include "gc/mutator.h"
+#include "gc/core/tasks.h"
 
 /* The core asks for more effort when less did not make room. */
 typedef enum { GC_EFFORT_USUAL, GC_EFFORT_FULL, GC_EFFORT_UTMOST } gc_effort;

@@ -1,6 +1,7 @@
 /* The per-thread state that inline fast paths use, and the slow paths that they fall back on. */
 #pragma once
 
+#include "gc/core/failure.h"
 #include "gc/core/signal.h"
 #include "gc/heap.h"
 #include "gc/mechanisms/buffer.h"
@@ -57,7 +58,6 @@ typedef enum { GC_ALLOCATED, GC_RELEASED, GC_EVENTS } gc_event;
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t size);
 void gc_poll_slow(gc_mutator *mutator);
-_Noreturn void gc_fail(const gc_heap *heap, gc_failure failure, const char *why);
 
 GC_INLINE uintptr_t gc_limit(gc_mutator *mutator) {
     /* Relaxed: a stale limit only delays the stop; the slow path does the synchronising. */

@@ -2,6 +2,7 @@
  * takes a worker's KEY=VALUE words, and prints its seconds and checksum. */
 #include "harness/worker/request.h"
 #include "platforms/probes/clock.h"
+#include "workloads/catalog.h"
 
 #include <inttypes.h>
 #include <stdio.h>

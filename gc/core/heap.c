@@ -1,6 +1,7 @@
 /* A heap's life, and the memory that its collector lays out. */
 #include "gc/collector.h"
 #include "gc/core/os.h"
+#include "gc/core/world.h"
 
 #include <stdio.h>
 #include <stdlib.h>

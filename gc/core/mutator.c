@@ -1,5 +1,6 @@
 /* A mutator's life, and its bump buffer. */
 #include "gc/collector.h"
+#include "gc/core/world.h"
 
 static gc_mutator *find_vacancy(gc_heap *heap) {
     for (unsigned i = 0; i < heap->config.threads; i++)

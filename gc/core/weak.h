@@ -4,18 +4,7 @@
  * it becomes a root, and a second trace keeps it, and all that it reaches, for one more cycle. */
 #pragma once
 
-#include "gc/collector.h"
-
-/* After a trace: where the object is now, or null if it was not reached. */
-typedef gc_object *gc_survivor(void *data, gc_object *object);
-
-typedef struct gc_tracing {
-    gc_task *task; /* from the roots; it may be run a second time */
-    gc_survivor *survivor;
-    void *data;
-    gc_task_length length;
-    bool young_only;
-} gc_tracing;
+#include "gc/core/world.h"
 
 /* With the world stopped: traces, and settles every weak reference. */
 void gc_trace_heap(gc_mutator *self, const gc_tracing *tracing);
@@ -24,7 +13,6 @@ bool gc_find_dead_finalizable(gc_heap *heap, const gc_tracing *tracing);
 bool gc_find_dead_of(gc_mutator *owner, const gc_tracing *tracing);
 
 /* For a collector that moves objects after its trace: visits every root and weak reference. */
-typedef void gc_refs_visitor(void *data, gc_ref *refs, size_t count);
 void gc_visit_outside_refs(gc_heap *heap, gc_refs_visitor *visit, void *data);
 
 void gc_run_due_finalizers(gc_mutator *mutator);

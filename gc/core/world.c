@@ -5,9 +5,11 @@
  * All of these words are sequentially consistent, and they pair up as in Dekker's algorithm: a
  * thread sets `running` and then reads `stopper`, while the stopper does the reverse; `working` and
  * `open_task` pair likewise. Clearing one of them publishes what its thread wrote to the heap. */
+#include "gc/core/world.h"
 #include "gc/collector.h"
 #include "gc/core/os.h"
 #include "gc/mechanisms/lifetimes.h"
+#include "gc/mechanisms/work_pool.h"
 
 #include <limits.h>
 

@@ -1,28 +1,7 @@
 /* Stopping the world, and putting the stopped threads to work. */
 #pragma once
 
-#include "gc/mutator.h"
-
-/* `shared` tells whether other threads may be running it too. A thread may run it more than once:
- * it comes back whenever the work pool has something for it. */
-typedef void gc_task(gc_mutator *self, void *data, bool shared);
-
-typedef enum {
-    GC_TASK_BRIEF, /* only for mutators, and for none that would have to take over a CPU */
-    GC_TASK_LONG,
-} gc_task_length;
-
-/* Only the thread that stops the world writes here. */
-typedef struct gc_world {
-    _Alignas(GC_CACHE_LINE_BYTES) _Atomic(gc_mutator *) stopper;
-    gc_signal news;             /* changes at each task and each restart */
-    _Atomic uint64_t open_task; /* twice its number, plus its length; 0 if there is none */
-    uint64_t tasks;
-    gc_task *task;
-    void *task_data;
-    _Alignas(GC_CACHE_LINE_BYTES) gc_signal helper_news; /* changes at each long task */
-    _Atomic bool closing;
-} gc_world;
+#include "gc/collector.h"
 
 /* The calling thread begins, or ceases, to be one that a pause must wait for. */
 void gc_world_enter(gc_mutator *self);

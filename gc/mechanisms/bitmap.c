@@ -1,6 +1,7 @@
 #include "gc/mechanisms/bitmap.h"
 
 #include "gc/collector.h"
+#include "gc/core/world.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "gc/mechanisms/buffer.h"
 
-#include "gc/collector.h"
+#include "gc/core/failure.h"
 #include "gc/core/os.h"
 
 #include <string.h>

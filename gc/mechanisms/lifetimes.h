@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "gc/core/weak.h"
+#include "gc/collector.h"
 
 /* A watched object must not go where objects are marked without being told apart. */
 #define GC_HEADER_WATCHED UINT64_C(8)

@@ -1,5 +1,7 @@
 #include "gc/mechanisms/remembered_set.h"
 
+#include "gc/core/world.h"
+
 void gc_request_minor(gc_mutator *mutator) {
     mutator->wants_collection = true;
     gc_world_arm(mutator);

@@ -1,5 +1,7 @@
 #include "gc/mechanisms/survivor_spaces.h"
 
+#include "gc/core/world.h"
+
 /* Threads take a space in chunks. Those left part full waste at most this fraction of it. */
 enum { CHUNKS_PER_THREAD = 16 };
 #define MIN_CHUNK_BYTES ((size_t)512)

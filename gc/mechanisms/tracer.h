@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gc/core/weak.h"
+#include "gc/mechanisms/work_pool.h"
 
 /* Handles one slot. It calls gc_trace_push for each object that it is the first to reach. */
 typedef void gc_visitor(gc_mutator *self, void *data, gc_ref *slot, bool shared);

@@ -1,6 +1,7 @@
 /* No work is ever lost by a thread leaving too early: whoever stocks the pool looks into it again
  * before leaving. So `wanted` and `stocked` are only hints on when to take the lock. */
-#include "gc/collector.h"
+#include "gc/mechanisms/work_pool.h"
+
 #include "gc/core/os.h"
 
 #include <string.h>

@@ -2,21 +2,7 @@
  * out half of its stack, and thieves take half of what is out. The owner pays for no fence. */
 #pragma once
 
-#include "gc/mutator.h"
-
-/* The unit of tracing work: slots that are yet to be visited. */
-typedef struct gc_slot_range {
-    gc_ref *next, *end;
-} gc_slot_range;
-
-typedef struct gc_work_pool {
-    _Alignas(GC_CACHE_LINE_BYTES) _Atomic bool wanted;
-    _Atomic bool stocked;
-    /* Guards `ranges`, and publishes the objects that they lead to. */
-    _Alignas(GC_CACHE_LINE_BYTES) pthread_mutex_t lock;
-    gc_buffer ranges;
-    uint64_t steals;
-} gc_work_pool;
+#include "gc/collector.h"
 
 /* For an idle thread: true if there is work to take. Otherwise it asks for some. */
 bool gc_pool_ask(gc_work_pool *pool);

@@ -2,7 +2,7 @@
  * still give an answer. It does not bisect, since pauses don't fall steadily as the heap grows. */
 #include "harness/advice/search.h"
 
-#include "harness/commands/commands.h"
+#include "harness/base/command_line.h"
 #include "results/events/pauses.h"
 
 /* A replay that takes this much longer than its schedule has not kept up. */

@@ -143,8 +143,11 @@ static int advise(char **argv, const Question *question) {
     g_auto(Flags) flags = {0};
     g_auto(Search) search = {.experiment = experiment};
     experiment_fill_flags(experiment, &flags);
+    Request *request = request_new(&flags, &error);
+    if (!request)
+        return command_fail(error);
     return campaign_run(
-        argv, &flags,
+        argv, &flags, request,
         &(Method){SUMMARY, PLAN_MEASURE, rounds_estimate_s, search_run, conclude, &search});
 }
 

@@ -78,20 +78,6 @@ static bool parse_flags(const Flags *flags, GStrv paths, Wishes *wishes, GError 
            check_output(flags, error);
 }
 
-/* Times in a heap that barely suffices would mislead. */
-static const char *usual_metric(const Folder *reference) {
-    for (guint i = 0; i < reference->trials->len; i++)
-        if (trial_json(reference->trials->pdata[i], "min_heap_bytes"))
-            return "min_heap_bytes";
-    /* How long a log is says nothing about its collector. */
-    if (reference->trials->len && trial_text(reference->trials->pdata[0], "source"))
-        return "pause_max_ms";
-    Pace fastest = reference->trials->len ? PACE_HIGHEST : PACE_FULL;
-    for (guint i = 0; i < reference->trials->len; i++)
-        fastest = MIN(fastest, trial_pace(reference->trials->pdata[i]));
-    return PACE_METRICS[fastest];
-}
-
 /* A metric such as per_object.EVENT needs an event that some trial was asked to count. */
 static bool check_event(const Comparison *comparison, GError **error) {
     const char *dot = strchr(comparison->metric, '.');
@@ -120,7 +106,7 @@ static int print_and_judge(Comparison *comparison, const Wishes *wishes) {
     if (gated)
         command_message("%u of %u matching configurations regressed by over %g%% in %s; "
                         "%u unmatched",
-                        regressions, comparison->matches->len, wishes->percent, wishes->metric,
+                        regressions, comparison->matches->len, wishes->percent, comparison->metric,
                         comparison->unmatched->len);
     return regressions ? STATUS_REGRESSION : STATUS_OK;
 }
@@ -154,8 +140,6 @@ int command_compare(int argc, char **argv) {
     if (!results)
         return command_fail(error);
 
-    if (!wishes.metric)
-        wishes.metric = usual_metric(results->folders->pdata[0]);
     g_autoptr(Comparison) comparison =
         comparison_new(results, wishes.metric, selection_baseline(selection));
     if (!check_event(comparison, &error))

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 
 #include "harness/commands/commands.h"
@@ -71,6 +72,8 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
     /* Not LC_ALL: numbers are written the same way everywhere. */
     setlocale(LC_CTYPE, "");
+    /* A file size limit is then an error like a full disk, here and in workers. */
+    signal(SIGXFSZ, SIG_IGN);
     int status = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         command_message("cannot write to standard output: %s", g_strerror(errno));

@@ -1,5 +1,5 @@
 #include "harness/commands/commands.h"
-#include "harness/run/campaign.h"
+#include "harness/commands/measure.h"
 #include "harness/run/heap_search.h"
 
 int command_minheap(int argc, char **argv) {
@@ -14,5 +14,5 @@ int command_minheap(int argc, char **argv) {
         heap_search_run,
         NULL,
         NULL};
-    return campaign_main(argc, argv, &method);
+    return command_measure(argc, argv, &method);
 }

@@ -63,8 +63,6 @@ int command_record(int argc, char **argv) {
     }
     if (!wishes || !command_check_new_folder(wishes->output, &error))
         return command_fail(error);
-    /* A file size limit is then an error like a full disk. */
-    signal(SIGXFSZ, SIG_IGN);
     g_autoptr(Store) store = make_folder(wishes, argv, &error);
     if (!store)
         return command_fail(error);

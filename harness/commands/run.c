@@ -1,6 +1,6 @@
 #include "harness/commands/commands.h"
+#include "harness/commands/measure.h"
 #include "harness/record/record_plan.h"
-#include "harness/run/campaign.h"
 #include "harness/run/rounds.h"
 
 /* A word that follows an option may be its value. */
@@ -30,5 +30,5 @@ int command_run(int argc, char **argv) {
         argv[0] = "record";
         return command_record(argc, argv);
     }
-    return campaign_main(argc, argv, &method);
+    return command_measure(argc, argv, &method);
 }

@@ -1,7 +1,7 @@
 /* What summary, report and compare share: the matrix options as filters, and --baseline. */
 #pragma once
 
-#include "results/folder/folder.h"
+#include "results/folder/load.h"
 
 typedef struct Selection Selection;
 

@@ -1,6 +1,6 @@
 #include "harness/fleet/display.h"
 
-#include "harness/commands/commands.h"
+#include "harness/base/command_line.h"
 #include "harness/fleet/member.h"
 
 void display_news(Progress *progress, const GPtrArray *members) {

@@ -6,8 +6,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "harness/base/command_line.h"
 #include "harness/base/process.h"
-#include "harness/commands/commands.h"
 #include "harness/fleet/display.h"
 #include "harness/fleet/outcome.h"
 #include "harness/fleet/preview.h"

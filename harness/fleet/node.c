@@ -3,9 +3,9 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "harness/base/command_line.h"
 #include "harness/base/process.h"
 #include "harness/base/scratch.h"
-#include "harness/commands/commands.h"
 #include "harness/fleet/outbox.h"
 #include "harness/fleet/split.h"
 #include "harness/plan/manifest.h"

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "harness/commands/commands.h"
+#include "harness/base/command_line.h"
 #include "harness/run/campaign.h"
 #include "plots/report/report.h"
 #include "results/folder/files.h"
@@ -37,19 +37,34 @@ static bool conclude_folder(const char *dir, bool is_alone, bool with_report) {
 }
 
 /* As after `run`, a report that can't be drawn does not change the status. */
-static void compare(const GPtrArray *folders, const char *report_dir) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, "compare");
-    if (report_dir) {
-        g_strv_builder_add(builder, "-o");
-        g_strv_builder_add(builder, report_dir);
+static void compare(GPtrArray *folders, const char *report_dir) {
+    g_ptr_array_add(folders, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Results) results = results_load((const char *const *)folders->pdata, &error);
+    if (!results) {
+        command_fail(error);
+        return;
     }
+    g_autoptr(Comparison) comparison = comparison_new(results, NULL, NULL);
+    g_autofree char *table = comparison_render(comparison, FORMAT_TABLE);
+    fputs(table, stdout);
+    fflush(stdout);
+    if (!report_dir)
+        return;
+    /* The report names the command that draws it again. */
+    g_autoptr(GPtrArray) argv = g_ptr_array_new();
+    g_ptr_array_add(argv, "compare");
+    g_ptr_array_add(argv, "-o");
+    g_ptr_array_add(argv, (gpointer)report_dir);
     if (*(const char *)folders->pdata[0] == '-')
-        g_strv_builder_add(builder, "--");
-    for (guint i = 0; i < folders->len; i++)
-        g_strv_builder_add(builder, folders->pdata[i]);
-    g_auto(GStrv) argv = g_strv_builder_end(builder);
-    command_compare((int)g_strv_length(argv), argv);
+        g_ptr_array_add(argv, "--");
+    g_ptr_array_extend(argv, folders, NULL, NULL);
+    g_autofree char *page = report_write_comparison(
+        comparison, NULL, (const char *const *)argv->pdata, report_dir, &error);
+    if (page)
+        command_message("report: %s", page);
+    else
+        command_message("%s", error->message);
 }
 
 static bool has_trials(const char *folder) {

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "harness/commands/commands.h"
+#include "harness/base/command_line.h"
 #include "harness/plan/setup.h"
 #include "harness/run/rounds.h"
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "harness/commands/commands.h"
+#include "harness/base/command_line.h"
 #include "platforms/probes/cgroup.h"
 
 #define MIB (UINT64_C(1) << 20)

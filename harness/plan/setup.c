@@ -1,6 +1,6 @@
 #include "harness/plan/setup.h"
 
-#include "harness/commands/commands.h"
+#include "harness/base/command_line.h"
 #include "platforms/event_check.h"
 #include "platforms/events.h"
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "harness/base/command_line.h"
 #include "harness/base/process.h"
-#include "harness/commands/commands.h"
 #include "results/base/values.h"
 
 #define WORKER_PREFIX "gcstress-worker-"

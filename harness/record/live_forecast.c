@@ -2,7 +2,7 @@
  * the collections around them are known, so the forecaster sees what trace.csv will hold. */
 #include "harness/record/live_forecast.h"
 
-#include "harness/commands/commands.h"
+#include "harness/base/command_line.h"
 #include "results/import/gc_log.h"
 #include "results/traces/forecast.h"
 

@@ -1,8 +1,8 @@
 /* Collections come from the JVM's own log, so none is missed between samples. */
 #include "harness/record/recording.h"
 
+#include "harness/base/command_line.h"
 #include "harness/base/process.h"
-#include "harness/commands/commands.h"
 #include "harness/plan/workers.h"
 #include "harness/record/live_forecast.h"
 #include "harness/record/sampler.h"

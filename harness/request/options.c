@@ -1,6 +1,6 @@
 #include "harness/request/options.h"
 
-#include "harness/commands/commands.h"
+#include "harness/base/command_line.h"
 #include "platforms/placement.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})

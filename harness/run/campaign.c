@@ -5,9 +5,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "harness/base/command_line.h"
 #include "harness/base/process.h"
-#include "harness/commands/commands.h"
-#include "harness/fleet/fleet.h"
 #include "harness/plan/manifest.h"
 #include "harness/plan/setup.h"
 #include "harness/run/rounds.h"
@@ -213,16 +212,9 @@ static int conclude(const Campaign *campaign) {
     return method->conclude ? status : judge(results);
 }
 
-int campaign_run(char **argv, const Flags *flags, const Method *method) {
-    /* A file size limit is then an error like a full disk, here and in workers. */
-    signal(SIGXFSZ, SIG_IGN);
+int campaign_run(char **argv, const Flags *flags, Request *request, const Method *method) {
     g_autoptr(GError) error = NULL;
-    g_auto(Campaign) campaign = {.argv = argv, .method = method};
-    campaign.request = request_new(flags, &error);
-    if (!campaign.request)
-        return command_fail(error);
-    if (fleet_is_wanted(campaign.request))
-        return fleet_run(argv, flags, campaign.request);
+    g_auto(Campaign) campaign = {.argv = argv, .method = method, .request = request};
     if (!read_request(&campaign, flags, &error) || !make_plan(&campaign, &error) ||
         !setup_review(&campaign.setup, campaign.request, &error))
         return command_fail(error);
@@ -240,12 +232,4 @@ int campaign_run(char **argv, const Flags *flags, const Method *method) {
     if (!finished || signal_number)
         return stop_early(&campaign, error, signal_number);
     return conclude(&campaign);
-}
-
-int campaign_main(int argc, char **argv, const Method *method) {
-    g_autoptr(GError) error = NULL;
-    g_auto(Flags) flags = {0};
-    if (!flags_parse(&flags, argc, argv, method->summary, &error))
-        return command_fail(error);
-    return campaign_run(argv, &flags, method);
 }

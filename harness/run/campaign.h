@@ -18,10 +18,9 @@ typedef struct {
     void *data;
 } Method;
 
-/* Returns the exit status. After an interruption it ends the process with the same signal. */
-int campaign_main(int argc, char **argv, const Method *method);
-/* The same, with the flags at hand. */
-int campaign_run(char **argv, const Flags *flags, const Method *method);
+/* Takes over the request, which was made of the flags, and returns the exit status. After an
+ * interruption it ends the process with the same signal. */
+int campaign_run(char **argv, const Flags *flags, Request *request, const Method *method);
 
 /* Makes a new folder under runs/. */
 char *campaign_default_dir(GError **error);

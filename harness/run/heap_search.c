@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "harness/commands/commands.h"
+#include "harness/base/command_line.h"
 #include "harness/plan/heap_size.h"
 #include "harness/run/bisection.h"
 

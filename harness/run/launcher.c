@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "harness/commands/commands.h"
+#include "harness/base/command_line.h"
 #include "results/base/error.h"
 #include "results/events/verbose_gc.h"
 #include "results/folder/record.h"

@@ -3,7 +3,7 @@
 
 #include "harness/base/progress.h"
 #include "harness/plan/job.h"
-#include "results/folder/folder.h"
+#include "results/folder/load.h"
 #include "results/folder/store.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "harness/run/rounds.h"
 
-#include "harness/commands/commands.h"
+#include "harness/base/command_line.h"
 #include "harness/run/rate_search.h"
 #include "results/base/stats.h"
 

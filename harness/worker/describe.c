@@ -4,6 +4,7 @@
 #include "gc/family.h"
 #include "harness/worker/json.h"
 #include "harness/worker/request.h"
+#include "workloads/catalog.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -2,6 +2,7 @@
 
 #include "gc/collector.h"
 #include "gc/family.h"
+#include "workloads/catalog.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -11,6 +11,7 @@
 #include "harness/worker/spool.h"
 #include "platforms/probes/clock.h"
 #include "platforms/probes/readings.h"
+#include "workloads/catalog.h"
 
 #include <errno.h>
 #include <sched.h>

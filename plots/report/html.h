@@ -5,7 +5,7 @@
 #include "plots/draw/style.h"
 #include "results/base/stats.h"
 #include "results/folder/fields.h"
-#include "results/folder/folder.h"
+#include "results/folder/load.h"
 
 #include <stdbool.h>
 

@@ -1,8 +1,6 @@
 #include "results/analysis/comparison.h"
 
-#include "results/analysis/differences.h"
 #include "results/analysis/event_meaning.h"
-#include "results/analysis/matching.h"
 #include "results/base/error.h"
 #include "results/base/text.h"
 
@@ -183,8 +181,23 @@ static void survey_folder(Comparison *comparison, const Folder *folder) {
                   g_hash_table_lookup(ratios_by_gc, collectors->pdata[i]));
 }
 
+/* Times in a heap that barely suffices would mislead. */
+static const char *usual_metric(const Folder *reference) {
+    for (guint i = 0; i < reference->trials->len; i++)
+        if (trial_json(reference->trials->pdata[i], "min_heap_bytes"))
+            return "min_heap_bytes";
+    /* How long a log is says nothing about its collector. */
+    if (reference->trials->len && trial_text(reference->trials->pdata[0], "source"))
+        return "pause_max_ms";
+    Pace fastest = reference->trials->len ? PACE_HIGHEST : PACE_FULL;
+    for (guint i = 0; i < reference->trials->len; i++)
+        fastest = MIN(fastest, trial_pace(reference->trials->pdata[i]));
+    return PACE_METRICS[fastest];
+}
+
 Comparison *comparison_new(Results *results, const char *metric, const char *baseline) {
     results_keep_apart(results);
+    metric = metric ?: usual_metric(results->folders->pdata[0]);
     Comparison *comparison = g_new(Comparison, 1);
     *comparison = (Comparison){
         .summary = summary_new(results, baseline),
@@ -196,11 +209,12 @@ Comparison *comparison_new(Results *results, const char *metric, const char *bas
     };
     const GPtrArray *folders = results->folders;
     for (guint f = 1; f < folders->len; f++)
-        matching_pair(comparison, folders->pdata[0], folders->pdata[f]);
+        matching_pair(comparison->summary, folders->pdata[0], folders->pdata[f],
+                      comparison->matches, comparison->unmatched);
     judge_matches(comparison);
     for (guint f = 1; f < folders->len; f++)
         survey_folder(comparison, folders->pdata[f]);
-    comparison->differences = differences_find(comparison);
+    comparison->differences = differences_find(comparison->summary, comparison->matches, metric);
     return comparison;
 }
 

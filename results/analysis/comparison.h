@@ -1,40 +1,9 @@
 /* Folders side by side. The first is the reference; a comparison borrows from its Results. */
 #pragma once
 
-#include "results/analysis/summary.h"
-
-typedef enum {
-    CHANGE_UNKNOWN, /* no value, or too few repetitions to tell */
-    CHANGE_TIE,
-    CHANGE_BETTER,
-    CHANGE_WORSE,
-    CHANGE_BROKE, /* every trial was ok in the reference, and here some failed */
-    CHANGE_FIXED,
-    CHANGE_COUNT,
-} Change;
+#include "results/analysis/differences.h"
 
 extern const char *const CHANGE_NAMES[CHANGE_COUNT];
-
-/* One request, as it ran in the reference folder and in one other. */
-typedef struct {
-    char *title; /* the work and the heap, without the collector */
-    const Configuration *reference;
-    const Configuration *other;
-    Estimate before; /* the metric in the reference */
-    Estimate after;
-    Estimate ratio; /* after / before */
-    Change change;
-    const char
-        *why_unlike;     /* not NULL: the two values are of different events, and have no ratio */
-    gboolean regression; /* set by comparison_gate() */
-} Match;
-
-typedef struct {
-    char *title;
-    const Configuration *configuration;
-    const char *missing_from; /* a folder's name */
-    char *reason;
-} Unmatched;
 
 /* Two collectors that swap places, beyond the noise in both folders. */
 typedef struct {
@@ -43,11 +12,6 @@ typedef struct {
     const char *was_ahead;
     const char *now_ahead;
 } Reversal;
-
-typedef struct {
-    char *name;        /* "machine.kernel", "gen: gc_options.nursery" */
-    GPtrArray *values; /* a string for each folder */
-} Difference;
 
 /* The geometric mean of one collector's ratios in one folder. */
 typedef struct {
@@ -68,8 +32,8 @@ typedef struct {
     GPtrArray *trends;      /* Trend */
 } Comparison;
 
-/* Calls results_keep_apart(). `metric` is one that metric_find() knows. With a `baseline`, each
- * value is first divided by that collector's in the same contest. */
+/* Calls results_keep_apart(). A NULL `metric` stands for the usual one for such folders. With a
+ * `baseline`, each value is first divided by that collector's in the same contest. */
 Comparison *comparison_new(Results *results, const char *metric, const char *baseline);
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)

@@ -1,6 +1,5 @@
 #include "results/analysis/configuration.h"
 
-#include "results/analysis/lbo.h"
 #include "results/base/text.h"
 
 #include <math.h>
@@ -98,7 +97,6 @@ GPtrArray *configurations_new(const Results *results) {
         each->huge_share = configuration_estimate(each, "huge_page_bytes").value /
                            configuration_estimate(each, "peak_rss_bytes").value;
     }
-    lbo_compute(all);
     return all;
 }
 

@@ -3,7 +3,7 @@
 
 #include "results/base/stats.h"
 #include "results/folder/fields.h"
-#include "results/folder/folder.h"
+#include "results/folder/load.h"
 
 typedef enum { COST_WALL, COST_CPU, COST_CYCLES, COST_COUNT } Cost;
 

@@ -130,13 +130,14 @@ static void note_differences(json_t *found, json_t *sides) {
     }
 }
 
-static void note_configurations(json_t *found, const Comparison *comparison) {
-    const GPtrArray *configurations = comparison->summary->configurations;
-    GPtrArray *folders = comparison->summary->results->folders;
+static void note_configurations(json_t *found, const Summary *summary, const GPtrArray *matches,
+                                const char *metric) {
+    const GPtrArray *configurations = summary->configurations;
+    GPtrArray *folders = summary->results->folders;
     g_autoptr(GHashTable) partners =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < comparison->matches->len; i++) {
-        const Match *match = comparison->matches->pdata[i];
+    for (guint i = 0; i < matches->len; i++) {
+        const Match *match = matches->pdata[i];
         /* A trial that failed has no resolved settings. */
         if (match->reference->ok->len == 0 || match->other->ok->len == 0)
             continue;
@@ -153,8 +154,8 @@ static void note_configurations(json_t *found, const Comparison *comparison) {
         for (guint f = 0, next = 0; group && f < folders->len; f++) {
             const Configuration *member = next < group->len ? group->pdata[next] : NULL;
             gboolean present = member && trial_folder(member->settings) == folders->pdata[f];
-            json_array_append_new(sides, present ? configuration_leaves(member, comparison->metric)
-                                                 : json_null());
+            json_array_append_new(sides,
+                                  present ? configuration_leaves(member, metric) : json_null());
             next += present ? 1 : 0;
         }
         note_differences(found, sides);
@@ -168,14 +169,14 @@ static char *join_keys(json_t *object) {
     return keys->len ? text_join(keys, ", ") : g_strdup("n/a");
 }
 
-GPtrArray *differences_find(const Comparison *comparison) {
-    const GPtrArray *folders = comparison->summary->results->folders;
+GPtrArray *differences_find(const Summary *summary, const GPtrArray *matches, const char *metric) {
+    const GPtrArray *folders = summary->results->folders;
     json_auto_t *found = json_object();
     json_auto_t *manifests = json_array();
     for (guint f = 0; f < folders->len; f++)
         json_array_append_new(manifests, manifest_leaves(folders, folders->pdata[f]));
     note_differences(found, manifests);
-    note_configurations(found, comparison);
+    note_configurations(found, summary, matches, metric);
 
     GPtrArray *differences = g_ptr_array_new_with_free_func((GDestroyNotify)difference_free);
     const char *name;

@@ -1,7 +1,12 @@
-/* The settings that differ between the folders of a comparison. */
+/* The recorded settings that differ between the folders of a comparison. */
 #pragma once
 
-#include "results/analysis/comparison.h"
+#include "results/analysis/matching.h"
 
-/* An array of Difference: those of the manifests, then those of matched configurations. */
-GPtrArray *differences_find(const Comparison *comparison);
+typedef struct {
+    char *name;        /* "machine.kernel", "gen: gc_options.nursery" */
+    GPtrArray *values; /* a string for each folder */
+} Difference;
+
+/* Returns an array of Difference. */
+GPtrArray *differences_find(const Summary *summary, const GPtrArray *matches, const char *metric);

@@ -9,6 +9,11 @@
 #define NEAR_MISS_SEARCHES 500
 
 typedef struct {
+    const Summary *summary;
+    GPtrArray *matches, *unmatched;
+} Pairing;
+
+typedef struct {
     const Folder *folder;
     GPtrArray *configurations;
     GHashTable *by_request; /* to an array of Configuration */
@@ -127,7 +132,7 @@ static char *match_title(const Summary *summary, const Configuration *reference,
                : title_of(summary, reference);
 }
 
-static void add_unmatched(Comparison *comparison, const Configuration *configuration,
+static void add_unmatched(Pairing *pairing, const Configuration *configuration,
                           const Configuration *partner, const Side *other) {
     char *reason = NULL;
     if (configuration->instrumented)
@@ -135,15 +140,15 @@ static void add_unmatched(Comparison *comparison, const Configuration *configura
     else if (partner)
         reason = g_strconcat("skipped there", configuration_reason(partner) ? ": " : "",
                              configuration_reason(partner), NULL);
-    else if (comparison->unmatched->len < NEAR_MISS_SEARCHES)
+    else if (pairing->unmatched->len < NEAR_MISS_SEARCHES)
         reason = near_miss(configuration, other);
     Unmatched *unmatched = g_new(Unmatched, 1);
-    *unmatched = (Unmatched){title_of(comparison->summary, configuration), configuration,
+    *unmatched = (Unmatched){title_of(pairing->summary, configuration), configuration,
                              other->folder->name, reason ? reason : g_strdup("not run there")};
-    g_ptr_array_add(comparison->unmatched, unmatched);
+    g_ptr_array_add(pairing->unmatched, unmatched);
 }
 
-static void visit_side(Comparison *comparison, const Side *own, const Side *other,
+static void visit_side(Pairing *pairing, const Side *own, const Side *other,
                        gboolean is_reference) {
     for (guint i = 0; i < own->configurations->len; i++) {
         const Configuration *configuration = own->configurations->pdata[i];
@@ -151,20 +156,22 @@ static void visit_side(Comparison *comparison, const Side *own, const Side *othe
             continue;
         const Configuration *partner = partner_of(configuration, own, other);
         if (!partner || configuration_is_skipped(partner) || configuration->instrumented) {
-            add_unmatched(comparison, configuration, partner, other);
+            add_unmatched(pairing, configuration, partner, other);
         } else if (is_reference) {
             Match *match = g_new0(Match, 1);
-            match->title = match_title(comparison->summary, configuration, partner);
+            match->title = match_title(pairing->summary, configuration, partner);
             match->reference = configuration;
             match->other = partner;
-            g_ptr_array_add(comparison->matches, match);
+            g_ptr_array_add(pairing->matches, match);
         }
     }
 }
 
-void matching_pair(Comparison *comparison, const Folder *reference, const Folder *other) {
-    g_auto(Side) first = side_new(comparison->summary, reference);
-    g_auto(Side) second = side_new(comparison->summary, other);
-    visit_side(comparison, &first, &second, TRUE);
-    visit_side(comparison, &second, &first, FALSE);
+void matching_pair(const Summary *summary, const Folder *reference, const Folder *other,
+                   GPtrArray *matches, GPtrArray *unmatched) {
+    Pairing pairing = {summary, matches, unmatched};
+    g_auto(Side) first = side_new(summary, reference);
+    g_auto(Side) second = side_new(summary, other);
+    visit_side(&pairing, &first, &second, TRUE);
+    visit_side(&pairing, &second, &first, FALSE);
 }

@@ -1,5 +1,6 @@
 #include "results/analysis/summary.h"
 
+#include "results/analysis/lbo.h"
 #include "results/base/text.h"
 
 #include <math.h>
@@ -183,6 +184,7 @@ Summary *summary_new(const Results *results, const char *baseline) {
     for (guint i = 0; i < summary->configurations->len; i++)
         text_add_once(summary->machines,
                       ((const Configuration *)summary->configurations->pdata[i])->machine);
+    lbo_compute(summary->configurations);
     find_varying(summary);
     find_contests(summary);
     return summary;

@@ -1,8 +1,6 @@
 #include "results/folder/files.h"
 
 #include "results/base/error.h"
-#include "results/folder/store.h"
-#include "results/folder/trial.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -127,4 +125,9 @@ gboolean journal_read(const char *folder, JournalVisitor *visit, gpointer data, 
     fclose(file);
     *end = reading.end;
     return ok;
+}
+
+gboolean trial_id_is_valid(const char *id) {
+    static const char ALLOWED[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-";
+    return id[0] != '\0' && id[0] != '.' && id[strspn(id, ALLOWED)] == '\0';
 }

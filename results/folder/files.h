@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <jansson.h>
 
+#define RESULTS_FORMAT 1
+
 #define MANIFEST_FILE "manifest.json"
 #define JOURNAL_FILE "trials.jsonl"
 #define TRIALS_DIR "trials"
@@ -28,3 +30,5 @@ gboolean journal_read(const char *folder, JournalVisitor *visit, gpointer data, 
 
 /* The length of a byte order mark at the start of a string, which editors add; or 0. */
 size_t byte_order_mark_length(const char *text);
+
+gboolean trial_id_is_valid(const char *id);

@@ -11,8 +11,6 @@
 #include <glib.h>
 #include <jansson.h>
 
-#define RESULTS_FORMAT 1
-
 typedef struct Store Store;
 
 /* Makes `path` and its parents. An empty folder will do; anything else is RESULTS_ERROR_USAGE. */

@@ -4,7 +4,6 @@
 
 #include "results/base/error.h"
 #include "results/folder/files.h"
-#include "results/folder/folder.h"
 
 #include <math.h>
 #include <string.h>
@@ -40,11 +39,6 @@ struct Trial {
     Ages *ages;       /* or NULL */
     json_t *values[]; /* in the order of FIELDS; NULL for null */
 };
-
-gboolean trial_id_is_valid(const char *id) {
-    static const char ALLOWED[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-";
-    return id[0] != '\0' && id[0] != '.' && id[strspn(id, ALLOWED)] == '\0';
-}
 
 static void release_value(gpointer value) {
     json_decref(value);

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "results/folder/fields.h"
+#include "results/folder/folder.h"
 
 #include <jansson.h>
 #include <stdbool.h>
 
-typedef struct Folder Folder;
 typedef struct Trial Trial;
 
 typedef enum {
@@ -26,7 +26,6 @@ extern const char *const STATUS_NAMES[STATUS_COUNT];
 Trial *trial_new(const Folder *folder, json_t *record, GHashTable *values, GError **error);
 GHashTable *trial_values_new(void);
 void trial_free(Trial *trial);
-gboolean trial_id_is_valid(const char *id);
 
 const Folder *trial_folder(const Trial *trial);
 Status trial_status(const Trial *trial);

@@ -1,7 +1,7 @@
 #include "results/traces/load.h"
 
 #include "results/base/error.h"
-#include "results/folder/folder.h"
+#include "results/folder/load.h"
 #include "results/import/gc_log.h"
 #include "results/import/join.h"
 #include "results/output/rows.h"

@@ -1,5 +1,5 @@
 #include "results/base/error.h"
-#include "results/folder/folder.h"
+#include "results/folder/load.h"
 #include "results/folder/store.h"
 #include "tests/support/checks.h"
 

@@ -3,6 +3,7 @@
 #include "gc/mechanisms/size_classes.h"
 #include "harness/worker/histogram.h"
 #include "tests/seed.h"
+#include "workloads/catalog.h"
 #include "workloads/lifetimes.h"
 
 #include <setjmp.h>

@@ -1,14 +1,8 @@
-/* Announcing that a structure has died, and estimating how long malloc takes to free it. */
+/* Announcing that a structure has died. */
 #pragma once
 
 #include "gc/gc.h"
-#include "workloads/core/workload.h"
-
-typedef void structure_releaser(runner *self, gc_ref dead);
-
-void release_exactly(runner *self, gc_ref dead, structure_releaser *releaser);
-void release_as_sample(runner *self, gc_ref dead, structure_releaser *releaser);
-void release_sample_add(release_sample *sample, int64_t ns);
+#include "workloads/core/release_timing.h"
 
 GC_INLINE void release_sampling(runner *self, gc_ref dead, structure_releaser *releaser) {
     if (GC_UNLIKELY(--self->releases.countdown == 0))

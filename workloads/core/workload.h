@@ -88,19 +88,9 @@ typedef struct workload {
     void (*finish)(runner *self);
 } workload;
 
-/* Ends in null. */
-extern const workload *const workloads[];
-
 /* One thread's part of a count or size. */
 uint64_t work_share(const work *work, uint64_t amount, unsigned index);
 /* Every thread gets the same part of the live size. */
 uint64_t work_live_share(const work *work);
 /* How many iterations are timed as one, which is the same under every collector. */
 uint64_t work_batch(const work *work);
-
-void runner_init(runner *self, const work *work, unsigned index, gc_mutator *mutator);
-uint64_t runners_checksum(const runner *runners, unsigned count);
-
-void release_sample_restart(runner *self);
-/* The time spent releasing since the restart. False if too few releases were timed to tell. */
-bool release_estimate_ns(const runner *self, uint64_t *ns);

@@ -1,5 +1,6 @@
 #include "gc/collectors/gen/design.h"
 
+#include "gc/core/world.h"
 #include "gc/families/generational_allocation.h"
 
 /* A slice is the size of the L2 cache, between these. Below the first, the fixed cost of a pause

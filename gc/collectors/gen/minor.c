@@ -1,5 +1,6 @@
 /* A minor collection, around its trace: who is to be promoted, and what is kept of it. */
 #include "gc/collectors/gen/state.h"
+#include "gc/core/world.h"
 
 #include <string.h>
 

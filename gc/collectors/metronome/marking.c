@@ -6,6 +6,7 @@
  * ever store current references, so none is stale once marking ends. */
 #include "gc/collectors/metronome/state.h"
 #include "gc/core/os.h"
+#include "gc/core/world.h"
 #include "gc/mechanisms/arraylets.h"
 
 #define PACKET_REFS ((size_t)256)

@@ -9,6 +9,7 @@
  * Stopped threads sweep side by side, and pass over the blocks that are to be emptied. One thread
  * follows and does what they left, so nothing is copied while another block is being swept. */
 #include "gc/collectors/metronome/state.h"
+#include "gc/core/world.h"
 #include "gc/mechanisms/arraylets.h"
 
 /* Marks are read in a row, at a fraction of the cost of visiting a word. */

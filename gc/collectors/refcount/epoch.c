@@ -1,6 +1,7 @@
 /* The end of an epoch: the logs are applied to the counts, and what reaches zero is freed. */
 #include "gc/collectors/refcount/state.h"
 #include "gc/mechanisms/tracer.h"
+#include "gc/mechanisms/work_pool.h"
 
 #include <string.h>
 

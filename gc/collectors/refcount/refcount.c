@@ -9,6 +9,7 @@
  * Counting frees no cycle, and nothing that is stuck. When the heap is full, a backup trace does,
  * and counts afresh. */
 #include "gc/collectors/refcount/state.h"
+#include "gc/core/world.h"
 
 /* Storing without allocating would grow the logs for ever. */
 #define FULL_LOG_BYTES GC_MIB

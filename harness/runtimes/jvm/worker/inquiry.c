@@ -1,7 +1,6 @@
 /* What the driver asks before any trial: whether a collector runs here, and how much is alive. */
 #include <inttypes.h>
 
-#include "harness/plan/job.h"
 #include "harness/runtimes/jvm/worker/twin.h"
 #include "harness/runtimes/jvm/worker/verbs.h"
 #include "platforms/probes/readings.h"

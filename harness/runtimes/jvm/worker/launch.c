@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/plan/job.h"
 #include "results/base/json_text.h"
 
 #define TWIN_CLASS "gcstress.Main"

@@ -1,5 +1,7 @@
 #include "harness/runtimes/jvm/worker/order.h"
 
+#include "harness/plan/workers.h"
+
 #include <string.h>
 
 #define C_WORKER "gcstress-worker-malloc"

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "harness/plan/workers.h"
+#include "harness/base/answer.h"
 
 _Noreturn void reply(const json_t *answer);
 _Noreturn void reply_status(const char *status, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <sched.h>
 
-#include "harness/plan/job.h"
 #include "harness/runtimes/jvm/worker/files.h"
 #include "harness/runtimes/jvm/worker/meter.h"
 #include "harness/runtimes/jvm/worker/rehearsal.h"

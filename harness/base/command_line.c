@@ -1,4 +1,4 @@
-#include "harness/commands/commands.h"
+#include "harness/base/command_line.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -6,7 +6,6 @@
 #include "platforms/error.h"
 #include "results/base/error.h"
 #include "results/base/values.h"
-#include "results/output/output.h"
 
 static void explain_unknown_option(const char *argument, const GOptionEntry *entries,
                                    GError **error) {
@@ -98,20 +97,6 @@ bool command_check_new_folder(const char *dir, GError **error) {
     bool taken = folder ? g_dir_read_name(folder) != NULL : g_file_test(dir, G_FILE_TEST_EXISTS);
     return !taken ||
            value_error(error, "%s exists and is not an empty folder; name a new one", dir);
-}
-
-int command_print_folder(const char *dir) {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Results) results = results_load((const char *[]){dir, NULL}, &error);
-    if (!results)
-        return command_fail(error);
-    g_autoptr(Summary) summary = summary_new(results, NULL);
-    g_autofree char *table = summary_render(summary, FORMAT_TABLE);
-    fputs(table, stdout);
-    fflush(stdout);
-    g_autofree char *quoted = g_shell_quote(dir);
-    command_message("for plots: gcstress report %s", quoted);
-    return STATUS_OK;
 }
 
 bool command_blame(const char *flag, GError **error) {

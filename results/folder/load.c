@@ -1,4 +1,4 @@
-#include "results/folder/folder.h"
+#include "results/folder/load.h"
 
 #include "results/folder/files.h"
 

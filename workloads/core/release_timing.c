@@ -1,4 +1,4 @@
-#include "workloads/core/release.h"
+#include "workloads/core/release_timing.h"
 
 #include "workloads/core/random.h"
 

@@ -1,0 +1,6 @@
+/* Giving up on a heap that is out of memory or corrupt. */
+#pragma once
+
+#include "gc/heap.h"
+
+_Noreturn void gc_fail(const gc_heap *heap, gc_failure failure, const char *why);

@@ -1,0 +1,7 @@
+/* The workloads that a worker offers. */
+#pragma once
+
+#include "workloads/core/runner.h"
+
+/* The list ends with a null pointer. */
+extern const workload *const workloads[];
