@@ -47,7 +47,7 @@ static double count_by_importing(const char *path, const char *dir, GError **err
         return 0;
     g_autoptr(Results) results = results_load((const char *[]){dir, NULL}, error);
     const Folder *folder = results ? results->folders->pdata[0] : NULL;
-    return folder ? trial_number(folder->trials->pdata[0], "pauses") : 0;
+    return folder ? trial_number(folder->trials->pdata[0], FIELD(pauses)) : 0;
 }
 
 typedef struct {

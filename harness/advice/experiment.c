@@ -40,7 +40,7 @@ static char *tuned(const Experiment *self, const Collector *collector, double pa
 }
 
 static bool choose_collectors(Experiment *self, GError **error) {
-    g_auto(GStrv) items = value_split_list(self->question->collectors ?: "jvm", error);
+    g_auto(GStrv) items = value_split_list(self->question->collectors, error);
     const Flavour *usual = jvm_usual_flavour();
     double pause_s = self->question->goals.pause_s;
     for (char **item = items; items && *item; item++) {

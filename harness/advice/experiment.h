@@ -1,7 +1,7 @@
 /* What `advise` is to try: which part of a trace, how fast, on which collectors and heaps. */
 #pragma once
 
-#include "harness/request/options.h"
+#include "harness/request/run_options.h"
 #include "results/traces/phases.h"
 
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
     double budget_s;
     bool as_json;
     gint64 start_us;                                  /* of the command, by the monotonic clock */
-    const char *path, *collectors, *threads, *output; /* as given; the middle two may be NULL */
+    const char *path, *collectors, *threads, *output; /* as they were typed */
 } Question;
 
 typedef struct {

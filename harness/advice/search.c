@@ -4,6 +4,7 @@
 
 #include "harness/base/command_line.h"
 #include "results/events/pauses.h"
+#include "results/folder/record.h"
 
 /* A replay that takes this much longer than its schedule has not kept up. */
 #define LATE_FACTOR 1.1
@@ -76,7 +77,7 @@ static bool read_events(Candidate *candidate, const char *dir, GError **error) {
 static void judge(const Experiment *experiment, Candidate *candidate, const json_t *record) {
     const Goals *goals = &experiment->question->goals;
     double due_s = (experiment->end_ns - experiment->start_ns) / 1e9 / experiment->speed;
-    bool is_late = member_number(record, "wall_s") > LATE_FACTOR * due_s + candidate->wait_s;
+    bool is_late = record_number(record, FIELD(wall_s)) > LATE_FACTOR * due_s + candidate->wait_s;
     const json_t *flags = json_object_get(record, "flags");
     candidate->disturbed = false;
     for (size_t i = 0; i < json_array_size(flags); i++)
@@ -111,8 +112,9 @@ static bool try_once(Runner *runner, Candidate *candidate, GError **error) {
         return true;
     }
     g_autofree char *dir = trial_dir(runner, record);
-    double longest_s = fmax(member_number(record, "pause_max_ms") / 1e3, 0);
-    double paused_s = member_number(record, "gc_time_s") - (experiment->is_excerpt ? longest_s : 0);
+    double longest_s = fmax(record_number(record, FIELD(pause_max_ms)) / 1e3, 0);
+    double paused_s =
+        record_number(record, FIELD(gc_time_s)) - (experiment->is_excerpt ? longest_s : 0);
     candidate->wait_s = fmax(candidate->wait_s, longest_s);
     if (json_is_true(json_object_get(record, "pauses_observed")) && !isnan(paused_s))
         candidate->overhead =

@@ -147,7 +147,7 @@ GPtrArray *verdict_figures(const json_t *verdict) {
     add_figure(verdict, &model, "longest_wait_ms", "max_pause_ms", 1e-3, figures);
     model.name = "overhead";
     model.title = "Time in pauses and stalls against heap";
-    model.y = (Axis){"Share of the time (%)", SCALE_LINEAR, NULL};
+    model.y = (PlotAxis){"Share of the time (%)", SCALE_LINEAR, NULL};
     add_figure(verdict, &model, "overhead", "max_overhead", 100, figures);
     return figures;
 }

@@ -17,21 +17,36 @@ static const char SUMMARY[] =
     "its collector, that meets the goals. For rotated logs, name the folder that `import` made.\n\n"
     "  gcstress advise gc.log --max-pause 20ms --max-heap 4G -o runs/advice";
 
-typedef struct {
-    char *pause, *heap, *overhead, *budget, *collectors, *threads, *format, *output;
-} Given;
+enum {
+    MAX_PAUSE,
+    MAX_HEAP,
+    MAX_OVERHEAD,
+    BUDGET,
+    COLLECTORS_TO_TRY,
+    THREADS,
+    FORMAT,
+    OUTPUT,
+    ADVISE_OPTIONS
+};
 
-static void given_clear(Given *given) {
-    char *all[] = {given->pause,      given->heap,    given->overhead, given->budget,
-                   given->collectors, given->threads, given->format,   given->output};
-    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
-        g_free(all[i]);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Given, given_clear)
+static const Option OPTIONS[ADVISE_OPTIONS] = {
+    [MAX_PAUSE] = {"max-pause", "TIME", "The longest pause or stall (default: any)",
+                   .kind = KIND_DURATION},
+    [MAX_HEAP] = {"max-heap", "SIZE", "The largest heap (default: any)", .kind = KIND_SIZE},
+    [MAX_OVERHEAD] = {"max-overhead", "SHARE", "The most time in pauses and stalls", "10%",
+                      .kind = KIND_SHARE},
+    [BUDGET] = {"budget", "TIME", "How long to take", "2m", .kind = KIND_DURATION},
+    [COLLECTORS_TO_TRY] = {"gc", "LIST", "Collectors to try, as for run", "jvm",
+                           .kind = KIND_CHOICE, .is_list = true},
+    [THREADS] = {"threads", "N", "Threads that share the allocation", "1", .kind = KIND_COUNT,
+                 .min = 1, .max = VALUE_MAX_THREADS},
+    [FORMAT] = {"format", "FORMAT", "table or json", "table", .kind = KIND_WORD,
+                .words = WORDS("table", "json")},
+    [OUTPUT] = {"output", "DIR", "The result folder to make", .kind = KIND_PATH, .short_name = 'o'},
+};
+static const OptionTable TABLE = {OPTIONS, ADVISE_OPTIONS};
 
-static bool read_question(const Given *given, GStrv paths, Question *question, GError **error) {
-    uint64_t heap_bytes = 0, threads = 0;
-    guint format = 0;
+static bool read_question(const Section *options, GStrv paths, Question *question, GError **error) {
     if (g_strv_length(paths) != 1)
         return value_error(
             error,
@@ -40,28 +55,20 @@ static bool read_question(const Given *given, GStrv paths, Question *question, G
         (g_file_test(*paths, G_FILE_TEST_EXISTS) &&
          !g_file_test(*paths, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)))
         return value_error(error, "the log is read more than once, so save it to a file first");
-    if (given->pause && !value_parse_duration(given->pause, &question->goals.pause_s, error))
-        return command_blame("--max-pause", error);
-    if (given->pause && !strpbrk(given->pause, "smhSMH"))
+    const OptionValue *pause = section_value(options, MAX_PAUSE),
+                      *heap = section_value(options, MAX_HEAP);
+    if (pause && !strpbrk(pause->text, "smhSMH"))
         return value_error(error, "--max-pause: give its unit, as in 20ms");
-    if (given->heap && !value_parse_size(given->heap, &heap_bytes, error))
-        return command_blame("--max-heap", error);
-    if (!value_parse_share(given->overhead ?: "10%", &question->goals.overhead, error))
-        return command_blame("--max-overhead", error);
-    if (!value_parse_duration(given->budget ?: "2m", &question->budget_s, error))
-        return command_blame("--budget", error);
-    if (given->threads && !value_parse_count(given->threads, 1, VALUE_MAX_THREADS, &threads, error))
-        return command_blame("--threads", error);
-    if (!value_parse_choice(given->format ?: "table", "format",
-                            (const char *[]){"table", "json", NULL}, &format, error))
-        return false;
-    question->goals.heap_bytes = given->heap ? (double)heap_bytes : INFINITY;
-    question->as_json = format == 1;
+    question->goals =
+        (Goals){pause ? pause->seconds : INFINITY, heap ? (double)heap->number : INFINITY,
+                section_value(options, MAX_OVERHEAD)->share};
+    question->budget_s = section_value(options, BUDGET)->seconds;
+    question->as_json = g_str_equal(section_value(options, FORMAT)->word, "json");
     question->path = *paths;
-    question->collectors = given->collectors;
-    question->threads = given->threads;
-    question->output = given->output;
-    return command_check_new_folder(given->output, error);
+    question->collectors = section_text(options, COLLECTORS_TO_TRY);
+    question->threads = section_text(options, THREADS);
+    question->output = section_text(options, OUTPUT);
+    return command_check_new_folder(question->output, error);
 }
 
 static void print_verdict(const Question *question, const json_t *verdict) {
@@ -152,29 +159,12 @@ static int advise(char **argv, const Question *question) {
 }
 
 int command_advise(int argc, char **argv) {
-    g_auto(Given) given = {0};
-    Question question = {.goals.pause_s = INFINITY, .start_us = g_get_monotonic_time()};
-    const GOptionEntry entries[] = {
-        {"max-pause", 0, 0, G_OPTION_ARG_FILENAME, &given.pause,
-         "The longest pause or stall (default: any)", "TIME"},
-        {"max-heap", 0, 0, G_OPTION_ARG_FILENAME, &given.heap, "The largest heap (default: any)",
-         "SIZE"},
-        {"max-overhead", 0, 0, G_OPTION_ARG_FILENAME, &given.overhead,
-         "The most time in pauses and stalls (default: 10%)", "SHARE"},
-        {"budget", 0, 0, G_OPTION_ARG_FILENAME, &given.budget, "How long to take (default: 2m)",
-         "TIME"},
-        {"gc", 0, 0, G_OPTION_ARG_FILENAME, &given.collectors,
-         "Collectors to try, as for run (default: jvm)", "LIST"},
-        {"threads", 0, 0, G_OPTION_ARG_FILENAME, &given.threads,
-         "Threads that share the allocation (default: 1)", "N"},
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &given.format, "table (the default) or json",
-         "FORMAT"},
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output, "The result folder to make",
-         "DIR"},
-        {0},
-    };
+    Question question = {.start_us = g_get_monotonic_time()};
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) paths = command_parse(argc, argv, "LOG|TRACE", SUMMARY, entries, &error);
-    return paths && read_question(&given, paths, &question, &error) ? advise(argv, &question)
-                                                                    : command_fail(error);
+    g_auto(Flags) flags = {0};
+    g_auto(GStrv) paths = flags_collect(&flags, &TABLE, argc, argv, "LOG|TRACE", SUMMARY, &error);
+    g_autoptr(Request) request = paths ? request_merge(&TABLE, &flags, NULL, NULL, &error) : NULL;
+    if (!request || !read_question(request_run(request), paths, &question, &error))
+        return command_fail(error);
+    return advise(argv, &question);
 }

@@ -17,9 +17,9 @@ static const char SUMMARY[] =
 
 typedef struct {
     char *metric, *fail_above, *format, *output, *plots, *size;
-} Flags;
+} CompareFlags;
 
-static void flags_clear(Flags *flags) {
+static void compare_flags_clear(CompareFlags *flags) {
     g_free(flags->metric);
     g_free(flags->fail_above);
     g_free(flags->format);
@@ -27,26 +27,24 @@ static void flags_clear(Flags *flags) {
     g_free(flags->plots);
     g_free(flags->size);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CompareFlags, compare_flags_clear)
 
 typedef struct {
-    const char *metric; /* NULL for the usual one */
-    double percent;     /* NAN without a gate */
+    const Field *metric; /* NULL for the usual one */
+    double percent;      /* NAN without a gate */
     guint format;
-} Wishes;
+} CompareOptions;
 
-static bool parse_metric(const char *text, const char **metric, GError **error) {
-    *metric = text;
-    if (!metric_find(text)) {
-        g_autofree const char **names = metric_names();
-        guint index = 0;
-        if (!value_parse_choice(text, "metric", names, &index, error))
-            return false;
-        *metric = names[index];
-    }
-    return metric_find(*metric)->better != BETTER_NEITHER ||
+static bool parse_metric(const char *text, const Field **metric, GError **error) {
+    g_autofree const char **names = metric_names();
+    guint index = 0;
+    *metric = metric_find(text);
+    if (!*metric && !value_parse_choice(text, "metric", names, &index, error))
+        return false;
+    *metric = *metric ?: metric_find(names[index]);
+    return (*metric)->better != BETTER_NEITHER ||
            value_error(error, "--metric: %s is neither a cost nor a gain; `summary` shows it",
-                       *metric);
+                       (*metric)->name);
 }
 
 static bool parse_percent(const char *text, double *percent, GError **error) {
@@ -56,7 +54,7 @@ static bool parse_percent(const char *text, double *percent, GError **error) {
                        text);
 }
 
-static bool check_output(const Flags *flags, GError **error) {
+static bool check_output(const CompareFlags *flags, GError **error) {
     if (!flags->output && !flags->plots && !flags->size)
         return true;
     if (!flags->output || !*flags->output)
@@ -67,25 +65,23 @@ static bool check_output(const Flags *flags, GError **error) {
                        flags->output);
 }
 
-static bool parse_flags(const Flags *flags, GStrv paths, Wishes *wishes, GError **error) {
-    *wishes = (Wishes){NULL, NAN, FORMAT_TABLE};
+static bool parse_flags(const CompareFlags *flags, GStrv paths, CompareOptions *options,
+                        GError **error) {
+    *options = (CompareOptions){NULL, NAN, FORMAT_TABLE};
     if (g_strv_length(paths) < 2)
         return value_error(error, "name at least two result folders; the first is the reference");
-    return (!flags->metric || parse_metric(flags->metric, &wishes->metric, error)) &&
-           (!flags->fail_above || parse_percent(flags->fail_above, &wishes->percent, error)) &&
+    return (!flags->metric || parse_metric(flags->metric, &options->metric, error)) &&
+           (!flags->fail_above || parse_percent(flags->fail_above, &options->percent, error)) &&
            (!flags->format ||
-            value_parse_choice(flags->format, "format", FORMAT_NAMES, &wishes->format, error)) &&
+            value_parse_choice(flags->format, "format", FORMAT_NAMES, &options->format, error)) &&
            check_output(flags, error);
 }
 
 /* A metric such as per_object.EVENT needs an event that some trial was asked to count. */
 static bool check_event(const Comparison *comparison, GError **error) {
-    const char *dot = strchr(comparison->metric, '.');
-    if (!dot)
+    const char *event = metric_event(comparison->metric);
+    if (!event)
         return true;
-    g_autofree char *event = g_strdup(dot + 1);
-    if (g_str_has_prefix(comparison->metric, "counters."))
-        *strrchr(event, '.') = '\0';
     g_autoptr(GPtrArray) events = summary_events(comparison->summary);
     g_autofree char *list = text_join(events, ", ");
     return g_ptr_array_find_with_equal_func(events, event, g_str_equal, NULL) ||
@@ -94,11 +90,11 @@ static bool check_event(const Comparison *comparison, GError **error) {
 }
 
 /* The gate comes first, since it marks the regressions, and its verdict is said last. */
-static int print_and_judge(Comparison *comparison, const Wishes *wishes) {
+static int print_and_judge(Comparison *comparison, const CompareOptions *options) {
     g_autoptr(GError) doubt = NULL;
-    bool gated = !isnan(wishes->percent);
-    guint regressions = gated ? comparison_gate(comparison, wishes->percent, &doubt) : 0;
-    g_autofree char *text = comparison_render(comparison, wishes->format);
+    bool gated = !isnan(options->percent);
+    guint regressions = gated ? comparison_gate(comparison, options->percent, &doubt) : 0;
+    g_autofree char *text = comparison_render(comparison, options->format);
     fputs(text, stdout);
     fflush(stdout);
     if (doubt)
@@ -106,13 +102,13 @@ static int print_and_judge(Comparison *comparison, const Wishes *wishes) {
     if (gated)
         command_message("%u of %u matching configurations regressed by over %g%% in %s; "
                         "%u unmatched",
-                        regressions, comparison->matches->len, wishes->percent, comparison->metric,
-                        comparison->unmatched->len);
+                        regressions, comparison->matches->len, options->percent,
+                        comparison->metric->name, comparison->unmatched->len);
     return regressions ? STATUS_REGRESSION : STATUS_OK;
 }
 
 int command_compare(int argc, char **argv) {
-    g_auto(Flags) flags = {0};
+    g_auto(CompareFlags) flags = {0};
     const GOptionEntry own[] = {
         {"metric", 0, 0, G_OPTION_ARG_FILENAME, &flags.metric,
          "wall_s (the default), another measure, lbo_wall, or per_object.EVENT", "M"},
@@ -131,8 +127,8 @@ int command_compare(int argc, char **argv) {
     g_autofree GOptionEntry *entries = selection_entries_after(selection, own);
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) paths = command_parse(argc, argv, "DIR DIR...", SUMMARY, entries, &error);
-    Wishes wishes;
-    if (!paths || !parse_flags(&flags, paths, &wishes, &error))
+    CompareOptions options;
+    if (!paths || !parse_flags(&flags, paths, &options, &error))
         return command_fail(error);
     g_autoptr(ReportRequest) request = report_request_parse(flags.plots, flags.size, true, &error);
     g_autoptr(Results) results =
@@ -141,10 +137,10 @@ int command_compare(int argc, char **argv) {
         return command_fail(error);
 
     g_autoptr(Comparison) comparison =
-        comparison_new(results, wishes.metric, selection_baseline(selection));
+        comparison_new(results, options.metric, selection_baseline(selection));
     if (!check_event(comparison, &error))
         return command_fail(error);
-    int status = print_and_judge(comparison, &wishes);
+    int status = print_and_judge(comparison, &options);
     if (!flags.output)
         return status;
     g_autofree char *page = report_write_comparison(comparison, request, (const char *const *)argv,

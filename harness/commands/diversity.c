@@ -29,10 +29,10 @@ int command_diversity(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) paths = command_parse(argc, argv, "TRACE...", SUMMARY, entries, &error);
     guint format = FORMAT_TABLE;
-    g_autoptr(ReportRequest) request =
-        paths ? report_request_parse(NULL, size, false, &error) : NULL;
+    FigureSize figure_size;
     g_autoptr(Diversity) diversity = diversity_new();
-    if (!request || (!*paths && !value_error(&error, "name traces, GC logs or result folders")) ||
+    if (!paths || !figure_size_parse(size, &figure_size, &error) ||
+        (!*paths && !value_error(&error, "name traces, GC logs or result folders")) ||
         (format_name &&
          !value_parse_choice(format_name, "format", FORMAT_NAMES, &format, &error)) ||
         (output && !gallery_check_no_report(output, &error)) ||
@@ -46,7 +46,7 @@ int command_diversity(int argc, char **argv) {
     g_autofree char *text = diversity_render(diversity, format);
     fputs(text, stdout);
     fflush(stdout);
-    if (output && !write_files(diversity, output, &request->size, &error))
+    if (output && !write_files(diversity, output, &figure_size, &error))
         return command_fail(error);
     if (output)
         command_message("the tables are in %s, and the plots in %s/plots", output, output);

@@ -49,9 +49,8 @@ int command_forecast(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) paths = command_parse(argc, argv, "TRACE...", SUMMARY, entries, &error);
     guint format = FORMAT_TABLE;
-    g_autoptr(ReportRequest) request =
-        paths ? report_request_parse(NULL, size, false, &error) : NULL;
-    if (!request ||
+    FigureSize figure_size;
+    if (!paths || !figure_size_parse(size, &figure_size, &error) ||
         (!*paths && !value_error(&error, "name a trace, a GC log or a result folder")) ||
         (format_name &&
          !value_parse_choice(format_name, "format", FORMAT_NAMES, &format, &error)) ||
@@ -74,7 +73,7 @@ int command_forecast(int argc, char **argv) {
     g_autoptr(GPtrArray) figures = output ? sweep_figures(sweep) : NULL;
     if (figures && figures->len == 0)
         command_message("there is no forecast to plot");
-    else if (figures && !gallery_draw(output, figures, &request->size, &error))
+    else if (figures && !gallery_draw(output, figures, &figure_size, &error))
         return command_fail(error);
     else if (figures)
         command_message("the plots are in %s/plots", output);

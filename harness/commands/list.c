@@ -4,7 +4,7 @@
 #include "harness/plan/choice.h"
 #include "harness/record/record_options.h"
 #include "harness/record/registry.h"
-#include "harness/request/request.h"
+#include "harness/request/run_options.h"
 #include "harness/request/suite.h"
 
 /* A collector that needs an option can only be checked once it has it. */
@@ -49,11 +49,11 @@ static json_t *describe_all(Workers *workers, GError **error) {
     for (char **name = names; *name; name++)
         if (json_array_append_new(suites, describe_suite(*name, error)) != 0)
             return NULL;
-    g_autoptr(Knowledge) knowledge = knowledge_load(NULL, error);
-    if (!knowledge)
+    g_autoptr(Registry) registry = registry_load(NULL, error);
+    if (!registry)
         return NULL;
-    json_array_append_new(suites, given_describe_suite());
-    json_object_set_new(all, "programs", knowledge_describe(knowledge));
+    json_array_append_new(suites, record_suite_describe());
+    json_object_set_new(all, "programs", registry_describe(registry));
     return g_steal_pointer(&all);
 }
 

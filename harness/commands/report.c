@@ -1,7 +1,7 @@
 #include "plots/report/report.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/selection.h"
-#include "plots/charts/plot.h"
+#include "plots/catalog/catalog.h"
 #include "results/base/values.h"
 
 #include <stdio.h>

@@ -1,69 +1,60 @@
 #include "harness/commands/selection.h"
 
 #include "harness/commands/commands.h"
+#include "harness/request/run_options.h"
 #include "results/base/error.h"
 #include "results/base/text.h"
 #include "results/base/values.h"
+#include "results/folder/runtime.h"
 
 #include <string.h>
 
-typedef enum { BY_SPEC, BY_NAME, BY_CPUS, BY_COUNT, BY_SIZE, BY_HEAP, BY_TIME } Syntax;
-
+/* There is a filter for each axis, under the name of its option of `run`. */
 typedef struct {
-    const char *option;
-    const char *field;
-    Syntax syntax;
-    gboolean keeps_null; /* trials to which the option does not apply pass, as they would run */
-    const char *help;
+    const Field *axis;
+    const Option *option;
+    GStrv lists;      /* one for each time that it was given */
+    GHashTable *kept; /* the values that pass, as value_of() spells them */
 } Filter;
 
-static const Filter FILTERS[] = {
-    {"gc", "gc", BY_SPEC, FALSE, "Only these collectors"},
-    {"workload", "workload", BY_SPEC, FALSE, "Only these workloads"},
-    {"structure", "structure", BY_NAME, TRUE, "Only these structures"},
-    {"threads", "threads_spec", BY_CPUS, FALSE, "Only these thread counts, or cores or all"},
-    {"count", "count", BY_COUNT, FALSE, "Only these iteration counts, or FROM:TO:STEP"},
-    {"items", "items", BY_COUNT, TRUE, "Only these numbers of items"},
-    {"live", "live_bytes", BY_SIZE, TRUE, "Only these live sizes"},
-    {"heap", "heap_spec", BY_HEAP, TRUE, "Only these heaps, and the unbounded collectors"},
-    {"pin", "pin", BY_NAME, FALSE, "Only these pinning policies"},
-    {"gc-cpus", "gc_cpus_spec", BY_CPUS, TRUE, "Only these numbers of spare CPUs, or all"},
-    {"rate", "rate", BY_COUNT, FALSE, "Only these rates, or full or max"},
-    {"deadline", "deadline_ms", BY_TIME, FALSE, "Only these deadlines"},
-    {"scaling", "scaling", BY_NAME, FALSE, "Only strong or weak scaling"},
-};
-enum { FILTER_COUNT = G_N_ELEMENTS(FILTERS) };
-
 struct Selection {
-    GStrv lists[FILTER_COUNT];      /* one for each time the option was given */
-    GHashTable *kept[FILTER_COUNT]; /* the values that pass, as value_of() spells them */
+    Filter filters[AXIS_TOTAL]; /* in the order of the options, so the first is --gc */
     char *baseline;
-    GOptionEntry entries[FILTER_COUNT + 2];
+    GOptionEntry entries[AXIS_TOTAL + 2];
 };
 
 Selection *selection_new(void) {
     Selection *selection = g_new0(Selection, 1);
-    /* As file names, values reach us as typed, whatever the locale. */
-    for (size_t i = 0; i < FILTER_COUNT; i++)
-        selection->entries[i] = (GOptionEntry){
-            FILTERS[i].option, 0,     0, G_OPTION_ARG_FILENAME_ARRAY, &selection->lists[i],
-            FILTERS[i].help,   "LIST"};
-    selection->entries[FILTER_COUNT] = (GOptionEntry){"baseline",
-                                                      0,
-                                                      0,
-                                                      G_OPTION_ARG_FILENAME,
-                                                      &selection->baseline,
-                                                      "Give ratios to this collector",
-                                                      "GC"};
+    size_t count = 0;
+    for (const Option *option = run_options; option < run_options + OPTION_TOTAL; option++) {
+        const Field *axis = axis_of_option(option->name);
+        if (!axis)
+            continue;
+        Filter *filter = &selection->filters[count];
+        *filter = (Filter){.axis = axis, .option = option};
+        /* As file names, values reach us as typed, whatever the locale. */
+        selection->entries[count++] = (GOptionEntry){option->name,
+                                                     0,
+                                                     0,
+                                                     G_OPTION_ARG_FILENAME_ARRAY,
+                                                     &filter->lists,
+                                                     option->filter_help ?: "Only these values",
+                                                     "LIST"};
+    }
+    selection->entries[count] = (GOptionEntry){.long_name = "baseline",
+                                               .arg = G_OPTION_ARG_FILENAME,
+                                               .arg_data = &selection->baseline,
+                                               .description = "Give ratios to this collector",
+                                               .arg_description = "GC"};
     return selection;
 }
 
 void selection_free(Selection *selection) {
     if (!selection)
         return;
-    for (size_t i = 0; i < FILTER_COUNT; i++) {
-        g_strfreev(selection->lists[i]);
-        g_clear_pointer(&selection->kept[i], g_hash_table_unref);
+    for (size_t i = 0; i < AXIS_TOTAL; i++) {
+        g_strfreev(selection->filters[i].lists);
+        g_clear_pointer(&selection->filters[i].kept, g_hash_table_unref);
     }
     g_free(selection->baseline);
     g_free(selection);
@@ -83,18 +74,15 @@ const char *selection_baseline(const Selection *selection) {
 
 /* NULL where the field is null. Threads or CPUs asked for by name read "all (8)". */
 static char *value_of(const Filter *filter, const Trial *trial) {
-    const json_t *value = trial_json(trial, filter->field);
-    if (value && filter->syntax == BY_CPUS && !g_ascii_isdigit(*json_string_value(value))) {
-        g_autofree char *resolved =
-            g_strndup(filter->field, strlen(filter->field) - strlen("_spec"));
+    const json_t *value = trial_json(trial, filter->axis->request ?: filter->axis);
+    if (value && filter->axis->request && !g_ascii_isdigit(*json_string_value(value)))
         return g_strdup_printf("%s (%.0f)", json_string_value(value),
-                               trial_number(trial, resolved));
-    }
-    if (value && filter->syntax == BY_TIME)
+                               trial_number(trial, filter->axis));
+    if (value && filter->option->kind == KIND_DURATION)
         return value_format_time(json_number_value(value) / 1e3);
-    if (!value && g_str_equal(filter->field, "rate"))
+    if (!value && filter->axis == FIELD(rate))
         return g_strdup(trial_pace(trial) == PACE_HIGHEST ? "max" : "full");
-    return value ? text_setting(value, field_find(filter->field)->unit) : NULL;
+    return value ? text_setting(value, filter->axis->unit) : NULL;
 }
 
 static int naturally(gconstpointer a, gconstpointer b) {
@@ -126,13 +114,15 @@ static gboolean same_option_value(const char *a, const char *b) {
 
 typedef enum { FIT_NONE, FIT_PARTLY, FIT_EXACTLY } Fit;
 
-/* `gen` fits `gen:nursery=2M` partly, as `g1` does `jvm-g1`. */
+/* `gen` fits `gen:nursery=2M` partly. So does `g1` fit `jvm-g1`, whose prefix is a runtime's name.
+ */
 static Fit spec_fit(const ValueSpec *wanted, const char *value) {
     g_autoptr(ValueSpec) present = value_parse_spec(value, NULL);
     if (!present)
         return FIT_NONE;
-    bool lacks_prefix = g_str_has_prefix(present->name, "jvm-") &&
-                        g_str_equal(present->name + strlen("jvm-"), wanted->name);
+    g_auto(GStrv) halves = g_strsplit(present->name, "-", 2);
+    bool lacks_prefix =
+        halves[0] && runtime_find(halves[0])->name && g_strcmp0(halves[1], wanted->name) == 0;
     if (!lacks_prefix && !g_str_equal(wanted->name, present->name))
         return FIT_NONE;
     guint shared = 0;
@@ -162,31 +152,31 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Wanted, wanted_clear)
 static gboolean parse_item(const Filter *filter, const char *item, Wanted *wanted, GError **error) {
     gboolean numeric = !g_ascii_isalpha(*item);
     HeapSpec heap;
-    if (filter->syntax == BY_HEAP && numeric) {
+    if (filter->option->kind == KIND_HEAP && numeric) {
         wanted->text = value_parse_heap(item, &heap, error) ? value_format_heap(&heap) : NULL;
         return wanted->text != NULL;
     }
     double seconds;
-    if (filter->syntax == BY_TIME) {
+    if (filter->option->kind == KIND_DURATION) {
         wanted->text =
             value_parse_duration(item, &seconds, error) ? value_format_time(seconds) : NULL;
         return wanted->text != NULL;
     }
-    wanted->doubles = filter->syntax == BY_CPUS && (g_ascii_strcasecmp(item, "1..all") == 0 ||
-                                                    g_ascii_strcasecmp(item, "1..cores") == 0);
+    wanted->doubles = filter->axis->request && (g_ascii_strcasecmp(item, "1..all") == 0 ||
+                                                g_ascii_strcasecmp(item, "1..cores") == 0);
     wanted->text = value_canonical_name(wanted->doubles ? item + strlen("1..") : item);
     if (wanted->doubles)
         return TRUE;
-    if (filter->syntax == BY_SPEC) {
+    if (filter->option->kind == KIND_CHOICE) {
         wanted->spec = value_parse_spec(item, error);
         return wanted->spec != NULL;
     }
-    if (filter->syntax == BY_SIZE) {
+    if (filter->option->kind == KIND_SIZE) {
         wanted->range = (ValueRange){.length = 1};
         return value_parse_size(item, &wanted->range.first, error);
     }
-    gboolean has_words = filter->syntax == BY_CPUS || g_str_equal(filter->field, "rate");
-    if (has_words ? numeric : filter->syntax == BY_COUNT)
+    gboolean has_words = filter->axis->request || filter->axis == FIELD(rate);
+    if (has_words ? numeric : filter->option->kind == KIND_RANGE)
         return value_parse_range(item, 0, VALUE_MAX, &wanted->range, error);
     return TRUE;
 }
@@ -203,10 +193,8 @@ static gboolean is_in_family(const Filter *filter, const Wanted *wanted, const c
     if (wanted->doubles)
         return g_ascii_string_to_unsigned(value, 10, 1, G_MAXUINT, &number, NULL) &&
                (number & (number - 1)) == 0;
-    if (g_str_equal(filter->field, "gc"))
-        return g_str_equal(wanted->text, g_str_has_prefix(value, "jvm-") ? "jvm" : "all");
     return g_str_equal(wanted->text, "all") &&
-           (g_str_equal(filter->field, "workload") || g_str_equal(filter->field, "structure"));
+           (filter->axis == FIELD(workload) || filter->axis == FIELD(structure));
 }
 
 static Fit fit(const Filter *filter, const Wanted *wanted, const char *value) {
@@ -214,7 +202,7 @@ static Fit fit(const Filter *filter, const Wanted *wanted, const char *value) {
         return FIT_EXACTLY;
     if (wanted->spec)
         return spec_fit(wanted->spec, value);
-    g_auto(GStrv) words = g_strsplit_set(value, filter->syntax == BY_CPUS ? " ()" : "", -1);
+    g_auto(GStrv) words = g_strsplit_set(value, filter->axis->request ? " ()" : "", -1);
     for (char **word = words; *word; word++) {
         uint64_t number;
         if (wanted->range.length
@@ -244,38 +232,67 @@ static GPtrArray *resolve(const Filter *filter, const char *item, const GPtrArra
     return NULL;
 }
 
-static gboolean resolve_filter(Selection *selection, size_t index, const Results *results,
-                               GError **error) {
-    g_autofree char *list = g_strjoinv(",", selection->lists[index]);
+/* The collectors that a word such as `all` stood for in these runs. An older folder, or one of
+ * logs, does not list its groups, and then each runtime is one, of which C's is `all`. */
+static GPtrArray *group_members(const char *word, const Results *results) {
+    GPtrArray *names = g_ptr_array_new();
+    for (guint f = 0; f < results->folders->len; f++) {
+        const Folder *folder = results->folders->pdata[f];
+        const json_t *groups = json_object_get(folder->manifest, "groups"),
+                     *members = json_object_get(groups, word);
+        for (size_t i = 0; i < json_array_size(members); i++)
+            text_add_once(names, json_string_value(json_array_get(members, i)));
+        for (guint t = 0; !groups && t < folder->trials->len; t++)
+            if (g_strcmp0(trial_text(folder->trials->pdata[t], FIELD(runtime)),
+                          g_str_equal(word, "all") ? "c" : word) == 0)
+                text_add_once(names, trial_text(folder->trials->pdata[t], FIELD(gc)));
+    }
+    return names;
+}
+
+/* Returns whether any value fits the item. */
+static gboolean keep(Filter *filter, const char *item, const GPtrArray *present, GError **error) {
+    g_autoptr(GPtrArray) found = resolve(filter, item, present, error);
+    for (guint i = 0; found && i < found->len; i++)
+        g_hash_table_add(filter->kept, g_strdup(found->pdata[i]));
+    return found != NULL;
+}
+
+static gboolean resolve_filter(Filter *filter, const Results *results, GError **error) {
+    g_autofree char *list = g_strjoinv(",", filter->lists);
     g_auto(GStrv) items = value_split_list(list, error);
     if (!items)
         return FALSE;
-    g_autoptr(GPtrArray) present = values_present(&FILTERS[index], results);
-    selection->kept[index] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) present = values_present(filter, results);
+    filter->kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (char **item = items; *item; item++) {
-        g_autoptr(GPtrArray) found = resolve(&FILTERS[index], *item, present, error);
-        if (!found)
+        g_autofree char *word = value_canonical_name(*item);
+        g_autoptr(GPtrArray) members =
+            filter->axis == FIELD(gc) ? group_members(word, results) : NULL;
+        gboolean found = FALSE;
+        for (guint i = 0; members && i < members->len; i++)
+            found |= keep(filter, members->pdata[i], present, NULL);
+        if (!found && !keep(filter, *item, present, error))
             return FALSE;
-        for (guint i = 0; i < found->len; i++)
-            g_hash_table_add(selection->kept[index], g_strdup(found->pdata[i]));
     }
     return TRUE;
 }
 
 static gboolean passes(const Trial *trial, gconstpointer data) {
     const Selection *selection = data;
-    for (size_t i = 0; i < FILTER_COUNT; i++) {
-        if (!selection->kept[i])
+    for (size_t i = 0; i < AXIS_TOTAL; i++) {
+        if (!selection->filters[i].kept)
             continue;
-        g_autofree char *value = value_of(&FILTERS[i], trial);
-        if (value ? !g_hash_table_contains(selection->kept[i], value) : !FILTERS[i].keeps_null)
+        g_autofree char *value = value_of(&selection->filters[i], trial);
+        if (value ? !g_hash_table_contains(selection->filters[i].kept, value)
+                  : !selection->filters[i].axis->is_optional)
             return FALSE;
     }
     return TRUE;
 }
 
 static gboolean resolve_baseline(Selection *selection, const Results *results, GError **error) {
-    const Filter *collectors = &FILTERS[0];
+    const Filter *collectors = &selection->filters[0];
     g_autoptr(GPtrArray) present = values_present(collectors, results);
     g_autoptr(GPtrArray) found = resolve(collectors, selection->baseline, present, error);
     if (!found)
@@ -290,11 +307,12 @@ static gboolean resolve_baseline(Selection *selection, const Results *results, G
 
 /* Ratios need the baseline, so it stays although --gc leaves it out. */
 static void keep_baseline(Selection *selection, const Results *results) {
-    GHashTable *kept = selection->kept[0];
+    GHashTable *kept = selection->filters[0].kept;
     if (!selection->baseline || !kept)
         return;
-    g_autoptr(GPtrArray) present = values_present(&FILTERS[0], results);
-    g_autoptr(GPtrArray) found = resolve(&FILTERS[0], selection->baseline, present, NULL);
+    g_autoptr(GPtrArray) present = values_present(&selection->filters[0], results);
+    g_autoptr(GPtrArray) found =
+        resolve(&selection->filters[0], selection->baseline, present, NULL);
     for (guint i = 0; found && i < found->len; i++)
         if (g_hash_table_contains(kept, found->pdata[i]))
             return;
@@ -310,9 +328,10 @@ static gboolean has_trials(const Results *results) {
 }
 
 static gboolean apply(Selection *selection, Results *results, GError **error) {
-    for (size_t i = 0; i < FILTER_COUNT; i++) {
-        if (selection->lists[i] && !resolve_filter(selection, i, results, error)) {
-            g_prefix_error(error, "--%s: ", FILTERS[i].option);
+    for (size_t i = 0; i < AXIS_TOTAL; i++) {
+        if (selection->filters[i].lists &&
+            !resolve_filter(&selection->filters[i], results, error)) {
+            g_prefix_error(error, "--%s: ", selection->filters[i].option->name);
             return FALSE;
         }
     }

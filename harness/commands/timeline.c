@@ -26,47 +26,44 @@ static const char SUMMARY[] =
 
 typedef struct {
     char *trial, *window, *target, *from, *size, *output;
-} Wishes;
+} TimelineFlags;
 
-static void wishes_clear(Wishes *wishes) {
-    g_free(wishes->trial);
-    g_free(wishes->window);
-    g_free(wishes->target);
-    g_free(wishes->from);
-    g_free(wishes->size);
-    g_free(wishes->output);
+static void timeline_flags_clear(TimelineFlags *flags) {
+    g_free(flags->trial);
+    g_free(flags->window);
+    g_free(flags->target);
+    g_free(flags->from);
+    g_free(flags->size);
+    g_free(flags->output);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Wishes, wishes_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TimelineFlags, timeline_flags_clear)
 
-static bool parse_wishes(const Wishes *wishes, Timeline *timeline, GError **error) {
+static bool parse_wishes(const TimelineFlags *flags, Timeline *timeline, GError **error) {
     double window_s = 0;
-    if (wishes->window && !value_parse_duration(wishes->window, &window_s, error))
+    if (flags->window && !value_parse_duration(flags->window, &window_s, error))
         return command_blame("--window", error);
-    if (wishes->window && window_s < LEAST_WINDOW_S)
+    if (flags->window && window_s < LEAST_WINDOW_S)
         return value_error(error, "--window: the least is 10us");
     timeline->window_ns = llround(window_s * 1e9);
-    if (wishes->target && !value_parse_share(wishes->target, &timeline->target, error))
+    if (flags->target && !value_parse_share(flags->target, &timeline->target, error))
         return command_blame("--target", error);
-    if (wishes->from && !value_parse_moment(wishes->from, &timeline->strip_s, error))
+    if (flags->from && !value_parse_moment(flags->from, &timeline->strip_s, error))
         return command_blame("--from", error);
-    g_autoptr(ReportRequest) request = report_request_parse(NULL, wishes->size, false, error);
-    if (request)
-        timeline->size = request->size;
-    return request != NULL;
+    return figure_size_parse(flags->size, &timeline->size, error);
 }
 
 static char *trial_title(const Summary *summary, const Trial *trial) {
     g_autofree char *work = summary_work_title(summary, trial);
-    const char *heap = trial_text(trial, "heap_spec");
-    return g_strconcat(trial_text(trial, "gc") ?: "unknown", " on ", work, heap ? ", heap " : NULL,
-                       heap, NULL);
+    const char *heap = trial_text(trial, FIELD(heap_spec));
+    return g_strconcat(trial_text(trial, FIELD(gc)) ?: "unknown", " on ", work,
+                       heap ? ", heap " : NULL, heap, NULL);
 }
 
 static const Trial *find_trial(const Summary *summary, const char *id, GError **error) {
     const GPtrArray *trials = ((const Folder *)summary->results->folders->pdata[0])->trials;
     for (guint i = 0; i < trials->len; i++) {
         const Trial *trial = trials->pdata[i];
-        if (!g_str_equal(trial_text(trial, "id"), id))
+        if (!g_str_equal(trial_text(trial, FIELD(id)), id))
             continue;
         if (trial_status(trial) == TRIAL_OK)
             return trial;
@@ -75,7 +72,7 @@ static const Trial *find_trial(const Summary *summary, const char *id, GError **
         return NULL;
     }
     value_error(error, "--trial: there is no trial \"%.80s\" (they are named like %s)", id,
-                trial_text(trials->pdata[0], "id"));
+                trial_text(trials->pdata[0], FIELD(id)));
     return NULL;
 }
 
@@ -90,7 +87,7 @@ static const Trial *only_trial(const Summary *summary, GError **error) {
         last = trial;
         g_autofree char *title = trial_title(summary, trial);
         if (++count <= MOST_LISTED)
-            g_string_append_printf(list, "\n  --trial %s  %s", trial_text(trial, "id"), title);
+            g_string_append_printf(list, "\n  --trial %s  %s", trial_text(trial, FIELD(id)), title);
     }
     if (count == 0)
         value_error(error, "no trial here is ok");
@@ -103,17 +100,17 @@ static const Trial *only_trial(const Summary *summary, GError **error) {
 /* A promise gives the window and the target, unless another window is asked for. */
 static bool settle(Timeline *timeline, GError **error) {
     const Trial *trial = timeline->trial;
-    double promised_ms = trial_number(trial, "promised_window_ms");
+    double promised_ms = trial_number(trial, FIELD(promised_window_ms));
     if (!timeline->window_ns && isnan(timeline->target))
-        timeline->target = trial_number(trial, "promised_utilization");
+        timeline->target = trial_number(trial, FIELD(promised_utilization));
     if (!timeline->window_ns)
         timeline->window_ns = llround(promised_ms > 0 ? promised_ms * 1e6 : USUAL_WINDOW_S * 1e9);
-    double run_s = trial_number(trial, "wall_s");
-    bool partial = !json_is_false(trial_json(trial, "pauses_observed")) &&
-                   run_s >= USUAL_WINDOW_S && isnan(trial_number(trial, "mmu_10ms"));
+    double run_s = trial_number(trial, FIELD(wall_s));
+    bool partial = !json_is_false(trial_json(trial, FIELD(pauses_observed))) &&
+                   run_s >= USUAL_WINDOW_S && isnan(trial_number(trial, FIELD(mmu_10ms)));
     if (isnan(run_s) || partial)
-        return value_error(error, "trial %s can't be drawn: %s", trial_text(trial, "id"),
-                           trial_null_reason(trial, partial ? "mmu_10ms" : "wall_s"));
+        return value_error(error, "trial %s can't be drawn: %s", trial_text(trial, FIELD(id)),
+                           trial_null_reason(trial, partial ? FIELD(mmu_10ms) : FIELD(wall_s)));
     return !(timeline->strip_s >= run_s) ||
            value_error(error, "--from: the trial lasts only %.3g s", run_s);
 }
@@ -141,18 +138,18 @@ static bool write_files(Timeline *timeline, const char *dir, GError **error) {
 }
 
 int command_timeline(int argc, char **argv) {
-    g_auto(Wishes) wishes = {0};
+    g_auto(TimelineFlags) flags = {0};
     const GOptionEntry own[] = {
-        {"trial", 0, 0, G_OPTION_ARG_FILENAME, &wishes.trial, "The trial's id", "ID"},
-        {"window", 0, 0, G_OPTION_ARG_FILENAME, &wishes.window,
+        {"trial", 0, 0, G_OPTION_ARG_FILENAME, &flags.trial, "The trial's id", "ID"},
+        {"window", 0, 0, G_OPTION_ARG_FILENAME, &flags.window,
          "Of utilisation, and of a row of pauses (default: the collector's own, or 10ms)", "TIME"},
-        {"target", 0, 0, G_OPTION_ARG_FILENAME, &wishes.target,
+        {"target", 0, 0, G_OPTION_ARG_FILENAME, &flags.target,
          "The utilisation to draw a line at (default: the collector's promise)", "SHARE"},
-        {"from", 0, 0, G_OPTION_ARG_FILENAME, &wishes.from,
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, &flags.from,
          "Where the single pauses start (default: shortly before the worst window)", "TIME"},
-        {"size", 0, 0, G_OPTION_ARG_FILENAME, &wishes.size, "Size of the figure, as for report",
+        {"size", 0, 0, G_OPTION_ARG_FILENAME, &flags.size, "Size of the figure, as for report",
          "WxH"},
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &wishes.output,
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output,
          "Where to write (default: DIR/timelines/ID)", "DIR"},
         {0},
     };
@@ -161,9 +158,9 @@ int command_timeline(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) dirs = command_parse(argc, argv, "DIR", SUMMARY, entries, &error);
     Timeline timeline = {.target = NAN, .strip_s = NAN};
-    if (!dirs || !parse_wishes(&wishes, &timeline, &error))
+    if (!dirs || !parse_wishes(&flags, &timeline, &error))
         return command_fail(error);
-    if (g_strv_length(dirs) > 1 || (wishes.output && !*wishes.output)) {
+    if (g_strv_length(dirs) > 1 || (flags.output && !*flags.output)) {
         value_error(&error, g_strv_length(dirs) > 1 ? "name one result folder" : "-o needs a name");
         return command_fail(error);
     }
@@ -172,12 +169,12 @@ int command_timeline(int argc, char **argv) {
         return command_fail(error);
     g_autoptr(Summary) summary = summary_new(results, NULL);
     timeline.trial =
-        wishes.trial ? find_trial(summary, wishes.trial, &error) : only_trial(summary, &error);
+        flags.trial ? find_trial(summary, flags.trial, &error) : only_trial(summary, &error);
     if (!timeline.trial || !settle(&timeline, &error))
         return command_fail(error);
     g_autofree char *title = trial_title(summary, timeline.trial);
     g_autofree char *usual =
-        g_build_filename(dirs[0], "timelines", trial_text(timeline.trial, "id"), NULL);
+        g_build_filename(dirs[0], "timelines", trial_text(timeline.trial, FIELD(id)), NULL);
     timeline.title = title;
-    return write_files(&timeline, wishes.output ?: usual, &error) ? STATUS_OK : command_fail(error);
+    return write_files(&timeline, flags.output ?: usual, &error) ? STATUS_OK : command_fail(error);
 }

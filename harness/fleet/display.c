@@ -22,15 +22,15 @@ typedef struct {
 } Tally;
 
 static Tally count(const Member *member) {
-    Tally tally = {.is_queued = member->errands->len > 0};
-    for (guint i = 0; i < member->errands->len; i++) {
-        const Errand *errand = member->errands->pdata[i];
-        tally.done += errand->trials_done;
-        tally.is_queued &= errand->waits_for != NULL;
-        if (errand->ended)
+    Tally tally = {.is_queued = member->remotes->len > 0};
+    for (guint i = 0; i < member->remotes->len; i++) {
+        const RemoteTask *remote = member->remotes->pdata[i];
+        tally.done += remote->trials_done;
+        tally.is_queued &= remote->waits_for != NULL;
+        if (remote->ended)
             continue;
-        tally.left += errand->trials_left;
-        tally.left_s = MAX(tally.left_s, errand->left_s);
+        tally.left += remote->trials_left;
+        tally.left_s = MAX(tally.left_s, remote->left_s);
     }
     return tally;
 }

@@ -239,7 +239,7 @@ static int conclude(const Fleet *fleet) {
         if (member->stage == STAGE_FAILED)
             g_string_append_printf(failed, "%s%s", failed->len ? ", " : "", member->target->name);
         is_bad_usage &= !fleet->is_open && member->stage == STAGE_FAILED &&
-                        ((const Errand *)member->errands->pdata[0])->bad_usage;
+                        ((const RemoteTask *)member->remotes->pdata[0])->bad_usage;
     }
     if (is_bad_usage)
         return STATUS_USAGE;

@@ -2,7 +2,7 @@
  * all that a resumed run needs is in the folder here. */
 #pragma once
 
-#include "harness/request/request.h"
+#include "harness/request/run_options.h"
 
 /* Whether it has an option of a fleet, or resumes a fleet's folder. */
 bool fleet_is_wanted(const Request *request);

@@ -1,7 +1,7 @@
 /* The value of --hosts: names, and files of names. */
 #pragma once
 
-#include "harness/request/options.h"
+#include "harness/request/run_options.h"
 
 #define MAX_MACHINES 256
 

@@ -14,7 +14,8 @@ static gboolean remember(json_t *record, gpointer earlier, GError **error G_GNUC
     for (size_t i = 0; i < G_N_ELEMENTS(KEPT); i++)
         json_object_set(brief, KEPT[i], json_object_get(record, KEPT[i]));
     for (Pace pace = 0; pace < PACE_COUNT; pace++)
-        json_object_set(brief, PACE_METRICS[pace], json_object_get(record, PACE_METRICS[pace]));
+        json_object_set(brief, PACE_METRICS[pace]->name,
+                        json_object_get(record, PACE_METRICS[pace]->name));
     json_array_append_new(earlier, brief);
     return TRUE;
 }

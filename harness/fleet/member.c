@@ -9,7 +9,7 @@ enum { CHECK_LIMIT_S = 300 };
 Member *member_new(const Mission *mission, const Target *target, const char *dir, GError **error) {
     Member *member = g_new(Member, 1);
     *member = (Member){.target = target,
-                       .errands = g_ptr_array_new_with_free_func((GDestroyNotify)errand_free),
+                       .remotes = g_ptr_array_new_with_free_func((GDestroyNotify)remote_task_free),
                        .said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                        .news = g_ptr_array_new()};
     if (!dir)
@@ -20,12 +20,12 @@ Member *member_new(const Mission *mission, const Target *target, const char *dir
         return NULL;
     }
     if (mission->slurm && !section_number(request_run(mission->request), OPTION_DRY_RUN))
-        slurm_adopt(mission->slurm, &member->inbox, member->errands);
+        slurm_adopt(mission->slurm, &member->inbox, member->remotes);
     return member;
 }
 
 void member_free(Member *member) {
-    g_ptr_array_unref(member->errands);
+    g_ptr_array_unref(member->remotes);
     g_ptr_array_unref(member->news);
     g_hash_table_unref(member->said);
     inbox_clear(&member->inbox);
@@ -33,8 +33,8 @@ void member_free(Member *member) {
 }
 
 bool member_is_busy(const Member *member) {
-    for (guint i = 0; i < member->errands->len; i++)
-        if (!((const Errand *)member->errands->pdata[i])->ended)
+    for (guint i = 0; i < member->remotes->len; i++)
+        if (!((const RemoteTask *)member->remotes->pdata[i])->ended)
             return true;
     return false;
 }
@@ -51,29 +51,29 @@ static void say(Member *member, const char *text) {
     g_ptr_array_add(member->news, line);
 }
 
-static void say_failure(Member *member, const Errand *errand) {
+static void say_failure(Member *member, const RemoteTask *remote) {
     g_autoptr(GString) text = g_string_new(NULL);
     if (inbox_parts(&member->inbox) > 1 && member->stage != STAGE_CHECKING)
-        g_string_append_printf(text, "part %u: ", errand->part);
-    g_string_append(text, errand->failure);
-    if (errand->trials_done + errand->trials_left > 0)
-        g_string_append_printf(text, ", after %u of %u trials", errand->trials_done,
-                               errand->trials_done + errand->trials_left);
+        g_string_append_printf(text, "part %u: ", remote->part);
+    g_string_append(text, remote->failure);
+    if (remote->trials_done + remote->trials_left > 0)
+        g_string_append_printf(text, ", after %u of %u trials", remote->trials_done,
+                               remote->trials_done + remote->trials_left);
     say(member, text->str);
 }
 
 void member_listen(Member *member) {
-    for (guint i = 0; i < member->errands->len; i++) {
-        const Errand *errand = member->errands->pdata[i];
-        for (guint m = 0; m < errand->messages->len; m++)
-            say(member, errand->messages->pdata[m]);
-        g_ptr_array_set_size(errand->messages, 0);
-        if (errand->waits_for && !g_str_equal(errand->waits_for, "None")) {
-            g_autofree char *text = g_strconcat("waiting in the queue: ", errand->waits_for, NULL);
+    for (guint i = 0; i < member->remotes->len; i++) {
+        const RemoteTask *remote = member->remotes->pdata[i];
+        for (guint m = 0; m < remote->messages->len; m++)
+            say(member, remote->messages->pdata[m]);
+        g_ptr_array_set_size(remote->messages, 0);
+        if (remote->waits_for && !g_str_equal(remote->waits_for, "None")) {
+            g_autofree char *text = g_strconcat("waiting in the queue: ", remote->waits_for, NULL);
             say(member, text);
         }
-        if (errand->ended && errand->failure)
-            say_failure(member, errand);
+        if (remote->ended && remote->failure)
+            say_failure(member, remote);
     }
 }
 
@@ -107,12 +107,12 @@ static json_t *make_order(const Member *member, const Mission *mission, const ch
                      mission->slurm != NULL);
 }
 
-static Errand *add_errand(Member *member, guint part) {
-    Errand *errand = errand_new(&member->inbox, part);
+static RemoteTask *add_errand(Member *member, guint part) {
+    RemoteTask *remote = remote_task_new(&member->inbox, part);
     if (member->stage == STAGE_MEASURING)
-        errand->trials_left = inbox_part_lacks(&member->inbox, part);
-    g_ptr_array_add(member->errands, errand);
-    return errand;
+        remote->trials_left = inbox_part_lacks(&member->inbox, part);
+    g_ptr_array_add(member->remotes, remote);
+    return remote;
 }
 
 static void send_to_host(Member *member, const Mission *mission, const char *task, double limit_s) {
@@ -123,13 +123,13 @@ static void send_to_host(Member *member, const Mission *mission, const char *tas
 static void send_to_nodes(Member *member, const Mission *mission, const char *task,
                           const char *node, const guint *parts, guint count) {
     g_autoptr(json_t) orders = json_array();
-    g_autoptr(GPtrArray) errands = g_ptr_array_new();
+    g_autoptr(GPtrArray) remotes = g_ptr_array_new();
     for (guint i = 0; i < count; i++) {
         json_array_append_new(orders, make_order(member, mission, task, parts[i]));
-        g_ptr_array_add(errands, add_errand(member, parts[i]));
+        g_ptr_array_add(remotes, add_errand(member, parts[i]));
     }
     if (count > 0)
-        slurm_send(mission->slurm, member->target, node, orders, errands);
+        slurm_send(mission->slurm, member->target, node, orders, remotes);
 }
 
 /* A part that has begun goes back to its node, and the others form one array. */
@@ -151,7 +151,7 @@ static void send_parts(Member *member, const Mission *mission) {
 /* Stages */
 
 static void enter(Member *member, Stage stage) {
-    g_ptr_array_set_size(member->errands, 0);
+    g_ptr_array_set_size(member->remotes, 0);
     member->stage = stage;
 }
 
@@ -192,8 +192,8 @@ void member_start(Member *member, const Mission *mission, const char *dir) {
 }
 
 static bool all_done(const Member *member) {
-    for (guint i = 0; i < member->errands->len; i++)
-        if (!((const Errand *)member->errands->pdata[i])->done)
+    for (guint i = 0; i < member->remotes->len; i++)
+        if (!((const RemoteTask *)member->remotes->pdata[i])->done)
             return false;
     return true;
 }

@@ -27,7 +27,7 @@ typedef struct {
     const Target *target;
     Inbox inbox;
     Stage stage;
-    GPtrArray *errands; /* of this stage */
+    GPtrArray *remotes; /* of this stage */
     GHashTable *said;   /* each message is shown once */
     GPtrArray *news;    /* messages that are yet to be shown */
 } Member;
@@ -37,7 +37,7 @@ Member *member_new(const Mission *mission, const Target *target, const char *dir
 void member_free(Member *member);
 
 bool member_is_busy(const Member *member);
-/* Gathers the errands' news. */
+/* Gathers the remotes' news. */
 void member_listen(Member *member);
 /* Once it is not busy, goes on to the next stage; but from STAGE_READY only member_start() does. */
 void member_advance(Member *member, const Mission *mission);

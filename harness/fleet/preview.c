@@ -25,8 +25,8 @@ bool preview_here(const Request *request, GError **error) {
     return is_sound;
 }
 
-static const Errand *check_of(const Member *member) {
-    return member->stage == STAGE_READY ? member->errands->pdata[0] : NULL;
+static const RemoteTask *check_of(const Member *member) {
+    return member->stage == STAGE_READY ? member->remotes->pdata[0] : NULL;
 }
 
 static void warn_of_twin(const GPtrArray *members, guint index) {
@@ -46,7 +46,7 @@ static void warn_of_twin(const GPtrArray *members, guint index) {
 void preview_members(const GPtrArray *members, bool is_dry_run) {
     for (guint i = 0; i < members->len; i++) {
         const Member *member = members->pdata[i];
-        const Errand *check = check_of(member);
+        const RemoteTask *check = check_of(member);
         if (!check)
             continue;
         const char *text = check->size ?: "Slurm accepts such a job";

@@ -11,71 +11,71 @@
 #define MESSAGE_START "gcstress: "
 enum { READ_BYTES = 256 * 1024 };
 
-Errand *errand_new(Inbox *inbox, guint part) {
-    Errand *errand = g_new(Errand, 1);
-    *errand = (Errand){.inbox = inbox,
-                       .part = part,
-                       .messages = g_ptr_array_new_with_free_func(g_free),
-                       .unread = {g_string_new(NULL), g_string_new(NULL)}};
-    return errand;
+RemoteTask *remote_task_new(Inbox *inbox, guint part) {
+    RemoteTask *remote = g_new(RemoteTask, 1);
+    *remote = (RemoteTask){.inbox = inbox,
+                           .part = part,
+                           .messages = g_ptr_array_new_with_free_func(g_free),
+                           .unread = {g_string_new(NULL), g_string_new(NULL)}};
+    return remote;
 }
 
-void errand_free(Errand *errand) {
+void remote_task_free(RemoteTask *remote) {
     for (Stream stream = 0; stream < STREAM_COUNT; stream++)
-        g_string_free(errand->unread[stream], TRUE);
-    g_ptr_array_unref(errand->messages);
-    g_free(errand->node);
-    g_free(errand->size);
-    g_free(errand->failure);
-    g_free(errand->waits_for);
-    g_free(errand->arriving);
-    g_free(errand);
+        g_string_free(remote->unread[stream], TRUE);
+    g_ptr_array_unref(remote->messages);
+    g_free(remote->node);
+    g_free(remote->size);
+    g_free(remote->failure);
+    g_free(remote->waits_for);
+    g_free(remote->arriving);
+    g_free(remote);
 }
 
-static bool take_plan(Errand *errand, const json_t *event, GError **error) {
-    g_free(errand->node);
-    errand->node = g_strdup(member_text(event, "node"));
-    g_free(errand->size);
-    errand->size = g_strdup(member_text(event, "size"));
-    const char *before = inbox_part_node(errand->inbox, errand->part);
-    if (before && !g_str_equal(before, errand->node)) {
+static bool take_plan(RemoteTask *remote, const json_t *event, GError **error) {
+    g_free(remote->node);
+    remote->node = g_strdup(member_text(event, "node"));
+    g_free(remote->size);
+    remote->size = g_strdup(member_text(event, "size"));
+    const char *before = inbox_part_node(remote->inbox, remote->part);
+    if (before && !g_str_equal(before, remote->node)) {
         g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE,
                     "its earlier trials ran on %s, so the rest can't run on %s", before,
-                    errand->node);
+                    remote->node);
         return false;
     }
     const json_t *manifest = json_object_get(event, "manifest");
-    return !manifest || inbox_start(errand->inbox, manifest, error);
+    return !manifest || inbox_start(remote->inbox, manifest, error);
 }
 
-static bool take_piece(Errand *errand, const json_t *event, GError **error) {
-    bool is_first = g_strcmp0(errand->arriving, member_text(event, "id")) != 0;
-    g_free(errand->arriving);
-    errand->arriving = g_strdup(member_text(event, "id"));
-    return inbox_add_piece(errand->inbox, event, is_first, error);
+static bool take_piece(RemoteTask *remote, const json_t *event, GError **error) {
+    bool is_first = g_strcmp0(remote->arriving, member_text(event, "id")) != 0;
+    g_free(remote->arriving);
+    remote->arriving = g_strdup(member_text(event, "id"));
+    return inbox_add_piece(remote->inbox, event, is_first, error);
 }
 
-static bool take_event(Errand *errand, const json_t *event, GError **error) {
+static bool take_event(RemoteTask *remote, const json_t *event, GError **error) {
     const char *kind = member_text(event, "event");
     if (g_str_equal(kind, "plan"))
-        return take_plan(errand, event, error);
+        return take_plan(remote, event, error);
     if (g_str_equal(kind, "file"))
-        return take_piece(errand, event, error);
+        return take_piece(remote, event, error);
     if (g_str_equal(kind, "trial")) {
-        errand->trials_done++;
-        errand->trials_left -= errand->trials_left > 0;
-        return inbox_add_trial(errand->inbox, json_object_get(event, "record"), errand->node,
+        remote->trials_done++;
+        remote->trials_left -= remote->trials_left > 0;
+        return inbox_add_trial(remote->inbox, json_object_get(event, "record"), remote->node,
                                error);
     }
     if (g_str_equal(kind, "progress")) {
-        errand->trials_left = (guint)member_count(event, "left");
-        errand->left_s = json_number_value(json_object_get(event, "left_s"));
+        remote->trials_left = (guint)member_count(event, "left");
+        remote->left_s = json_number_value(json_object_get(event, "left_s"));
     } else if (g_str_equal(kind, "done")) {
-        errand->done = true;
+        remote->done = true;
     } else if (g_str_equal(kind, "failed")) {
-        g_free(errand->failure);
-        errand->failure = g_strdup(member_text(event, "reason"));
-        errand->bad_usage = json_is_true(json_object_get(event, "usage"));
+        g_free(remote->failure);
+        remote->failure = g_strdup(member_text(event, "reason"));
+        remote->bad_usage = json_is_true(json_object_get(event, "usage"));
     } else {
         /* It may have been a piece of a file, so no later trial can be trusted to be whole. */
         g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE, "what it sent is damaged");
@@ -85,26 +85,26 @@ static bool take_event(Errand *errand, const json_t *event, GError **error) {
 }
 
 /* What comes before the first event is a login script's. */
-static void take_event_line(Errand *errand, const char *line) {
-    if (errand->broken || errand->done || (!errand->node && !g_str_has_prefix(line, EVENT_START)))
+static void take_event_line(RemoteTask *remote, const char *line) {
+    if (remote->broken || remote->done || (!remote->node && !g_str_has_prefix(line, EVENT_START)))
         return;
     g_autoptr(json_t) event = json_loads(line, 0, NULL);
     g_autoptr(GError) error = NULL;
-    if (take_event(errand, event, &error))
+    if (take_event(remote, event, &error))
         return;
-    g_free(errand->failure);
-    errand->failure = g_strdup(error->message);
-    errand->broken = true;
+    g_free(remote->failure);
+    remote->failure = g_strdup(error->message);
+    remote->broken = true;
 }
 
-static void take_message(Errand *errand, char *line) {
+static void take_message(RemoteTask *remote, char *line) {
     size_t start = g_str_has_prefix(line, MESSAGE_START) ? strlen(MESSAGE_START) : 0;
     if (*g_strchomp(line + start))
-        g_ptr_array_add(errand->messages, g_strdup(line + start));
+        g_ptr_array_add(remote->messages, g_strdup(line + start));
 }
 
-bool errand_read(Errand *errand, Stream stream, int fd) {
-    GString *unread = errand->unread[stream];
+bool remote_task_read(RemoteTask *remote, Stream stream, int fd) {
+    GString *unread = remote->unread[stream];
     gsize old = unread->len;
     g_string_set_size(unread, old + READ_BYTES);
     ssize_t got = read(fd, unread->str + old, READ_BYTES);
@@ -115,18 +115,18 @@ bool errand_read(Errand *errand, Stream stream, int fd) {
     for (char *at = line + old; (at = memchr(at, '\n', (size_t)(end - at))); line = ++at) {
         *at = '\0';
         if (stream == STREAM_EVENTS)
-            take_event_line(errand, line);
+            take_event_line(remote, line);
         else
-            take_message(errand, line);
+            take_message(remote, line);
     }
     g_string_erase(unread, 0, line - unread->str);
     return goes_on;
 }
 
-void errand_end(Errand *errand, const char *cause) {
-    take_message(errand, errand->unread[STREAM_MESSAGES]->str);
-    if (!errand->done && !errand->failure)
-        errand->failure = g_strdup(cause);
-    errand->ended = true;
-    g_clear_pointer(&errand->waits_for, g_free);
+void remote_task_end(RemoteTask *remote, const char *cause) {
+    take_message(remote, remote->unread[STREAM_MESSAGES]->str);
+    if (!remote->done && !remote->failure)
+        remote->failure = g_strdup(cause);
+    remote->ended = true;
+    g_clear_pointer(&remote->waits_for, g_free);
 }

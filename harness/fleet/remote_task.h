@@ -22,12 +22,12 @@ typedef struct {
     char *waits_for; /* why Slurm has not started it, or NULL */
     char *arriving;  /* the id of the trial whose files are coming */
     GString *unread[STREAM_COUNT];
-} Errand;
+} RemoteTask;
 
-Errand *errand_new(Inbox *inbox, guint part);
-void errand_free(Errand *errand);
+RemoteTask *remote_task_new(Inbox *inbox, guint part);
+void remote_task_free(RemoteTask *remote);
 
 /* Reads once from a pipe or file, and acts on each whole line. Returns false at its end. */
-bool errand_read(Errand *errand, Stream stream, int fd);
+bool remote_task_read(RemoteTask *remote, Stream stream, int fd);
 /* `cause` becomes the failure, unless it is done or gave one itself. */
-void errand_end(Errand *errand, const char *cause);
+void remote_task_end(RemoteTask *remote, const char *cause);

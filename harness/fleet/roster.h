@@ -2,7 +2,7 @@
  * which keeps them for --resume. */
 #pragma once
 
-#include "harness/request/request.h"
+#include "harness/request/run_options.h"
 
 #define ROSTER_FILE "fleet.json"
 

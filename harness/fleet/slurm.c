@@ -26,7 +26,7 @@ struct Slurm {
 };
 
 typedef struct {
-    Errand *errand;
+    RemoteTask *remote;
     char *spool;
     char *job; /* "ID" or "ID_INDEX" */
     off_t offsets[STREAM_COUNT];
@@ -88,20 +88,20 @@ static void spool_remove(const char *spool, guint part) {
 
 /* Submitting */
 
-void slurm_check(const Slurm *slurm, const Target *target, Errand *errand) {
+void slurm_check(const Slurm *slurm, const Target *target, RemoteTask *remote) {
     g_autoptr(GError) error = NULL;
     g_autofree char *answer = slurm_submit(
         &(Submission){.target = target, .time_limit = slurm->roster->time_limit}, &error);
-    errand->done = answer != NULL;
-    errand_end(errand, answer ? NULL : error->message);
+    remote->done = answer != NULL;
+    remote_task_end(remote, answer ? NULL : error->message);
 }
 
-static bool write_orders(const char *spool, const json_t *orders, const GPtrArray *errands,
+static bool write_orders(const char *spool, const json_t *orders, const GPtrArray *remotes,
                          GError **error) {
     if (g_mkdir_with_parents(spool, 0777) != 0)
         return results_fail_errno(error, "create", spool);
-    for (guint i = 0; i < errands->len; i++) {
-        guint part = ((const Errand *)errands->pdata[i])->part;
+    for (guint i = 0; i < remotes->len; i++) {
+        guint part = ((const RemoteTask *)remotes->pdata[i])->part;
         g_autofree char *order = json_dumps(json_array_get(orders, i), JSON_COMPACT);
         if (!spool_write(spool, part, "order", order, error) ||
             !spool_write(spool, part, STREAM_SUFFIXES[STREAM_EVENTS], "", error) ||
@@ -113,12 +113,12 @@ static bool write_orders(const char *spool, const json_t *orders, const GPtrArra
 
 /* The script opens its own files, since sbatch would expand a % in their paths. */
 static char *submit(const Slurm *slurm, Submission submission, const char *spool,
-                    const GPtrArray *errands, GError **error) {
+                    const GPtrArray *remotes, GError **error) {
     g_autoptr(GString) parts = g_string_new(NULL);
-    for (guint i = 0; i < errands->len; i++)
+    for (guint i = 0; i < remotes->len; i++)
         g_string_append_printf(parts, "%s%u", i ? "," : "",
-                               ((const Errand *)errands->pdata[i])->part);
-    submission.indices = errands->len > 1 ? parts->str : NULL;
+                               ((const RemoteTask *)remotes->pdata[i])->part);
+    submission.indices = remotes->len > 1 ? parts->str : NULL;
     g_autofree char *folder = g_shell_quote(spool);
     g_autofree char *stem = g_strconcat(
         folder, "/", submission.indices ? "\"$SLURM_ARRAY_TASK_ID\"" : parts->str, NULL);
@@ -133,50 +133,50 @@ static char *submit(const Slurm *slurm, Submission submission, const char *spool
     return job;
 }
 
-static void add_task(Slurm *slurm, Errand *errand, const char *spool, const char *job) {
-    Task task = {.errand = errand, .spool = g_strdup(spool), .job = g_strdup(job)};
+static void add_task(Slurm *slurm, RemoteTask *remote, const char *spool, const char *job) {
+    Task task = {.remote = remote, .spool = g_strdup(spool), .job = g_strdup(job)};
     g_ptr_array_add(slurm->tasks, g_memdup2(&task, sizeof task));
     slurm->changed_us = g_get_monotonic_time();
 }
 
 void slurm_send(Slurm *slurm, const Target *target, const char *node, const json_t *orders,
-                const GPtrArray *errands) {
-    Errand *first = errands->pdata[0];
+                const GPtrArray *remotes) {
+    RemoteTask *first = remotes->pdata[0];
     g_autofree char *spool = spool_of(first->inbox);
     g_autoptr(GError) error = NULL;
     Submission submission = {target, slurm->roster->time_limit, node, NULL, NULL};
-    g_autofree char *id = write_orders(spool, orders, errands, &error)
-                              ? submit(slurm, submission, spool, errands, &error)
+    g_autofree char *id = write_orders(spool, orders, remotes, &error)
+                              ? submit(slurm, submission, spool, remotes, &error)
                               : NULL;
     if (id)
         g_ptr_array_add(first->messages, g_strdup_printf("submitted job %s%s%s", id,
                                                          node ? " for " : "", node ?: ""));
-    for (guint i = 0; i < errands->len; i++) {
-        Errand *errand = errands->pdata[i];
+    for (guint i = 0; i < remotes->len; i++) {
+        RemoteTask *remote = remotes->pdata[i];
         if (!id) {
-            errand_end(errand, error->message);
-            spool_remove(spool, errand->part);
+            remote_task_end(remote, error->message);
+            spool_remove(spool, remote->part);
             continue;
         }
         g_autofree char *job =
-            errands->len > 1 ? g_strdup_printf("%s_%u", id, errand->part) : g_strdup(id);
-        add_task(slurm, errand, spool, job);
+            remotes->len > 1 ? g_strdup_printf("%s_%u", id, remote->part) : g_strdup(id);
+        add_task(slurm, remote, spool, job);
         g_autoptr(GError) unnoted = NULL;
-        errand->broken = !spool_write(spool, errand->part, "job", job, &unnoted);
-        errand->failure = unnoted ? g_strdup(unnoted->message) : NULL;
+        remote->broken = !spool_write(spool, remote->part, "job", job, &unnoted);
+        remote->failure = unnoted ? g_strdup(unnoted->message) : NULL;
     }
 }
 
-void slurm_adopt(Slurm *slurm, Inbox *inbox, GPtrArray *errands) {
+void slurm_adopt(Slurm *slurm, Inbox *inbox, GPtrArray *remotes) {
     g_autofree char *spool = spool_of(inbox);
     for (guint part = 1; part <= inbox_parts(inbox); part++) {
         g_autofree char *path = spool_file(spool, part, "job"), *job = NULL;
         if (!g_file_get_contents(path, &job, NULL, NULL))
             continue;
-        Errand *errand = errand_new(inbox, part);
-        g_ptr_array_add(errand->messages, g_strdup_printf("taking over job %s", job));
-        g_ptr_array_add(errands, errand);
-        add_task(slurm, errand, spool, job);
+        RemoteTask *remote = remote_task_new(inbox, part);
+        g_ptr_array_add(remote->messages, g_strdup_printf("taking over job %s", job));
+        g_ptr_array_add(remotes, remote);
+        add_task(slurm, remote, spool, job);
     }
 }
 
@@ -186,12 +186,12 @@ void slurm_adopt(Slurm *slurm, Inbox *inbox, GPtrArray *errands) {
 static void read_streams(Task *task) {
     for (Stream stream = 0; stream < STREAM_COUNT; stream++) {
         g_autofree char *path =
-            spool_file(task->spool, task->errand->part, STREAM_SUFFIXES[stream]);
+            spool_file(task->spool, task->remote->part, STREAM_SUFFIXES[stream]);
         int file = open(path, O_RDONLY | O_CLOEXEC);
         if (file < 0)
             continue;
         lseek(file, task->offsets[stream], SEEK_SET);
-        while (errand_read(task->errand, stream, file))
+        while (remote_task_read(task->remote, stream, file))
             continue;
         task->offsets[stream] = lseek(file, 0, SEEK_CUR);
         close(file);
@@ -200,14 +200,14 @@ static void read_streams(Task *task) {
 
 static void cancel(Slurm *slurm, bool all) {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
-    Errand *last = NULL;
+    RemoteTask *last = NULL;
     for (guint i = 0; i < slurm->tasks->len; i++) {
         Task *task = slurm->tasks->pdata[i];
-        if (task->cancelled || !(all || task->errand->broken))
+        if (task->cancelled || !(all || task->remote->broken))
             continue;
         task->cancelled = true;
         g_ptr_array_add(jobs, task->job);
-        last = task->errand;
+        last = task->remote;
         slurm->changed_us = g_get_monotonic_time();
     }
     g_autoptr(GError) error = NULL;
@@ -228,41 +228,41 @@ static json_t *ask_queue_if_due(Slurm *slurm) {
     json_t *queue = slurm_queue(&error);
     slurm->asked_us = g_get_monotonic_time();
     if (!queue)
-        g_ptr_array_add(((Task *)slurm->tasks->pdata[0])->errand->messages,
+        g_ptr_array_add(((Task *)slurm->tasks->pdata[0])->remote->messages,
                         g_strconcat(error->message, "; still waiting", NULL));
     return queue;
 }
 
 static void end_task(Task *task, const char *state) {
-    Errand *errand = task->errand;
+    RemoteTask *remote = task->remote;
     bool is_silent = task->offsets[STREAM_EVENTS] == 0 && task->offsets[STREAM_MESSAGES] == 0;
     /* Of a job that was stopped, Slurm knows why, and the node does not. */
-    if (!errand->broken && g_strcmp0(errand->failure, "interrupted") == 0)
-        g_clear_pointer(&errand->failure, g_free);
+    if (!remote->broken && g_strcmp0(remote->failure, "interrupted") == 0)
+        g_clear_pointer(&remote->failure, g_free);
     g_autofree char *cause = g_strdup_printf(
         "job %s ended%s%s%s", task->job, *state ? " as " : "", state,
         is_silent && g_str_equal(state, "FAILED")
             ? " and returned nothing (the result folder must be on a file system that nodes share)"
             : "");
-    errand_end(errand, cause);
-    if (!errand->broken) /* as by a full disk: --resume then reads its trials again */
-        spool_remove(task->spool, errand->part);
+    remote_task_end(remote, cause);
+    if (!remote->broken) /* as by a full disk: --resume then reads its trials again */
+        spool_remove(task->spool, remote->part);
 }
 
 /* `queue` is from before the streams are read, so a job that has ended in it has sent all. */
 static bool follow(Task *task, const json_t *queue) {
-    Errand *errand = task->errand;
+    RemoteTask *remote = task->remote;
     read_streams(task);
     const json_t *entry = json_object_get(queue, task->job);
     const char *state = member_text(entry, "state");
-    if (errand->done || (queue && (!entry || slurm_state_is_final(state)))) {
+    if (remote->done || (queue && (!entry || slurm_state_is_final(state)))) {
         end_task(task, state);
         return false;
     }
-    if (queue || errand->node)
-        g_clear_pointer(&errand->waits_for, g_free);
-    if (!errand->node && g_str_equal(state, "PENDING"))
-        errand->waits_for = g_strdup(member_text(entry, "reason"));
+    if (queue || remote->node)
+        g_clear_pointer(&remote->waits_for, g_free);
+    if (!remote->node && g_str_equal(state, "PENDING"))
+        remote->waits_for = g_strdup(member_text(entry, "reason"));
     return true;
 }
 

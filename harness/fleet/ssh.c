@@ -22,7 +22,7 @@ struct Ssh {
 };
 
 typedef struct {
-    Errand *errand;
+    RemoteTask *remote;
     GPid parallel;
     int pipes[STREAM_COUNT]; /* -1 once closed */
     gint64 deadline_us;
@@ -96,17 +96,17 @@ static bool start(const Ssh *ssh, const char *host, const char *script, Call *ca
     return started;
 }
 
-void ssh_send(Ssh *ssh, const char *host, const json_t *order, double limit_s, Errand *errand) {
+void ssh_send(Ssh *ssh, const char *host, const json_t *order, double limit_s, RemoteTask *remote) {
     g_autofree char *line = json_dumps(order, JSON_COMPACT);
     g_autofree char *input = g_strconcat("<<'ORDER'\n", line, "\nORDER", NULL);
     g_autofree char *script = script_new(ssh->program, ssh->other_program, input);
     gint64 deadline_us = g_get_monotonic_time() + (gint64)(limit_s * G_USEC_PER_SEC);
-    Call call = {.errand = errand, .deadline_us = limit_s > 0 ? deadline_us : G_MAXINT64};
+    Call call = {.remote = remote, .deadline_us = limit_s > 0 ? deadline_us : G_MAXINT64};
     g_autoptr(GError) error = NULL;
     if (start(ssh, host, script, &call, &error))
         g_ptr_array_add(ssh->calls, g_memdup2(&call, sizeof call));
     else
-        errand_end(errand, error->message);
+        remote_task_end(remote, error->message);
 }
 
 /* GNU parallel ignores SIGTERM while it starts, so the new deadline brings another. */
@@ -124,23 +124,23 @@ void ssh_stop(Ssh *ssh) {
 /* Only its events tell how it went: GNU parallel's status does not. Messages are not waited for,
  * since the master of a shared connection may keep that pipe open. */
 static bool follow(Call *call, const struct pollfd pipes[STREAM_COUNT]) {
-    Errand *errand = call->errand;
+    RemoteTask *remote = call->remote;
     bool is_quiet = true;
     for (Stream stream = 0; stream < STREAM_COUNT; stream++) {
         is_quiet &= !pipes[stream].revents;
-        if (pipes[stream].revents && !errand_read(errand, stream, pipes[stream].fd)) {
+        if (pipes[stream].revents && !remote_task_read(remote, stream, pipes[stream].fd)) {
             close(pipes[stream].fd);
             call->pipes[stream] = -1;
         }
     }
-    if ((errand->broken && !call->cause) || g_get_monotonic_time() > call->deadline_us)
+    if ((remote->broken && !call->cause) || g_get_monotonic_time() > call->deadline_us)
         stop(call, "it does not answer");
     bool is_closed = call->pipes[STREAM_EVENTS] < 0;
     if (!is_closed || (call->pipes[STREAM_MESSAGES] >= 0 && !is_quiet))
         return true;
-    errand_end(errand, call->cause
-                           ?: errand->node ? "it died, or the connection was lost"
-                                           : "it returned nothing");
+    remote_task_end(remote, call->cause
+                                ?: remote->node ? "it died, or the connection was lost"
+                                                : "it returned nothing");
     return false;
 }
 

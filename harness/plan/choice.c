@@ -234,24 +234,32 @@ static Choice *resolve(const char *text, const GPtrArray *offers, const char *ke
     return NULL;
 }
 
-static bool is_in_group(const Offer *offer, const char *word) {
-    const json_t *group = json_object_get(offer->description, "group");
-    return g_strcmp0(group ? json_string_value(group) : "all", word) == 0;
+json_t *offers_by_group(const GPtrArray *offers) {
+    json_t *groups = json_object();
+    for (guint i = 0; i < offers->len; i++) {
+        const Offer *offer = offers->pdata[i];
+        const json_t *named = json_object_get(offer->description, "group");
+        const char *group = named ? json_string_value(named) : "all";
+        if (!group || offer_needs_option(offer))
+            continue;
+        json_object_update_missing_new(groups, json_pack("{s:[]}", group));
+        json_array_append_new(json_object_get(groups, group), json_string(offer->name));
+    }
+    return groups;
 }
 
-/* A word that stands for nothing is left to be refused as a name. */
+/* Replaces the name of each group by those of its members. */
 static GPtrArray *spell_out(const Setting *setting, const GPtrArray *offers) {
-    GPtrArray *texts = g_ptr_array_new();
+    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(json_t) groups = offers_by_group(offers);
     for (guint i = 0; i < setting->values->len; i++) {
-        const OptionValue *value = setting_at(setting, i);
-        guint before = texts->len;
-        for (guint j = 0; value->word && j < offers->len; j++) {
-            const Offer *offer = offers->pdata[j];
-            if (is_in_group(offer, value->word) && !offer_needs_option(offer))
-                g_ptr_array_add(texts, (char *)offer->name);
-        }
-        if (texts->len == before)
-            g_ptr_array_add(texts, value->text);
+        const char *text = setting_at(setting, i)->text;
+        g_autofree char *name = value_canonical_name(text);
+        const json_t *members = json_object_get(groups, name);
+        for (size_t j = 0; j < json_array_size(members); j++)
+            g_ptr_array_add(texts, g_strdup(json_string_value(json_array_get(members, j))));
+        if (!members)
+            g_ptr_array_add(texts, g_strdup(text));
     }
     return texts;
 }

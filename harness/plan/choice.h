@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/plan/workers.h"
-#include "harness/request/options.h"
+#include "harness/request/run_options.h"
 
 typedef struct {
     const Offer *offer;
@@ -18,3 +18,5 @@ GPtrArray *choices_resolve(const Setting *setting, const GPtrArray *offers, cons
                            const char *directory, GError **error);
 
 bool offer_needs_option(const Offer *offer);
+/* For each word such as `all`, the array of the names that it stands for. */
+json_t *offers_by_group(const GPtrArray *offers);

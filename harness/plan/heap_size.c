@@ -34,7 +34,7 @@ static GPtrArray *weighing_arguments(const MatrixPoint *point) {
     section.settings[OPTION_WARMUP] = NULL;
     MatrixPoint uncounted = *point;
     uncounted.section = &section;
-    uncounted.count = 0;
+    uncounted.values[AXIS_count] = (AxisValue){0};
     return point_work_arguments(&uncounted);
 }
 
@@ -57,7 +57,7 @@ json_t *heap_measure_live(const Job *job, json_t *known, bool may_run, GError **
         return json_pack("{s:s}", "status", "ok");
 
     if (json_object_size(known) == 0)
-        command_message("measuring the JVM's live sizes, to size its heaps");
+        command_message("measuring live sizes under %s, to size its heaps", gc->offer->name);
     arguments_extend(arguments, gc->arguments);
     g_autoptr(json_t) answer =
         worker_ask(gc->offer->worker, "weigh", arguments, job_default_timeout_s(job), error);

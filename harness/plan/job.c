@@ -5,6 +5,8 @@
 
 #include "results/base/json_text.h"
 #include "results/base/stats.h"
+#include "results/folder/record.h"
+#include "results/folder/title.h"
 
 /* For estimates only. */
 #define LAUNCH_S 0.01
@@ -17,19 +19,38 @@ static uint64_t number(const Job *job, OptionId id) {
     return section_number(job->point.section, id);
 }
 
+/* Whether the point has a value on this axis that goes to the worker and the record as it is. */
+static bool is_plain(const MatrixPoint *point, AxisId axis) {
+    return point->values[axis].from && !run_options[axis_option(axis)].is_planned;
+}
+
+static json_t *plain_value(const MatrixPoint *point, AxisId axis) {
+    AxisValue value = point->values[axis];
+    if (AXES[axis]->unit == UNIT_TEXT)
+        return json_string(value.word ?: value.from->text);
+    return AXES[axis]->unit == UNIT_FLAG ? json_boolean(value.number)
+                                         : json_integer((json_int_t)value.number);
+}
+
+void point_add_arguments(const MatrixPoint *point, Role role, GPtrArray *arguments) {
+    for (AxisId axis = 0; axis < AXIS_TOTAL; axis++) {
+        AxisValue value = point->values[axis];
+        if (!is_plain(point, axis) || AXES[axis]->role != role)
+            continue;
+        if (AXES[axis]->unit == UNIT_TEXT)
+            arguments_add(arguments, "%s=%s", AXES[axis]->option, value.word ?: value.from->text);
+        else
+            arguments_add(arguments, "%s=%" PRIu64, AXES[axis]->option, value.number);
+    }
+}
+
 GPtrArray *point_work_arguments(const MatrixPoint *point) {
     GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
     arguments_extend(arguments, point->workload->arguments);
     arguments_add(arguments, "threads=%u", point->threads);
-    arguments_add(arguments, "scaling=%s", point->scaling);
-    if (point->structure) {
+    if (point->structure)
         arguments_add(arguments, "structure=%s", point->structure);
-        arguments_add(arguments, "items=%" PRIu64, point->items);
-    }
-    if (point->count)
-        arguments_add(arguments, "count=%" PRIu64, point->count);
-    if (point->live)
-        arguments_add(arguments, "live=%" PRIu64, point->live->number);
+    point_add_arguments(point, ROLE_WORK, arguments);
     const OptionValue *warmup = section_value(point->section, OPTION_WARMUP);
     if (warmup)
         arguments_add(arguments, "warmup=%" PRIu64, warmup->number);
@@ -69,160 +90,126 @@ char *job_trial_id(const Job *job, guint rep) {
     return g_strdup_printf("%04u-%u", job->number, rep);
 }
 
-/* The settings that a worker fills in: from its answer, or failing that as they were asked for. */
-
-static json_t *sized(const Job *job, const char *key, bool given, uint64_t asked) {
-    json_t *resolved = json_object_get(job->size, key);
-    if (resolved)
-        return json_incref(resolved);
-    return given ? json_integer((json_int_t)asked) : json_null();
-}
-
-static json_t *count_of(const Job *job) {
-    return sized(job, "count", job->point.count != 0, job->point.count);
-}
-
-static json_t *live_of(const Job *job) {
-    const OptionValue *live = job->point.live;
-    return sized(job, "live_bytes", live != NULL, live ? live->number : 0);
-}
-
-static json_t *warmup_of(const Job *job) {
-    bool given = job->point.section->settings[OPTION_WARMUP] != NULL;
-    return sized(job, "warmup", given, number(job, OPTION_WARMUP));
-}
-
 uint64_t job_deadline_ns(const Job *job) {
     return (uint64_t)MAX(llround(job->point.deadline_s * 1e9), 1);
 }
 
-static double percentile_of(const Job *job) {
-    return section_value(job->point.section, OPTION_PERCENTILE)->percent;
+static void put_count(json_t *record, const Field *field, uint64_t count) {
+    record_put(record, field, json_integer((json_int_t)count));
 }
 
-static void put(json_t *record, const char *key, json_t *value) {
-    json_object_set_new(record, key, value ? value : json_null());
+static void put_unless_zero(json_t *record, const Field *field, uint64_t count) {
+    record_put(record, field, count ? json_integer((json_int_t)count) : NULL);
 }
 
-static void put_count(json_t *record, const char *key, uint64_t count) {
-    put(record, key, json_integer((json_int_t)count));
+static void put_member(json_t *record, const Field *field, const json_t *object, const char *key) {
+    if (json_object_get(object, key))
+        record_put(record, field, json_incref(json_object_get(object, key)));
 }
 
-static void put_member(json_t *record, const char *key, const json_t *object, const char *member) {
-    put(record, key, json_incref(json_object_get(object, member)));
+static void put_cpus(json_t *record, const Field *axis, unsigned count, const MatrixPoint *point) {
+    const char *word = point->values[axis->axis].word;
+    put_count(record, axis, count);
+    record_put(record, axis->request, word ? json_string(word) : json_sprintf("%u", count));
 }
 
 static void put_work(json_t *record, const Job *job) {
     const MatrixPoint *point = &job->point;
-    const json_t *workload =
-        worker_workload(point->gc->offer->worker, point->workload->offer->name);
-    put(record, "workload", json_string(point->workload->text));
-    put_member(record, "workload_version", workload, "version");
-    put_member(record, "workload_options", job->size, "workload_options");
-    put(record, "structure", json_from_text(point->structure));
-    put(record, "items", point->structure ? json_integer((json_int_t)point->items) : NULL);
-    put_count(record, "threads", point->threads);
-    put(record, "threads_spec",
-        point->threads_word ? json_string(point->threads_word)
-                            : json_sprintf("%u", point->threads));
-    put(record, "scaling", json_string(point->scaling));
-    put(record, "count", count_of(job));
-    put(record, "live_bytes", live_of(job));
-    put(record, "warmup", warmup_of(job));
-    put(record, "pin", json_string(job->pin));
-    put_count(record, "gc_cpus", point->gc_cpus);
-    put(record, "gc_cpus_spec",
-        point->all_gc_cpus ? json_string("all") : json_sprintf("%u", point->gc_cpus));
-    put(record, "cpus_available", job->cpus_available ? json_integer(job->cpus_available) : NULL);
-    put(record, "rate",
-        point->rate && !point->searches_rate ? json_integer((json_int_t)point->rate) : NULL);
-    put(record, "deadline_ms",
-        point->deadline_s > 0 ? json_real((double)job_deadline_ns(job) / 1e6) : NULL);
-    put(record, "percentile", point->searches_rate ? json_real(percentile_of(job)) : NULL);
+    record_put(record, FIELD(workload), json_string(point->workload->text));
+    put_member(record, FIELD(workload_version),
+               worker_workload(point->gc->offer->worker, point->workload->offer->name), "version");
+    record_put(record, FIELD(structure), json_from_text(point->structure));
+    put_cpus(record, FIELD(threads), point->threads, point);
+    put_cpus(record, FIELD(gc_cpus), point->gc_cpus, point);
+    record_put(record, FIELD(pin), json_string(job->pin));
+    put_unless_zero(record, FIELD(cpus_available), job->cpus_available);
+    put_unless_zero(record, FIELD(rate), point->searches_rate ? 0 : point->rate);
+    record_put(record, FIELD(deadline_ms),
+               point->deadline_s > 0 ? json_real((double)job_deadline_ns(job) / 1e6) : NULL);
+    record_put(record, FIELD(percentile),
+               point->searches_rate
+                   ? json_real(section_value(point->section, OPTION_PERCENTILE)->percent)
+                   : NULL);
+    if (point->section->settings[OPTION_WARMUP])
+        put_count(record, FIELD(warmup), number(job, OPTION_WARMUP));
+    /* The worker has filled in the defaults of these. */
+    static const Field *const SIZED[] = {FIELD(workload_options), FIELD(count), FIELD(live_bytes),
+                                         FIELD(warmup)};
+    for (size_t i = 0; i < G_N_ELEMENTS(SIZED); i++)
+        put_member(record, SIZED[i], job->size, SIZED[i]->name);
 }
 
 json_t *job_record(const Job *job, guint rep) {
     const Offer *gc = job->point.gc->offer;
     g_autofree char *id = job_trial_id(job, rep);
     json_t *record = json_pack("{s:s}", "id", id);
-    put_count(record, "rep", rep);
-    put_count(record, "seed", number(job, OPTION_SEED));
+    put_count(record, FIELD(rep), rep);
+    put_count(record, FIELD(seed), number(job, OPTION_SEED));
+    for (AxisId axis = 0; axis < AXIS_TOTAL; axis++)
+        record_put(record, AXES[axis],
+                   is_plain(&job->point, axis) ? plain_value(&job->point, axis) : NULL);
     put_work(record, job);
-    put(record, "gc", json_string(job->point.gc->text));
-    put_member(record, "gc_kind", gc->description, "kind");
-    put_member(record, "runtime", gc->worker->description, "runtime");
-    put(record, "heap_spec", json_from_text(job->heap_spec));
-    put(record, "heap_bytes",
-        job->heap_max_bytes ? json_integer((json_int_t)job->heap_max_bytes) : NULL);
-    put(record, "peak_live_bytes",
-        job->peak_live_bytes ? json_integer((json_int_t)job->peak_live_bytes) : NULL);
-    put(record, "pretouch", json_boolean(number(job, OPTION_PRETOUCH)));
-    put(record, "verify", json_boolean(number(job, OPTION_VERIFY)));
-    put_count(record, "stress", number(job, OPTION_STRESS));
+    record_put(record, FIELD(gc), json_string(job->point.gc->text));
+    put_member(record, FIELD(gc_kind), gc->description, "kind");
+    put_member(record, FIELD(runtime), gc->worker->description, "runtime");
+    record_put(record, FIELD(heap_spec), json_from_text(job->heap_spec));
+    put_unless_zero(record, FIELD(heap_bytes), job->heap_max_bytes);
+    put_unless_zero(record, FIELD(peak_live_bytes), job->peak_live_bytes);
+    record_put(record, FIELD(pretouch), json_boolean(number(job, OPTION_PRETOUCH)));
+    record_put(record, FIELD(verify), json_boolean(number(job, OPTION_VERIFY)));
+    put_count(record, FIELD(stress), number(job, OPTION_STRESS));
     return record;
 }
 
-static void append_size(GString *title, const char *prefix, uint64_t bytes) {
-    g_autofree char *size = value_format_size(bytes);
-    g_string_append_printf(title, "%s%s", prefix, size);
+static bool is_usual(json_t *const *values, AxisId axis) {
+    const char *text = json_string_value(values[AXES[axis] - FIELDS]);
+    return title_can_omit(values, AXES[axis]) ||
+           (axis != AXIS_heap_spec && text &&
+            g_strcmp0(text, run_options[axis_option(axis)].fallback) == 0);
 }
 
-static void append_work(GString *title, const Job *job) {
+static char *title_of(const Job *job, const json_t *record) {
+    /* The title's first words name the first four. */
+    static const guint FIRST[] = {AXIS_gc,      AXIS_workload,    AXIS_structure, AXIS_items,
+                                  AXIS_threads, AXIS_scaling,     AXIS_count,     AXIS_live_bytes,
+                                  AXIS_rate,    AXIS_deadline_ms, AXIS_heap_spec};
     const MatrixPoint *point = &job->point;
-    g_string_append(title, point->workload->text);
+    json_t *values[FIELD_COUNT];
+    FOR_EACH_FIELD (field)
+        values[field - FIELDS] = record_get(record, field);
+    GString *title = g_string_new(NULL);
+    g_string_printf(title, "%s on %s", point->gc->text, point->workload->text);
     if (point->structure)
-        g_string_append_printf(title, " %s of %" PRIu64, point->structure, point->items);
-    g_string_append_printf(title, ", %u thread%s", point->threads, point->threads > 1 ? "s" : "");
-    if (point->threads_word)
-        g_string_append_printf(title, " (%s)", point->threads_word);
-    if (g_str_equal(point->scaling, "weak"))
-        g_string_append(title, ", weak");
-    g_autoptr(json_t) count = count_of(job), live = live_of(job);
-    if (json_is_integer(count))
-        g_string_append_printf(title, ", count %lld", json_integer_value(count));
-    if (json_integer_value(live) > 0)
-        append_size(title, ", live ", (uint64_t)json_integer_value(live));
-}
-
-static void append_pace(GString *title, const Job *job) {
-    const MatrixPoint *point = &job->point;
-    if (point->searches_rate)
-        g_string_append_printf(title, ", rate max for p%g", percentile_of(job));
-    else if (point->rate)
-        g_string_append_printf(title, ", rate %" PRIu64, point->rate);
-    g_autofree char *deadline = value_format_time(point->deadline_s);
-    if (point->deadline_s > 0)
-        g_string_append_printf(title, ", deadline %s", deadline);
-}
-
-char *job_title(const Job *job) {
-    const MatrixPoint *point = &job->point;
-    GString *title = g_string_new(point->gc->text);
-    g_string_append(title, " on ");
-    append_work(title, job);
-    append_pace(title, job);
-    if (job->heap_spec)
-        g_string_append_printf(title, ", heap %s", job->heap_spec);
-    if (point->heap && point->heap->multiple > 0 && job->heap_max_bytes)
-        g_string_append_printf(title, " (%.1fM)", (double)job->heap_max_bytes / (1 << 20));
-    if (!g_str_equal(job->pin, run_options[OPTION_PIN].fallback))
-        g_string_append_printf(title, ", pin %s", job->pin);
-    if (point->gc_cpus || point->all_gc_cpus)
-        g_string_append_printf(title, ", gc-cpus %u%s", point->gc_cpus,
-                               point->all_gc_cpus ? " (all)" : "");
+        g_string_append_printf(title, " %s of %" PRIu64, point->structure,
+                               point->values[AXIS_items].number);
+    guint order[AXIS_TOTAL];
+    title_order(FIRST, G_N_ELEMENTS(FIRST), order, AXIS_TOTAL);
+    for (guint i = 4; i < AXIS_TOTAL; i++) {
+        if (!is_usual(values, order[i]))
+            title_append(title, values, AXES[order[i]], WORDING_FLAGS);
+        if (order[i] == AXIS_heap_spec && point->heap && point->heap->multiple > 0 &&
+            job->heap_max_bytes)
+            g_string_append_printf(title, " (%.1fM)", (double)job->heap_max_bytes / (1 << 20));
+    }
     if (!number(job, OPTION_PRETOUCH))
-        g_string_append(title, ", pretouch off");
+        title_append(title, values, FIELD(pretouch), WORDING_FLAGS);
     if (number(job, OPTION_VERIFY))
-        g_string_append(title, ", verify");
+        title_append(title, values, FIELD(verify), WORDING_FLAGS);
     if (number(job, OPTION_STRESS))
-        append_size(title, ", stress ", number(job, OPTION_STRESS));
+        title_append(title, values, FIELD(stress), WORDING_FLAGS);
     return g_string_free(title, FALSE);
 }
 
+char *job_title(const Job *job) {
+    g_autoptr(json_t) record = job_record(job, 1);
+    return title_of(job, record);
+}
+
 char *job_identity(const Job *job) {
-    g_autofree char *title = job_title(job);
-    g_autoptr(json_t) warmup = warmup_of(job);
-    return g_strdup_printf("%s, warmup %lld, seed %" PRIu64, title, json_integer_value(warmup),
+    g_autoptr(json_t) record = job_record(job, 1);
+    g_autofree char *title = title_of(job, record);
+    return g_strdup_printf("%s, warmup %lld, seed %" PRIu64, title,
+                           json_integer_value(record_get(record, FIELD(warmup))),
                            number(job, OPTION_SEED));
 }
 

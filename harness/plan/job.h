@@ -21,6 +21,8 @@ typedef struct {
     const char *skip_reason;  /* NULL unless it is known in advance that it can't run */
 } Job;
 
+/* Adds NAME=VALUE for each axis of that role whose values go to the worker as they are. */
+void point_add_arguments(const MatrixPoint *point, Role role, GPtrArray *arguments);
 /* The arguments of `size`, which name the work. */
 GPtrArray *point_work_arguments(const MatrixPoint *point);
 /* Adds the arguments of `run` that say where its threads go. */

@@ -103,6 +103,7 @@ json_t *manifest_new(char **argv, const Request *request, const Plan *plan, cons
     json_object_set_new(manifest, "environment", environment_describe());
     json_object_set(manifest, "request", request->saved);
     json_object_set_new(manifest, "plan", describe_plan(argv[0], request));
+    json_object_set_new(manifest, "groups", offers_by_group(workers->collectors));
     json_object_set_new(manifest, "configurations", describe_jobs(plan));
     json_t *least_trials = json_array();
     for (guint i = 0; i < plan->jobs->len; i++)

@@ -1,6 +1,7 @@
 #include "harness/plan/matrix.h"
 
 #include "platforms/placement.h"
+#include "results/folder/title.h"
 
 struct Matrix {
     const Section *section;
@@ -12,10 +13,13 @@ struct Matrix {
 };
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
 
-typedef struct {
-    uint64_t number;
-    const char *word;
-} Step;
+OptionId axis_option(AxisId axis) {
+    OptionId id = 0;
+    while (id < OPTION_TOTAL && !g_str_equal(run_options[id].name, AXES[axis]->option))
+        id++;
+    g_assert(id < OPTION_TOTAL);
+    return id;
+}
 
 static bool is_bounded(const Choice *gc) {
     return json_is_true(json_object_get(gc->offer->description, "bounded"));
@@ -68,70 +72,67 @@ static GPtrArray *structures_of(const Matrix *matrix, const Choice *workload) {
     return structures;
 }
 
-/* What a word of --threads stands for: "all", or for "1..all" the powers of two below it too. */
-static void add_thread_steps(GArray *steps, const char *word, const topology *machine) {
-    bool doubles = g_ascii_isdigit(*word), cores = g_str_has_suffix(word, "cores");
-    Step last = {cores ? topology_core_count(machine) : topology_cpu_count(machine),
-                 cores ? "cores" : "all"};
-    for (Step step = {1, NULL}; doubles && step.number < last.number; step.number *= 2)
-        g_array_append_val(steps, step);
-    g_array_append_val(steps, last);
+/* Adds what an item stands for that is no range of numbers. For --threads, "1..all" is "all" and
+ * the powers of two below it. */
+static void add_value(GArray *values, const Matrix *matrix, AxisId axis, const OptionValue *item) {
+    AxisValue last = {item, item->number, item->word};
+    if (axis == AXIS_threads) {
+        bool cores = g_str_has_suffix(item->word, "cores");
+        last.number =
+            cores ? topology_core_count(matrix->machine) : topology_cpu_count(matrix->machine);
+        last.word = cores ? "cores" : "all";
+        for (AxisValue value = {item, 1, NULL};
+             g_ascii_isdigit(*item->word) && value.number < last.number; value.number *= 2)
+            g_array_append_val(values, value);
+    } else if (item->word && run_options[axis_option(axis)].kind != KIND_WORD) {
+        last.number = 0;
+    }
+    g_array_append_val(values, last);
 }
 
-static void add_named_steps(GArray *steps, const Matrix *matrix, OptionId id, const char *word) {
-    if (id == OPTION_THREADS)
-        add_thread_steps(steps, word, matrix->machine);
-    else
-        g_array_append_val(steps, ((Step){0, word}));
-}
-
-/* The numbers of an option of KIND_RANGE, or a single 0 where it is unset or does not apply. */
-static GArray *expand(const Matrix *matrix, OptionId id, bool applies) {
-    const Setting *setting = applies ? matrix->section->settings[id] : NULL;
-    GArray *steps = g_array_new(FALSE, TRUE, sizeof(Step));
-    if (!setting)
-        return g_array_set_size(steps, 1);
-    for (guint i = 0; i < setting->values->len; i++) {
-        const OptionValue *value = setting_at(setting, i);
-        if (value->word)
-            add_named_steps(steps, matrix, id, value->word);
-        for (uint64_t j = 0; j < value->range.length; j++) {
-            Step step = {value->range.first + j * value->range.step, NULL};
-            g_array_append_val(steps, step);
+/* The values of an axis, or a single unset one. A range is only counted unless `expands`, since it
+ * may be far too long. */
+static GArray *axis_values(const Matrix *matrix, AxisId axis, bool expands, double *count) {
+    const Setting *setting = matrix->section->settings[axis_option(axis)];
+    GArray *values = g_array_new(FALSE, TRUE, sizeof(AxisValue));
+    double unexpanded = 0;
+    for (guint i = 0; setting && i < setting->values->len; i++) {
+        const OptionValue *item = setting_at(setting, i);
+        if (item->range.length == 0)
+            add_value(values, matrix, axis, item);
+        unexpanded += expands ? 0 : (double)item->range.length;
+        for (uint64_t j = 0; expands && j < item->range.length; j++) {
+            AxisValue value = {item, item->range.first + j * item->range.step, NULL};
+            g_array_append_val(values, value);
         }
     }
-    return steps;
+    if (!setting)
+        g_array_set_size(values, 1);
+    *count = unexpanded + values->len;
+    return values;
 }
 
-static double axis_size(const Matrix *matrix, OptionId id) {
-    const Setting *setting = matrix->section->settings[id];
-    if (!setting || run_options[id].kind != KIND_RANGE)
-        return setting ? setting->values->len : 1;
-    g_autoptr(GArray) named = g_array_new(FALSE, FALSE, sizeof(Step));
-    double numbers = 0;
-    for (guint i = 0; i < setting->values->len; i++) {
-        const OptionValue *value = setting_at(setting, i);
-        if (value->word)
-            add_named_steps(named, matrix, id, value->word);
-        numbers += (double)value->range.length;
-    }
-    return numbers + named->len;
+static double axis_size(const Matrix *matrix, AxisId axis) {
+    double count = 0;
+    g_array_unref(axis_values(matrix, axis, false, &count));
+    return count;
 }
 
-/* The axes that apply to every collector and workload. */
-static const OptionId shared_axes[] = {OPTION_SCALING, OPTION_THREADS, OPTION_COUNT,
-                                       OPTION_LIVE,    OPTION_PIN,     OPTION_GC_CPUS,
-                                       OPTION_RATE,    OPTION_DEADLINE};
+/* The other axes depend on what each collector and workload offers. */
+static bool is_shared(AxisId axis) {
+    return axis != AXIS_gc && axis != AXIS_heap_spec && axis != AXIS_workload &&
+           axis != AXIS_structure && axis != AXIS_items;
+}
 
 static double shared_size(const Matrix *matrix) {
     double size = 1;
-    for (size_t i = 0; i < G_N_ELEMENTS(shared_axes); i++)
-        size *= axis_size(matrix, shared_axes[i]);
+    for (AxisId axis = 0; axis < AXIS_TOTAL; axis++)
+        size *= is_shared(axis) ? axis_size(matrix, axis) : 1;
     return size;
 }
 
 double matrix_size(const Matrix *matrix) {
-    double contenders = 0, works = 0, items = axis_size(matrix, OPTION_ITEMS);
+    double contenders = 0, works = 0, items = axis_size(matrix, AXIS_items);
     for (guint i = 0; i < matrix->collectors->len; i++)
         contenders += is_bounded(matrix->collectors->pdata[i]) ? matrix->heaps : 1;
     for (guint i = 0; i < matrix->workloads->len; i++) {
@@ -182,25 +183,10 @@ void matrix_free(Matrix *matrix) {
 
 typedef struct {
     const Matrix *matrix;
-    const GArray *threads, *counts, *gc_cpus, *rates;
+    GArray *values[AXIS_TOTAL]; /* of AxisValue, for the shared axes and the items */
     MatrixVisitor *visit;
     void *data;
 } Walk;
-
-/* Takes the lowest digit, in base `length`, off a point's number. */
-static guint next_digit(guint *number, guint length) {
-    guint digit = *number % length;
-    *number /= length;
-    return digit;
-}
-
-static Step next_step(guint *number, const GArray *steps) {
-    return g_array_index(steps, Step, next_digit(number, steps->len));
-}
-
-static const OptionValue *next_value(guint *number, const Setting *setting) {
-    return setting ? setting_at(setting, next_digit(number, setting->values->len)) : NULL;
-}
 
 static bool walk_contenders(const Walk *walk, MatrixPoint *point, GError **error) {
     const Matrix *matrix = walk->matrix;
@@ -218,7 +204,9 @@ static bool walk_contenders(const Walk *walk, MatrixPoint *point, GError **error
 }
 
 /* A deadline says nothing of work at full speed, which has no intended start. */
-static bool set_pace(MatrixPoint *point, Step rate, const OptionValue *deadline, GError **error) {
+static bool set_pace(MatrixPoint *point, GError **error) {
+    AxisValue rate = point->values[AXIS_rate];
+    const OptionValue *deadline = point->values[AXIS_deadline_ms].from;
     const Setting *given = point->section->settings[OPTION_RATE];
     point->rate = rate.number;
     point->searches_rate = given ? g_strcmp0(rate.word, "max") == 0 : deadline != NULL;
@@ -228,50 +216,61 @@ static bool set_pace(MatrixPoint *point, Step rate, const OptionValue *deadline,
                        given->origin);
 }
 
+/* A point's number has a digit for each axis, so the first axis here changes fastest. */
+static void choose_values(const Walk *walk, MatrixPoint *point, guint number) {
+    static const guint FASTEST[] = {AXIS_rate,       AXIS_deadline_ms, AXIS_gc_cpus, AXIS_pin,
+                                    AXIS_live_bytes, AXIS_count,       AXIS_threads, AXIS_scaling};
+    guint order[AXIS_TOTAL];
+    title_order(FASTEST, G_N_ELEMENTS(FASTEST), order, AXIS_TOTAL);
+    for (guint i = 0; i < AXIS_TOTAL; i++) {
+        const GArray *values =
+            order[i] != AXIS_items || point->structure ? walk->values[order[i]] : NULL;
+        point->values[order[i]] =
+            values ? g_array_index(values, AxisValue, number % values->len) : (AxisValue){0};
+        number /= values ? values->len : 1;
+    }
+    point->threads = (unsigned)point->values[AXIS_threads].number;
+    point->gc_cpus = (unsigned)point->values[AXIS_gc_cpus].number;
+}
+
 static bool walk_structure(const Walk *walk, MatrixPoint *point, GError **error) {
-    const Setting *const *settings = point->section->settings;
-    g_autoptr(GArray) items = expand(walk->matrix, OPTION_ITEMS, point->structure != NULL);
-    guint total = items->len * (guint)shared_size(walk->matrix);
+    guint total =
+        (point->structure ? walk->values[AXIS_items]->len : 1) * (guint)shared_size(walk->matrix);
     for (guint i = 0; i < total; i++) {
-        guint number = i;
-        Step rate = next_step(&number, walk->rates);
-        if (!set_pace(point, rate, next_value(&number, settings[OPTION_DEADLINE]), error))
-            return false;
-        Step gc_cpus = next_step(&number, walk->gc_cpus);
-        point->gc_cpus = (unsigned)gc_cpus.number;
-        point->all_gc_cpus = gc_cpus.word != NULL;
-        point->pin = next_value(&number, settings[OPTION_PIN]);
-        point->live = next_value(&number, settings[OPTION_LIVE]);
-        point->count = next_step(&number, walk->counts).number;
-        Step threads = next_step(&number, walk->threads);
-        point->threads = (unsigned)threads.number;
-        point->threads_word = threads.word;
-        point->scaling = next_value(&number, settings[OPTION_SCALING])->word;
-        point->items = next_step(&number, items).number;
+        choose_values(walk, point, i);
         if (point->threads > VALUE_MAX_THREADS)
             return value_error(error, "%s: %s is %u here, and the limit is %d threads",
-                               settings[OPTION_THREADS]->origin, threads.word, point->threads,
-                               VALUE_MAX_THREADS);
-        if (!walk_contenders(walk, point, error))
+                               point->section->settings[OPTION_THREADS]->origin,
+                               point->values[AXIS_threads].word, point->threads, VALUE_MAX_THREADS);
+        if (!set_pace(point, error) || !walk_contenders(walk, point, error))
             return false;
     }
     return true;
 }
 
+static void walk_clear(Walk *walk) {
+    for (AxisId axis = 0; axis < AXIS_TOTAL; axis++)
+        g_clear_pointer(&walk->values[axis], g_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Walk, walk_clear)
+
 bool matrix_walk(const Matrix *matrix, MatrixVisitor *visit, void *data, GError **error) {
     if (matrix_size(matrix) == 0)
         return true;
-    g_autoptr(GArray) threads = expand(matrix, OPTION_THREADS, true);
-    g_autoptr(GArray) counts = expand(matrix, OPTION_COUNT, true);
-    g_autoptr(GArray) gc_cpus = expand(matrix, OPTION_GC_CPUS, true);
-    g_autoptr(GArray) rates = expand(matrix, OPTION_RATE, true);
-    Walk walk = {matrix, threads, counts, gc_cpus, rates, visit, data};
+    g_auto(Walk) walk = {.matrix = matrix, .visit = visit, .data = data};
+    double count = 0;
+    for (AxisId axis = 0; axis < AXIS_TOTAL; axis++)
+        if (is_shared(axis))
+            walk.values[axis] = axis_values(matrix, axis, true, &count);
     MatrixPoint point = {.section = matrix->section, .cpus = matrix->cpus};
     for (guint i = 0; i < matrix->workloads->len; i++) {
         point.workload = matrix->workloads->pdata[i];
         g_autoptr(GPtrArray) structures = structures_of(matrix, point.workload);
         for (guint j = 0; j < structures->len; j++) {
             point.structure = structures->pdata[j];
+            /* Only the items of a plan that has structures are known to be few enough to expand. */
+            if (point.structure && !walk.values[AXIS_items])
+                walk.values[AXIS_items] = axis_values(matrix, AXIS_items, true, &count);
             if (!walk_structure(&walk, &point, error))
                 return false;
         }

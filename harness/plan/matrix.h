@@ -2,27 +2,35 @@
 #pragma once
 
 #include "harness/plan/choice.h"
-#include "harness/request/request.h"
+#include "harness/request/run_options.h"
 #include "platforms/topology.h"
+#include "results/folder/fields.h"
+
+/* One value of an axis. All is zero where the axis is not set. */
+typedef struct {
+    const OptionValue *from; /* the item of the option's list that it comes from */
+    uint64_t number;
+    const char *word; /* one of the option's words, such as "all", or NULL */
+} AxisValue;
 
 /* One combination. An axis that does not apply to it, or is left to the worker, is unset. */
 typedef struct {
     const Section *section;
     const Choice *gc, *workload;
-    const char *structure;    /* NULL: unset, and items too */
-    uint64_t items, count;    /* 0: unset */
-    const OptionValue *live;  /* NULL: unset */
-    const HeapSpec *heap;     /* NULL for an unbounded collector */
-    const char *threads_word; /* "cores" or "all" where threads came from one, or NULL */
-    unsigned threads, gc_cpus;
-    bool all_gc_cpus;   /* the planner then fills in gc_cpus */
-    uint64_t rate;      /* 0: full speed */
+    const char *structure; /* NULL where the workload has none, and then items is unset too */
+    const HeapSpec *heap;  /* NULL for an unbounded collector */
+    AxisValue values[AXIS_TOTAL]; /* of the other axes, as they were asked for */
+
+    unsigned threads;
+    unsigned gc_cpus;   /* for "all", the planner fills this in */
+    uint64_t rate;      /* 0 for full speed */
     bool searches_rate; /* the search then fills in `rate`, for each of its trials */
-    double deadline_s;  /* 0: unset */
-    const char *scaling;
-    const OptionValue *pin; /* NULL under --cpus */
+    double deadline_s;  /* 0 where there is none */
     const GArray *cpus;
 } MatrixPoint;
+
+/* The option of `run` that sets an axis. */
+OptionId axis_option(AxisId axis);
 
 typedef struct Matrix Matrix;
 

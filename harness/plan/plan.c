@@ -90,8 +90,8 @@ static bool size_work(Planner *planner, Job *job, GError **error) {
 }
 
 static char *pin_name(const MatrixPoint *point) {
-    if (point->pin)
-        return g_strdup(point->pin->word);
+    if (!point->cpus)
+        return g_strdup(point->values[AXIS_pin].word);
     GString *name = g_string_new("cpus");
     for (guint i = 0; i < point->cpus->len; i++)
         g_string_append_printf(name, "%c%u", i ? ',' : ':',
@@ -115,9 +115,10 @@ static const placement *find_placement(Planner *planner, const Job *job, unsigne
     const char *key = keep(plan, g_strdup_printf("%s %u %u", job->pin, threads, spares));
     placement *placed = g_hash_table_lookup(plan->placements, key);
     if (!placed) {
-        placed = point->pin ? placement_by_policy(planner->machine, (pin_policy)point->pin->number,
-                                                  threads, spares)
-                            : placement_by_list(planner->machine, point->cpus, threads, spares);
+        placed = !point->cpus ? placement_by_policy(planner->machine,
+                                                    (pin_policy)point->values[AXIS_pin].number,
+                                                    threads, spares)
+                              : placement_by_list(planner->machine, point->cpus, threads, spares);
         g_hash_table_insert(plan->placements, (gpointer)key, placed);
     }
     return placed;
@@ -139,7 +140,7 @@ static unsigned count_free_cpus(Planner *planner, const Job *job) {
 static void place(Planner *planner, Job *job) {
     const MatrixPoint *point = &job->point;
     job->pin = keep(planner->plan, pin_name(point));
-    if (point->all_gc_cpus)
+    if (point->values[AXIS_gc_cpus].word)
         job->point.gc_cpus = count_free_cpus(planner, job);
     const placement *placed = job->placed =
         find_placement(planner, job, point->threads, point->gc_cpus);

@@ -11,7 +11,7 @@
 /* A stretch that ends inside a collection waits for the rest, unless it has grown this long. */
 enum { LONGEST_WAITING_BYTES = 1 << 20, READ_BYTES = 65536 };
 
-struct Lookout {
+struct LiveForecast {
     int log;
     FILE *out;
     guint window;
@@ -23,29 +23,29 @@ struct Lookout {
     Forecaster *forecaster;
 };
 
-Lookout *lookout_new(int log, FILE *out, guint window) {
-    Lookout *self = g_new(Lookout, 1);
-    *self = (Lookout){log,
-                      out,
-                      window,
-                      0,
-                      g_string_new(NULL),
-                      -1,
-                      NO_TIME,
-                      g_array_new(FALSE, FALSE, sizeof(TracePoint)),
-                      forecaster_new()};
+LiveForecast *live_forecast_new(int log, FILE *out, guint window) {
+    LiveForecast *self = g_new(LiveForecast, 1);
+    *self = (LiveForecast){log,
+                           out,
+                           window,
+                           0,
+                           g_string_new(NULL),
+                           -1,
+                           NO_TIME,
+                           g_array_new(FALSE, FALSE, sizeof(TracePoint)),
+                           forecaster_new()};
     fputs("made_s,forecast_s\n", out);
     return self;
 }
 
-void lookout_free(Lookout *self) {
+void live_forecast_free(LiveForecast *self) {
     g_string_free(self->text, TRUE);
     g_array_unref(self->waiting);
     forecaster_free(self->forecaster);
     g_free(self);
 }
 
-static void read_more(Lookout *self) {
+static void read_more(LiveForecast *self) {
     for (ssize_t got = READ_BYTES; got == READ_BYTES; self->offset += got) {
         gsize length = self->text->len;
         g_string_set_size(self->text, length + READ_BYTES);
@@ -59,7 +59,7 @@ static void read_more(Lookout *self) {
         self->header_bytes = end + 1 - self->text->str;
 }
 
-static void announce(const Lookout *self) {
+static void announce(const LiveForecast *self) {
     guint major = forecaster_majors(self->forecaster) - 1;
     double made_s = forecaster_major_s(self->forecaster, major);
     double next_s = forecaster_next_s(self->forecaster, major, self->window);
@@ -75,7 +75,7 @@ static void announce(const Lookout *self) {
 }
 
 /* Returns whether there may be new ones. */
-static bool take_collections(Lookout *self, bool is_last) {
+static bool take_collections(LiveForecast *self, bool is_last) {
     if (self->header_bytes < 0 || !g_str_has_suffix(self->text->str, "\n"))
         return false;
     if (self->text->len == (gsize)self->header_bytes)
@@ -97,7 +97,7 @@ static bool take_collections(Lookout *self, bool is_last) {
     return true;
 }
 
-void lookout_update(Lookout *self, const TracePoint *sample) {
+void live_forecast_update(LiveForecast *self, const TracePoint *sample) {
     if (sample)
         g_array_append_vals(self->waiting, sample, 1);
     read_more(self);

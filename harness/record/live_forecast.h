@@ -5,12 +5,12 @@
 
 #include <stdio.h>
 
-typedef struct Lookout Lookout;
+typedef struct LiveForecast LiveForecast;
 
 /* It reads `log` without moving its offset, and writes forecast.csv to `out`. */
-Lookout *lookout_new(int log, FILE *out, guint window);
-void lookout_free(Lookout *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lookout, lookout_free)
+LiveForecast *live_forecast_new(int log, FILE *out, guint window);
+void live_forecast_free(LiveForecast *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveForecast, live_forecast_free)
 
 /* Takes a sample, or NULL at the end, and prints a forecast for each new major collection. */
-void lookout_update(Lookout *self, const TracePoint *sample);
+void live_forecast_update(LiveForecast *self, const TracePoint *sample);

@@ -1,11 +1,8 @@
 #include "harness/record/record_options.h"
 
-#include "harness/base/ini.h"
-#include "harness/request/options.h"
 #include "harness/request/suite.h"
 
 #include <gio/gio.h>
-#include <string.h>
 
 static const char SUMMARY[] =
     "Runs real Java programs, and keeps their traces in a result folder. Each LIST takes commas,\n"
@@ -15,39 +12,47 @@ static const char SUMMARY[] =
     "  gcstress record -o runs/real --program javac,h2 --gc serial,g1 --heap 200M,800M\n"
     "  gcstress record " RECORD_SUITE " -o runs/hermes";
 
-static const struct {
-    const char *name, *argument, *help, *preset;
-} options[GIVEN_KEYS] = {
-    [GIVEN_PROGRAM] = {"program", "LIST",
-                       "Programs from `gcstress list`, each NAME or NAME:key=value", NULL},
-    [GIVEN_JVM] = {"jvm", "LIST",
-                   "JVMs: entries of the knowledge base, or paths (default: the usual one)", NULL},
-    [GIVEN_GC] = {"gc", "LIST",
-                  "Collectors, such as g1 or jvm-g1; or jvm (default: the JVM's choice)", NULL},
-    [GIVEN_HEAP] = {"heap", "LIST",
-                    "Fixed sizes, or ranges such as 8M..1G (default: the JVM's choice)", NULL},
-    [GIVEN_DURATION] = {"duration", "TIME",
-                        "When to stop the program (default: 30s; after --, never)", NULL},
-    [GIVEN_INTERVAL] = {"interval", "TIME", "Between samples (default: 100ms)", "100ms"},
-    [GIVEN_EXPLICIT_GC] = {"explicit-gc", "on|off", "Whether System.gc() collects (default: on)",
-                           "on"},
-    [GIVEN_FLAGS] = {"flags", "TEXT", "Further JVM flags, separated by spaces", NULL},
-    [GIVEN_REPS] = {"reps", "N", "Recordings of each combination (default: 1)", "1"},
-    [GIVEN_FORECAST] = {"forecast", NULL, "After each major collection, print when the next is due",
-                        "off"},
-    [GIVEN_WINDOW] = {"window", "N", "Rows of the trace that a forecast rests on (default: 100)",
-                      "100"},
-    [GIVEN_KNOWLEDGE] = {"knowledge", "LIST", "Further INI files of programs and JVMs", NULL},
-    [GIVEN_LABEL] = {"label", "TEXT", "The machine's name in reports (default: its host name)",
-                     NULL},
-    [GIVEN_OUTPUT] = {"output", "DIR", "The result folder to make", NULL},
-    [GIVEN_DRY_RUN] = {"dry-run", NULL, "Print the recordings and their time; run nothing", "off"},
-};
+/* A suite of recordings is one matrix, so every option holds for the whole run. */
+#define ONE(kind_) .kind = KIND_##kind_, .scope = SCOPE_RUN
+#define LIST(kind_) ONE(kind_), .is_list = true
 
-void given_clear(Given *given) {
-    for (int i = 0; i < GIVEN_KEYS; i++)
-        g_free(given->text[i]);
-}
+static const Option OPTIONS[RECORD_OPTIONS] = {
+    [RECORD_PROGRAM] = {"program", "LIST",
+                        "Programs from `gcstress list`, each NAME or NAME:key=value", NULL,
+                        LIST(CHOICE)},
+    [RECORD_JVM] = {"jvm", "LIST",
+                    "JVMs: entries of a programs file, or paths (default: the usual one)", NULL,
+                    LIST(PATH)},
+    [RECORD_GC] = {"gc", "LIST",
+                   "Collectors, such as g1 or jvm-g1; or jvm (default: the JVM's choice)", NULL,
+                   LIST(TEXT)},
+    [RECORD_HEAP] = {"heap", "LIST",
+                     "Fixed sizes, or ranges such as 8M..1G (default: the JVM's choice)", NULL,
+                     LIST(HEAP)},
+    [RECORD_DURATION] = {"duration", "TIME",
+                         "When to stop the program (default: 30s; after --, never)", NULL,
+                         ONE(DURATION)},
+    [RECORD_INTERVAL] = {"interval", "TIME", "Between samples", "100ms", ONE(DURATION)},
+    [RECORD_EXPLICIT_GC] = {"explicit-gc", "on|off", "Whether System.gc() collects", "on",
+                            ONE(SWITCH)},
+    [RECORD_FLAGS] = {"flags", "TEXT", "Further JVM flags, separated by spaces", NULL, ONE(PATH)},
+    [RECORD_REPS] = {"reps", "N", "Recordings of each combination", "1", ONE(COUNT), .min = 1,
+                     .max = MAX_TRIALS},
+    [RECORD_FORECAST] = {"forecast", NULL,
+                         "After each major collection, print when the next is due", NULL,
+                         ONE(SWITCH)},
+    [RECORD_WINDOW] = {"window", "N", "Rows of the trace that a forecast rests on", "100",
+                       ONE(COUNT), .min = 2, .max = G_MAXINT32},
+    [RECORD_KNOWLEDGE] = {"knowledge", "LIST", "Further INI files of programs and JVMs", NULL,
+                          LIST(PATH)},
+    [RECORD_LABEL] = {"label", "TEXT", "The machine's name in reports (default: its host name)",
+                      NULL, ONE(TEXT)},
+    [RECORD_OUTPUT] = {"output", "DIR", "The result folder to make", NULL, ONE(PATH),
+                       .short_name = 'o'},
+    [RECORD_DRY_RUN] = {"dry-run", NULL, "Print the recordings and their time; run nothing", NULL,
+                        ONE(SWITCH)},
+};
+static const OptionTable TABLE = {OPTIONS, RECORD_OPTIONS};
 
 static char *own_suite(void) {
     g_autoptr(GBytes) bytes =
@@ -55,63 +60,31 @@ static char *own_suite(void) {
     return g_strdup(g_bytes_get_data(bytes, NULL));
 }
 
-json_t *given_describe_suite(void) {
+json_t *record_suite_describe(void) {
     g_autofree char *text = own_suite();
-    g_autoptr(GPtrArray) lines = ini_parse(RECORD_SUITE, text, NULL);
-    return json_pack("{s:s, s:s, s:s}", "name", RECORD_SUITE, "help",
-                     ((IniEntry *)lines->pdata[0])->value, "text", text);
+    g_autoptr(Request) request = request_merge(&TABLE, &(Flags){0}, RECORD_SUITE, text, NULL);
+    return json_pack("{s:s, s:s, s:s}", "name", RECORD_SUITE, "help", request->description, "text",
+                     text);
 }
 
-/* Flags stand. */
-static bool read_suite(Given *given, const char *name, GError **error) {
-    g_autofree char *text =
-        g_ascii_strcasecmp(name, RECORD_SUITE) ? suite_read_file(name, error) : own_suite();
-    g_autoptr(GPtrArray) lines = text ? ini_parse(name, text, error) : NULL;
-    const char *keys[GIVEN_KEYS + 2] = {[GIVEN_KEYS] = "description"};
-    bool seen[GIVEN_KEYS + 1] = {false};
-    for (int i = 0; i < GIVEN_KEYS; i++)
-        keys[i] = options[i].name;
-    for (guint i = 0, key = 0; lines && i < lines->len; i++) {
-        const IniEntry *line = lines->pdata[i];
-        if (!line->key)
-            continue;
-        if (!value_parse_choice(line->key + strspn(line->key, "-"), "key", keys, &key, error) ||
-            (seen[key] &&
-             !value_error(error, "%s is set twice (a suite of recordings is one matrix)",
-                          keys[key]))) {
-            g_prefix_error(error, "%s: line %u: ", name, line->line);
-            return false;
-        }
-        seen[key] = true;
-        if (key < GIVEN_KEYS && !given->text[key])
-            given->text[key] = g_strdup(line->value ?: (options[key].argument ? "" : "on"));
-    }
-    return lines != NULL;
-}
-
-bool given_read(Given *given, int argc, char **argv, GError **error) {
+Request *record_request_parse(int argc, char **argv, GStrv *command, GError **error) {
     int own = 0;
     while (own < argc && !g_str_equal(argv[own], "--"))
         own++;
-    given->command = own < argc ? argv + own + 1 : NULL;
-    GOptionEntry entries[GIVEN_KEYS + 1] = {0};
-    for (int i = 0; i < GIVEN_KEYS; i++)
-        entries[i] = (GOptionEntry){.long_name = options[i].name,
-                                    .short_name = i == GIVEN_OUTPUT ? 'o' : 0,
-                                    .description = options[i].help,
-                                    .arg_description = options[i].argument};
+    *command = own < argc ? argv + own + 1 : NULL;
+    g_auto(Flags) flags = {0};
     g_auto(GStrv) operands =
-        flags_collect(own, argv, "[SUITE] [-- java ...]", SUMMARY, entries, given->text, error);
-    if (operands && *operands && (operands[1] || g_str_equal(*operands, "java")))
-        return value_error(error, "name one suite at most, and put -- before a command");
-    if (!operands || (*operands && !read_suite(given, *operands, error)))
-        return false;
-    for (int i = 0; i < GIVEN_KEYS; i++)
-        given->text[i] = given->text[i] ?: g_strdup(options[i].preset);
-    return true;
-}
-
-bool given_blame(int key, GError **error) {
-    g_prefix_error(error, "--%s: ", options[key].name);
-    return false;
+        flags_collect(&flags, &TABLE, own, argv, "[SUITE] [-- java ...]", SUMMARY, error);
+    if (!operands)
+        return NULL;
+    const char *suite = operands[0];
+    if (suite && (operands[1] || g_str_equal(suite, "java"))) {
+        value_error(error, "name one suite at most, and put -- before a command");
+        return NULL;
+    }
+    g_autofree char *text = !suite ? NULL
+                            : g_ascii_strcasecmp(suite, RECORD_SUITE)
+                                ? suite_read_file(suite, error)
+                                : own_suite();
+    return suite && !text ? NULL : request_merge(&TABLE, &flags, suite, text, error);
 }

@@ -1,43 +1,31 @@
-/* The options of `record`, as text: from flags, else from a suite, else their defaults. */
+/* The options of `record`. */
 #pragma once
 
-#include <glib.h>
-#include <jansson.h>
-#include <stdbool.h>
+#include "harness/request/request.h"
 
 /* The one built-in suite of recordings. */
 #define RECORD_SUITE "hermes"
 
-enum {
-    GIVEN_PROGRAM,
-    GIVEN_JVM,
-    GIVEN_GC,
-    GIVEN_HEAP,
-    GIVEN_DURATION,
-    GIVEN_INTERVAL,
-    GIVEN_EXPLICIT_GC,
-    GIVEN_FLAGS,
-    GIVEN_REPS,
-    GIVEN_FORECAST,
-    GIVEN_WINDOW,
-    GIVEN_KNOWLEDGE,
-    GIVEN_LABEL,
-    GIVEN_OUTPUT,
-    GIVEN_DRY_RUN,
-    GIVEN_KEYS
-};
+typedef enum {
+    RECORD_PROGRAM,
+    RECORD_JVM,
+    RECORD_GC,
+    RECORD_HEAP,
+    RECORD_DURATION,
+    RECORD_INTERVAL,
+    RECORD_EXPLICIT_GC,
+    RECORD_FLAGS,
+    RECORD_REPS,
+    RECORD_FORECAST,
+    RECORD_WINDOW,
+    RECORD_KNOWLEDGE,
+    RECORD_LABEL,
+    RECORD_OUTPUT,
+    RECORD_DRY_RUN,
+    RECORD_OPTIONS
+} RecordOption;
 
-typedef struct {
-    char *text[GIVEN_KEYS];
-    GStrv command; /* what follows --, or NULL; borrowed */
-} Given;
-
-bool given_read(Given *given, int argc, char **argv, GError **error);
-void given_clear(Given *given);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Given, given_clear)
-
-/* Puts an option's name before the error, and returns false. */
-bool given_blame(int key, GError **error);
-
+/* Reads the flags and the suite. `command` is set to what follows --, or to NULL. */
+Request *record_request_parse(int argc, char **argv, GStrv *command, GError **error);
 /* The built-in suite, for `list`. */
-json_t *given_describe_suite(void);
+json_t *record_suite_describe(void);

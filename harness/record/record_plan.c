@@ -1,24 +1,19 @@
 #include "harness/record/record_plan.h"
 
-#include "harness/request/options.h"
-
 #include <string.h>
 
 #define USUAL_DURATION_S 30.0
 #define LEAST_INTERVAL_S 0.001
 
-typedef bool ItemReader(Wishes *self, const char *text, GPtrArray *into, GError **error);
+typedef bool ItemReader(RecordPlan *self, const char *text, GPtrArray *into, GError **error);
 
-static bool read_list(Wishes *self, const Given *given, int key, ItemReader *read, GPtrArray *into,
-                      GError **error) {
-    if (!given->text[key])
-        return true;
-    g_auto(GStrv) items = value_split_list(given->text[key], error);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (char **item = items; items && *item; item++)
-        if (g_hash_table_add(seen, *item) && !read(self, *item, into, error))
-            return given_blame(key, error);
-    return items || given_blame(key, error);
+static bool read_list(RecordPlan *self, const Section *options, RecordOption id, ItemReader *read,
+                      GPtrArray *into, GError **error) {
+    const Setting *setting = options->settings[id];
+    for (guint i = 0; setting && i < setting->values->len; i++)
+        if (!read(self, setting_at(setting, i)->text, into, error))
+            return setting_blame(setting, error);
+    return true;
 }
 
 static void program_free(Program *program) {
@@ -28,9 +23,9 @@ static void program_free(Program *program) {
     g_free(program);
 }
 
-static bool read_program(Wishes *self, const char *text, GPtrArray *into, GError **error) {
+static bool read_program(RecordPlan *self, const char *text, GPtrArray *into, GError **error) {
     g_autoptr(ValueSpec) spec = value_parse_spec(text, error);
-    const Entry *entry = spec ? knowledge_find(self->knowledge, spec->name, false, error) : NULL;
+    const Entry *entry = spec ? registry_find(self->registry, spec->name, false, error) : NULL;
     GHashTable *parameters = entry ? entry_parameters(entry, spec, error) : NULL;
     if (!parameters)
         return false;
@@ -51,12 +46,12 @@ static void add_jvm(GPtrArray *jvms, const char *name, const char *java, const c
     g_ptr_array_add(jvms, g_memdup2(&jvm, sizeof jvm));
 }
 
-static bool read_jvm(Wishes *self, const char *text, GPtrArray *into, GError **error) {
+static bool read_jvm(RecordPlan *self, const char *text, GPtrArray *into, GError **error) {
     if (strchr(text, '/')) {
         add_jvm(into, text, text, NULL);
         return true;
     }
-    const Entry *entry = knowledge_find(self->knowledge, text, true, error);
+    const Entry *entry = registry_find(self->registry, text, true, error);
     if (!entry)
         return false;
     const char *java = entry_text(entry, "java");
@@ -67,7 +62,7 @@ static bool read_jvm(Wishes *self, const char *text, GPtrArray *into, GError **e
     return true;
 }
 
-static bool read_collector(Wishes *self, const char *text, GPtrArray *into, GError **error) {
+static bool read_collector(RecordPlan *self, const char *text, GPtrArray *into, GError **error) {
     g_autofree char *name = value_canonical_name(text);
     const char *bare = name + (g_str_has_prefix(name, "jvm-") ? strlen("jvm-") : 0);
     const char *java = ((const Jvm *)self->jvms->pdata[0])->java;
@@ -87,65 +82,65 @@ static bool read_collector(Wishes *self, const char *text, GPtrArray *into, GErr
     return found || value_unknown(error, "collector", text, (const char *const *)names->pdata);
 }
 
-static bool read_heap(Wishes *self, const char *text, GPtrArray *into G_GNUC_UNUSED,
-                      GError **error) {
-    HeapSpec heap;
-    if (!value_parse_heap(text, &heap, error))
-        return false;
-    g_array_append_val(self->heaps, heap);
-    return heap.multiple == 0 ||
-           value_error(
-               error,
-               "a program's live size is not known in advance, so \"%s\" is no size (try 400M)",
-               text);
+static bool read_heaps(RecordPlan *self, const Setting *setting, GError **error) {
+    for (guint i = 0; setting && i < setting->values->len; i++) {
+        const OptionValue *value = setting_at(setting, i);
+        if (value->heap.multiple > 0)
+            return value_error(error,
+                               "%s: a program's live size is not known in advance, so \"%s\" is no "
+                               "size (try 400M)",
+                               setting->origin, value->text);
+        g_array_append_vals(self->heaps, &value->heap, 1);
+    }
+    return true;
 }
 
 /* A later flag would win over ours, and the trial would not be what its record says. */
-static bool check_flag(const Given *given, const char *flag, GError **error) {
-    if (given->text[GIVEN_GC] && g_regex_match_simple(COLLECTOR_FLAG, flag, G_REGEX_RAW, 0))
+static bool check_flag(const Section *options, const char *flag, GError **error) {
+    if (section_text(options, RECORD_GC) &&
+        g_regex_match_simple(COLLECTOR_FLAG, flag, G_REGEX_RAW, 0))
         return value_error(error, "%s and --gc both choose the collector; leave one out", flag);
-    if (given->text[GIVEN_HEAP] && g_regex_match_simple(HEAP_FLAG, flag, G_REGEX_RAW, 0))
+    if (section_text(options, RECORD_HEAP) && g_regex_match_simple(HEAP_FLAG, flag, G_REGEX_RAW, 0))
         return value_error(error, "%s and --heap both size the heap; leave one out", flag);
     if (g_regex_match_simple("^-Xlog:disable|^-Xverbosegclog", flag, G_REGEX_RAW, 0))
         return value_error(error, "%s would take away the log that the trace is read from", flag);
     return true;
 }
 
-static bool check_flags(const Given *given, const char *text, GError **error) {
+static bool check_flags(const Section *options, const char *text, GError **error) {
     g_auto(GStrv) flags = NULL;
     if (text)
         g_shell_parse_argv(text, NULL, &flags, NULL);
     for (char **flag = flags; flags && *flag; flag++)
-        if (!check_flag(given, *flag, error))
+        if (!check_flag(options, *flag, error))
             return false;
     return true;
 }
 
-static bool check_entries(const Wishes *self, const Given *given, GError **error) {
-    bool ok = check_flags(given, given->text[GIVEN_FLAGS], error);
+static bool check_entries(const RecordPlan *self, const Section *options, GError **error) {
+    bool ok = check_flags(options, section_text(options, RECORD_FLAGS), error);
     for (guint i = 0; ok && i < self->jvms->len; i++)
-        ok = check_flags(given, ((const Jvm *)self->jvms->pdata[i])->flags, error);
+        ok = check_flags(options, ((const Jvm *)self->jvms->pdata[i])->flags, error);
     for (guint i = 0; ok && i < self->programs->len; i++) {
         const Entry *entry = ((const Program *)self->programs->pdata[i])->entry;
-        ok = !entry || (check_flags(given, entry_text(entry, "flags"), error) &&
-                        check_flags(given, entry_text(entry, "command"), error));
+        ok = !entry || (check_flags(options, entry_text(entry, "flags"), error) &&
+                        check_flags(options, entry_text(entry, "command"), error));
     }
     return ok;
 }
 
 /* The class or the jar names the program. Flags for the JVM come before it. */
-static bool read_command(Wishes *self, const Given *given, GError **error) {
+static bool read_command(RecordPlan *self, const Section *options, GStrv words, GError **error) {
     static const char TAKES_A_WORD[] =
         "^(-cp|-classpath|-p|--(class-path|module-path|upgrade-module-path|"
         "add-[a-z]+|limit-modules|patch-module|source|enable-native-access))$";
-    GStrv words = given->command;
     g_autofree char *first = g_path_get_basename(*words ?: "");
     if (!g_str_has_prefix(first, "java") || g_str_has_prefix(first, "javac") || !words[1])
-        return value_error(error, "after -- comes java and its arguments (a [jvm] entry of the "
-                                  "knowledge base can name a wrapper)");
+        return value_error(error, "after -- comes java and its arguments (a [jvm] entry of a "
+                                  "programs file can name a wrapper)");
     char **word = words + 1;
     for (; word[1] && (**word == '-' || **word == '@'); word++) {
-        if (!check_flag(given, *word, error))
+        if (!check_flag(options, *word, error))
             return false;
         word += word[2] && g_regex_match_simple(TAKES_A_WORD, *word, G_REGEX_RAW, 0);
     }
@@ -154,37 +149,28 @@ static bool read_command(Wishes *self, const Given *given, GError **error) {
     return true;
 }
 
-static bool read_scalars(Wishes *self, const Given *given, uint64_t *reps, GError **error) {
-    char *const *text = given->text;
-    bool forecasts = false;
-    uint64_t window = 0;
-    g_autoptr(GError) cause = NULL;
-    if (text[GIVEN_DURATION] &&
-        !value_parse_duration(text[GIVEN_DURATION], &self->duration_s, error))
-        return given_blame(GIVEN_DURATION, error);
-    if (!value_parse_duration(text[GIVEN_INTERVAL], &self->interval_s, error))
-        return given_blame(GIVEN_INTERVAL, error);
-    if (self->interval_s < LEAST_INTERVAL_S || !strpbrk(text[GIVEN_INTERVAL], "smhSMH"))
+static bool read_scalars(RecordPlan *self, const Section *options, GError **error) {
+    const OptionValue *duration = section_value(options, RECORD_DURATION),
+                      *interval = section_value(options, RECORD_INTERVAL);
+    if (interval->seconds < LEAST_INTERVAL_S || !strpbrk(interval->text, "smhSMH"))
         return value_error(error, "--interval: give 1ms or more, with its unit");
-    if (!value_parse_switch(text[GIVEN_EXPLICIT_GC], &self->explicit_gc, error))
-        return given_blame(GIVEN_EXPLICIT_GC, error);
-    if (!value_parse_switch(text[GIVEN_FORECAST], &forecasts, error))
-        return given_blame(GIVEN_FORECAST, error);
-    if (!value_parse_switch(text[GIVEN_DRY_RUN], &self->dry_run, error))
-        return given_blame(GIVEN_DRY_RUN, error);
-    if (!value_parse_count(text[GIVEN_WINDOW], 2, G_MAXINT32, &window, error))
-        return given_blame(GIVEN_WINDOW, error);
-    if (!value_parse_count(text[GIVEN_REPS], 1, MAX_TRIALS, reps, error))
-        return given_blame(GIVEN_REPS, error);
-    if (text[GIVEN_FLAGS] && !g_shell_parse_argv(text[GIVEN_FLAGS], NULL, &self->flags, &cause))
+    const char *flags = section_text(options, RECORD_FLAGS);
+    g_autoptr(GError) cause = NULL;
+    if (flags && !g_shell_parse_argv(flags, NULL, &self->flags, &cause))
         return value_error(error, "--flags: %s", cause->message);
-    self->window = forecasts ? (guint)window : 0;
-    self->label = g_strdup(text[GIVEN_LABEL]);
-    self->output = g_strdup(text[GIVEN_OUTPUT]);
+    self->duration_s = duration ? duration->seconds : 0;
+    self->interval_s = interval->seconds;
+    self->explicit_gc = section_number(options, RECORD_EXPLICIT_GC);
+    self->dry_run = section_number(options, RECORD_DRY_RUN);
+    self->window = section_number(options, RECORD_FORECAST)
+                       ? (guint)section_number(options, RECORD_WINDOW)
+                       : 0;
+    self->label = g_strdup(section_text(options, RECORD_LABEL));
+    self->output = g_strdup(section_text(options, RECORD_OUTPUT));
     return true;
 }
 
-static bool expand(Wishes *self, const GPtrArray *collectors, uint64_t reps, GError **error) {
+static bool expand(RecordPlan *self, const GPtrArray *collectors, uint64_t reps, GError **error) {
     guint gcs = MAX(collectors->len, 1), heaps = MAX(self->heaps->len, 1);
     double size = (double)self->programs->len * self->jvms->len * gcs * heaps;
     if (size * (double)reps > MAX_TRIALS)
@@ -194,75 +180,76 @@ static bool expand(Wishes *self, const GPtrArray *collectors, uint64_t reps, GEr
         guint n = i % (guint)size;
         const HeapSpec *heap =
             self->heaps->len ? &g_array_index(self->heaps, HeapSpec, n % heaps) : NULL;
-        Take take = {self->programs->pdata[n / heaps / gcs / self->jvms->len],
-                     self->jvms->pdata[n / heaps / gcs % self->jvms->len],
-                     collectors->len ? collectors->pdata[n / heaps % gcs] : NULL,
-                     heap,
-                     n + 1,
-                     i / (guint)size + 1};
-        g_array_append_val(self->takes, take);
+        RecordJob job = {self->programs->pdata[n / heaps / gcs / self->jvms->len],
+                         self->jvms->pdata[n / heaps / gcs % self->jvms->len],
+                         collectors->len ? collectors->pdata[n / heaps % gcs] : NULL,
+                         heap,
+                         n + 1,
+                         i / (guint)size + 1};
+        g_array_append_val(self->jobs, job);
     }
     return true;
 }
 
-static bool read_wishes(Wishes *self, const Given *given, GError **error) {
-    uint64_t reps = 0;
-    g_auto(GStrv) files =
-        given->text[GIVEN_KNOWLEDGE] ? value_split_list(given->text[GIVEN_KNOWLEDGE], error) : NULL;
-    if ((given->text[GIVEN_KNOWLEDGE] && !files) || !read_scalars(self, given, &reps, error) ||
-        !(self->knowledge = knowledge_load((const char *const *)files, error)) ||
-        (given->command
-             ? !read_command(self, given, error)
-             : !read_list(self, given, GIVEN_PROGRAM, read_program, self->programs, error)) ||
-        !read_list(self, given, GIVEN_JVM, read_jvm, self->jvms, error))
+static bool read_plan(RecordPlan *self, const Section *options, GStrv command, GError **error) {
+    g_auto(GStrv) files = section_text(options, RECORD_KNOWLEDGE)
+                              ? value_split_list(section_text(options, RECORD_KNOWLEDGE), error)
+                              : NULL;
+    if ((section_text(options, RECORD_KNOWLEDGE) && !files) ||
+        !read_scalars(self, options, error) ||
+        !(self->registry = registry_load((const char *const *)files, error)) ||
+        (command
+             ? !read_command(self, options, command, error)
+             : !read_list(self, options, RECORD_PROGRAM, read_program, self->programs, error)) ||
+        !read_list(self, options, RECORD_JVM, read_jvm, self->jvms, error))
         return false;
     if (self->programs->len == 0)
         return value_error(error, "say what to record: --program NAME, the suite " RECORD_SUITE
                                   ", or -- java ...");
     if (self->jvms->len == 0)
-        add_jvm(self->jvms, NULL, given->command ? *given->command : NULL, NULL);
+        add_jvm(self->jvms, NULL, command ? *command : NULL, NULL);
     g_autoptr(GPtrArray) collectors = g_ptr_array_new();
-    return check_entries(self, given, error) &&
-           read_list(self, given, GIVEN_GC, read_collector, collectors, error) &&
-           read_list(self, given, GIVEN_HEAP, read_heap, NULL, error) &&
-           expand(self, collectors, reps, error);
+    return check_entries(self, options, error) &&
+           read_list(self, options, RECORD_GC, read_collector, collectors, error) &&
+           read_heaps(self, options->settings[RECORD_HEAP], error) &&
+           expand(self, collectors, section_number(options, RECORD_REPS), error);
 }
 
-Wishes *wishes_parse(int argc, char **argv, GError **error) {
-    g_autoptr(Wishes) self = g_new0(Wishes, 1);
+RecordPlan *record_plan_parse(int argc, char **argv, GError **error) {
+    g_autoptr(RecordPlan) self = g_new0(RecordPlan, 1);
     self->programs = g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
     self->jvms = g_ptr_array_new_with_free_func((GDestroyNotify)jvm_free);
     self->heaps = g_array_new(FALSE, FALSE, sizeof(HeapSpec));
-    self->takes = g_array_new(FALSE, FALSE, sizeof(Take));
-    g_auto(Given) given = {0};
-    return given_read(&given, argc, argv, error) && read_wishes(self, &given, error)
-               ? g_steal_pointer(&self)
-               : NULL;
+    self->jobs = g_array_new(FALSE, FALSE, sizeof(RecordJob));
+    GStrv command = NULL;
+    g_autoptr(Request) request = record_request_parse(argc, argv, &command, error);
+    return request && read_plan(self, request_run(request), command, error) ? g_steal_pointer(&self)
+                                                                            : NULL;
 }
 
-void wishes_free(Wishes *self) {
+void record_plan_free(RecordPlan *self) {
     g_ptr_array_unref(self->programs);
     g_ptr_array_unref(self->jvms);
     g_array_unref(self->heaps);
-    g_array_unref(self->takes);
-    g_clear_pointer(&self->knowledge, knowledge_free);
+    g_array_unref(self->jobs);
+    g_clear_pointer(&self->registry, registry_free);
     g_strfreev(self->flags);
     g_free(self->label);
     g_free(self->output);
     g_free(self);
 }
 
-double wishes_duration_s(const Wishes *self, const Take *take) {
-    return self->duration_s == 0 && take->program->entry ? USUAL_DURATION_S : self->duration_s;
+double record_plan_duration_s(const RecordPlan *self, const RecordJob *job) {
+    return self->duration_s == 0 && job->program->entry ? USUAL_DURATION_S : self->duration_s;
 }
 
-char *take_title(const Take *take) {
-    GString *title = g_string_new(take->program->text);
-    g_autofree char *heap = take->heap ? value_format_heap(take->heap) : NULL;
-    if (take->collector)
-        g_string_append_printf(title, " on %s", take->collector->name);
-    if (take->jvm->name)
-        g_string_append_printf(title, " of %s", take->jvm->name);
+char *record_job_title(const RecordJob *job) {
+    GString *title = g_string_new(job->program->text);
+    g_autofree char *heap = job->heap ? value_format_heap(job->heap) : NULL;
+    if (job->collector)
+        g_string_append_printf(title, " on %s", job->collector->name);
+    if (job->jvm->name)
+        g_string_append_printf(title, " of %s", job->jvm->name);
     if (heap)
         g_string_append_printf(title, " at %s", heap);
     return g_string_free(title, FALSE);

@@ -25,25 +25,25 @@ typedef struct {
     const Collector *collector; /* NULL: left to the JVM, as is the heap */
     const HeapSpec *heap;
     guint number, rep;
-} Take;
+} RecordJob;
 
 typedef struct {
-    Knowledge *knowledge;
+    Registry *registry;
     GPtrArray *programs, *jvms;
     GArray *heaps;
-    GArray *takes; /* one round of the matrix after another */
+    GArray *jobs; /* one round of the matrix after another */
     GStrv flags;
     double duration_s; /* 0: until the program ends, or for an entry the usual time */
     double interval_s;
     bool explicit_gc, dry_run;
     guint window; /* of live forecasts; 0 for none */
     char *label, *output;
-} Wishes;
+} RecordPlan;
 
-Wishes *wishes_parse(int argc, char **argv, GError **error);
-void wishes_free(Wishes *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Wishes, wishes_free)
+RecordPlan *record_plan_parse(int argc, char **argv, GError **error);
+void record_plan_free(RecordPlan *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RecordPlan, record_plan_free)
 
 /* 0 where there is no limit. */
-double wishes_duration_s(const Wishes *self, const Take *take);
-char *take_title(const Take *take);
+double record_plan_duration_s(const RecordPlan *self, const RecordJob *job);
+char *record_job_title(const RecordJob *job);

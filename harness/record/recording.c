@@ -11,7 +11,7 @@
 #include "platforms/probes/readings.h"
 #include "results/base/error.h"
 #include "results/base/json_text.h"
-#include "results/folder/record.h"
+#include "results/folder/measures.h"
 #include "results/import/gc_log.h"
 #include "results/import/log_trial.h"
 
@@ -26,7 +26,7 @@ typedef struct {
     char *dir;
     FILE *log, *output, *samples, *forecasts;
     Sampler sampler;
-    Lookout *lookout;
+    LiveForecast *live_forecast;
     TracePoint last_sample;
     guint sample_count;
     bool started;
@@ -38,7 +38,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 static void recording_clear(Recording *self) {
     staging_close(&self->staging);
-    g_clear_pointer(&self->lookout, lookout_free);
+    g_clear_pointer(&self->live_forecast, live_forecast_free);
     FILE **files[] = {&self->log, &self->output, &self->samples, &self->forecasts};
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         g_clear_pointer(files[i], fclose);
@@ -54,29 +54,30 @@ static bool open_file(FILE **file, const char *dir, const char *name, GError **e
 }
 
 static bool open_files(Recording *self, GError **error) {
-    guint window = self->staging.wishes->window;
+    guint window = self->staging.plan->window;
     if (!open_file(&self->log, self->dir, "gc.log", error) ||
         !open_file(&self->output, self->dir, "output.log", error) ||
         !open_file(&self->samples, self->staging.scratch.path, ".samples", error) ||
         (window && !open_file(&self->forecasts, self->dir, "forecast.csv", error)))
         return false;
     self->staging.output = fileno(self->output);
-    self->lookout = window ? lookout_new(fileno(self->log), self->forecasts, window) : NULL;
+    self->live_forecast =
+        window ? live_forecast_new(fileno(self->log), self->forecasts, window) : NULL;
     return true;
 }
 
-static json_t *settings_of(const Take *take, const char *id) {
-    g_autofree char *heap = take->heap ? value_format_heap(take->heap) : NULL;
-    return json_pack("{s:s, s:i, s:o, s:s?, s:s, s:s}", "id", id, "rep", (int)take->rep, "source",
-                     json_from_text(take->program->text), "heap_spec", heap, "runtime", "jvm",
+static json_t *settings_of(const RecordJob *job, const char *id) {
+    g_autofree char *heap = job->heap ? value_format_heap(job->heap) : NULL;
+    return json_pack("{s:s, s:i, s:o, s:s?, s:s, s:s}", "id", id, "rep", (int)job->rep, "source",
+                     json_from_text(job->program->text), "heap_spec", heap, "runtime", "jvm",
                      "gc_kind", "tracing");
 }
 
 static void name_collector(Recording *self, const char *logged) {
-    const Take *take = self->staging.take;
+    const RecordJob *job = self->staging.job;
     g_autofree char *found = g_strconcat("jvm-", logged ?: "default", NULL);
     g_autofree char *name =
-        g_strjoin(":jvm=", take->collector ? take->collector->name : found, take->jvm->name, NULL);
+        g_strjoin(":jvm=", job->collector ? job->collector->name : found, job->jvm->name, NULL);
     json_object_set_new(self->fields, "gc", json_from_text(name));
 }
 
@@ -116,8 +117,8 @@ static void watch(GPid group, void *data) {
         fwrite(&sample, sizeof sample, 1, self->samples);
         self->sample_count++;
         self->last_sample = sample;
-        if (self->lookout)
-            lookout_update(self->lookout, &sample);
+        if (self->live_forecast)
+            live_forecast_update(self->live_forecast, &sample);
     }
     self->started = true;
 }
@@ -130,20 +131,20 @@ static double cpu_s(int whose) {
 }
 
 static bool run_program(Recording *self, GError **error) {
-    const Wishes *wishes = self->staging.wishes;
+    const RecordPlan *plan = self->staging.plan;
     g_auto(GStrv) command = staging_command(&self->staging);
     json_t *words = json_array();
     for (char **word = command; *word; word++)
         json_array_append_new(words, json_from_text(*word));
-    ProcessOptions options = {.dir = self->staging.take->program->entry ? self->staging.scratch.path
-                                                                        : NULL,
+    ProcessOptions options = {.dir = self->staging.job->program->entry ? self->staging.scratch.path
+                                                                       : NULL,
                               .output_fd = fileno(self->output),
                               .extra_fd = fileno(self->log),
                               .extra_fd_as = LOG_FD,
                               .grace_s = GRACE_S,
                               .watch = watch,
                               .data = self,
-                              .period_s = wishes->interval_s};
+                              .period_s = plan->interval_s};
     g_auto(Process) jvm = {0};
     double before_s = cpu_s(RUSAGE_CHILDREN);
     self->start_ns = (gint64)clock_now_ns();
@@ -152,13 +153,13 @@ static bool run_program(Recording *self, GError **error) {
     self->end_ns = (gint64)clock_now_ns();
     scratch_note_group(&self->staging.scratch, 0);
     sampler_finish(&self->sampler);
-    if (self->lookout)
-        lookout_update(self->lookout, NULL);
+    if (self->live_forecast)
+        live_forecast_update(self->live_forecast, NULL);
     json_object_update_new(self->fields,
                            json_pack("{s:f, s:{s:o, s:f, s:i, s:b, s:b}}", "cpu_s",
                                      cpu_s(RUSAGE_CHILDREN) - before_s, "recording", "command",
-                                     words, "interval_ms", wishes->interval_s * 1e3, "samples",
-                                     (int)self->sample_count, "explicit_gc", wishes->explicit_gc,
+                                     words, "interval_ms", plan->interval_s * 1e3, "samples",
+                                     (int)self->sample_count, "explicit_gc", plan->explicit_gc,
                                      "stopped", jvm.end == PROCESS_TIMED_OUT));
     if (ran && jvm.end != PROCESS_TIMED_OUT && (jvm.end == PROCESS_SIGNALLED || jvm.code != 0)) {
         g_autofree char *what = g_strdup_printf(
@@ -201,7 +202,7 @@ static json_t *write_trial(Recording *self, GError **error) {
     JvmRun *run = runs->len > 0 ? runs->pdata[runs->len - 1] : NULL;
     name_collector(self, run ? run->collector : NULL);
     g_autofree char *too_old =
-        !run && self->started ? jvm_why_too_old(self->staging.take->jvm->java) : NULL;
+        !run && self->started ? jvm_why_too_old(self->staging.job->jvm->java) : NULL;
     if (too_old)
         set_status(self, "skipped", too_old);
     if (!run && !json_object_get(self->fields, "status"))
@@ -228,7 +229,7 @@ static bool stage_and_run(Recording *self, GError **error) {
     g_autoptr(GError) cause = NULL, late = NULL;
     bool ran = staging_set_up(&self->staging, &cause) && run_program(self, &cause);
     if (!staging_clean_up(&self->staging, &late))
-        command_message("%s: %s; see %s/output.log", self->staging.take->program->text,
+        command_message("%s: %s; see %s/output.log", self->staging.job->program->text,
                         late->message, self->dir);
     if (g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
         g_propagate_error(error, g_steal_pointer(&cause));
@@ -248,15 +249,15 @@ static void put_own_cost(json_t *record, double before_s) {
                                                             : json_null());
 }
 
-bool recording_make(const Wishes *wishes, const Take *take, Store *store, json_t **record,
+bool recording_make(const RecordPlan *plan, const RecordJob *job, Store *store, json_t **record,
                     GError **error) {
     double before_s = cpu_s(RUSAGE_SELF);
-    g_autofree char *id = g_strdup_printf("%04u-%u", take->number, take->rep);
+    g_autofree char *id = g_strdup_printf("%04u-%u", job->number, job->rep);
     g_auto(Recording) self = {.dir = store_trial_dir(store, id, error),
                               .sampler = SAMPLER_START,
                               .last_sample = {.young.max_bytes = NAN, .old.max_bytes = NAN},
-                              .fields = settings_of(take, id)};
-    self.staging = (Staging){.wishes = wishes, .take = take, .trial_dir = self.dir};
+                              .fields = settings_of(job, id)};
+    self.staging = (Staging){.plan = plan, .job = job, .trial_dir = self.dir};
     if (!self.dir || !staging_open(&self.staging, error))
         return false;
     g_autofree char *lack = staging_lack(&self.staging);

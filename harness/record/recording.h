@@ -6,5 +6,5 @@
 
 /* Adds a trial to the store, whatever becomes of the program, and gives its record. Fails where the
  * run can't go on. After an interruption it fails too, with what was recorded until then stored. */
-bool recording_make(const Wishes *wishes, const Take *take, Store *store, json_t **record,
+bool recording_make(const RecordPlan *plan, const RecordJob *job, Store *store, json_t **record,
                     GError **error);

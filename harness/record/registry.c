@@ -2,13 +2,13 @@
 
 #include "harness/base/ini.h"
 #include "harness/plan/workers.h"
+#include "harness/request/option.h"
 #include "harness/request/suite.h"
 
 #include <string.h>
 
 #define OWN_FOLDER "resource:///gcstress/harness/record/programs"
 #define FILE_NAME "programs.ini"
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static const char *const PROGRAM_KEYS[] = {"description", "command", "flags", "needs",      "files",
                                            "setup",       "cleanup", "bound", "iterations", NULL};
@@ -31,7 +31,7 @@ static const char *parameter_name(const char *key) {
                                                                            : NULL;
 }
 
-static Entry *add_entry(Knowledge *self, const char *header, GFile *folder) {
+static Entry *add_entry(Registry *self, const char *header, GFile *folder) {
     g_autofree char *text = value_canonical_name(header);
     size_t length = strcspn(text, " \t:");
     g_autofree char *kind = g_strndup(text, length);
@@ -92,7 +92,7 @@ static bool check_entry(const Entry *entry, const char *file, GError **error) {
            value_error(error, "%s: [%s] has no %s", file, entry->name, needed);
 }
 
-static bool read_text(Knowledge *self, const char *file, const char *text, GFile *folder,
+static bool read_text(Registry *self, const char *file, const char *text, GFile *folder,
                       GError **error) {
     g_autoptr(GPtrArray) lines = ini_parse(file, text, error);
     Entry *entry = NULL;
@@ -110,14 +110,14 @@ static bool read_text(Knowledge *self, const char *file, const char *text, GFile
     return lines && check_entry(entry, file, error);
 }
 
-static bool read_file(Knowledge *self, const char *path, GError **error) {
+static bool read_file(Registry *self, const char *path, GError **error) {
     g_autofree char *text = suite_read_file(path, error);
     g_autoptr(GFile) file = g_file_new_for_path(path), folder = g_file_get_parent(file);
     return text && read_text(self, path, text, folder, error);
 }
 
-Knowledge *knowledge_load(const char *const *files, GError **error) {
-    g_autoptr(Knowledge) self = g_new(Knowledge, 1);
+Registry *registry_load(const char *const *files, GError **error) {
+    g_autoptr(Registry) self = g_new(Registry, 1);
     self->entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
     g_autoptr(GFile) folder = g_vfs_get_file_for_uri(g_vfs_get_local(), OWN_FOLDER);
     g_autoptr(GBytes) own =
@@ -130,12 +130,12 @@ Knowledge *knowledge_load(const char *const *files, GError **error) {
     return ok ? g_steal_pointer(&self) : NULL;
 }
 
-void knowledge_free(Knowledge *self) {
+void registry_free(Registry *self) {
     g_ptr_array_unref(self->entries);
     g_free(self);
 }
 
-const Entry *knowledge_find(const Knowledge *self, const char *name, bool is_jvm, GError **error) {
+const Entry *registry_find(const Registry *self, const char *name, bool is_jvm, GError **error) {
     g_autofree char *wanted = value_canonical_name(name);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < self->entries->len; i++) {
@@ -160,7 +160,7 @@ static GList *parameter_keys(const Entry *entry) {
     return keys;
 }
 
-json_t *knowledge_describe(const Knowledge *self) {
+json_t *registry_describe(const Registry *self) {
     json_t *programs = json_array();
     for (guint i = 0; i < self->entries->len; i++) {
         const Entry *entry = self->entries->pdata[i];

@@ -15,17 +15,17 @@ typedef struct {
 
 typedef struct {
     GPtrArray *entries; /* a later one replaces an earlier of its name */
-} Knowledge;
+} Registry;
 
 /* `files` are further INI files, or NULL. */
-Knowledge *knowledge_load(const char *const *files, GError **error);
-void knowledge_free(Knowledge *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Knowledge, knowledge_free)
+Registry *registry_load(const char *const *files, GError **error);
+void registry_free(Registry *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Registry, registry_free)
 
 /* A name that it lacks is a usage error, with the nearest. */
-const Entry *knowledge_find(const Knowledge *self, const char *name, bool is_jvm, GError **error);
+const Entry *registry_find(const Registry *self, const char *name, bool is_jvm, GError **error);
 /* The programs, as `list` shows them. */
-json_t *knowledge_describe(const Knowledge *self);
+json_t *registry_describe(const Registry *self);
 
 /* NULL where the key is not set. */
 const char *entry_text(const Entry *entry, const char *key);

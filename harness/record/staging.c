@@ -12,7 +12,7 @@
 #define OVERTIME_S 30.0
 
 static const char *key_of(const Staging *self, const char *key) {
-    const Entry *entry = self->take->program->entry;
+    const Entry *entry = self->job->program->entry;
     return entry ? entry_text(entry, key) : NULL;
 }
 
@@ -31,13 +31,13 @@ bool staging_open(Staging *self, GError **error) {
     g_autofree char *jar = g_canonicalize_filename("../workers/" TWIN_JAR, driver);
     g_autofree char *count = g_strdup_printf("%" PRIu64, iterations);
     g_autofree char *seconds =
-        g_strdup_printf("%.0f", ceil(wishes_duration_s(self->wishes, self->take)));
+        g_strdup_printf("%.0f", ceil(record_plan_duration_s(self->plan, self->job)));
     define("repeat", jar, self->parameters);
     define("iterations", count, self->parameters);
     define("duration", seconds, self->parameters);
     define("scratch", self->scratch.path, self->parameters);
-    if (self->take->program->parameters)
-        g_hash_table_foreach(self->take->program->parameters, define, self->parameters);
+    if (self->job->program->parameters)
+        g_hash_table_foreach(self->job->program->parameters, define, self->parameters);
     return true;
 }
 
@@ -48,13 +48,13 @@ void staging_close(Staging *self) {
 
 /* Each of `needs` is a path, and may end in a hint in brackets. */
 char *staging_lack(const Staging *self) {
-    const Take *take = self->take;
-    if (!take->jvm->java)
+    const RecordJob *job = self->job;
+    if (!job->jvm->java)
         return g_strdup_printf("%s was not found (package default-jdk-headless has a JVM)",
-                               take->jvm->name ?: "java");
-    const Flavour *flavour = jvm_flavour(take->jvm->java);
-    if (flavour && take->collector && flavour != take->collector->flavour)
-        return g_strdup_printf("%s is not %s", take->jvm->java, take->collector->flavour->name);
+                               job->jvm->name ?: "java");
+    const Flavour *flavour = jvm_flavour(job->jvm->java);
+    if (flavour && job->collector && flavour != job->collector->flavour)
+        return g_strdup_printf("%s is not %s", job->jvm->java, job->collector->flavour->name);
     g_auto(GStrv) needs = value_split_list(key_of(self, "needs") ?: "", NULL);
     for (char **need = needs; needs && *need; need++) {
         const char *hint = g_str_has_suffix(*need, ")") ? g_strrstr(*need, " (") : NULL;
@@ -95,7 +95,7 @@ bool staging_set_up(Staging *self, GError **error) {
     for (char **name = names; names && *name; name++) {
         g_autofree char *base = g_path_get_basename(*name);
         g_autoptr(GFile) from =
-            g_file_resolve_relative_path(self->take->program->entry->folder, *name);
+            g_file_resolve_relative_path(self->job->program->entry->folder, *name);
         g_autoptr(GFile) to = g_file_new_build_filename(self->scratch.path, base, NULL);
         if (!g_file_copy(from, to, G_FILE_COPY_NONE, NULL, NULL, NULL, error))
             return false;
@@ -124,42 +124,42 @@ static void add_verbatim(GStrvBuilder *command, GStrv words) {
 }
 
 static void add_own_flags(const Staging *self, GStrvBuilder *command) {
-    const Take *take = self->take;
-    const Flavour *flavour = take->collector ? take->collector->flavour : jvm_flavour(take->jvm->java) ?: &HOTSPOT;
-    add_words(command, take->collector ? take->collector->log_flags : flavour->log_flags,
+    const RecordJob *job = self->job;
+    const Flavour *flavour = job->collector ? job->collector->flavour : jvm_flavour(job->jvm->java) ?: &HOTSPOT;
+    add_words(command, job->collector ? job->collector->log_flags : flavour->log_flags,
               self->parameters);
-    add_words(command, take->collector ? take->collector->flags : NULL, self->parameters);
+    add_words(command, job->collector ? job->collector->flags : NULL, self->parameters);
     g_autofree char *dir = g_canonicalize_filename(self->trial_dir, NULL),
                     *error_file = jvm_error_file_flag(dir);
     if (flavour == &HOTSPOT)
         g_strv_builder_add(command, error_file);
-    if (take->heap && !take->heap->jvm_default) {
+    if (job->heap && !job->heap->jvm_default) {
         g_autofree char *sizes =
-            g_strdup_printf("-Xms%" PRIu64 "k -Xmx%" PRIu64 "k", take->heap->min_bytes / 1024,
-                            take->heap->max_bytes / 1024);
+            g_strdup_printf("-Xms%" PRIu64 "k -Xmx%" PRIu64 "k", job->heap->min_bytes / 1024,
+                            job->heap->max_bytes / 1024);
         add_words(command, sizes, self->parameters);
     }
-    if (!self->wishes->explicit_gc)
+    if (!self->plan->explicit_gc)
         g_strv_builder_add(command, "-XX:+DisableExplicitGC");
-    if (take->program->entry)
+    if (job->program->entry)
         add_words(command, "-XX:+ExitOnOutOfMemoryError -Djava.io.tmpdir={scratch}",
                   self->parameters);
 }
 
 GStrv staging_command(const Staging *self) {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_add(command, self->take->jvm->java);
+    g_strv_builder_add(command, self->job->jvm->java);
     add_own_flags(self, command);
-    add_words(command, self->take->jvm->flags, self->parameters);
+    add_words(command, self->job->jvm->flags, self->parameters);
     add_words(command, key_of(self, "flags"), self->parameters);
-    add_verbatim(command, self->wishes->flags);
+    add_verbatim(command, self->plan->flags);
     add_words(command, key_of(self, "command"), self->parameters);
-    add_verbatim(command, self->take->program->arguments);
+    add_verbatim(command, self->job->program->arguments);
     return g_strv_builder_end(command);
 }
 
 double staging_limit_s(const Staging *self) {
-    double duration_s = wishes_duration_s(self->wishes, self->take);
+    double duration_s = record_plan_duration_s(self->plan, self->job);
     bool keeps_time = g_ascii_strcasecmp(key_of(self, "bound") ?: "", "time") == 0;
     return duration_s == 0 ? INFINITY : duration_s + (keeps_time ? OVERTIME_S : 0);
 }

@@ -5,8 +5,8 @@
 #include "harness/record/record_plan.h"
 
 typedef struct {
-    const Wishes *wishes;
-    const Take *take;
+    const RecordPlan *plan;
+    const RecordJob *job;
     const char *trial_dir;
     int output; /* of the program and its commands */
     Scratch scratch;

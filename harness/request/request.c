@@ -3,9 +3,6 @@
 #include <string.h>
 
 #include "harness/base/ini.h"
-#include "harness/plan/workers.h"
-#include "harness/request/suite.h"
-#include "results/base/json_text.h"
 
 #define DESCRIPTION_KEY "description"
 #define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
@@ -28,9 +25,9 @@ static Section *add_section(Request *request) {
     return section;
 }
 
-static bool set(Request *request, Section *section, OptionId id, const char *text,
-                const char *origin, SettingLevel level, GError **error) {
-    Setting *setting = setting_parse(id, text, origin, level, error);
+static bool set(Request *request, Section *section, guint id, const char *text, const char *origin,
+                SettingLevel level, GError **error) {
+    Setting *setting = setting_parse(&request->table->options[id], text, origin, level, error);
     if (setting)
         g_ptr_array_add(request->settings, setting);
     section->settings[id] = setting;
@@ -48,11 +45,12 @@ static bool read_header(Reader *reader, const IniEntry *entry, GError **error) {
     return true;
 }
 
-/* The option's id, or OPTION_TOTAL for the description. */
-static bool find_key(const char *key, guint *id, GError **error) {
-    const char *keys[OPTION_TOTAL + 2] = {[OPTION_TOTAL] = DESCRIPTION_KEY};
-    for (int i = 0; i < OPTION_TOTAL; i++)
-        keys[i] = run_options[i].name;
+/* Finds the option's id. That of the description is the number of options. */
+static bool find_key(const OptionTable *table, const char *key, guint *id, GError **error) {
+    const char *keys[MAX_OPTIONS + 2] = {NULL};
+    for (guint i = 0; i < table->count; i++)
+        keys[i] = table->options[i].name;
+    keys[table->count] = DESCRIPTION_KEY;
     return value_parse_choice(key + strspn(key, "-"), "key", keys, id, error);
 }
 
@@ -61,29 +59,30 @@ static bool read_key(Reader *reader, const IniEntry *entry, GError **error) {
     g_autofree char *origin = name ? g_strdup_printf("%s: [%s] %s", reader->file, name, entry->key)
                                    : g_strdup_printf("%s: %s", reader->file, entry->key);
     guint id = 0;
-    if (!find_key(entry->key, &id, error)) {
+    if (!find_key(reader->request->table, entry->key, &id, error)) {
         g_prefix_error(error, "%s: ", origin);
         return false;
     }
-    if (id == OPTION_TOTAL) {
+    if (id == reader->request->table->count) {
         if (!reader->request->description)
             reader->request->description = g_strdup(entry->value);
         return true;
     }
-    const char *text = entry->value ? entry->value : run_options[id].argument ? "" : "on";
+    const Option *option = &reader->request->table->options[id];
+    const char *text = entry->value ? entry->value : option->argument ? "" : "on";
     if (strstr(text, REPLACEMENT_CHARACTER))
         return value_error(error, "%s: the value is not UTF-8 text (save the file as UTF-8)",
                            origin);
 
-    bool for_file = reader->section == reader->common || run_options[id].scope == SCOPE_RUN;
+    bool for_file = reader->section == reader->common || option->scope == SCOPE_RUN;
     Section *section = for_file ? reader->common : reader->section;
     const Setting *earlier = section->settings[id];
     if (earlier && !g_str_equal(earlier->text, text))
         return value_error(error, "%s: set twice, to \"%.80s\" and on line %u to \"%.80s\" (%s)",
                            origin, earlier->text, entry->line, text,
-                           run_options[id].is_list              ? "write one list, with commas"
-                           : run_options[id].scope == SCOPE_RUN ? "it holds for the whole run"
-                                                                : "keep one");
+                           option->is_list              ? "write one list, with commas"
+                           : option->scope == SCOPE_RUN ? "it holds for the whole run"
+                                                        : "keep one");
     return set(reader->request, section, id, text, origin, for_file ? LEVEL_FILE : LEVEL_SECTION,
                error);
 }
@@ -106,9 +105,10 @@ static bool read_suite(Request *request, const char *file, const char *text, Sec
 
 /* Fills `section` from flags, or with defaults where `flags` is NULL. */
 static bool read_flags(Request *request, const Flags *flags, Section *section, GError **error) {
-    for (OptionId id = 0; id < OPTION_TOTAL; id++) {
-        const char *text = flags ? flags->text[id] : run_options[id].fallback;
-        g_autofree char *origin = g_strconcat("--", run_options[id].name, NULL);
+    for (guint id = 0; id < request->table->count; id++) {
+        const Option *option = &request->table->options[id];
+        const char *text = flags ? flags->text[id] : option->fallback;
+        g_autofree char *origin = g_strconcat("--", option->name, NULL);
         if (text &&
             !set(request, section, id, text, origin, flags ? LEVEL_FLAG : LEVEL_DEFAULT, error))
             return false;
@@ -117,22 +117,11 @@ static bool read_flags(Request *request, const Flags *flags, Section *section, G
 }
 
 static void inherit(Section *section, const Section *from) {
-    for (int id = 0; id < OPTION_TOTAL; id++) {
+    for (guint id = 0; id < MAX_OPTIONS; id++) {
         const Setting *own = section->settings[id], *other = from->settings[id];
         if (other && (!own || other->level > own->level))
             section->settings[id] = other;
     }
-}
-
-/* pin and cpus both place threads: the one set at the later level stays. */
-static bool choose_placement(Section *section, GError **error) {
-    const Setting *pin = section->settings[OPTION_PIN], *cpus = section->settings[OPTION_CPUS];
-    if (!cpus)
-        return true;
-    if (pin->level == cpus->level)
-        return value_error(error, "%s: give either cpus or pin, not both", cpus->origin);
-    section->settings[pin->level > cpus->level ? OPTION_CPUS : OPTION_PIN] = NULL;
-    return true;
 }
 
 static bool merge(Request *request, const Flags *flags, const char *suite, const char *text,
@@ -148,52 +137,17 @@ static bool merge(Request *request, const Flags *flags, const char *suite, const
         inherit(section, &common);
         inherit(section, &given);
         inherit(section, &defaults);
-        if (!choose_placement(section, error))
-            return false;
     }
     return true;
 }
 
-static Request *build(const Flags *flags, const char *suite, const char *text,
-                      const char *directory, GError **error) {
+Request *request_merge(const OptionTable *table, const Flags *flags, const char *suite,
+                       const char *suite_text, GError **error) {
     g_autoptr(Request) request = g_new0(Request, 1);
-    request->directory = g_strdup(directory);
+    request->table = table;
     request->sections = g_ptr_array_new_with_free_func(g_free);
     request->settings = g_ptr_array_new_with_free_func((GDestroyNotify)setting_free);
-    json_t *saved_flags = json_object();
-    for (int id = 0; id < OPTION_TOTAL; id++)
-        if (flags->text[id] && id != OPTION_OUTPUT)
-            json_object_set_new(saved_flags, run_options[id].name, json_from_text(flags->text[id]));
-    request->saved = json_pack("{s:o, s:o, s:o, s:o}", "suite", json_from_text(suite), "suite_text",
-                               json_from_text(text), "flags", saved_flags, "directory",
-                               json_from_text(directory));
-    return merge(request, flags, suite, text, error) ? g_steal_pointer(&request) : NULL;
-}
-
-Request *request_new(const Flags *flags, GError **error) {
-    const char *suite = flags_choose_work(flags) ? flags->suite : SUITE_DEFAULT;
-    g_autofree char *text = suite ? suite_read(suite, error) : NULL;
-    if (suite && !text)
-        return NULL;
-    g_autofree char *directory = g_get_current_dir();
-    return build(flags, suite, text, directory, error);
-}
-
-Request *request_restore(const json_t *saved, const Flags *flags, GError **error) {
-    const char *directory = json_string_value(json_object_get(saved, "directory"));
-    const char *suite = json_string_value(json_object_get(saved, "suite"));
-    const char *text = json_string_value(json_object_get(saved, "suite_text"));
-    if (!directory || !suite != !text) {
-        value_error(error, "the folder's manifest holds no request to resume");
-        return NULL;
-    }
-    g_auto(Flags) merged = {0};
-    for (int id = 0; id < OPTION_TOTAL; id++) {
-        const json_t *earlier =
-            json_object_get(json_object_get(saved, "flags"), run_options[id].name);
-        merged.text[id] = g_strdup(flags->text[id] ? flags->text[id] : json_string_value(earlier));
-    }
-    return build(&merged, suite, text, directory, error);
+    return merge(request, flags, suite, suite_text, error) ? g_steal_pointer(&request) : NULL;
 }
 
 void request_free(Request *request) {
@@ -203,13 +157,4 @@ void request_free(Request *request) {
     g_ptr_array_unref(request->settings);
     json_decref(request->saved);
     g_free(request);
-}
-
-const OptionValue *section_value(const Section *section, OptionId id) {
-    return section->settings[id] ? setting_at(section->settings[id], 0) : NULL;
-}
-
-uint64_t section_number(const Section *section, OptionId id) {
-    const OptionValue *value = section_value(section, id);
-    return value ? value->number : 0;
 }

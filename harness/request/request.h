@@ -3,30 +3,24 @@
 
 #include <jansson.h>
 
-#include "harness/request/options.h"
+#include "harness/request/flags.h"
 
 typedef struct {
-    const Setting *settings[OPTION_TOTAL]; /* NULL where neither given nor defaulted */
-} Section;
-
-typedef struct {
+    const OptionTable *table;
     char *description;   /* of the suite, or NULL */
-    char *directory;     /* where relative paths start */
     GPtrArray *sections; /* Section; at least one */
     GPtrArray *settings; /* owns what the sections point to */
-    json_t *saved;       /* all that request_restore needs */
+    /* Only a request of `run` has these two. */
+    char *directory; /* where relative paths start */
+    json_t *saved;   /* all that request_restore needs */
 } Request;
 
-Request *request_new(const Flags *flags, GError **error);
-/* An earlier request, from its `saved`, with `flags` on top. */
-Request *request_restore(const json_t *saved, const Flags *flags, GError **error);
+/* A flag overrides the suite, a section of the suite overrides its top, and all override the
+ * defaults. `suite` names `suite_text` in errors, and both may be NULL. */
+Request *request_merge(const OptionTable *table, const Flags *flags, const char *suite,
+                       const char *suite_text, GError **error);
 void request_free(Request *request);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Request, request_free)
-
-/* The first value of an option, or NULL. */
-const OptionValue *section_value(const Section *section, OptionId id);
-/* The size, count or switch of an option; 0 where it has none. */
-uint64_t section_number(const Section *section, OptionId id);
 
 /* Options of SCOPE_RUN are the same in every section, so this one stands for the run. */
 static inline const Section *request_run(const Request *request) {

@@ -5,6 +5,7 @@
 #include "harness/base/command_line.h"
 #include "harness/plan/heap_size.h"
 #include "harness/run/bisection.h"
+#include "results/folder/record.h"
 
 enum {
     USUAL_PROBES = 10,
@@ -100,8 +101,7 @@ static bool find_minimum(Search *search, const Job *job, bool *found, GError **e
 
 /* The record's own heap, since a JVM rounds up the one that it is given. */
 static void mark_minimum(json_t *record) {
-    json_object_set(record, "min_heap_bytes", json_object_get(record, "heap_bytes"));
-    json_object_del(json_object_get(record, "null_reasons"), "min_heap_bytes");
+    record_put(record, FIELD(min_heap_bytes), json_incref(record_get(record, FIELD(heap_bytes))));
 }
 
 static void warn_of_timeouts(Search *search) {
@@ -135,8 +135,8 @@ static bool search_job(Launcher *launcher, const Job *job, GError **error) {
         if (found)
             mark_minimum(record);
         else if (answer_is(record, "ok"))
-            json_object_set_new(json_object_get(record, "null_reasons"), "min_heap_bytes",
-                                json_string("no heap that was tried worked in every repetition"));
+            record_put_null(record, FIELD(min_heap_bytes),
+                            "no heap that was tried worked in every repetition");
         json_object_set(record, "heap_search", search.history);
         if (!launcher_record(launcher, &search.job, record, error))
             return false;
@@ -164,7 +164,7 @@ static bool fill_in(Launcher *launcher, const Job *job, uint64_t min_bytes, GErr
 static bool finish_job(Launcher *launcher, const Job *job, GError **error) {
     const Trial *first = launcher_earlier(launcher, job, 1);
     if (first) {
-        double min_bytes = trial_number(first, "min_heap_bytes");
+        double min_bytes = trial_number(first, FIELD(min_heap_bytes));
         return isnan(min_bytes) || fill_in(launcher, job, (uint64_t)min_bytes, error);
     }
     bool done =

@@ -5,7 +5,7 @@
 #include "harness/base/command_line.h"
 #include "results/base/error.h"
 #include "results/events/verbose_gc.h"
-#include "results/folder/record.h"
+#include "results/folder/measures.h"
 
 /* Its run of the same work gives the expected checksum. */
 #define REFERENCE_GC "glibc"
@@ -31,8 +31,8 @@ Launcher *launcher_new(const Workers *workers, const char *events, Store *store,
     };
     const GPtrArray *trials = ((const Folder *)earlier->folders->pdata[0])->trials;
     for (guint i = 0; i < trials->len; i++)
-        g_hash_table_insert(launcher->earlier_by_id, (gpointer)trial_text(trials->pdata[i], "id"),
-                            trials->pdata[i]);
+        g_hash_table_insert(launcher->earlier_by_id,
+                            (gpointer)trial_text(trials->pdata[i], FIELD(id)), trials->pdata[i]);
     return launcher;
 }
 
@@ -123,13 +123,15 @@ static bool wants_gc_log(const Job *job) {
 }
 
 static bool has_own_gc_log(const Job *job) {
-    return g_str_equal(member_text(job->point.gc->offer->worker->description, "runtime"), "jvm");
+    return json_is_true(
+        json_object_get(job->point.gc->offer->worker->description, "writes_gc_log"));
 }
 
 static json_t *run_worker(Launcher *launcher, const Job *job, const char *dir, GError **error) {
     const MatrixPoint *point = &job->point;
     g_autoptr(GPtrArray) arguments = shared_arguments(job);
     arguments_extend(arguments, point->gc->arguments);
+    point_add_arguments(point, ROLE_CONTENDER, arguments);
     arguments_add(arguments, "dir=%s", dir);
     if (point->heap) {
         arguments_add(arguments, "heap_min=%" PRIu64, job->heap_min_bytes);
@@ -160,7 +162,7 @@ static json_t *run_worker(Launcher *launcher, const Job *job, const char *dir, G
 
 /* A line that could not be loaded again would spoil the whole folder. */
 static bool is_loadable(json_t *record, GError **error) {
-    g_autoptr(GHashTable) values = trial_values_new();
+    g_autoptr(GHashTable) values = trial_pool_new();
     Trial *trial = trial_new(NULL, record, values, error);
     if (trial)
         trial_free(trial);

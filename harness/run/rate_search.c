@@ -5,14 +5,11 @@
 #include <math.h>
 
 #include "harness/run/bisection.h"
+#include "results/folder/record.h"
 
 #define PS_PER_S 1e12
 /* A trial's length grows with the time between arrivals. */
 enum { MOST_SLOWDOWN = 16 };
-
-static double number(const json_t *record, const char *name) {
-    return json_number_value(json_object_get(record, name));
-}
 
 static uint64_t rate_of(uint64_t period_ps) {
     return (uint64_t)fmax(1, floor(PS_PER_S / (double)period_ps));
@@ -20,8 +17,9 @@ static uint64_t rate_of(uint64_t period_ps) {
 
 static bool meets_goal(const json_t *record) {
     const double rounding = 1e-6;
-    double allowed = number(record, "iterations") * (100 - number(record, "percentile")) / 100;
-    return number(record, "deadline_misses") <= allowed + rounding;
+    double allowed = record_number(record, FIELD(iterations)) *
+                     (100 - record_number(record, FIELD(percentile))) / 100;
+    return record_number(record, FIELD(deadline_misses)) <= allowed + rounding;
 }
 
 static json_t *run_at(Launcher *launcher, const Job *job, guint rep, uint64_t rate,
@@ -32,23 +30,21 @@ static json_t *run_at(Launcher *launcher, const Job *job, guint rep, uint64_t ra
 }
 
 static void conclude(json_t *record, json_t *history, uint64_t rate, bool found) {
-    json_t *reasons = json_object_get(record, "null_reasons");
     json_object_set(record, "rate_search", history);
-    if (found) {
-        json_object_set_new(record, "max_rate", json_real((double)rate));
-        json_object_del(reasons, "max_rate");
-    } else {
-        json_object_set_new(
-            reasons, "max_rate",
-            json_sprintf("no rate met the goal, down to 1/%d of the full speed", MOST_SLOWDOWN));
-    }
+    g_autofree char *reason =
+        g_strdup_printf("no rate met the goal, down to 1/%d of the full speed", MOST_SLOWDOWN);
+    if (found)
+        record_put_number(record, FIELD(max_rate), (double)rate);
+    else
+        record_put_null(record, FIELD(max_rate), reason);
 }
 
 json_t *rate_search_run(Launcher *launcher, const Job *job, guint rep, GError **error) {
     g_autoptr(json_t) record = run_at(launcher, job, rep, 0, error);
     if (!answer_is(record, "ok"))
         return g_steal_pointer(&record);
-    uint64_t fastest_ps = (uint64_t)(PS_PER_S * number(record, "wall_s") / number(record, "count"));
+    uint64_t fastest_ps = (uint64_t)(PS_PER_S * record_number(record, FIELD(wall_s)) /
+                                     record_number(record, FIELD(count)));
     g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(Probe));
     g_array_append_val(probes, ((Probe){MAX(fastest_ps, BISECTION_LEAST), false}));
     g_autoptr(json_t) history = json_array();

@@ -3,6 +3,7 @@
 #include "harness/base/command_line.h"
 #include "harness/run/rate_search.h"
 #include "results/base/stats.h"
+#include "results/folder/record.h"
 
 enum { BUDGET_PER_JOB_S = 30 };
 
@@ -12,20 +13,20 @@ typedef struct {
     GArray *values; /* of its ok trials, for REPS_AUTO: see ranked_by() */
     guint expected; /* trials that the progress bar still counts on */
     bool finished;
-} Series;
+} JobState;
 
 typedef struct {
     Launcher *launcher;
     double budget_s;
     guint spare_trials; /* how many --reps auto may add before the plan's limit */
-    guint imprecise;    /* series that the budget or the limit cut short */
+    guint imprecise;    /* jobs that the budget or the limit cut short */
 } Rounds;
 
 static bool is_automatic(const Job *job) {
     return job->reps == REPS_AUTO && !job->skip_reason;
 }
 
-static const char *ranked_by(const Job *job) {
+static const Field *ranked_by(const Job *job) {
     return PACE_METRICS[job->point.searches_rate ? PACE_HIGHEST
                         : job->point.rate        ? PACE_FIXED
                                                  : PACE_FULL];
@@ -57,39 +58,39 @@ char *rounds_describe(const Plan *plan, const Request *request, double estimate_
                            budget_s > estimate_s ? " to " : "", budget_s > estimate_s ? most : "");
 }
 
-static Series *series_new(Launcher *launcher, const Job *job) {
-    Series *series = g_new0(Series, 1);
-    series->job = job;
-    series->values = g_array_new(FALSE, FALSE, sizeof(double));
+static JobState *job_state_new(Launcher *launcher, const Job *job) {
+    JobState *state = g_new0(JobState, 1);
+    state->job = job;
+    state->values = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint rep = 1; rep <= job_least_trials(job); rep++)
-        series->expected += !launcher_earlier(launcher, job, rep);
-    progress_expect(&launcher->progress, series->expected,
-                    series->expected * job_trial_estimate_s(job));
-    return series;
+        state->expected += !launcher_earlier(launcher, job, rep);
+    progress_expect(&launcher->progress, state->expected,
+                    state->expected * job_trial_estimate_s(job));
+    return state;
 }
 
-static void series_free(gpointer data) {
-    Series *series = data;
-    g_array_unref(series->values);
-    g_free(series);
+static void job_state_free(gpointer data) {
+    JobState *state = data;
+    g_array_unref(state->values);
+    g_free(state);
 }
 
-static void finish(Rounds *rounds, Series *series) {
-    series->finished = true;
-    progress_cancel(&rounds->launcher->progress, series->expected,
-                    series->expected * job_trial_estimate_s(series->job));
+static void finish(Rounds *rounds, JobState *state) {
+    state->finished = true;
+    progress_cancel(&rounds->launcher->progress, state->expected,
+                    state->expected * job_trial_estimate_s(state->job));
 }
 
 /* A configuration with a failed trial is in no ranking, so precision would buy nothing. */
-static bool is_complete(Series *series, guint rep, Status status, double value) {
-    if (status == TRIAL_SKIPPED || series->job->skip_reason)
+static bool is_complete(JobState *state, guint rep, Status status, double value) {
+    if (status == TRIAL_SKIPPED || state->job->skip_reason)
         return true;
-    if (!is_automatic(series->job))
-        return rep >= series->job->reps;
+    if (!is_automatic(state->job))
+        return rep >= state->job->reps;
     if (status != TRIAL_OK || !(value > 0))
         return true;
-    g_array_append_val(series->values, value);
-    return stats_is_precise(&g_array_index(series->values, double, 0), series->values->len);
+    g_array_append_val(state->values, value);
+    return stats_is_precise(&g_array_index(state->values, double, 0), state->values->len);
 }
 
 static bool may_add_trial(Rounds *rounds, const Job *job, guint rep) {
@@ -99,13 +100,13 @@ static bool may_add_trial(Rounds *rounds, const Job *job, guint rep) {
            progress_elapsed_s(&rounds->launcher->progress) < rounds->budget_s;
 }
 
-static bool take_turn(Rounds *rounds, Series *series, guint rep, GError **error) {
+static bool take_turn(Rounds *rounds, JobState *state, guint rep, GError **error) {
     Launcher *launcher = rounds->launcher;
-    const Job *job = series->job;
+    const Job *job = state->job;
     const Trial *earlier = launcher_earlier(launcher, job, rep);
     if (!earlier && !may_add_trial(rounds, job, rep)) {
         rounds->imprecise++;
-        finish(rounds, series);
+        finish(rounds, state);
         return true;
     }
     if (rep > job_least_trials(job) && rounds->spare_trials > 0)
@@ -117,17 +118,17 @@ static bool take_turn(Rounds *rounds, Series *series, guint rep, GError **error)
             (job->point.searches_rate ? rate_search_run : launcher_run)(launcher, job, rep, error);
         if (!record || !launcher_record(launcher, job, record, error))
             return false;
-        if (series->expected > 0)
-            series->expected--;
+        if (state->expected > 0)
+            state->expected--;
         else
             progress_expect(&launcher->progress, 1, job_trial_estimate_s(job));
         progress_advance(&launcher->progress, 1, job_trial_estimate_s(job));
     }
     Status status = earlier ? trial_status(earlier) : record_status(record);
-    double value = earlier ? trial_number(earlier, ranked_by(job))
-                           : json_number_value(json_object_get(record, ranked_by(job)));
-    if (is_complete(series, rep, status, value))
-        finish(rounds, series);
+    double value =
+        earlier ? trial_number(earlier, ranked_by(job)) : record_number(record, ranked_by(job));
+    if (is_complete(state, rep, status, value))
+        finish(rounds, state);
     return true;
 }
 
@@ -148,9 +149,9 @@ bool rounds_run(Launcher *launcher, const Plan *plan, const Request *request,
     progress_expect(&launcher->progress, 0, plan_reference_estimate_s(plan));
     launcher->progress.budget_s = rounds.budget_s;
 
-    g_autoptr(GPtrArray) active = g_ptr_array_new_with_free_func(series_free);
+    g_autoptr(GPtrArray) active = g_ptr_array_new_with_free_func(job_state_free);
     for (guint i = 0; i < plan->jobs->len; i++)
-        g_ptr_array_add(active, series_new(launcher, plan->jobs->pdata[i]));
+        g_ptr_array_add(active, job_state_new(launcher, plan->jobs->pdata[i]));
     uint64_t seed = section_number(request_run(request), OPTION_SEED);
     g_autoptr(GRand) random =
         g_rand_new_with_seed_array((guint32[]){(guint32)seed, (guint32)(seed >> 32)}, 2);
@@ -161,7 +162,7 @@ bool rounds_run(Launcher *launcher, const Plan *plan, const Request *request,
             if (!take_turn(&rounds, active->pdata[i], rep, error))
                 return false;
         for (guint i = active->len; i-- > 0;)
-            if (((Series *)active->pdata[i])->finished)
+            if (((JobState *)active->pdata[i])->finished)
                 g_ptr_array_remove_index_fast(active, i);
     }
     progress_hide(&launcher->progress);

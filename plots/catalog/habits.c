@@ -1,25 +1,19 @@
-#include "plots/catalog/habits.h"
+/* What a workload's habits cost. Those are its options that change how a program treats its
+ * collector, and not what it makes. */
+#include "plots/charts/chart.h"
+#include "results/base/values.h"
 
 #include <string.h>
 
 static const char *const HABITS[] = {"pool", "finalizable", "collect-every", NULL};
 
-/* The workload's name and other options. Interned. */
-static const char *plain_workload(const Subject *subject) {
-    g_auto(GStrv) parts = g_strsplit(subject->settings.phrase[SETTING_WORKLOAD] ?: "", ":", -1);
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (GStrv part = parts; *part; part++) {
-        g_autofree char *name = g_ascii_strdown(*part, (gssize)strcspn(*part, "="));
-        if (!g_strv_contains(HABITS, g_strdelimit(g_strstrip(name), "_", '-')))
-            g_string_append_printf(text, "%s%s", text->len ? ":" : "", *part);
-    }
-    return g_intern_string(text->str);
-}
-
-const Subject *habits_find_plain(const GArray *subjects, const Subject *subject) {
+/* The subject that did the same as this one without its habits, or NULL. */
+static const Subject *find_plain(const Chart *chart, const Subject *subject) {
+    const GArray *subjects = chart->set->subjects;
     Settings wanted = subject->settings;
-    wanted.phrase[SETTING_WORKLOAD] = plain_workload(subject);
-    if (wanted.phrase[SETTING_WORKLOAD] == subject->settings.phrase[SETTING_WORKLOAD])
+    g_autofree char *plain = value_spec_without(wanted.phrase[AXIS_workload] ?: "", HABITS);
+    wanted.phrase[AXIS_workload] = g_intern_string(plain);
+    if (wanted.phrase[AXIS_workload] == subject->settings.phrase[AXIS_workload])
         return NULL;
     for (guint i = 0; i < subjects->len; i++) {
         const Subject *other = &g_array_index(subjects, Subject, i);
@@ -29,3 +23,29 @@ const Subject *habits_find_plain(const GArray *subjects, const Subject *subject)
     }
     return NULL;
 }
+
+static bool has_plain_twin(const Chart *chart, const Subject *subject) {
+    return find_plain(chart, subject) != NULL;
+}
+
+static Estimate over_plain(const Chart *chart, const Subject *subject) {
+    return stats_ratio(chart_median(chart, subject),
+                       chart_median(chart, find_plain(chart, subject)));
+}
+
+const Plot HABIT_PLOTS[] = {
+    {.group = "habits",
+     .name = "habits",
+     .title = "What pooling, finalizers and explicit collections cost",
+     .shape = SHAPE_RATIOS,
+     .max_panels = MANY_PANELS,
+     .metric = FIELD(wall_s),
+     .admits = has_plain_twin,
+     .value = over_plain,
+     .y = {.label = "Wall time over that of the plain workload", .scale = SCALE_LOG},
+     .reading = "Ratios of medians.",
+     .about = "Each collector against itself. A ratio whose interval holds 1 is a tie.",
+     .needs =
+         "It needs a workload with and without a habit, such as --workload paper,paper:pool=all."},
+    {0},
+};

@@ -1,17 +1,18 @@
-#include "plots/catalog/space_bound.h"
-
+/* The heap that a real-time promise takes, against the utilisation that is promised. */
+#include "plots/charts/chart.h"
 #include "plots/charts/profile.h"
-#include "plots/charts/series.h"
+#include "results/base/values.h"
 
 #include <math.h>
 
 static double utilization_of(const Subject *subject) {
-    return trial_number(subject->configuration->settings, "promised_utilization");
+    return trial_number(subject->configuration->settings, FIELD(promised_utilization));
 }
 
-bool space_bound_admits(const Configuration *configuration) {
+static bool keeps_promise(const Chart *chart G_GNUC_UNUSED, const Subject *subject) {
+    const Configuration *configuration = subject->configuration;
     return g_strcmp0(configuration->heap_spec, HEAP_SPEC_PROMISE) == 0 &&
-           trial_json(configuration->settings, "promised_utilization");
+           trial_json(configuration->settings, FIELD(promised_utilization));
 }
 
 static int by_utilization(gconstpointer left, gconstpointer right) {
@@ -33,24 +34,44 @@ static Series *curve_of(GPtrArray *all, const char *design, Style style, guint o
     return series;
 }
 
-void space_bound_add_curves(Chart *chart, const Scene *scene, GPtrArray *all) {
-    static const char *const METRICS[] = {"min_heap_bytes", "predicted_heap_bytes"};
-    g_autoptr(GRegex) option = g_regex_new(":\\s*utilization\\s*=[^:]*", G_REGEX_CASELESS, 0, NULL);
+/* The collectors that differ in nothing but their utilisation share two curves. */
+static void add_curves(Chart *chart, const Scene *scene, GPtrArray *all) {
+    static const Field *const METRICS[] = {FIELD(min_heap_bytes), FIELD(predicted_heap_bytes)};
     g_ptr_array_sort(scene->subjects, by_utilization);
     for (guint i = 0; i < scene->subjects->len; i++) {
         const Subject *subject = scene->subjects->pdata[i];
         const Configuration *configuration = subject->configuration;
-        if (isnan(series_value(chart, subject).value)) {
-            series_note_missing(chart, subject);
+        if (isnan(chart_value(chart, subject).value)) {
+            chart_note_missing(chart, subject);
             continue;
         }
         g_autofree char *design =
-            g_regex_replace_literal(option, configuration->gc, -1, 0, "", 0, NULL);
+            value_spec_without(configuration->gc, (const char *[]){"utilization", NULL});
         for (guint m = 0; m < G_N_ELEMENTS(METRICS); m++) {
             Estimate bytes = configuration_estimate(configuration, METRICS[m]);
             Point point = {utilization_of(subject), bytes.value / MIB, NAN, NAN};
-            Style style = styles_get(chart->atlas->styles, configuration->gc);
+            Style style = styles_get(chart->set->styles, configuration->gc);
             g_array_append_val(curve_of(all, design, style, m)->points, point);
         }
     }
 }
+
+const Plot SPACE_BOUND_PLOTS[] = {
+    {.group = "space-bound",
+     .name = "space-bound",
+     .title = "Heap against promised utilisation",
+     .shape = SHAPE_CURVES,
+     .max_panels = FEW_PANELS,
+     .metric = FIELD(min_heap_bytes),
+     .admits = keeps_promise,
+     .add_series = add_curves,
+     .x = {.label = "Promised utilisation", .scale = SCALE_SHARE},
+     .y = {.label = "Heap (MiB)"},
+     .reading =
+         "Measured: the smallest with no fallback, to 2%. Predicted: the live size, and what "
+         "is allocated during one cycle.",
+     .about = "The more time mutators are promised, the longer a cycle lasts and the more they "
+              "allocate in it. The prediction leaves out that this outlives the cycle.",
+     .needs = "It needs gcstress minheap --keep-promise, with metronome at several utilizations."},
+    {0},
+};

@@ -4,6 +4,7 @@
 
 #include "plots/charts/paper_runs.h"
 #include "plots/charts/plot.h"
+#include "plots/charts/request.h"
 #include "results/analysis/comparison.h"
 
 /* What all the charts of a report draw on. */
@@ -17,26 +18,35 @@ typedef struct {
     GHashTable *matches; /* the Match of each configuration outside the reference folder */
     GHashTable *names;   /* of the figures so far */
     GPtrArray *charts;
-} Atlas;
+} ChartSet;
 
-typedef struct {
+struct Chart {
     const Plot *plot;
-    const Atlas *atlas;
-    char *name, *title, *metric, *y_label;
-    char *event;            /* or NULL */
-    double objects;         /* that the event is counted per */
-    const char *why_unlike; /* not NULL: the event is not the same on all the machines */
+    const ChartSet *set;
+    const Field *metric;
+    char *name, *title, *y_label;
+    const char *event;      /* of a plot that has a chart for each, or NULL */
+    double objects;         /* how many objects that event is counted per */
+    const char *why_unlike; /* is set where the event is not the same on all the machines */
     GPtrArray *figures;
     GPtrArray *notes; /* sentences on what is missing, and why */
     GPtrArray *gaps;  /* for chart_note_gap() */
-} Chart;
+};
 
-/* Every chart that the request names, in the order of the table. */
-Atlas *atlas_new(const Summary *summary, const Comparison *comparison,
-                 const ReportRequest *request);
-void atlas_free(Atlas *atlas);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Atlas, atlas_free)
+Chart *chart_new(const ChartSet *set, const Plot *plot, const char *event);
+void chart_free(Chart *chart);
+
+bool chart_admits(const Chart *chart, const Subject *subject);
+/* The median of the chart's metric. It is unknown where a trial failed, since the survivors would
+ * flatter it. */
+Estimate chart_median(const Chart *chart, const Subject *subject);
+/* What the plot shows for the subject. */
+Estimate chart_value(const Chart *chart, const Subject *subject);
 
 void chart_note(Chart *chart, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Records that a collector or log lacks something to draw. Gaps with one reason become one note. */
+/* Records that a collector or log lacks something to draw. */
 void chart_note_gap(Chart *chart, const Configuration *configuration, const char *reason);
+/* Likewise, for a subject that has no value. It finds the reason. */
+void chart_note_missing(Chart *chart, const Subject *subject);
+/* Turns the gaps into notes, one for each reason. */
+void chart_finish_notes(Chart *chart);

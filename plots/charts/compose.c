@@ -2,11 +2,13 @@
 
 #include "plots/charts/heap_drift.h"
 #include "plots/charts/runtimes.h"
+#include "plots/charts/scene.h"
 #include "plots/charts/series.h"
 #include "plots/draw/label.h"
 #include "plots/draw/layout.h"
 
 #include <math.h>
+#include <string.h>
 
 /* More curves than this can't be followed in one panel, so they are dealt out among several. */
 enum { MAX_CURVES = 10 };
@@ -14,25 +16,12 @@ enum { MAX_SPARSE_ROWS = 12 };
 enum { MAX_FIGURES = 12, MAX_FIGURES_WHEN_NAMED = 60 };
 enum { MAX_TITLE_CHARACTERS = 20, MAX_NAMED = 8 };
 
-/* Besides its settings, a panel's caption can name its share of the curves, its latency batch, and
- * a heap that changes along its axis. */
-enum { PHRASE_PART = SETTING_COUNT, PHRASE_BATCH, PHRASE_DRIFT, PHRASE_COUNT };
-
-static const guint CAPTION_ORDER[] = {
-    SETTING_SOURCE,      SETTING_WORKLOAD,   SETTING_STRUCTURE, SETTING_THREADS, SETTING_HEAP,
-    PHRASE_DRIFT,        SETTING_ITERATIONS, SETTING_LIVE,      SETTING_ITEMS,   SETTING_RATE,
-    SETTING_DEADLINE,    SETTING_SCALING,    SETTING_PIN,       SETTING_GC_CPUS, PHRASE_BATCH,
-    SETTING_PREPARATION, SETTING_MACHINE,    PHRASE_PART,
-};
-G_STATIC_ASSERT(G_N_ELEMENTS(CAPTION_ORDER) == PHRASE_COUNT);
-
 /* A panel that has no figure yet. */
 typedef struct {
-    const char *phrase[PHRASE_COUNT];
+    const char *phrase[PHRASE_TOTAL];
     GPtrArray *series;
     guint family;
-    Runtimes runtimes;
-    bool unlike_pages;
+    const Scene *scene;
 } Tile;
 
 static void tile_free(Tile *tile) {
@@ -45,8 +34,8 @@ static const char *batch_phrase(const Scene *scene) {
     for (guint i = 0; i < scene->subjects->len; i++) {
         const GPtrArray *ok = ((Subject *)scene->subjects->pdata[i])->configuration->ok;
         for (guint t = 0; t < ok->len; t++) {
-            least = fmin(least, trial_number(ok->pdata[t], "latency_batch"));
-            most = fmax(most, trial_number(ok->pdata[t], "latency_batch"));
+            least = fmin(least, trial_number(ok->pdata[t], FIELD(latency_batch)));
+            most = fmax(most, trial_number(ok->pdata[t], FIELD(latency_batch)));
         }
     }
     g_autofree char *text =
@@ -107,19 +96,12 @@ static void add_tiles(Chart *chart, const Scene *scene, GPtrArray *tiles) {
     guint parts = shape_has_rows(chart->plot->shape) ? 1 : (series->len - 1) / MAX_CURVES + 1;
     for (guint part = 0; part < parts; part++) {
         Tile *tile = g_new0(Tile, 1);
-        for (Setting setting = 0; setting < SETTING_COUNT; setting++)
-            tile->phrase[setting] = scene->settings.phrase[setting];
+        tile->scene = scene;
+        memcpy(tile->phrase, scene->settings.phrase, sizeof tile->phrase);
         tile->phrase[PHRASE_BATCH] = chart->plot->in_batches ? batch_phrase(scene) : NULL;
         tile->phrase[PHRASE_DRIFT] = drift;
         tile->series = g_ptr_array_new_with_free_func((GDestroyNotify)series_free);
         tile->family = family_of(chart->plot, scene, first);
-        const Configuration *any = ((Subject *)scene->subjects->pdata[0])->configuration;
-        for (guint i = 0; i < scene->subjects->len; i++) {
-            const Configuration *each = ((Subject *)scene->subjects->pdata[i])->configuration;
-            tile->runtimes |= runtime_of(each);
-            tile->unlike_pages |=
-                each->more_huge_pages || configurations_differ_in_pages(each, any);
-        }
         g_ptr_array_add(tiles, tile);
     }
     deal_series(series, (Tile **)tiles->pdata + first, parts);
@@ -144,12 +126,14 @@ static void append_phrase(GString *text, const char *separator, const char *phra
 static void add_panel(Figure *figure, const GPtrArray *tiles, const Tile *tile) {
     g_autoptr(GString) title = g_string_new(NULL);
     g_autoptr(GString) detail = g_string_new(NULL);
-    for (gsize i = 0; i < PHRASE_COUNT; i++) {
-        guint which = CAPTION_ORDER[i];
+    guint order[PHRASE_TOTAL];
+    phrases_in_caption_order(order);
+    for (gsize i = 0; i < PHRASE_TOTAL; i++) {
+        guint which = order[i];
         const char *phrase = tile->phrase[which];
         if (!phrase || !varies(tiles, which))
             continue;
-        bool leads = !detail->len && (!title->len || which == SETTING_STRUCTURE);
+        bool leads = !detail->len && (!title->len || which == AXIS_structure);
         if (leads && (glong)title->len + g_utf8_strlen(phrase, -1) < MAX_TITLE_CHARACTERS)
             append_phrase(title, " ", phrase);
         else
@@ -183,34 +167,41 @@ static bool any_model(const GPtrArray *tiles) {
 
 static char *caption(const Chart *chart, const GPtrArray *tiles) {
     const Tile *first = tiles->pdata[0];
-    bool one_thread = !varies(tiles, SETTING_THREADS) &&
-                      g_strcmp0(first->phrase[SETTING_THREADS], "1 thread") == 0;
+    bool one_thread =
+        !varies(tiles, AXIS_threads) && g_strcmp0(first->phrase[AXIS_threads], "1 thread") == 0;
     GString *text = g_string_new(NULL);
-    for (gsize i = 0; i < PHRASE_COUNT; i++) {
-        guint which = CAPTION_ORDER[i];
-        if (first->phrase[which] && !varies(tiles, which) &&
-            !(which == SETTING_SCALING && one_thread))
+    guint order[PHRASE_TOTAL];
+    phrases_in_caption_order(order);
+    for (gsize i = 0; i < PHRASE_TOTAL; i++) {
+        guint which = order[i];
+        if (first->phrase[which] && !varies(tiles, which) && !(which == AXIS_scaling && one_thread))
             append_phrase(text, ", ", first->phrase[which]);
     }
-    bool logs = chart->plot->log_reading && subjects_are_logs(chart->atlas->summary);
+    bool logs = chart->plot->log_reading && subjects_are_logs(chart->set->summary);
     append_phrase(text, ". ", logs ? chart->plot->log_reading : chart->plot->reading);
-    if (shape_has_intervals(chart->plot->shape) && !g_str_equal(chart->metric, "min_heap_bytes"))
+    if (shape_has_intervals(chart->plot->shape) && chart->metric != FIELD(min_heap_bytes))
         append_phrase(text, " ",
                       any_interval(tiles) ? "Whiskers: 95% intervals."
                                           : "Too few repetitions for intervals.");
-    Runtimes runtimes = 0;
+    g_autoptr(GPtrArray) shown = g_ptr_array_new();
     bool unlike_pages = false;
-    for (guint i = 0; i < tiles->len; i++) {
-        runtimes |= ((Tile *)tiles->pdata[i])->runtimes;
-        unlike_pages |= ((Tile *)tiles->pdata[i])->unlike_pages;
+    for (guint t = 0; t < tiles->len; t++) {
+        const GPtrArray *subjects = ((Tile *)tiles->pdata[t])->scene->subjects;
+        const Configuration *any = ((Subject *)subjects->pdata[0])->configuration;
+        for (guint i = 0; i < subjects->len; i++) {
+            const Configuration *each = ((Subject *)subjects->pdata[i])->configuration;
+            unlike_pages |= each->more_huge_pages || configurations_differ_in_pages(each, any);
+            g_ptr_array_add(shown, (gpointer)each);
+        }
     }
     if (unlike_pages)
         append_phrase(text, " ", "Some of these had far more memory in huge pages than others.");
     if (chart->why_unlike)
         g_string_append_printf(text, " Don't compare the machines: %s.", chart->why_unlike);
-    if (runtimes == RUNTIMES_MIXED)
-        append_phrase(text, " ", RUNTIMES_CAPTION);
-    if (runtimes == RUNTIMES_MIXED && g_str_has_prefix(chart->metric, "lbo_"))
+    g_autoptr(GPtrArray) runtimes = runtimes_to_note(shown);
+    for (guint i = 0; i < runtimes->len; i++)
+        append_phrase(text, " ", ((const Runtime *)runtimes->pdata[i])->caption);
+    if (runtimes->len && metric_is_overhead(chart->metric))
         append_phrase(text, " ", "Each runtime has its own baseline.");
     if (any_model(tiles))
         append_phrase(text, " ", MODELS_CAPTION);
@@ -218,7 +209,7 @@ static char *caption(const Chart *chart, const GPtrArray *tiles) {
 }
 
 static const char *structure_at(const GPtrArray *tiles, guint index) {
-    return ((Tile *)tiles->pdata[index])->phrase[SETTING_STRUCTURE];
+    return ((Tile *)tiles->pdata[index])->phrase[AXIS_structure];
 }
 
 static guint structure_period(const GPtrArray *tiles) {
@@ -233,7 +224,7 @@ static guint structure_period(const GPtrArray *tiles) {
 
 static Figure *assemble(const Chart *chart, const GPtrArray *tiles, const char *name) {
     g_autofree char *fixed = caption(chart, tiles);
-    Axis y = chart->plot->y;
+    PlotAxis y = chart->plot->y;
     y.label = chart->y_label;
     Figure *figure = figure_new(name, chart->title, fixed, chart->plot->shape, chart->plot->x, y);
     figure->period = structure_period(tiles);
@@ -248,11 +239,11 @@ static Figure *assemble(const Chart *chart, const GPtrArray *tiles, const char *
 /* Slugs can coincide. */
 static void claim_name(const Chart *chart, Figure *figure) {
     g_autofree char *wanted = g_strdup(figure->name);
-    for (guint n = 2; g_hash_table_contains(chart->atlas->names, figure->name); n++) {
+    for (guint n = 2; g_hash_table_contains(chart->set->names, figure->name); n++) {
         g_free(figure->name);
         figure->name = g_strdup_printf("%s_%u", wanted, n);
     }
-    g_hash_table_add(chart->atlas->names, g_strdup(figure->name));
+    g_hash_table_add(chart->set->names, g_strdup(figure->name));
 }
 
 /* Moves out the tiles that have the same phrase as the first. */
@@ -282,11 +273,12 @@ static bool is_sparse(const Figure *figure, const GPtrArray *tiles) {
 static guint divide(Chart *chart, const GPtrArray *tiles, const char *name) {
     const gsize longest_name = 160;
     g_autoptr(Figure) figure = assemble(chart, tiles, name);
-    g_autoptr(Layout) layout = layout_new(figure, &chart->atlas->request->size);
-    guint which = 0, crowded = 0;
-    while (which < PHRASE_COUNT && !varies(tiles, which))
-        which++;
-    if ((layout->fits && !is_sparse(figure, tiles)) || which == PHRASE_COUNT) {
+    g_autoptr(Layout) layout = layout_new(figure, &chart->set->request->size);
+    guint order[PHRASE_TOTAL], which = PHRASE_NONE, crowded = 0;
+    phrases_in_division_order(order);
+    for (guint i = 0; which == PHRASE_NONE && i < PHRASE_TOTAL; i++)
+        which = varies(tiles, order[i]) ? order[i] : PHRASE_NONE;
+    if ((layout->fits && !is_sparse(figure, tiles)) || which == PHRASE_NONE) {
         claim_name(chart, figure);
         g_ptr_array_add(chart->figures, g_steal_pointer(&figure));
         return !layout->fits;
@@ -304,7 +296,7 @@ static guint divide(Chart *chart, const GPtrArray *tiles, const char *name) {
 }
 
 static void limit_figures(Chart *chart) {
-    guint room = chart->atlas->request->plots ? MAX_FIGURES_WHEN_NAMED : MAX_FIGURES;
+    guint room = chart->set->request->plots ? MAX_FIGURES_WHEN_NAMED : MAX_FIGURES;
     if (chart->figures->len <= room)
         return;
     g_autoptr(GPtrArray) names = g_ptr_array_new();

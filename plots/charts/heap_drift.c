@@ -33,15 +33,15 @@ static GHashTable *curves_of(const Scene *scene) {
             curve = g_memdup2(&(Curve){{NAN, NAN}, {NAN, NAN}}, sizeof *curve);
             g_hash_table_insert(curves, (gpointer)point->gc, curve);
         }
-        double heap_bytes = trial_number(point->settings, "heap_bytes");
+        double heap_bytes = trial_number(point->settings, FIELD(heap_bytes));
         widen(&curve->heap_bytes, heap_bytes);
-        widen(&curve->multiple, heap_bytes / trial_number(point->settings, "peak_live_bytes"));
+        widen(&curve->multiple, heap_bytes / trial_number(point->settings, FIELD(peak_live_bytes)));
     }
     return curves;
 }
 
 const char *heap_drift_note(Chart *chart, const Scene *scene) {
-    if (chart->plot->along == SETTING_NONE || chart->plot->along == SETTING_HEAP)
+    if (!chart->plot->along || chart->plot->along == FIELD(heap_spec))
         return NULL;
     g_autoptr(GHashTable) curves = curves_of(scene);
     Span all = {NAN, NAN};

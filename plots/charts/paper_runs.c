@@ -4,26 +4,27 @@
 #include <string.h>
 
 static bool is_paper_work(const Trial *trial) {
-    return g_strcmp0(trial_text(trial, "workload"), "paper") == 0 &&
-           trial_number(trial, "items") == PAPER_ITEMS && trial_number(trial, "threads") == 1 &&
-           !(trial_number(trial, "live_bytes") > 0) && trial_pace(trial) == PACE_FULL;
+    return g_strcmp0(trial_text(trial, FIELD(workload)), "paper") == 0 &&
+           trial_number(trial, FIELD(items)) == PAPER_ITEMS &&
+           trial_number(trial, FIELD(threads)) == 1 &&
+           !(trial_number(trial, FIELD(live_bytes)) > 0) && trial_pace(trial) == PACE_FULL;
 }
 
 /* Where a trial belongs in a run, if anywhere. */
 static bool find_place(const Trial *trial, guint *structure, guint *count) {
-    double steps = trial_number(trial, "count") / PAPER_COUNT_STEP;
+    double steps = trial_number(trial, FIELD(count)) / PAPER_COUNT_STEP;
     if (!is_paper_work(trial) || steps != floor(steps) || steps < 1 || steps > PAPER_COUNTS)
         return false;
     *count = (guint)steps - 1;
     for (*structure = 0; *structure < PAPER_STRUCTURES; ++*structure)
-        if (g_strcmp0(trial_text(trial, "structure"), PAPER_STRUCTURE[*structure].name) == 0)
+        if (g_strcmp0(trial_text(trial, FIELD(structure)), PAPER_STRUCTURE[*structure].name) == 0)
             return true;
     return false;
 }
 
 static bool same_run(const Subject *a, const Subject *b) {
-    for (Setting setting = 0; setting < SETTING_COUNT; setting++)
-        if (setting != SETTING_ITERATIONS && setting != SETTING_STRUCTURE &&
+    for (guint setting = 0; setting < PHRASE_TOTAL; setting++)
+        if (setting != AXIS_count && setting != AXIS_structure &&
             a->settings.phrase[setting] != b->settings.phrase[setting])
             return false;
     return g_str_equal(a->configuration->gc, b->configuration->gc);
@@ -85,9 +86,9 @@ static Estimate rate_of(const Configuration *configuration, const char **why) {
         *why = configuration ? "some trials failed" : "not run at all ten counts";
         return estimate_unknown();
     }
-    Estimate rate = configuration_estimate(configuration, "gcr_per_iteration");
+    Estimate rate = configuration_estimate(configuration, FIELD(gcr_per_iteration));
     if (isnan(rate.value))
-        *why = configuration_null_reason(configuration, "gcr_per_iteration");
+        *why = configuration_null_reason(configuration, FIELD(gcr_per_iteration));
     return rate;
 }
 

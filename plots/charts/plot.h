@@ -1,57 +1,71 @@
+/* What a plot declares about itself. The plots are in plots/catalog/, each in the file of its
+ * topic. */
 #pragma once
-
-/* The plots, declared once. The table is in plot.c. */
 
 #include "plots/charts/subject.h"
 #include "plots/draw/figure.h"
 
-typedef enum {
-    SOURCE_MEDIAN,      /* of `metric` */
-    SOURCE_THROUGHPUT,  /* iterations over `metric` */
-    SOURCE_MEASURED,    /* a median, where GC time was measured */
-    SOURCE_ESTIMATED,   /* a median, where GC time was estimated */
-    SOURCE_EVENTS,      /* a plot for each event: its count per object, and the mutator's part */
-    SOURCE_IPC,         /* of the mutator, the collector and both */
-    SOURCE_AVERAGE,     /* over the paper's counts, with the averages that it published */
-    SOURCE_HABIT,       /* a workload's time with options, over its time without */
-    SOURCE_SPACE_BOUND, /* measured and predicted, over the promised utilisation */
-    SOURCE_RATIO,       /* to the reference of a comparison */
-} Source;
+typedef struct Chart Chart;
 
-/* Fills a series from the trials' files. */
-typedef bool (*Profile)(const Configuration *configuration, Series *series, GError **error);
+/* A scene is what one panel compares: the configurations that differ only in their collector and in
+ * what the plot varies. */
+typedef struct {
+    Settings settings;   /* those that it holds fixed */
+    GPtrArray *subjects; /* Subject */
+    guint work;          /* the same for scenes that differ only in their heap */
+    guint line;          /* orders the scenes */
+} Scene;
 
+/* Fills a series from the files of a configuration's trials. */
+typedef bool Profile(const Configuration *configuration, Series *series, GError **error);
+
+/* A plot that reads trials' files, or repeats for each event, gets few panels. */
+enum { MANY_PANELS = 42, FEW_PANELS = 21 };
+
+/* The members from `group` to `max_panels` are needed, and so is a metric. The rest are optional.
+ */
 typedef struct {
     const char *group; /* its name in --plots */
     const char *name;  /* of its files */
     const char *title;
-    const char *reading;     /* how to read the marks; it goes in the figure */
-    const char *log_reading; /* in place of that, where all its data are from logs; or NULL */
-    const char *about;       /* for the page */
-    const char *needs;       /* why there is no figure, where no setting varies along x */
+    const char *reading; /* how to read the marks, which goes in the figure */
     Shape shape;
-    Axis x, y;
-    Source source;
-    /* Where it is null, a configuration has nothing to draw. NULL for the comparison's metric. */
-    const char *metric;
-    Setting along;        /* what changes along a curve, or SETTING_NONE */
-    const char *x_metric; /* places a curve's points, where the setting itself doesn't */
-    Profile profile;
-    Profile stall_profile; /* of a second, dashed series */
-    const char *blank;     /* why a profile can have no points */
-    /* Optional: whether a configuration has anything to do with it. If none has, `needs` is said.
-     */
-    bool (*admits)(const Configuration *configuration);
-    bool compares; /* unless it is asked for by name, a panel takes two configurations */
+    PlotAxis x, y;
     guint max_panels;
+
+    /* The plot shows the median of this metric, and a configuration that lacks it has nothing to
+     * draw. `statistic` names one in gc_stats instead, and `describe` can choose any. */
+    const Field *metric;
+    const char *statistic;
+    /* Sets the chart's metric, title and y label, where the plot's own don't serve. */
+    void (*describe)(Chart *chart);
+
+    const char *about;       /* a paragraph for the page */
+    const char *log_reading; /* takes the place of `reading` where all data are from logs */
+    const Field *along;      /* the axis that changes along a curve */
+    const Field *x_metric;   /* places a curve's points, where that axis itself doesn't */
+
+    /* Whether a configuration belongs in the plot. */
+    bool (*admits)(const Chart *chart, const Subject *subject);
+    const char *needs;      /* why there is no figure, where the results lack what it shows */
+    const char *unadmitted; /* takes the place of that where no configuration is admitted */
+
+    /* Takes the place of the median. Its values are plain numbers, with no unit. */
+    Estimate (*value)(const Chart *chart, const Subject *subject);
+    /* Adds a panel's series, in place of a row, curve or profile for each collector. */
+    void (*add_series)(Chart *chart, const Scene *scene, GPtrArray *all);
+
+    Profile *profile;
+    Profile *stall_profile; /* of a second, dashed series */
+    const char *blank;      /* why a profile can have no points */
+
+    bool per_event;  /* there is a chart for each event that was counted */
+    bool compares;   /* a panel takes two configurations, unless the plot is asked for by name */
     bool in_batches; /* its samples are of `latency_batch` iterations */
     bool logs;       /* it can be drawn from an imported log */
     bool paper;      /* it shows the paper's experiment alone, and only where there is one */
-    bool comparison;
 } Plot;
 
-extern const Plot PLOTS[];
-extern const size_t PLOT_COUNT;
-
-/* The names that --plots takes, ending with NULL. Free the array only. */
-const char **plot_groups(bool comparison);
+#define PLOT_OF_BARS                                                                               \
+    .shape = SHAPE_BARS, .reading = "Bars and numbers: medians.", .max_panels = MANY_PANELS
+#define PLOT_OF_PROFILES .shape = SHAPE_PROFILES, .max_panels = FEW_PANELS

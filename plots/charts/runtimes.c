@@ -1,14 +1,8 @@
 #include "plots/charts/runtimes.h"
 
+#include "results/base/text.h"
+
 #include <string.h>
-
-const char RUNTIMES_NOTE[] =
-    "A Java string is two objects and 64 bytes (more without compressed pointers); in C it is one "
-    "object of 32. So much of any lead, C's in time and memory or Java's in GCR, is layout and not "
-    "the collector. A heap of 3x is three times each runtime's own live size, a JVM's RSS includes "
-    "the JVM itself, and each runtime has its own LBO baseline.";
-
-const char RUNTIMES_CAPTION[] = "Java's strings are twice the size of C's.";
 
 const char MODELS_NOTE[] =
     "A collector whose name ends in -model is gcstress's own C code, set up like the design that "
@@ -22,16 +16,18 @@ bool collector_is_model(const char *gc) {
     return g_str_has_suffix(name, "-model");
 }
 
-Runtimes runtime_of(const Configuration *configuration) {
-    const char *runtime = trial_text(configuration->settings, "runtime");
-    if (!runtime || !configuration->ok->len || !trial_text(configuration->settings, "workload"))
-        return 0;
-    return g_str_equal(runtime, "c") ? RUNTIME_C : g_str_equal(runtime, "jvm") ? RUNTIME_JVM : 0;
-}
-
-bool runtimes_are_mixed(const GPtrArray *configurations) {
-    Runtimes seen = 0;
-    for (guint i = 0; i < configurations->len; i++)
-        seen |= runtime_of(configurations->pdata[i]);
-    return seen == RUNTIMES_MIXED;
+GPtrArray *runtimes_to_note(const GPtrArray *configurations) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < configurations->len; i++) {
+        const Configuration *each = configurations->pdata[i];
+        if (each->ok->len && trial_text(each->settings, FIELD(workload)))
+            text_add_once(names, trial_text(each->settings, FIELD(runtime)));
+    }
+    GPtrArray *noted = g_ptr_array_new();
+    for (guint i = 0; names->len > 1 && i < names->len; i++) {
+        const Runtime *runtime = runtime_find(names->pdata[i]);
+        if (runtime->note && !g_ptr_array_find(noted, runtime, NULL))
+            g_ptr_array_add(noted, (gpointer)runtime);
+    }
+    return noted;
 }

@@ -1,6 +1,5 @@
 #include "plots/charts/scene.h"
 
-#include "plots/charts/series.h"
 #include "plots/draw/label.h"
 
 #include <math.h>
@@ -11,16 +10,10 @@ enum { ROOM_WHEN_NAMED = 5 };
 enum { MAX_PANELS_WITH_ALL_COUNTS = 6 };
 enum { MAX_NAMED = 8 };
 
-/* What is given up for room, in this order, and the filter that brings it back. */
-static const struct {
-    Setting setting;
-    const char *filter;
-} SACRIFICES[] = {
-    {SETTING_ITERATIONS, "with --count"}, {SETTING_HEAP, "with --heap"},
-    {SETTING_ITEMS, "with --items"},      {SETTING_LIVE, "with --live"},
-    {SETTING_GC_CPUS, "with --gc-cpus"},  {SETTING_THREADS, "with --threads"},
-    {SETTING_PIN, "with --pin"},          {SETTING_STRUCTURE, "with --structure"},
-};
+/* The axes whose values are given up for room, in this order. */
+static const Field *const SACRIFICES[] = {FIELD(count),      FIELD(heap_spec), FIELD(items),
+                                          FIELD(live_bytes), FIELD(gc_cpus),   FIELD(threads),
+                                          FIELD(pin),        FIELD(structure)};
 
 static void scene_free(Scene *scene) {
     g_ptr_array_unref(scene->subjects);
@@ -34,21 +27,21 @@ static GHashTable *index_new(GDestroyNotify free_value) {
 
 static Settings held_fixed(const Chart *chart, const Subject *subject) {
     Settings settings = subject->settings;
-    if (chart->plot->along != SETTING_NONE)
-        settings.phrase[chart->plot->along] = NULL;
-    if (chart->plot->comparison)
-        settings.phrase[SETTING_MACHINE] = NULL;
+    if (chart->plot->along)
+        settings.phrase[chart->plot->along->axis] = NULL;
+    if (chart->set->comparison)
+        settings.phrase[PHRASE_MACHINE] = NULL;
     return settings;
 }
 
 /* Adds the subject to the scene of its heap among `same_work`; or, having no heap limit, to all. */
 static void place(const Subject *subject, Settings settings, GPtrArray *same_work,
                   GPtrArray *scenes) {
-    const char *heap = settings.phrase[SETTING_HEAP];
+    const char *heap = settings.phrase[AXIS_heap_spec];
     bool placed = false;
     for (guint i = 0; i < same_work->len; i++) {
         Scene *scene = same_work->pdata[i];
-        if (!heap || heap == scene->settings.phrase[SETTING_HEAP]) {
+        if (!heap || heap == scene->settings.phrase[AXIS_heap_spec]) {
             g_ptr_array_add(scene->subjects, (gpointer)subject);
             placed = true;
         }
@@ -66,14 +59,14 @@ static void place(const Subject *subject, Settings settings, GPtrArray *same_wor
 static GPtrArray *gather(const Chart *chart) {
     GPtrArray *scenes = g_ptr_array_new_with_free_func((GDestroyNotify)scene_free);
     g_autoptr(GHashTable) by_work = index_new((GDestroyNotify)g_ptr_array_unref);
-    const GArray *subjects = chart->atlas->subjects;
+    const GArray *subjects = chart->set->subjects;
     for (int unbounded = 0; unbounded <= 1; unbounded++) {
         for (guint i = 0; i < subjects->len; i++) {
             const Subject *subject = &g_array_index(subjects, Subject, i);
-            if (unbounded != !subject->configuration->heap_spec || !series_admits(chart, subject))
+            if (unbounded != !subject->configuration->heap_spec || !chart_admits(chart, subject))
                 continue;
             Settings settings = held_fixed(chart, subject);
-            g_autoptr(GBytes) key = settings_key(settings, SETTING_HEAP);
+            g_autoptr(GBytes) key = settings_key(settings, AXIS_heap_spec);
             if (!g_hash_table_contains(by_work, key))
                 g_hash_table_insert(by_work, g_bytes_ref(key), g_ptr_array_new());
             place(subject, settings, g_hash_table_lookup(by_work, key), scenes);
@@ -100,7 +93,7 @@ static bool has_curve(const Chart *chart, const Scene *scene) {
 static guint count_values(const Chart *chart, const Scene *scene) {
     guint values = 0;
     for (guint i = 0; i < scene->subjects->len; i++)
-        values += series_value(chart, scene->subjects->pdata[i]).value >= 0;
+        values += chart_value(chart, scene->subjects->pdata[i]).value >= 0;
     return values;
 }
 
@@ -108,7 +101,7 @@ static bool all_zero(const Chart *chart, const GPtrArray *scenes) {
     for (guint s = 0; s < scenes->len; s++) {
         const GPtrArray *subjects = ((Scene *)scenes->pdata[s])->subjects;
         for (guint i = 0; i < subjects->len; i++)
-            if (series_value(chart, subjects->pdata[i]).value > 0)
+            if (chart_value(chart, subjects->pdata[i]).value > 0)
                 return false;
     }
     return true;
@@ -116,14 +109,15 @@ static bool all_zero(const Chart *chart, const GPtrArray *scenes) {
 
 static void drop_empty(Chart *chart, GPtrArray *scenes) {
     guint admitted = scenes->len;
-    for (guint s = scenes->len; chart->plot->compares && !chart->atlas->request->plots && s-- > 0;)
+    for (guint s = scenes->len; chart->plot->compares && !chart->set->request->plots && s-- > 0;)
         if (((Scene *)scenes->pdata[s])->subjects->len < 2)
             g_ptr_array_remove_index(scenes, s);
-    for (guint s = scenes->len; chart->plot->along != SETTING_NONE && s-- > 0;)
+    for (guint s = scenes->len; chart->plot->along && s-- > 0;)
         if (!has_curve(chart, scenes->pdata[s]))
             g_ptr_array_remove_index(scenes, s);
-    if (!admitted)
-        chart_note(chart, "%s", series_unadmitted(chart));
+    bool lacks_paper = chart->plot->paper && !chart->set->paper->len;
+    if (!admitted && chart->plot->unadmitted && !lacks_paper)
+        chart_note(chart, "%s", chart->plot->unadmitted);
     else if (!scenes->len)
         chart_note(chart, "%s", chart->plot->needs);
     for (guint s = 0; s < scenes->len;) {
@@ -133,7 +127,7 @@ static void drop_empty(Chart *chart, GPtrArray *scenes) {
             continue;
         }
         for (guint i = 0; i < scene->subjects->len; i++)
-            series_note_missing(chart, scene->subjects->pdata[i]);
+            chart_note_missing(chart, scene->subjects->pdata[i]);
         g_ptr_array_remove_index(scenes, s);
     }
     if (scenes->len && chart->event && all_zero(chart, scenes)) {
@@ -143,11 +137,11 @@ static void drop_empty(Chart *chart, GPtrArray *scenes) {
 }
 
 /* The fuller scene; then the larger count, heap or number of threads. */
-static bool is_better(const Chart *chart, const Scene *a, const Scene *b, Setting setting) {
+static bool is_better(const Chart *chart, const Scene *a, const Scene *b, const Field *axis) {
     guint in_a = count_values(chart, a), in_b = count_values(chart, b);
     return in_a != in_b ? in_a > in_b
-                        : subject_number(a->subjects->pdata[0], setting) >
-                              subject_number(b->subjects->pdata[0], setting);
+                        : subject_number(a->subjects->pdata[0], axis) >
+                              subject_number(b->subjects->pdata[0], axis);
 }
 
 static void note_left_out(Chart *chart, guint count, const GPtrArray *phrases, const char *filter) {
@@ -157,26 +151,27 @@ static void note_left_out(Chart *chart, guint count, const GPtrArray *phrases, c
 }
 
 /* Of scenes that differ only in the setting, keeps one. */
-static void keep_one(Chart *chart, GPtrArray *scenes, Setting setting, const char *filter) {
+static void keep_one(Chart *chart, GPtrArray *scenes, const Field *axis) {
     g_autoptr(GHashTable) best = index_new(NULL);
     for (guint s = 0; s < scenes->len; s++) {
-        g_autoptr(GBytes) key = settings_key(((Scene *)scenes->pdata[s])->settings, setting);
+        g_autoptr(GBytes) key = settings_key(((Scene *)scenes->pdata[s])->settings, axis->axis);
         const Scene *rival = g_hash_table_lookup(best, key);
-        if (!rival || is_better(chart, scenes->pdata[s], rival, setting))
+        if (!rival || is_better(chart, scenes->pdata[s], rival, axis))
             g_hash_table_insert(best, g_bytes_ref(key), scenes->pdata[s]);
     }
     g_autoptr(GPtrArray) phrases = g_ptr_array_new();
     guint before = scenes->len;
     for (guint s = 0; s < scenes->len;) {
         const Scene *scene = scenes->pdata[s];
-        g_autoptr(GBytes) key = settings_key(scene->settings, setting);
+        g_autoptr(GBytes) key = settings_key(scene->settings, axis->axis);
         if (g_hash_table_lookup(best, key) == scene) {
             s++;
             continue;
         }
-        text_add_once(phrases, scene->settings.phrase[setting] ?: "none");
+        text_add_once(phrases, scene->settings.phrase[axis->axis] ?: "none");
         g_ptr_array_remove_index(scenes, s);
     }
+    g_autofree char *filter = g_strconcat("with --", axis->option, NULL);
     if (scenes->len < before)
         note_left_out(chart, before - scenes->len, phrases, filter);
 }
@@ -185,12 +180,12 @@ static void truncate_scenes(Chart *chart, GPtrArray *scenes, guint room) {
     g_autoptr(GPtrArray) phrases = g_ptr_array_new();
     for (guint s = room; s < scenes->len; s++) {
         const Settings *settings = &((Scene *)scenes->pdata[s])->settings;
-        text_add_once(phrases, settings->phrase[SETTING_WORKLOAD] ?: settings->phrase[SETTING_SOURCE] ?: "none");
-        if (settings->phrase[SETTING_MACHINE])
-            text_add_once(phrases, settings->phrase[SETTING_MACHINE]);
+        text_add_once(phrases, settings->phrase[AXIS_workload] ?: settings->phrase[PHRASE_SOURCE] ?: "none");
+        if (settings->phrase[PHRASE_MACHINE])
+            text_add_once(phrases, settings->phrase[PHRASE_MACHINE]);
     }
     note_left_out(chart, scenes->len - room, phrases,
-                  subjects_are_logs(chart->atlas->summary)
+                  subjects_are_logs(chart->set->summary)
                       ? "with --gc, or import fewer logs together"
                       : "with --workload, one folder at a time");
     g_ptr_array_set_size(scenes, (gint)room);
@@ -211,8 +206,8 @@ static void arrange(GPtrArray *scenes) {
     for (guint s = 0; s < scenes->len; s++) {
         Scene *scene = scenes->pdata[s];
         Settings settings = scene->settings;
-        settings.phrase[SETTING_ITERATIONS] = NULL;
-        GBytes *key = settings_key(settings, SETTING_STRUCTURE);
+        settings.phrase[AXIS_count] = NULL;
+        GBytes *key = settings_key(settings, AXIS_structure);
         const Scene *previous = g_hash_table_lookup(lines, key);
         scene->line = previous ? previous->line : s;
         g_hash_table_insert(lines, key, scene);
@@ -224,12 +219,12 @@ GPtrArray *scenes_choose(Chart *chart) {
     GPtrArray *scenes = gather(chart);
     arrange(scenes);
     drop_empty(chart, scenes);
-    bool named = chart->atlas->request->plots != NULL;
+    bool named = chart->set->request->plots != NULL;
     guint room = chart->plot->max_panels * (named ? ROOM_WHEN_NAMED : 1);
     for (gsize i = 0; i < G_N_ELEMENTS(SACRIFICES); i++) {
-        bool counts = SACRIFICES[i].setting == SETTING_ITERATIONS && !named;
+        bool counts = SACRIFICES[i] == FIELD(count) && !named;
         if (scenes->len > (counts ? MAX_PANELS_WITH_ALL_COUNTS : room))
-            keep_one(chart, scenes, SACRIFICES[i].setting, SACRIFICES[i].filter);
+            keep_one(chart, scenes, SACRIFICES[i]);
     }
     if (scenes->len > room)
         truncate_scenes(chart, scenes, room);

@@ -1,16 +1,12 @@
+/* From configurations to the points of a panel. */
 #pragma once
 
-/* From configurations to the points of a panel. */
-
-#include "plots/charts/scene.h"
-
-/* Whether a configuration belongs in the chart at all; and what to say where none does. */
-bool series_admits(const Chart *chart, const Subject *subject);
-const char *series_unadmitted(const Chart *chart);
-
-/* In the metric's own unit. Unknown where a trial failed: the survivors would flatter it. */
-Estimate series_value(const Chart *chart, const Subject *subject);
-void series_note_missing(Chart *chart, const Subject *subject);
+#include "plots/charts/chart.h"
 
 /* An array of Series, in order. What can't be drawn is noted in the chart. */
 GPtrArray *series_of_scene(Chart *chart, const Scene *scene);
+
+/* For a plot that adds its own series: one row that shows this value. */
+Series *series_row(const Chart *chart, const Configuration *configuration, Estimate value);
+/* Adds the row of the subject's own value, and returns it. */
+Series *series_add_row(Chart *chart, const Subject *subject, GPtrArray *all);

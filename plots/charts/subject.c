@@ -1,26 +1,25 @@
 #include "plots/charts/subject.h"
 
-#include "results/base/text.h"
+#include "results/folder/title.h"
 
 #include <math.h>
 
-static const struct {
-    const char *field, *before, *after;
-} PHRASES[SETTING_COUNT] = {
-    [SETTING_SCALING] = {"scaling", "", " scaling"},
-    [SETTING_PIN] = {"pin", "pin ", ""},
-    [SETTING_GC_CPUS] = {"gc_cpus", "GC CPUs ", ""},
-    [SETTING_RATE] = {"rate", "rate ", ""},
-    [SETTING_THREADS] = {"threads", "", " threads"},
-    [SETTING_HEAP] = {"heap_spec", "heap ", ""},
-    [SETTING_WORKLOAD] = {"workload", "", ""},
-    [SETTING_LIVE] = {"live_bytes", "live ", ""},
-    [SETTING_ITERATIONS] = {"count", "count ", ""},
-    [SETTING_ITEMS] = {"items", "items ", ""},
-    [SETTING_DEADLINE] = {"deadline_ms", "deadline ", " ms"},
-    [SETTING_STRUCTURE] = {"structure", "", ""},
-    [SETTING_SOURCE] = {"source", "", ""},
-};
+void phrases_in_caption_order(guint order[PHRASE_TOTAL]) {
+    static const guint FIRST[] = {
+        PHRASE_SOURCE,  AXIS_workload, AXIS_structure,   AXIS_threads,
+        AXIS_heap_spec, PHRASE_DRIFT,  AXIS_count,       AXIS_live_bytes,
+        AXIS_items,     AXIS_rate,     AXIS_deadline_ms, AXIS_scaling,
+        AXIS_pin,       AXIS_gc_cpus,  PHRASE_BATCH,     PHRASE_PREPARATION};
+    title_order(FIRST, G_N_ELEMENTS(FIRST), order, PHRASE_TOTAL);
+}
+
+void phrases_in_division_order(guint order[PHRASE_TOTAL]) {
+    static const guint FIRST[] = {
+        PHRASE_MACHINE,  PHRASE_SOURCE,    AXIS_scaling, AXIS_pin,           AXIS_gc_cpus,
+        AXIS_rate,       AXIS_deadline_ms, AXIS_threads, AXIS_heap_spec,     AXIS_workload,
+        AXIS_live_bytes, AXIS_count,       AXIS_items,   PHRASE_PREPARATION, AXIS_structure};
+    title_order(FIRST, G_N_ELEMENTS(FIRST), order, PHRASE_TOTAL);
+}
 
 G_GNUC_PRINTF(1, 2) static const char *intern(const char *format, ...) {
     va_list arguments;
@@ -30,48 +29,33 @@ G_GNUC_PRINTF(1, 2) static const char *intern(const char *format, ...) {
     return g_intern_string(text);
 }
 
-static const char *plain_phrase(const Trial *trial, Setting setting) {
-    const char *name = PHRASES[setting].field;
-    const json_t *value = name ? trial_json(trial, name) : NULL;
-    if (!value || (json_is_number(value) && json_number_value(value) == 0))
-        return NULL;
-    /* Text is kept raw: two labels that differ only in control characters are still two. */
-    g_autofree char *text = json_is_string(value) ? g_strdup(json_string_value(value))
-                                                  : text_setting(value, field_find(name)->unit);
-    return intern("%s%s%s", PHRASES[setting].before, text, PHRASES[setting].after);
-}
-
-static const char *threads_phrase(const Trial *trial, bool as_requested) {
-    const char *asked = trial_text(trial, "threads_spec");
-    const char *plain = trial_number(trial, "threads") == 1 ? g_intern_string("1 thread")
-                                                            : plain_phrase(trial, SETTING_THREADS);
-    if (!plain || !asked || g_ascii_isdigit(*asked))
-        return plain;
-    return as_requested ? intern("threads: %s", asked) : intern("%s (%s)", plain, asked);
+static const char *phrase_of(const Trial *trial, const Field *setting, bool as_requested) {
+    bool is_unset = title_can_omit(trial_values(trial), setting) ||
+                    (!as_requested && trial_number(trial, setting) == 0);
+    g_autofree char *phrase =
+        title_phrase(trial_values(trial), setting, as_requested ? WORDING_REQUEST : WORDING_PLAIN);
+    return is_unset ? NULL : g_intern_string(phrase);
 }
 
 static bool is_untouched(const Trial *trial) {
-    return json_is_false(trial_json(trial, "pretouch"));
+    return json_is_false(trial_json(trial, FIELD(pretouch)));
 }
 
 static Subject subject_of(const Configuration *configuration, bool as_requested) {
     Subject subject = {.configuration = configuration};
     const Trial *trial = configuration->settings;
     const char **phrase = subject.settings.phrase;
-    for (Setting setting = 0; setting < SETTING_COUNT; setting++)
-        phrase[setting] = plain_phrase(trial, setting);
-    phrase[SETTING_MACHINE] =
+    /* Collectors are the series within a panel. */
+    for (AxisId axis = 0; axis < AXIS_TOTAL; axis++)
+        phrase[axis] = axis == AXIS_gc ? NULL : phrase_of(trial, AXES[axis], as_requested);
+    phrase[PHRASE_SOURCE] = phrase_of(trial, FIELD(source), as_requested);
+    phrase[PHRASE_MACHINE] =
         intern(subject_is_log(configuration) ? "from %s" : "on %s", configuration->machine);
-    phrase[SETTING_THREADS] = threads_phrase(trial, as_requested);
-    if (trial_pace(trial) == PACE_HIGHEST)
-        phrase[SETTING_RATE] = intern("highest rate for p%g", trial_number(trial, "percentile"));
-    if (as_requested && g_strcmp0(trial_text(trial, "gc_cpus_spec"), "all") == 0)
-        phrase[SETTING_GC_CPUS] = g_intern_string("GC CPUs all");
     return subject;
 }
 
 static double version_of(const Subject *subject) {
-    double version = trial_number(subject->configuration->settings, "workload_version");
+    double version = trial_number(subject->configuration->settings, FIELD(workload_version));
     return isnan(version) ? 0 : version;
 }
 
@@ -81,7 +65,7 @@ static void tell_versions_apart(GArray *subjects) {
     g_autoptr(GHashTable) mixed = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < subjects->len; i++) {
         Subject *subject = &g_array_index(subjects, Subject, i);
-        gpointer workload = (gpointer)subject->settings.phrase[SETTING_WORKLOAD];
+        gpointer workload = (gpointer)subject->settings.phrase[AXIS_workload];
         const Subject *other = g_hash_table_lookup(first, workload);
         if (!other)
             g_hash_table_insert(first, workload, subject);
@@ -90,7 +74,7 @@ static void tell_versions_apart(GArray *subjects) {
     }
     for (guint i = 0; i < subjects->len; i++) {
         Subject *subject = &g_array_index(subjects, Subject, i);
-        const char **workload = &subject->settings.phrase[SETTING_WORKLOAD];
+        const char **workload = &subject->settings.phrase[AXIS_workload];
         if (g_hash_table_contains(mixed, *workload))
             *workload = intern("%s v%.0f", *workload, version_of(subject));
     }
@@ -104,11 +88,12 @@ static bool preparation_differs(const GArray *subjects) {
     for (guint i = 0; i < subjects->len; i++) {
         const Subject *subject = &g_array_index(subjects, Subject, i);
         const Trial *trial = subject->configuration->settings;
-        GBytes *key = settings_key(subject->settings, SETTING_HEAP);
+        GBytes *key = settings_key(subject->settings, AXIS_heap_spec);
         const Trial *other = g_hash_table_lookup(seen, key);
         g_hash_table_insert(seen, key, (gpointer)trial);
-        if (other && (is_untouched(other) != is_untouched(trial) ||
-                      islessgreater(trial_number(other, "warmup"), trial_number(trial, "warmup"))))
+        if (other &&
+            (is_untouched(other) != is_untouched(trial) ||
+             islessgreater(trial_number(other, FIELD(warmup)), trial_number(trial, FIELD(warmup)))))
             return true;
     }
     return false;
@@ -120,9 +105,9 @@ static void tell_preparations_apart(GArray *subjects, bool compared) {
     for (guint i = 0; i < subjects->len; i++) {
         Subject *subject = &g_array_index(subjects, Subject, i);
         const Trial *trial = subject->configuration->settings;
-        const char **phrase = &subject->settings.phrase[SETTING_PREPARATION];
+        const char **phrase = &subject->settings.phrase[PHRASE_PREPARATION];
         if (differs)
-            *phrase = intern("warm-up %.0f%s", trial_number(trial, "warmup"),
+            *phrase = intern("warm-up %.0f%s", trial_number(trial, FIELD(warmup)),
                              is_untouched(trial) ? ", pretouch off" : "");
         else if (is_untouched(trial) && !compared)
             *phrase = g_intern_string("pretouch off");
@@ -140,7 +125,7 @@ static void overlay_logs(GArray *subjects) {
             return;
     }
     for (guint i = 0; i < subjects->len; i++)
-        g_array_index(subjects, Subject, i).settings.phrase[SETTING_SOURCE] = NULL;
+        g_array_index(subjects, Subject, i).settings.phrase[PHRASE_SOURCE] = NULL;
 }
 
 GArray *subjects_new(const Summary *summary, bool as_requested) {
@@ -161,7 +146,7 @@ GArray *subjects_new(const Summary *summary, bool as_requested) {
 }
 
 bool subject_is_log(const Configuration *configuration) {
-    return trial_text(configuration->settings, "source") != NULL;
+    return trial_text(configuration->settings, FIELD(source)) != NULL;
 }
 
 bool subjects_are_logs(const Summary *summary) {
@@ -171,15 +156,12 @@ bool subjects_are_logs(const Summary *summary) {
     return summary->configurations->len > 0;
 }
 
-double subject_number(const Subject *subject, Setting setting) {
-    const char *name = setting == SETTING_HEAP ? "heap_bytes" : PHRASES[setting].field;
-    return name && field_is_number(field_find(name))
-               ? trial_number(subject->configuration->settings, name)
-               : NAN;
+double subject_number(const Subject *subject, const Field *axis) {
+    return trial_number(subject->configuration->settings, axis->amount ?: axis);
 }
 
-GBytes *settings_key(Settings settings, Setting ignored) {
-    if (ignored != SETTING_NONE)
+GBytes *settings_key(Settings settings, guint ignored) {
+    if (ignored != PHRASE_NONE)
         settings.phrase[ignored] = NULL;
     return g_bytes_new(&settings, sizeof settings);
 }

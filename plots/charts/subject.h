@@ -6,31 +6,29 @@
 
 #include <stdbool.h>
 
-/* In the order in which a plot that is too large for one figure is divided. */
-typedef enum {
-    SETTING_MACHINE,
-    SETTING_SOURCE,
-    SETTING_SCALING,
-    SETTING_PIN,
-    SETTING_GC_CPUS,
-    SETTING_RATE,
-    SETTING_DEADLINE,
-    SETTING_THREADS,
-    SETTING_HEAP,
-    SETTING_WORKLOAD,
-    SETTING_LIVE,
-    SETTING_ITERATIONS,
-    SETTING_ITEMS,
-    SETTING_PREPARATION, /* warm-up and pretouch, where nothing else tells two apart */
-    SETTING_STRUCTURE,
-    SETTING_COUNT,
-    SETTING_NONE = SETTING_COUNT,
-} Setting;
+/* A phrase's place is the AxisId of its axis, or one of these. */
+enum {
+    PHRASE_MACHINE = AXIS_TOTAL,
+    PHRASE_SOURCE,
+    PHRASE_PREPARATION, /* warm-up and pretouch, where nothing else tells two apart */
+    /* Only a panel has the rest. */
+    PHRASE_PART,  /* its share of the curves, where they are too many for one panel */
+    PHRASE_BATCH, /* the iterations in one latency sample */
+    PHRASE_DRIFT, /* a heap that changes along its axis */
+    PHRASE_TOTAL,
+    PHRASE_NONE = PHRASE_TOTAL,
+};
 
 typedef struct {
-    /* Interned, so equal phrases are equal pointers. NULL where there is nothing to say. */
-    const char *phrase[SETTING_COUNT];
+    /* They are interned, so equal phrases are equal pointers. NULL means there is nothing to say.
+     */
+    const char *phrase[PHRASE_TOTAL];
 } Settings;
+
+/* Each fills `order` with all the places: as a caption names them, and as a plot that is too large
+ * for one figure is divided. */
+void phrases_in_caption_order(guint order[PHRASE_TOTAL]);
+void phrases_in_division_order(guint order[PHRASE_TOTAL]);
 
 typedef struct {
     const Configuration *configuration;
@@ -46,8 +44,8 @@ bool subject_is_log(const Configuration *configuration);
 /* Whether a summary has configurations, and all were imported. */
 bool subjects_are_logs(const Summary *summary);
 
-/* The setting as a number; NAN where it is none. */
-double subject_number(const Subject *subject, Setting setting);
+/* Its place on an axis, or NAN where that is no number. */
+double subject_number(const Subject *subject, const Field *axis);
 
 /* A hashable form of the settings, but for one. */
-GBytes *settings_key(Settings settings, Setting ignored);
+GBytes *settings_key(Settings settings, guint ignored);

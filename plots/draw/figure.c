@@ -31,8 +31,8 @@ static void panel_free(Panel *panel) {
     g_free(panel);
 }
 
-Figure *figure_new(const char *name, const char *title, const char *fixed, Shape shape, Axis x,
-                   Axis y) {
+Figure *figure_new(const char *name, const char *title, const char *fixed, Shape shape, PlotAxis x,
+                   PlotAxis y) {
     Figure *figure = g_new(Figure, 1);
     *figure = (Figure){.name = g_strdup(name),
                        .title = g_strdup(title),

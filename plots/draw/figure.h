@@ -2,7 +2,7 @@
 
 /* A figure is a grid of panels, each holding series of points. Nothing here knows of trials. */
 
-#include "plots/charts/request.h"
+#include "plots/draw/figure_size.h"
 #include "plots/draw/style.h"
 
 /* Each is drawn by the script of that name in plots/draw/scripts/. */
@@ -30,7 +30,7 @@ typedef struct {
     const char *label;
     Scale scale;
     const char *unit; /* "s" puts units on the ticks; otherwise NULL */
-} Axis;
+} PlotAxis;
 
 /* What is unknown is NAN. */
 typedef struct {
@@ -58,7 +58,7 @@ typedef struct {
     char *title;
     char *fixed; /* what all panels share, and how to read the marks */
     Shape shape;
-    Axis x, y;
+    PlotAxis x, y;
     GPtrArray *panels;
     guint period; /* the panels' structures repeat after this many, which suits a line; or 0 */
     /* One series of each collector and variant, in order: the rows, or the pens of curves. */
@@ -69,8 +69,8 @@ Series *series_new(const char *collector, Style style);
 void series_free(Series *series);
 int series_compare(const Series *a, const Series *b);
 
-Figure *figure_new(const char *name, const char *title, const char *fixed, Shape shape, Axis x,
-                   Axis y);
+Figure *figure_new(const char *name, const char *title, const char *fixed, Shape shape, PlotAxis x,
+                   PlotAxis y);
 void figure_free(Figure *figure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figure, figure_free)
 

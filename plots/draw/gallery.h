@@ -3,7 +3,7 @@
 /* A report's plots/ folder. It remembers what was written there, so that a new report replaces
  * exactly that. A figure with a file that the user changed is moved, whole, to plots/edited-N/. */
 
-#include "plots/charts/request.h"
+#include "plots/draw/figure_size.h"
 
 typedef struct Gallery Gallery;
 

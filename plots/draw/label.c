@@ -112,7 +112,3 @@ void label_append_gnuplot(GString *out, const char *text) {
     }
     g_string_append_c(out, '"');
 }
-
-const char *label_metric(const char *metric) {
-    return strchr(metric, '.') ? metric : metric_find(metric)->title;
-}

@@ -22,6 +22,3 @@ char *label_count(guint count, const char *noun);
 
 /* Appends a gnuplot string literal. */
 void label_append_gnuplot(GString *out, const char *text);
-
-/* What people call a metric; one that names an event is left as it is. */
-const char *label_metric(const char *metric);

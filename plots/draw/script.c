@@ -84,7 +84,7 @@ static void append_frame(GString *out, const Layout *layout, const FigureSize *s
 
 static void append_axes(GString *out, const Figure *figure) {
     bool rows = shape_has_rows(figure->shape);
-    const Axis *x = rows ? &figure->y : &figure->x;
+    const PlotAxis *x = rows ? &figure->y : &figure->x;
     g_string_append(out, "\n# A scale is linear, signed, log, count, share or percentile.\n");
     script_set_text(out, "x_label", x->label);
     script_set_text(out, "x_scale", SCALE_NAMES[x->scale]);
@@ -137,7 +137,7 @@ typedef struct {
     bool is_signed;
 } Extent;
 
-static Extent empty_extent(const Axis *axis) {
+static Extent empty_extent(const PlotAxis *axis) {
     return (Extent){NAN, NAN, axis->scale == SCALE_SIGNED};
 }
 
@@ -287,7 +287,7 @@ static void append_series(GString *out, const Figure *figure, const Panel *panel
     }
 }
 
-static void append_heading(GString *out, const Axis *axis) {
+static void append_heading(GString *out, const PlotAxis *axis) {
     g_autofree char *heading =
         axis->unit ? g_strdup_printf("%s (%s)", axis->label, axis->unit) : g_strdup(axis->label);
     append_text_cell(out, axis->scale == SCALE_PERCENTILE ? "1 / (1 - quantile)" : heading);
@@ -298,7 +298,7 @@ static void append_heading(GString *out, const Axis *axis) {
 char *script_data(const Figure *figure) {
     bool rows = shape_has_rows(figure->shape);
     GString *out = g_string_new(NULL);
-    append_heading(out, rows ? &(Axis){.label = "row"} : &figure->x);
+    append_heading(out, rows ? &(PlotAxis){.label = "row"} : &figure->x);
     append_heading(out, &figure->y);
     g_string_append_printf(out, "%s,note,collector,variant,panel,settings\n",
                            figure->shape == SHAPE_SPLITS     ? "mutator,collector_part"

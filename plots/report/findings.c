@@ -11,14 +11,16 @@ enum { MAX_NAMED = 5 };
 static const double WIDE_TIE = 1.2;
 
 typedef struct {
-    const char *topic, *metric, *noun;
+    const char *topic;
+    const Field *metric;
+    const char *noun;
 } Criterion;
 
-static const Criterion SPEED = {"Fastest", "wall_s", "wall time"};
-static const Criterion SPACE = {"Smallest", "peak_rss_bytes", "peak memory"};
-static const Criterion TAIL = {"Shortest tail", "latency_p999_us", "p99.9 latency"};
-static const Criterion RATE = {"Highest rate", "max_rate", "rate that meets the deadline"};
-static const Criterion HEAP = {"Smallest heap", "min_heap_bytes", "minimum heap"};
+static const Criterion SPEED = {"Fastest", FIELD(wall_s), "wall time"};
+static const Criterion SPACE = {"Smallest", FIELD(peak_rss_bytes), "peak memory"};
+static const Criterion TAIL = {"Shortest tail", FIELD(latency_p999_us), "p99.9 latency"};
+static const Criterion RATE = {"Highest rate", FIELD(max_rate), "rate that meets the deadline"};
+static const Criterion HEAP = {"Smallest heap", FIELD(min_heap_bytes), "minimum heap"};
 
 typedef struct {
     const Criterion *criterion;
@@ -74,7 +76,7 @@ static const Standing *first_ahead_of(const Overall *overall, const Standing *st
 }
 
 static const char *superlative(const Criterion *criterion) {
-    return metric_find(criterion->metric)->better == BETTER_HIGHER ? "highest" : "least";
+    return criterion->metric->better == BETTER_HIGHER ? "highest" : "least";
 }
 
 static void say_best(Finding *finding, const Ranking *ranking) {
@@ -88,8 +90,7 @@ static void say_best(Finding *finding, const Ranking *ranking) {
     g_autofree char *names = label_join(finding->leaders, MAX_NAMED);
     g_string_printf(finding->text, "%s %s the %s %s", names, leaders > 1 ? "tie for" : "has",
                     superlative(ranking->criterion), noun);
-    g_autofree char *value =
-        label_quantity(best->estimate.value, metric_find(ranking->criterion->metric)->unit);
+    g_autofree char *value = label_quantity(best->estimate.value, ranking->criterion->metric->unit);
     if (overall->left_out)
         g_string_append_printf(finding->text, " in the %u of %u cases that all finished.",
                                overall->contests, overall->contests + overall->left_out);
@@ -154,7 +155,7 @@ static bool never_frees(const Summary *summary, const char *gc) {
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
         if (g_str_equal(configuration->gc, gc))
-            return g_strcmp0(trial_text(configuration->settings, "gc_kind"), "none") == 0;
+            return g_strcmp0(trial_text(configuration->settings, FIELD(gc_kind)), "none") == 0;
     }
     return false;
 }
@@ -192,8 +193,7 @@ static bool say_basis(Finding *finding, const Ranking *ranking) {
         return false;
     }
     const Standing *best = standing_at(overall, 0);
-    g_autofree char *value =
-        label_quantity(best->estimate.value, metric_find(ranking->criterion->metric)->unit);
+    g_autofree char *value = label_quantity(best->estimate.value, ranking->criterion->metric->unit);
     const char *mean = overall->contests > 1 ? " as a geometric mean" : "";
     if (overall->standings->len == 1)
         g_string_printf(finding->text, "Only %s has a %s (%s%s), so there is nothing to rank.",
@@ -233,7 +233,8 @@ static bool batches_agree(const Summary *summary, const char *machine) {
         double batch = NAN;
         for (guint m = 0; g_str_equal(contest->machine, machine) && m < contest->members->len;
              m++) {
-            double own = configuration_estimate(contest->members->pdata[m], "latency_batch").value;
+            double own =
+                configuration_estimate(contest->members->pdata[m], FIELD(latency_batch)).value;
             if (islessgreater(own, batch))
                 return false;
             batch = fmax(batch, own);
@@ -270,7 +271,7 @@ static void add_rankings(GPtrArray *findings, const Summary *summary, const char
 
 /* The ok trial with the most of a measure, or NULL if none has any. */
 static const Trial *trial_with_most(const Summary *summary, const char *machine,
-                                    const char *metric) {
+                                    const Field *metric) {
     const Trial *worst = NULL;
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
@@ -286,34 +287,34 @@ static const Trial *trial_with_most(const Summary *summary, const char *machine,
 
 static char *case_title(const Summary *summary, const Trial *trial) {
     g_autofree char *work = summary_work_title(summary, trial);
-    return g_strjoin(", heap ", work, trial_text(trial, "heap_spec"), NULL);
+    return g_strjoin(", heap ", work, trial_text(trial, FIELD(heap_spec)), NULL);
 }
 
 static void add_stalls(GPtrArray *findings, const Summary *summary, const char *machine) {
-    const Trial *worst = trial_with_most(summary, machine, "stall_total_ms");
+    const Trial *worst = trial_with_most(summary, machine, FIELD(stall_total_ms));
     if (!worst)
         return;
-    g_autofree char *stalled = label_quantity(trial_number(worst, "stall_total_ms"), UNIT_MS);
-    g_autofree char *paused = label_quantity(trial_number(worst, "pause_total_ms"), UNIT_MS);
-    double count = trial_number(worst, "stalls");
+    g_autofree char *stalled = label_quantity(trial_number(worst, FIELD(stall_total_ms)), UNIT_MS);
+    g_autofree char *paused = label_quantity(trial_number(worst, FIELD(pause_total_ms)), UNIT_MS);
+    double count = trial_number(worst, FIELD(stalls));
     g_autofree char *stalls =
         isnan(count) ? g_strdup("uncounted stalls") : label_count((guint)count, "stall");
     g_autofree char *work = case_title(summary, worst);
     g_string_printf(findings_add(findings, "Allocation stalls")->text,
                     "Pauses leave out the time that a thread waits for memory. The most in one "
                     "trial was %s in %s, beside %s of pauses, under %s (%s).",
-                    stalled, stalls, paused, trial_text(worst, "gc"), work);
+                    stalled, stalls, paused, trial_text(worst, FIELD(gc)), work);
 }
 
 static void add_longest_pause(GPtrArray *findings, const Summary *summary, const char *machine) {
-    const Trial *worst = trial_with_most(summary, machine, "pause_max_ms");
+    const Trial *worst = trial_with_most(summary, machine, FIELD(pause_max_ms));
     if (!worst)
         return;
-    g_autofree char *length = label_quantity(trial_number(worst, "pause_max_ms"), UNIT_MS);
+    g_autofree char *length = label_quantity(trial_number(worst, FIELD(pause_max_ms)), UNIT_MS);
     g_autofree char *work = case_title(summary, worst);
     g_string_printf(findings_add(findings, "Longest pause")->text,
                     "The longest pause in any trial was %s, under %s (%s).%s", length,
-                    trial_text(worst, "gc"), work,
+                    trial_text(worst, FIELD(gc)), work,
                     trial_has_flag(worst, "disturbed")
                         ? " Other load disturbed that trial, and may be the cause."
                         : "");

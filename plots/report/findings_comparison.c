@@ -45,7 +45,7 @@ static void say_trends(Finding *finding, const Comparison *comparison, const Fol
     g_autofree char *low = findings_ratio(least->ratio);
     g_autofree char *high = findings_ratio(most->ratio);
     g_string_append_printf(finding->text, " The average ratio of %s is %s%s for %s",
-                           label_metric(comparison->metric), least == most ? "" : "from ", low,
+                           metric_title(comparison->metric), least == most ? "" : "from ", low,
                            least->gc);
     if (least != most)
         g_string_append_printf(finding->text, " to %s for %s", high, most->gc);

@@ -11,32 +11,33 @@
 
 static const double NS_PER_MS = 1e6, NS_PER_S = 1e9;
 
-static char *measure_text(const Trial *trial, const char *metric) {
-    return label_quantity(trial_number(trial, metric), metric_find(metric)->unit);
+static char *measure_text(const Trial *trial, const Field *metric) {
+    return label_quantity(trial_number(trial, metric), metric->unit);
 }
 
 bool findings_log_lists_pauses(const Trial *trial) {
-    return !isnan(trial_number(trial, "pause_p50_ms"));
+    return !isnan(trial_number(trial, FIELD(pause_p50_ms)));
 }
 
 static void add_time_paused(GPtrArray *findings, const Trial *trial) {
     GString *text = findings_add(findings, "Time paused")->text;
-    double pauses = trial_number(trial, "pauses"), wall_s = trial_number(trial, "wall_s");
+    double pauses = trial_number(trial, FIELD(pauses)), wall_s = trial_number(trial, FIELD(wall_s));
     if (!(pauses > 0)) {
-        g_string_printf(text, "%s: %s.", pauses == 0 ? "None" : "Unknown",
-                        trial_null_reason(trial, pauses == 0 ? "pause_max_ms" : "pauses"));
+        g_string_printf(
+            text, "%s: %s.", pauses == 0 ? "None" : "Unknown",
+            trial_null_reason(trial, pauses == 0 ? FIELD(pause_max_ms) : FIELD(pauses)));
         return;
     }
     g_autofree char *count = label_count((guint)pauses, "pause");
-    g_autofree char *total = measure_text(trial, "pause_total_ms");
+    g_autofree char *total = measure_text(trial, FIELD(pause_total_ms));
     g_autofree char *length = label_moment(wall_s);
-    g_autofree char *median = measure_text(trial, "pause_p50_ms");
-    g_autofree char *tail = measure_text(trial, "pause_p99_ms");
+    g_autofree char *median = measure_text(trial, FIELD(pause_p50_ms));
+    g_autofree char *tail = measure_text(trial, FIELD(pause_p99_ms));
     g_string_printf(text, "%s took %s", count, total);
     if (!isnan(trial_paused_share(trial)))
         g_string_append_printf(text, ", %.3g%% of the %s that the log covers",
                                trial_paused_share(trial) * 100, length);
-    g_autofree char *longest = measure_text(trial, "pause_max_ms");
+    g_autofree char *longest = measure_text(trial, FIELD(pause_max_ms));
     if (findings_log_lists_pauses(trial))
         g_string_append_printf(text, ". Half took at most %s, and 99%% at most %s.", median, tail);
     else
@@ -59,7 +60,7 @@ static void say_length_and_time(GString *text, const Trial *trial, const Pause *
         label_quantity((double)(pause->end_ns - pause->start_ns) / NS_PER_MS, UNIT_MS);
     g_autofree char *moment = label_moment((double)pause->start_ns / NS_PER_S);
     g_string_append_printf(text, " took %s", length);
-    if (!isnan(trial_number(trial, "wall_s")))
+    if (!isnan(trial_number(trial, FIELD(wall_s))))
         g_string_append_printf(text, ", %s into the log", moment);
     g_string_append_c(text, '.');
 }
@@ -75,15 +76,15 @@ static void add_longest_pause(GPtrArray *findings, const Trial *trial, const GAr
 
 static void add_unknown_stalls(GPtrArray *findings, const Trial *trial) {
     GString *text = findings_add(findings, "Allocation stalls")->text;
-    g_string_printf(text, "Unknown: %s.", trial_null_reason(trial, "stalls"));
-    const json_t *pacing_ms = json_object_get(trial_json(trial, "log"), "pacing_ms");
+    g_string_printf(text, "Unknown: %s.", trial_null_reason(trial, FIELD(stalls)));
+    const json_t *pacing_ms = json_object_get(trial_json(trial, FIELD(log)), "pacing_ms");
     g_autofree char *pacing = label_quantity(json_number_value(pacing_ms), UNIT_MS);
     if (json_is_number(pacing_ms))
         g_string_append_printf(text, " Pacing held threads back for %s in all.", pacing);
 }
 
 static void add_stalls(GPtrArray *findings, const Trial *trial, const GArray *pauses) {
-    if (isnan(trial_number(trial, "stalls"))) {
+    if (isnan(trial_number(trial, FIELD(stalls)))) {
         add_unknown_stalls(findings, trial);
         return;
     }
@@ -91,8 +92,8 @@ static void add_stalls(GPtrArray *findings, const Trial *trial, const GArray *pa
     if (!longest)
         return;
     GString *text = findings_add(findings, "Allocation stalls")->text;
-    g_autofree char *count = label_count((guint)trial_number(trial, "stalls"), "time");
-    g_autofree char *total = measure_text(trial, "stall_total_ms");
+    g_autofree char *count = label_count((guint)trial_number(trial, FIELD(stalls)), "time");
+    g_autofree char *total = measure_text(trial, FIELD(stall_total_ms));
     g_string_printf(text,
                     "Besides the pauses, threads waited for memory %s, for %s in all. The "
                     "longest wait",
@@ -105,9 +106,9 @@ static void add_worst_windows(GPtrArray *findings, const Trial *trial, const GAr
         double seconds;
         const char *name;
     } WINDOWS[] = {{1, "second"}, {60, "minute"}};
-    if (isnan(trial_number(trial, "mmu_10ms")))
+    if (isnan(trial_number(trial, FIELD(mmu_10ms))))
         return;
-    double wall_s = trial_number(trial, "wall_s");
+    double wall_s = trial_number(trial, FIELD(wall_s));
     g_autoptr(GPtrArray) clauses = g_ptr_array_new_with_free_func(g_free);
     for (gsize i = 0; i < G_N_ELEMENTS(WINDOWS) && WINDOWS[i].seconds <= wall_s; i++) {
         double share =
@@ -118,12 +119,12 @@ static void add_worst_windows(GPtrArray *findings, const Trial *trial, const GAr
     g_autofree char *list = label_join(clauses, G_N_ELEMENTS(WINDOWS));
     if (clauses->len && pauses->len)
         g_string_printf(findings_add(findings, "Worst stretch")->text, "Pauses%s took %s.",
-                        trial_number(trial, "stalls") > 0 ? " and stalls" : "", list);
+                        trial_number(trial, FIELD(stalls)) > 0 ? " and stalls" : "", list);
 }
 
 static void add_caveats(GPtrArray *findings, const Trial *trial) {
     const size_t most_lines = 5;
-    const json_t *flags = trial_json(trial, "flags");
+    const json_t *flags = trial_json(trial, FIELD(flags));
     if (!json_array_size(flags))
         return;
     GString *text = findings_add(findings, "Read with care")->text;
@@ -131,7 +132,7 @@ static void add_caveats(GPtrArray *findings, const Trial *trial) {
         const char *flag = json_string_value(json_array_get(flags, i)) ?: "";
         g_string_append_printf(text, "%s%s", i ? " " : "", legend_flag_meaning(flag) ?: flag);
     }
-    const json_t *lines = json_object_get(trial_json(trial, "log"), "unread_lines");
+    const json_t *lines = json_object_get(trial_json(trial, FIELD(log)), "unread_lines");
     for (size_t i = 0; i < MIN(json_array_size(lines), most_lines); i++) {
         const char *file, *problem;
         json_int_t line;

@@ -1,5 +1,7 @@
 #include "plots/report/report.h"
 
+#include "plots/catalog/catalog.h"
+#include "plots/charts/chart_set.h"
 #include "plots/draw/gallery.h"
 #include "plots/draw/gnuplot.h"
 #include "plots/draw/label.h"
@@ -8,13 +10,13 @@
 
 enum { MAX_NAMED = 4 };
 
-static char *page_title(const Atlas *atlas) {
-    g_autofree char *machines = label_join(atlas->summary->machines, MAX_NAMED);
+static char *page_title(const ChartSet *set) {
+    g_autofree char *machines = label_join(set->summary->machines, MAX_NAMED);
     if (!*machines)
         return g_strdup("Memory management");
-    if (!atlas->comparison && subjects_are_logs(atlas->summary))
+    if (!set->comparison && subjects_are_logs(set->summary))
         return g_strdup_printf("GC logs: %s", machines);
-    return g_strdup_printf(atlas->comparison ? "%s compared" : "Memory management on %s", machines);
+    return g_strdup_printf(set->comparison ? "%s compared" : "Memory management on %s", machines);
 }
 
 static void add_scope(Html *html, const Summary *summary) {
@@ -25,7 +27,7 @@ static void add_scope(Html *html, const Summary *summary) {
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
         const json_t *manifest = trial_folder(configuration->settings)->manifest;
-        const char *workload = trial_text(configuration->settings, "workload");
+        const char *workload = trial_text(configuration->settings, FIELD(workload));
         const char *cpu =
             json_string_value(json_object_get(json_object_get(manifest, "machine"), "cpu"));
         trials += configuration->trials->len;
@@ -47,32 +49,32 @@ static void add_scope(Html *html, const Summary *summary) {
                  *cpus ? " · " : "", cpus);
 }
 
-static void add_sections(Html *html, const Atlas *atlas, const char *const *command,
+static void add_sections(Html *html, const ChartSet *set, const char *const *command,
                          const char *plots_dir, const char *edited) {
-    if (atlas->comparison)
-        section_comparison_findings(html, atlas->comparison);
+    if (set->comparison)
+        section_comparison_findings(html, set->comparison);
     else
-        section_findings(html, atlas->summary);
-    section_paper(html, atlas, plots_dir);
-    section_plots(html, atlas, plots_dir, edited);
-    if (atlas->comparison)
-        section_comparison(html, atlas->comparison);
+        section_findings(html, set->summary);
+    section_paper(html, set, plots_dir);
+    section_plots(html, set, plots_dir, edited);
+    if (set->comparison)
+        section_comparison(html, set->comparison);
     else
-        section_results(html, atlas->summary);
-    section_trouble(html, atlas->summary);
-    if (!subjects_are_logs(atlas->summary))
-        section_machines(html, atlas->summary);
-    section_reproduce(html, atlas->summary->results, command);
+        section_results(html, set->summary);
+    section_trouble(html, set->summary);
+    if (!subjects_are_logs(set->summary))
+        section_machines(html, set->summary);
+    section_reproduce(html, set->summary->results, command);
 }
 
-static char *page_text(const Atlas *atlas, const char *const *command, const char *plots_dir,
+static char *page_text(const ChartSet *set, const char *const *command, const char *plots_dir,
                        const char *edited) {
     g_autoptr(GString) sections = g_string_new(NULL);
     g_autoptr(GString) contents = g_string_new(NULL);
-    add_sections(&(Html){sections, contents, atlas->styles}, atlas, command, plots_dir, edited);
+    add_sections(&(Html){sections, contents, set->styles}, set, command, plots_dir, edited);
 
     g_autoptr(GString) page = g_string_new("<!DOCTYPE html>\n");
-    g_autofree char *title = page_title(atlas);
+    g_autofree char *title = page_title(set);
     Html html = {.out = page};
     html_add(&html,
              "<html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" "
@@ -80,7 +82,7 @@ static char *page_text(const Atlas *atlas, const char *const *command, const cha
              title);
     resource_append(page, "report/page/report.css");
     html_add(&html, "</style><header><p class=\"brand\">gcstress</p><h1>%s</h1>", title);
-    add_scope(&html, atlas->summary);
+    add_scope(&html, set->summary);
     g_string_append_printf(page, "</header>\n<nav>%s</nav>\n<main>", contents->str);
     g_string_append(page, sections->str);
     g_string_append(page,
@@ -97,17 +99,18 @@ static char *write_report(const Summary *summary, const Comparison *comparison,
     if (!gallery)
         return NULL;
     ReportRequest usual = {.size = figure_size_default()};
-    g_autoptr(Atlas) atlas = atlas_new(summary, comparison, request ? request : &usual);
+    g_autoptr(ChartSet) set = chart_set_new(plot_catalog(comparison != NULL), summary, comparison,
+                                            request ? request : &usual);
     g_autoptr(GPtrArray) figures = g_ptr_array_new();
-    for (guint i = 0; i < atlas->charts->len; i++)
-        g_ptr_array_extend(figures, ((Chart *)atlas->charts->pdata[i])->figures, NULL, NULL);
+    for (guint i = 0; i < set->charts->len; i++)
+        g_ptr_array_extend(figures, ((Chart *)set->charts->pdata[i])->figures, NULL, NULL);
     g_autoptr(GError) undrawn = NULL;
-    gnuplot_draw(figures, &atlas->request->size, gallery_drafts(gallery), &undrawn);
+    gnuplot_draw(figures, &set->request->size, gallery_drafts(gallery), &undrawn);
     if (!gallery_publish(gallery, error))
         return NULL;
 
     g_autofree char *plots_dir = g_build_filename(dir, "plots", NULL);
-    g_autofree char *page = page_text(atlas, command, plots_dir, gallery_edited(gallery));
+    g_autofree char *page = page_text(set, command, plots_dir, gallery_edited(gallery));
     g_autofree char *path = g_build_filename(dir, "report.html", NULL);
     if (!g_file_set_contents(path, page, -1, error))
         return NULL;

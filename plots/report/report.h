@@ -2,7 +2,7 @@
 
 /* Writes DIR/report.html and DIR/plots/, making DIR if need be. Prints nothing. */
 
-#include "plots/charts/request.h"
+#include "plots/report/request.h"
 #include "results/analysis/comparison.h"
 
 /* `request` may be NULL: every plot, at the usual size. `command` is the argv, without the program,

@@ -37,9 +37,9 @@ static void add_trends(Html *html, const GPtrArray *trends) {
 
 static void add_value(Html *html, const Comparison *comparison, const Configuration *configuration,
                       Estimate value) {
-    const Field *field = metric_find(comparison->metric);
-    bool estimated =
-        field->rests_on_gc_time && trial_is(configuration->settings, "gc_time_estimated");
+    const Field *field = comparison->metric;
+    bool estimated = (field->needs & NEEDS_GC_TIME) &&
+                     trial_is(configuration->settings, FIELD(gc_time_estimated));
     html_estimate_cell(html, value, comparison->summary->baseline ? UNIT_NUMBER : field->unit,
                        estimated ? " est." : "", NO_VALUE);
 }
@@ -113,7 +113,7 @@ void section_comparison(Html *html, const Comparison *comparison) {
     html_section(html, "tables", "Tables");
     html_add(html, "<p>The reference is %s, and the measure is %s. Click a heading to sort.</p>",
              ((Folder *)comparison->summary->results->folders->pdata[0])->name,
-             label_metric(comparison->metric));
+             metric_title(comparison->metric));
     add_trends(html, comparison->trends);
     add_matches(html, comparison);
     add_reversals(html, comparison->reversals);

@@ -7,8 +7,9 @@
 
 enum { MAX_LEADERS_SHOWN = 4 };
 
-static const char *const RANKED[] = {"max_rate",       "wall_s",          "cpu_s",
-                                     "peak_rss_bytes", "latency_p999_us", "min_heap_bytes"};
+static const Field *const RANKED[] = {FIELD(max_rate),        FIELD(wall_s),
+                                      FIELD(cpu_s),           FIELD(peak_rss_bytes),
+                                      FIELD(latency_p999_us), FIELD(min_heap_bytes)};
 
 void section_cards(Html *html, const GPtrArray *findings) {
     html_add(html, "<div class=\"findings\">");
@@ -69,7 +70,7 @@ static void add_ranking(Html *html, const Summary *summary, const char *machine)
         if (overall->standings->len < 2)
             continue;
         g_ptr_array_insert(columns, 0, g_steal_pointer(&overall));
-        g_ptr_array_insert(headings, 1, g_strconcat(">", label_metric(RANKED[i]), NULL));
+        g_ptr_array_insert(headings, 1, g_strconcat(">", metric_title(RANKED[i]), NULL));
         if (i + 1 == G_N_ELEMENTS(RANKED))
             break;
     }
@@ -90,8 +91,11 @@ static void add_ranking(Html *html, const Summary *summary, const char *machine)
 }
 
 void section_runtimes_note(Html *html, const Summary *summary) {
-    if (runtimes_are_mixed(summary->configurations))
-        html_add(html, "<p class=\"note\"><b>Java beside C.</b> %s</p>", RUNTIMES_NOTE);
+    g_autoptr(GPtrArray) runtimes = runtimes_to_note(summary->configurations);
+    for (guint i = 0; i < runtimes->len; i++) {
+        const Runtime *runtime = runtimes->pdata[i];
+        html_add(html, "<p class=\"note\"><b>%s.</b> %s</p>", runtime->heading, runtime->note);
+    }
     bool models = false;
     for (guint i = 0; i < summary->configurations->len; i++)
         models |= collector_is_model(((Configuration *)summary->configurations->pdata[i])->gc);
@@ -143,7 +147,7 @@ void section_comparison_findings(Html *html, const Comparison *comparison) {
     html_add(html,
              "<p class=\"aside\">The measure is %s%s%s. Intervals are 95%%, averages are geometric "
              "means, and a difference inside the noise is a tie.</p>",
-             label_metric(comparison->metric), baseline ? ", relative to that of " : "",
+             metric_title(comparison->metric), baseline ? ", relative to that of " : "",
              baseline ? baseline : "");
     section_runtimes_note(html, comparison->summary);
 }

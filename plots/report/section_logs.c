@@ -58,7 +58,7 @@ static void add_longest(Html *html, const Trial *trial, const GArray *pauses) {
         g_autofree char *moment = g_strdup_printf("%.3f s", start_s);
         html_row(html);
         html_cell(html, pause->kind);
-        if (isnan(trial_number(trial, "wall_s")))
+        if (isnan(trial_number(trial, FIELD(wall_s))))
             add_value(html, NAN, UNIT_S);
         else
             html_number_cell(html, start_s, moment, NULL);
@@ -74,8 +74,8 @@ static void add_facts(Html *html, const Trial *trial) {
     static const struct {
         const char *key, *words;
     } FACTS[] = {{"format", "format"}, {"jvm_version", "JVM"}, {"start_date", "begins"}};
-    const json_t *log = trial_json(trial, "log");
-    html_add(html, "<p class=\"facts\">Run %.0f in this log", trial_number(trial, "rep"));
+    const json_t *log = trial_json(trial, FIELD(log));
+    html_add(html, "<p class=\"facts\">Run %.0f in this log", trial_number(trial, FIELD(rep)));
     for (gsize i = 0; i < G_N_ELEMENTS(FACTS); i++) {
         const char *fact = json_string_value(json_object_get(log, FACTS[i].key));
         if (fact)
@@ -115,8 +115,8 @@ void section_logs(Html *html, const Summary *summary) {
     for (guint i = 0; i < MIN(logs->len, MAX_LOGS); i++) {
         const Trial *trial = logs->pdata[i];
         html_add(html, folded ? "<details><summary>%s · " : "<h3>%s · ",
-                 trial_text(trial, "source"));
-        html_collector(html, trial_text(trial, "gc"));
+                 trial_text(trial, FIELD(source)));
+        html_collector(html, trial_text(trial, FIELD(gc)));
         html_add(html, folded ? "</summary>" : "</h3>");
         add_log(html, trial);
         if (folded)

@@ -62,8 +62,8 @@ static void add_versions(Html *html, const Summary *summary) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
-        const json_t *product = trial_json(configuration->settings, "jvm")
-                                    ?: trial_json(configuration->settings, "library");
+        const json_t *product = trial_json(configuration->settings, FIELD(jvm))
+                                    ?: trial_json(configuration->settings, FIELD(library));
         const char *name =
             json_string_value(json_object_get(product, "name") ?: json_object_get(product, "path"));
         const char *version = json_string_value(json_object_get(product, "version"));

@@ -21,10 +21,10 @@ static void begin_table(Html *html, const char *const *leading) {
 }
 
 static bool is_estimated(const PaperRun *run) {
-    return trial_is(run->first->configuration->settings, "gc_time_estimated");
+    return trial_is(run->first->configuration->settings, FIELD(gc_time_estimated));
 }
 
-static bool settings_vary(const GPtrArray *runs, Setting setting) {
+static bool settings_vary(const GPtrArray *runs, guint setting) {
     const char *first = ((PaperRun *)runs->pdata[0])->first->settings.phrase[setting];
     for (guint i = 1; i < runs->len; i++)
         if (((PaperRun *)runs->pdata[i])->first->settings.phrase[setting] != first)
@@ -38,10 +38,12 @@ static void begin_measured_row(Html *html, const GPtrArray *runs, const PaperRun
     html_cell(html, run->first->configuration->machine);
     html_collector_cell(html, run->first->configuration->gc);
     g_autoptr(GPtrArray) phrases = g_ptr_array_new();
-    for (Setting setting = SETTING_MACHINE + 1; setting < SETTING_COUNT; setting++)
-        if (setting != SETTING_ITERATIONS && setting != SETTING_STRUCTURE &&
-            (setting == SETTING_HEAP || settings_vary(runs, setting)))
-            text_add_once(phrases, run->first->settings.phrase[setting]);
+    guint order[PHRASE_TOTAL];
+    phrases_in_division_order(order);
+    for (guint i = 0; i < PHRASE_TOTAL; i++)
+        if (order[i] != PHRASE_MACHINE && order[i] != AXIS_count && order[i] != AXIS_structure &&
+            (order[i] == AXIS_heap_spec || settings_vary(runs, order[i])))
+            text_add_once(phrases, run->first->settings.phrase[order[i]]);
     g_autofree char *settings = text_join(phrases, ", ");
     html_add(html, "<small>%s</small>", settings);
 }
@@ -94,13 +96,13 @@ static void add_averages(Html *html, const GPtrArray *runs) {
 
 /* The paper divides its best collector's averages by the others'. Ours is the best in the last
  * column that any has, on the same machine; estimates are compared with estimates only. */
-static const PaperRun *reference_of(const Atlas *atlas, const PaperRun *run) {
-    const char *machine = run->first->configuration->machine, *baseline = atlas->summary->baseline;
+static const PaperRun *reference_of(const ChartSet *set, const PaperRun *run) {
+    const char *machine = run->first->configuration->machine, *baseline = set->summary->baseline;
     const PaperRun *best = NULL;
     double highest = 0;
     for (guint column = COLUMNS; !best && column-- > 0;) {
-        for (guint i = 0; i < atlas->paper->len; i++) {
-            const PaperRun *other = atlas->paper->pdata[i];
+        for (guint i = 0; i < set->paper->len; i++) {
+            const PaperRun *other = set->paper->pdata[i];
             const Configuration *configuration = other->first->configuration;
             const char *why;
             double average = paper_average(other, column, &why).value;
@@ -115,13 +117,13 @@ static const PaperRun *reference_of(const Atlas *atlas, const PaperRun *run) {
     return best;
 }
 
-static void add_measured_ratios(Html *html, const Atlas *atlas, const PaperRun *run) {
-    const PaperRun *reference = reference_of(atlas, run);
+static void add_measured_ratios(Html *html, const ChartSet *set, const PaperRun *run) {
+    const PaperRun *reference = reference_of(set, run);
     if (!reference || reference == run)
         return;
-    begin_measured_row(html, atlas->paper, run);
+    begin_measured_row(html, set->paper, run);
     html_collector_cell(html, reference->first->configuration->gc);
-    html_add(html, "<small>%s</small>", reference->first->settings.phrase[SETTING_HEAP] ?: "");
+    html_add(html, "<small>%s</small>", reference->first->settings.phrase[AXIS_heap_spec] ?: "");
     for (guint column = 0; column < COLUMNS; column++) {
         const char *why = "the average is zero";
         Estimate own = paper_average(run, column, &why);
@@ -130,12 +132,12 @@ static void add_measured_ratios(Html *html, const Atlas *atlas, const PaperRun *
     }
 }
 
-static void add_ratios(Html *html, const Atlas *atlas) {
+static void add_ratios(Html *html, const ChartSet *set) {
     html_add(html, "<h3>Ratios of the averages</h3><p>The reference's average over the "
                    "collector's, on one machine: the paper's “times better”.</p>");
     begin_table(html, (const char *const[]){"origin", "machine", "collector", "reference", NULL});
-    for (guint i = 0; i < atlas->paper->len; i++)
-        add_measured_ratios(html, atlas, atlas->paper->pdata[i]);
+    for (guint i = 0; i < set->paper->len; i++)
+        add_measured_ratios(html, set, set->paper->pdata[i]);
     for (const PaperMachine *at = PAPER_MACHINE; at < PAPER_MACHINE + PAPER_MACHINES; at++) {
         for (guint jvm = 1; jvm < PAPER_JVMS; jvm++) {
             begin_published_row(html, at, jvm);
@@ -153,11 +155,11 @@ static void add_ratios(Html *html, const Atlas *atlas) {
         PAPER_JVM[0], paper_published_lead(1), PAPER_JVM[1], paper_published_lead(2), PAPER_JVM[2]);
 }
 
-static void add_caveats(Html *html, const Atlas *atlas) {
+static void add_caveats(Html *html, const ChartSet *set) {
     bool warmed = false, estimated = false;
-    for (guint i = 0; i < atlas->paper->len; i++) {
-        const PaperRun *run = atlas->paper->pdata[i];
-        warmed |= trial_number(run->first->configuration->settings, "warmup") > 0;
+    for (guint i = 0; i < set->paper->len; i++) {
+        const PaperRun *run = set->paper->pdata[i];
+        warmed |= trial_number(run->first->configuration->settings, FIELD(warmup)) > 0;
         estimated |= is_estimated(run);
     }
     html_add(html,
@@ -169,11 +171,11 @@ static void add_caveats(Html *html, const Atlas *atlas) {
              estimated ? " Figures marked est. come from a sample of malloc's time releasing, and "
                          "compare only with each other."
                        : "");
-    section_runtimes_note(html, atlas->summary);
+    section_runtimes_note(html, set->summary);
 }
 
-void section_paper(Html *html, const Atlas *atlas, const char *dir) {
-    if (!atlas->paper->len)
+void section_paper(Html *html, const ChartSet *set, const char *dir) {
+    if (!set->paper->len)
         return;
     html_section(html, "paper", "The paper's experiment");
     html_add(html,
@@ -184,8 +186,8 @@ void section_paper(Html *html, const Atlas *atlas, const char *dir) {
              PAPER_CREDIT);
     html_add(html, "<p>A high GCR is not a fast program. It rewards fat objects, and work that is "
                    "moved out of pauses; read it beside throughput and LBO.</p>");
-    section_charts(html, atlas, dir, true);
-    add_averages(html, atlas->paper);
-    add_ratios(html, atlas);
-    add_caveats(html, atlas);
+    section_charts(html, set, dir, true);
+    add_averages(html, set->paper);
+    add_ratios(html, set);
+    add_caveats(html, set);
 }

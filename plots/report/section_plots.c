@@ -29,7 +29,7 @@ static void add_chart(Html *html, const Chart *chart, const char *dir, bool expl
     html_add(html, "<h3 id=\"plot-%s\">%s</h3>", chart->name, chart->title);
     if (explain && chart->plot->about)
         html_add(html, "<p>%s</p>", chart->plot->about);
-    bool bare = chart->atlas->request->size.bare;
+    bool bare = chart->set->request->size.bare;
     add_figure(html, chart->figures->pdata[0], bare, dir);
     for (guint i = 1; i < chart->figures->len; i++) {
         const Figure *figure = chart->figures->pdata[i];
@@ -58,10 +58,10 @@ static void add_undrawn(Html *html, const GPtrArray *charts) {
         html_add(html, "</ul>");
 }
 
-void section_charts(Html *html, const Atlas *atlas, const char *dir, bool paper) {
+void section_charts(Html *html, const ChartSet *set, const char *dir, bool paper) {
     const Plot *explained = NULL;
-    for (guint i = 0; i < atlas->charts->len; i++) {
-        const Chart *chart = atlas->charts->pdata[i];
+    for (guint i = 0; i < set->charts->len; i++) {
+        const Chart *chart = set->charts->pdata[i];
         if (chart->figures->len && chart->plot->paper == paper) {
             add_chart(html, chart, dir, chart->plot != explained);
             explained = chart->plot;
@@ -69,11 +69,11 @@ void section_charts(Html *html, const Atlas *atlas, const char *dir, bool paper)
     }
 }
 
-void section_plots(Html *html, const Atlas *atlas, const char *dir, const char *edited) {
+void section_plots(Html *html, const ChartSet *set, const char *dir, const char *edited) {
     html_section(html, "plots", "Plots");
     html_add(html, "<p class=\"chips\">");
-    for (guint i = 0; i < atlas->charts->len; i++) {
-        const Chart *chart = atlas->charts->pdata[i];
+    for (guint i = 0; i < set->charts->len; i++) {
+        const Chart *chart = set->charts->pdata[i];
         if (chart->figures->len)
             html_add(html, "<a href=\"#plot-%s\">%s</a>", chart->name, chart->name);
     }
@@ -81,6 +81,6 @@ void section_plots(Html *html, const Atlas *atlas, const char *dir, const char *
     if (edited)
         html_add(html, "<p class=\"aside\">Figures that you had changed are in plots/%s.</p>",
                  edited);
-    section_charts(html, atlas, dir, false);
-    add_undrawn(html, atlas->charts);
+    section_charts(html, set, dir, false);
+    add_undrawn(html, set->charts);
 }

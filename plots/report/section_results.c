@@ -8,37 +8,42 @@ enum { MAX_NAMED = 8, MAX_COLUMNS = 10 };
 
 static const struct {
     const char *title, *about;
-    const char *metrics[MAX_COLUMNS];
+    const Field *metrics[MAX_COLUMNS];
 } TABLES[] = {
     {"Time and space",
      "LBO, the lower-bound overhead, is total cost over the least cost outside pauses that any "
      "collector of the same runtime had for the same work.",
-     {"min_heap_bytes", "wall_s", "cpu_s", "ns_per_object", "peak_rss_bytes", "lbo_wall",
-      "lbo_cpu"}},
+     {FIELD(min_heap_bytes), FIELD(wall_s), FIELD(cpu_s), FIELD(ns_per_object),
+      FIELD(peak_rss_bytes), FIELD(lbo_wall), FIELD(lbo_cpu)}},
     {"Pauses and stalls",
      "Medians over repetitions of each trial's own figure; the plots show the worst of all. A "
      "stall is one thread waiting for memory; MMU counts both.",
-     {"pauses", "pause_p50_ms", "pause_p99_ms", "pause_max_ms", "pause_total_ms", "stalls",
-      "stall_total_ms", "mmu_10ms", "mmu_40ms"}},
+     {FIELD(pauses), FIELD(pause_p50_ms), FIELD(pause_p99_ms), FIELD(pause_max_ms),
+      FIELD(pause_total_ms), FIELD(stalls), FIELD(stall_total_ms), FIELD(mmu_10ms),
+      FIELD(mmu_40ms)}},
     {"Real-time promises",
      "A fallback finishes a cycle in one pause, for lack of memory. The predicted heap is the live "
      "size, and what is allocated during one cycle.",
-     {"promised_mmu", "fallbacks", "cycle_time_s", "cycle_live_bytes", "predicted_heap_bytes"}},
+     {FIELD(promised_mmu), FIELD(fallbacks), FIELD(cycle_time_s), FIELD(cycle_live_bytes),
+      FIELD(predicted_heap_bytes)}},
     {"Latency",
      "A sample is the time of one batch of iterations or, at a fixed rate, of one iteration from "
      "its intended start.",
-     {"max_rate", "latency_batch", "latency_p50_us", "latency_p99_us", "latency_p999_us",
-      "latency_max_us", "deadline_misses", "deadline_miss_share"}},
+     {FIELD(max_rate), FIELD(latency_batch), FIELD(latency_p50_us), FIELD(latency_p99_us),
+      FIELD(latency_p999_us), FIELD(latency_max_us), FIELD(deadline_misses),
+      FIELD(deadline_miss_share)}},
     {"Collection",
      "Figures marked est. come from a sample, and compare only with each other. All three rates "
      "flatter a collector that works outside pauses or has fat objects; LBO does not.",
-     {"collections", "gc_time_s", "gcr", "gcr_per_iteration", "reclaim_kb_per_s", "lbo_cpu"}},
+     {FIELD(collections), FIELD(gc_time_s), FIELD(gcr), FIELD(gcr_per_iteration),
+      FIELD(reclaim_kb_per_s), FIELD(lbo_cpu)}},
 };
 
 /* Where nobody has one of these, that needs no explaining. */
-static const char *const SELDOM_MEASURED[] = {
-    "min_heap_bytes", "max_rate",     "deadline_misses",  "deadline_miss_share",  "promised_mmu",
-    "fallbacks",      "cycle_time_s", "cycle_live_bytes", "predicted_heap_bytes", NULL};
+static bool is_seldom_measured(const Field *metric) {
+    return (metric->needs & (NEEDS_DEADLINE | NEEDS_PROMISE)) || metric == FIELD(min_heap_bytes) ||
+           metric == FIELD(max_rate);
+}
 
 /* A log's length is no cost, so logs have no use for the first. */
 static gsize first_table(const Summary *summary) {
@@ -62,7 +67,7 @@ static void begin_row(Html *html, const Summary *summary, const Configuration *c
         html_cell(html, configuration->machine);
     html_add(html, "<td class=\"work\">%s", work);
     g_autofree char *limit =
-        label_quantity(trial_number(configuration->settings, "heap_bytes"), UNIT_BYTES);
+        label_quantity(trial_number(configuration->settings, FIELD(heap_bytes)), UNIT_BYTES);
     html_cell(html, subject_is_log(configuration) ? limit : configuration->heap_spec ?: "none");
     html_collector_cell(html, configuration->gc);
     if (configuration->instrumented)
@@ -73,8 +78,8 @@ static void begin_row(Html *html, const Summary *summary, const Configuration *c
 }
 
 /* Most collectors never stall, and columns of zeros would crowd out the rest. */
-static bool anyone_has(const Summary *summary, const char *metric) {
-    bool of_stalls = g_str_has_prefix(metric, "stall");
+static bool anyone_has(const Summary *summary, const Field *metric) {
+    bool of_stalls = metric->needs & NEEDS_STALLS;
     for (guint i = 0; i < summary->configurations->len; i++) {
         Estimate estimate = configuration_estimate(summary->configurations->pdata[i], metric);
         if (of_stalls ? fmax(estimate.value, estimate.high) > 0 : !isnan(estimate.value))
@@ -83,14 +88,13 @@ static bool anyone_has(const Summary *summary, const char *metric) {
     return false;
 }
 
-static void add_measure(Html *html, const Configuration *configuration, const char *metric) {
-    const Field *field = metric_find(metric);
+static void add_measure(Html *html, const Configuration *configuration, const Field *metric) {
     Estimate estimate = configuration_estimate(configuration, metric);
-    bool estimated =
-        field->rests_on_gc_time && trial_is(configuration->settings, "gc_time_estimated");
-    bool bound =
-        g_str_has_prefix(metric, "mmu_") && trial_is(configuration->settings, "mmu_upper_bound");
-    html_estimate_cell(html, estimate, field->unit,
+    bool estimated = (metric->needs & NEEDS_GC_TIME) &&
+                     trial_is(configuration->settings, FIELD(gc_time_estimated));
+    bool bound = (metric->needs & NEEDS_PAUSE_TIMES) &&
+                 trial_is(configuration->settings, FIELD(mmu_upper_bound));
+    html_estimate_cell(html, estimate, metric->unit,
                        estimated ? " est."
                        : bound   ? " at most"
                                  : "",
@@ -108,10 +112,10 @@ static bool has_any(const Configuration *configuration, const GPtrArray *metrics
 static void add_table(Html *html, const Summary *summary, gsize table) {
     g_autoptr(GPtrArray) metrics = g_ptr_array_new();
     g_autoptr(GPtrArray) headings = g_ptr_array_new_with_free_func(g_free);
-    for (const char *const *metric = TABLES[table].metrics; *metric; metric++) {
+    for (const Field *const *metric = TABLES[table].metrics; *metric; metric++) {
         if (anyone_has(summary, *metric)) {
             g_ptr_array_add(metrics, (gpointer)*metric);
-            g_ptr_array_add(headings, g_strconcat(">", label_metric(*metric), NULL));
+            g_ptr_array_add(headings, g_strconcat(">", metric_title(*metric), NULL));
         }
     }
     if (!metrics->len)
@@ -140,7 +144,7 @@ static void lack_free(Lack *lack) {
     g_free(lack);
 }
 
-static void find_lacks(const Summary *summary, const char *metric, GHashTable *by_reason,
+static void find_lacks(const Summary *summary, const Field *metric, GHashTable *by_reason,
                        GPtrArray *reasons) {
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
@@ -153,7 +157,7 @@ static void find_lacks(const Summary *summary, const char *metric, GHashTable *b
             g_hash_table_insert(by_reason, (gpointer)reason, lack);
             g_ptr_array_add(reasons, (gpointer)reason);
         }
-        text_add_once(lack->measures, label_metric(metric));
+        text_add_once(lack->measures, metric_title(metric));
         text_add_once(lack->collectors, configuration->gc);
     }
 }
@@ -163,8 +167,8 @@ static void add_lacks(Html *html, const Summary *summary) {
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)lack_free);
     g_autoptr(GPtrArray) reasons = g_ptr_array_new();
     for (gsize table = first_table(summary); table < G_N_ELEMENTS(TABLES); table++)
-        for (const char *const *metric = TABLES[table].metrics; *metric; metric++)
-            if (!g_strv_contains(SELDOM_MEASURED, *metric) || anyone_has(summary, *metric))
+        for (const Field *const *metric = TABLES[table].metrics; *metric; metric++)
+            if (!is_seldom_measured(*metric) || anyone_has(summary, *metric))
                 find_lacks(summary, *metric, by_reason, reasons);
     if (!reasons->len)
         return;
@@ -207,8 +211,8 @@ static void add_marked(Html *html, const Summary *summary, const Configuration *
     for (guint t = 0; t < configuration->trials->len; t++) {
         const Trial *trial = configuration->trials->pdata[t];
         if (has_mark(configuration, trial, mark)) {
-            g_ptr_array_add(ids, (gpointer)trial_text(trial, "id"));
-            reason = reason ? reason : trial_text(trial, "reason");
+            g_ptr_array_add(ids, (gpointer)trial_text(trial, FIELD(id)));
+            reason = reason ? reason : trial_text(trial, FIELD(reason));
         }
     }
     if (!ids->len)

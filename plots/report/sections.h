@@ -17,12 +17,12 @@ void section_runtimes_note(Html *html, const Summary *summary);
 void section_logs(Html *html, const Summary *summary);
 
 /* section_plots.c. Pictures are read from `dir`; `edited` is from gallery_edited(). */
-void section_plots(Html *html, const Atlas *atlas, const char *dir, const char *edited);
+void section_plots(Html *html, const ChartSet *set, const char *dir, const char *edited);
 /* The charts of the paper's experiment, or all the others. */
-void section_charts(Html *html, const Atlas *atlas, const char *dir, bool paper);
+void section_charts(Html *html, const ChartSet *set, const char *dir, bool paper);
 
 /* section_paper.c. Nothing, unless the data hold the paper's experiment. */
-void section_paper(Html *html, const Atlas *atlas, const char *dir);
+void section_paper(Html *html, const ChartSet *set, const char *dir);
 
 /* section_results.c */
 void section_results(Html *html, const Summary *summary);

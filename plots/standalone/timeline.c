@@ -111,7 +111,7 @@ static gint64 strip_start_ns(const Drawing *drawing) {
 /* x is the time into the row, and y counts rows, of which each thread has a lane. */
 static void add_strip_row(Drawing *drawing, const GArray *pauses, guint row) {
     guint lanes =
-        (guint)fmin(fmax(trial_number(drawing->timeline->trial, "threads"), 1), MOST_LANES);
+        (guint)fmin(fmax(trial_number(drawing->timeline->trial, FIELD(threads)), 1), MOST_LANES);
     gint64 last_cells[MOST_KINDS][MOST_LANES + 1] = {0};
     for (guint i = 0; i < pauses->len; i++) {
         const Pause *pause = &g_array_index(pauses, Pause, i);
@@ -146,14 +146,14 @@ static void add_strip(Drawing *drawing) {
 static char *utilization_heading(const Drawing *drawing) {
     const Timeline *timeline = drawing->timeline;
     g_autofree char *window = label_quantity((double)timeline->window_ns / NS_PER_S, UNIT_S);
-    if (json_is_false(trial_json(timeline->trial, "pauses_observed")))
+    if (json_is_false(trial_json(timeline->trial, FIELD(pauses_observed))))
         return g_strdup("Utilisation: n/a, since an allocator has no pauses to observe");
     if (isnan(drawing->mmu))
         return g_strdup_printf("Utilisation: n/a, since the run is shorter than %s", window);
     g_autofree char *target =
         isnan(timeline->target) ? NULL : g_strdup_printf("; target %g%%", 100 * timeline->target);
     return g_strdup_printf("Utilisation of the last %s: MMU %s%.1f%%%s", window,
-                           trial_is(timeline->trial, "mmu_upper_bound") ? "at most " : "",
+                           trial_is(timeline->trial, FIELD(mmu_upper_bound)) ? "at most " : "",
                            floor(drawing->mmu * 1e3) / 10, target ?: "");
 }
 
@@ -203,7 +203,7 @@ bool timeline_draw(const Timeline *timeline, const char *dir, GError **error) {
     g_autoptr(GPtrArray) kinds = g_ptr_array_new();
     Drawing drawing = {.timeline = timeline,
                        .run_ns =
-                           MAX(llround(trial_number(timeline->trial, "wall_s") * NS_PER_S), 1),
+                           MAX(llround(trial_number(timeline->trial, FIELD(wall_s)) * NS_PER_S), 1),
                        .data = data,
                        .most_mib = 1,
                        .mmu = NAN,
@@ -211,7 +211,7 @@ bool timeline_draw(const Timeline *timeline, const char *dir, GError **error) {
     if (!add_heap(&drawing, error))
         return false;
     add_activity(&drawing);
-    if (!json_is_false(trial_json(timeline->trial, "pauses_observed")))
+    if (!json_is_false(trial_json(timeline->trial, FIELD(pauses_observed))))
         add_utilization(&drawing);
     add_strip(&drawing);
     g_autofree char *text = script(&drawing);

@@ -3,7 +3,7 @@
 /* One trial, as in Figure 5 of Bacon's "Realtime Garbage Collection": heap in use and collector
  * activity, utilisation against its target, and a strip of single pauses. */
 
-#include "plots/charts/request.h"
+#include "plots/draw/figure_size.h"
 #include "results/folder/trial.h"
 
 typedef struct {

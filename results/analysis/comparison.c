@@ -27,7 +27,7 @@ static void reversal_free(Reversal *reversal) {
 }
 
 static gboolean higher_is_better(const Comparison *comparison) {
-    return metric_find(comparison->metric)->better == BETTER_HIGHER;
+    return comparison->metric->better == BETTER_HIGHER;
 }
 
 static Change change_from(const Comparison *comparison, Estimate before, Estimate after) {
@@ -90,7 +90,7 @@ typedef struct {
 
 static GArray *rivals_in(const Comparison *comparison, const Contest *contest,
                          GHashTable *matches) {
-    gboolean timed = metric_find(comparison->metric)->rests_on_gc_time;
+    gboolean timed = comparison->metric->needs & NEEDS_GC_TIME;
     GArray *rivals = g_array_new(FALSE, FALSE, sizeof(Rival));
     for (guint i = 0; i < contest->members->len; i++) {
         const Match *match = g_hash_table_lookup(matches, contest->members->pdata[i]);
@@ -99,8 +99,8 @@ static GArray *rivals_in(const Comparison *comparison, const Contest *contest,
             continue;
         Rival rival = {match, configuration_estimate(match->reference, comparison->metric),
                        configuration_estimate(match->other, comparison->metric),
-                       timed && trial_is(match->reference->settings, "gc_time_estimated"),
-                       timed && trial_is(match->other->settings, "gc_time_estimated")};
+                       timed && trial_is(match->reference->settings, FIELD(gc_time_estimated)),
+                       timed && trial_is(match->other->settings, FIELD(gc_time_estimated))};
         g_array_append_val(rivals, rival);
     }
     return rivals;
@@ -182,26 +182,26 @@ static void survey_folder(Comparison *comparison, const Folder *folder) {
 }
 
 /* Times in a heap that barely suffices would mislead. */
-static const char *usual_metric(const Folder *reference) {
+static const Field *usual_metric(const Folder *reference) {
     for (guint i = 0; i < reference->trials->len; i++)
-        if (trial_json(reference->trials->pdata[i], "min_heap_bytes"))
-            return "min_heap_bytes";
+        if (trial_json(reference->trials->pdata[i], FIELD(min_heap_bytes)))
+            return FIELD(min_heap_bytes);
     /* How long a log is says nothing about its collector. */
-    if (reference->trials->len && trial_text(reference->trials->pdata[0], "source"))
-        return "pause_max_ms";
+    if (reference->trials->len && trial_text(reference->trials->pdata[0], FIELD(source)))
+        return FIELD(pause_max_ms);
     Pace fastest = reference->trials->len ? PACE_HIGHEST : PACE_FULL;
     for (guint i = 0; i < reference->trials->len; i++)
         fastest = MIN(fastest, trial_pace(reference->trials->pdata[i]));
     return PACE_METRICS[fastest];
 }
 
-Comparison *comparison_new(Results *results, const char *metric, const char *baseline) {
+Comparison *comparison_new(Results *results, const Field *metric, const char *baseline) {
     results_keep_apart(results);
     metric = metric ?: usual_metric(results->folders->pdata[0]);
     Comparison *comparison = g_new(Comparison, 1);
     *comparison = (Comparison){
         .summary = summary_new(results, baseline),
-        .metric = g_strdup(metric),
+        .metric = metric,
         .matches = g_ptr_array_new_with_free_func((GDestroyNotify)match_free),
         .unmatched = g_ptr_array_new_with_free_func((GDestroyNotify)unmatched_free),
         .reversals = g_ptr_array_new_with_free_func((GDestroyNotify)reversal_free),
@@ -227,7 +227,6 @@ void comparison_free(Comparison *comparison) {
     g_ptr_array_unref(comparison->unmatched);
     g_ptr_array_unref(comparison->matches);
     summary_free(comparison->summary);
-    g_free(comparison->metric);
     g_free(comparison);
 }
 
@@ -250,7 +249,7 @@ static gboolean can_pass(const Comparison *comparison, const Folder *folder, dou
     if (compared == 0)
         g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE,
                     "cannot pass %s: no matching configuration has %s on both sides", folder->name,
-                    comparison->metric);
+                    comparison->metric->name);
     else if (doubtful)
         g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE,
                     "cannot pass %s: %u of %u look over %g%% worse, with too few repetitions to "

@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     Summary *summary; /* of all folders, each a machine of its own under the folder's name */
-    char *metric;
+    const Field *metric;
     GPtrArray *matches;     /* Match, by folder and then in the summary's order */
     GPtrArray *unmatched;   /* Unmatched */
     GPtrArray *reversals;   /* Reversal */
@@ -34,7 +34,7 @@ typedef struct {
 
 /* Calls results_keep_apart(). A NULL `metric` stands for the usual one for such folders. With a
  * `baseline`, each value is first divided by that collector's in the same contest. */
-Comparison *comparison_new(Results *results, const char *metric, const char *baseline);
+Comparison *comparison_new(Results *results, const Field *metric, const char *baseline);
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 

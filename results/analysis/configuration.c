@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-const char *const LBO_METRICS[COST_COUNT] = {"lbo_wall", "lbo_cpu", "lbo_cycles"};
+const Field *const LBO_METRICS[COST_COUNT] = {FIELD(lbo_wall), FIELD(lbo_cpu), FIELD(lbo_cycles)};
 
 /* A stray huge page in a small process is no cause for a flag. */
 #define UNLIKE_HUGE_SHARE 0.25
@@ -20,8 +20,8 @@ static Configuration *configuration_new(const Trial *first) {
     Configuration *configuration = g_new(Configuration, 1);
     *configuration = (Configuration){
         .machine = trial_folder(first)->machine,
-        .gc = trial_text(first, "gc"),
-        .heap_spec = trial_text(first, "heap_spec"),
+        .gc = trial_text(first, FIELD(gc)),
+        .heap_spec = trial_text(first, FIELD(heap_spec)),
         .settings = first,
         .trials = g_ptr_array_new(),
         .ok = g_ptr_array_new(),
@@ -40,8 +40,8 @@ static void add_trial(Configuration *configuration, Trial *trial) {
 }
 
 /* Null sorts last. */
-static int compare_setting(const Configuration *a, const Configuration *b, const char *name) {
-    const json_t *first = trial_json(a->settings, name), *second = trial_json(b->settings, name);
+static int compare_setting(const Configuration *a, const Configuration *b, const Field *field) {
+    const json_t *first = trial_json(a->settings, field), *second = trial_json(b->settings, field);
     if (!first || !second)
         return !first - !second;
     if (json_is_string(first))
@@ -52,12 +52,13 @@ static int compare_setting(const Configuration *a, const Configuration *b, const
 }
 
 static int by_work_heap_and_collector(gconstpointer left, gconstpointer right) {
-    static const char *const CONTENDER[] = {"heap_bytes", "heap_spec", "gc", "verify", "stress"};
+    static const Field *const CONTENDER[] = {FIELD(heap_bytes), FIELD(heap_spec), FIELD(gc),
+                                             FIELD(verify), FIELD(stress)};
     const Configuration *a = *(Configuration *const *)left, *b = *(Configuration *const *)right;
     int order = 0;
     for (size_t i = 0; i < FIELD_COUNT && !order; i++)
         if (FIELDS[i].role == ROLE_WORK && FIELDS[i].key != KEY_NONE)
-            order = compare_setting(a, b, FIELDS[i].name);
+            order = compare_setting(a, b, &FIELDS[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(CONTENDER) && !order; i++)
         order = compare_setting(a, b, CONTENDER[i]);
     return order;
@@ -94,21 +95,27 @@ GPtrArray *configurations_new(const Results *results) {
     }
     for (guint i = 0; i < all->len; i++) {
         Configuration *each = all->pdata[i];
-        each->huge_share = configuration_estimate(each, "huge_page_bytes").value /
-                           configuration_estimate(each, "peak_rss_bytes").value;
+        each->huge_share = configuration_estimate(each, FIELD(huge_page_bytes)).value /
+                           configuration_estimate(each, FIELD(peak_rss_bytes)).value;
     }
     return all;
 }
 
+const Field *cost_total(Cost cost) {
+    return cost == COST_CYCLES ? metric_of_counter("cycles", PART_TOTAL)
+           : cost == COST_CPU  ? FIELD(cpu_s)
+                               : FIELD(wall_s);
+}
+
 /* COST_COUNT if the metric is not an LBO. */
-static Cost cost_of(const char *metric) {
+static Cost cost_of(const Field *metric) {
     Cost cost = 0;
-    while (cost < COST_COUNT && strcmp(metric, LBO_METRICS[cost]) != 0)
+    while (cost < COST_COUNT && metric != LBO_METRICS[cost])
         cost++;
     return cost;
 }
 
-Estimate configuration_estimate(const Configuration *configuration, const char *metric) {
+Estimate configuration_estimate(const Configuration *configuration, const Field *metric) {
     Cost cost = cost_of(metric);
     if (cost < COST_COUNT)
         return configuration->lbo[cost].overhead;
@@ -121,14 +128,12 @@ Estimate configuration_estimate(const Configuration *configuration, const char *
     if (count * 2 <= configuration->ok->len)
         return estimate_unknown();
     Estimate median = stats_median(values, count);
-    const Field *field = metric_find(metric);
-    if (field && field->unit == UNIT_SHARE && median.high > 1)
+    if (metric->unit == UNIT_SHARE && median.high > 1)
         median.high = 1;
     return median;
 }
 
-const char *configuration_null_reason(const Configuration *configuration, const char *metric) {
-    static const char *const TOTALS[COST_COUNT] = {"wall_s", "cpu_s", "counters.cycles.total"};
+const char *configuration_null_reason(const Configuration *configuration, const Field *metric) {
     Cost cost = cost_of(metric);
     if (configuration->ok->len == 0)
         return "no trial is ok";
@@ -138,16 +143,16 @@ const char *configuration_null_reason(const Configuration *configuration, const 
         return "some trials failed";
     if (cost < COST_COUNT && trial_pace(configuration->settings) != PACE_FULL)
         return "on a schedule, time goes on waiting";
-    const char *name = cost < COST_COUNT ? TOTALS[cost] : metric;
+    const Field *field = cost < COST_COUNT ? cost_total(cost) : metric;
     for (guint i = 0; i < configuration->ok->len; i++)
-        if (isnan(trial_number(configuration->ok->pdata[i], name)))
-            return trial_null_reason(configuration->ok->pdata[i], name);
+        if (isnan(trial_number(configuration->ok->pdata[i], field)))
+            return trial_null_reason(configuration->ok->pdata[i], field);
     return "no cost was measured outside pauses";
 }
 
 static int by_wall_time(gconstpointer a, gconstpointer b) {
-    double x = trial_number(*(Trial *const *)a, "wall_s");
-    double y = trial_number(*(Trial *const *)b, "wall_s");
+    double x = trial_number(*(Trial *const *)a, FIELD(wall_s));
+    double y = trial_number(*(Trial *const *)b, FIELD(wall_s));
     return (x > y) - (x < y);
 }
 
@@ -175,12 +180,12 @@ const char *configuration_reason(const Configuration *configuration) {
     Status status = configuration_status(configuration);
     for (guint i = 0; i < configuration->trials->len; i++)
         if (trial_status(configuration->trials->pdata[i]) == status)
-            return trial_text(configuration->trials->pdata[i], "reason");
+            return trial_text(configuration->trials->pdata[i], FIELD(reason));
     return NULL;
 }
 
 gboolean configuration_has_minimum_heap(const Configuration *configuration) {
-    return !isnan(configuration_estimate(configuration, "min_heap_bytes").value);
+    return !isnan(configuration_estimate(configuration, FIELD(min_heap_bytes)).value);
 }
 
 gboolean configuration_competes(const Configuration *configuration) {
@@ -198,7 +203,7 @@ gboolean configurations_differ_in_pages(const Configuration *a, const Configurat
 GPtrArray *configuration_flags(const Configuration *configuration) {
     GPtrArray *all = g_ptr_array_new();
     for (guint t = 0; t < configuration->trials->len; t++) {
-        const json_t *flags = trial_json(configuration->trials->pdata[t], "flags");
+        const json_t *flags = trial_json(configuration->trials->pdata[t], FIELD(flags));
         for (size_t i = 0; i < json_array_size(flags); i++)
             text_add_once(all, json_string_value(json_array_get(flags, i)));
     }

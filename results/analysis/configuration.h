@@ -7,7 +7,9 @@
 
 typedef enum { COST_WALL, COST_CPU, COST_CYCLES, COST_COUNT } Cost;
 
-extern const char *const LBO_METRICS[COST_COUNT]; /* "lbo_wall" and so on */
+extern const Field *const LBO_METRICS[COST_COUNT];
+/* The metric that holds the whole of a cost. */
+const Field *cost_total(Cost cost);
 
 /* The one flag that a configuration has by comparison, and no trial by itself. */
 #define FLAG_HUGE_PAGES "huge-pages"
@@ -37,8 +39,8 @@ struct Configuration {
 GPtrArray *configurations_new(const Results *results);
 
 /* The median of a metric over the ok trials, unless it is null in half of them or more. */
-Estimate configuration_estimate(const Configuration *configuration, const char *metric);
-const char *configuration_null_reason(const Configuration *configuration, const char *metric);
+Estimate configuration_estimate(const Configuration *configuration, const Field *metric);
+const char *configuration_null_reason(const Configuration *configuration, const Field *metric);
 
 /* The ok trial with the median wall time, whose files stand for the rest. NULL if none is ok. */
 const Trial *configuration_typical(const Configuration *configuration);

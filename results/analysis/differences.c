@@ -84,19 +84,18 @@ static json_t *manifest_leaves(const GPtrArray *folders, const Folder *folder) {
 }
 
 /* The settings that may differ although the request is the same. */
-static json_t *configuration_leaves(const Configuration *configuration, const char *metric) {
+static json_t *configuration_leaves(const Configuration *configuration, const Field *metric) {
     json_t *leaves = json_object();
-    flatten(leaves, "seed", trial_json(configuration->settings, "seed"), UNIT_COUNT);
-    for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++) {
-        gboolean shapes_metric =
-            strcmp(field->name, "latency_batch") == 0 && g_str_has_prefix(metric, "latency_");
+    flatten(leaves, "seed", trial_json(configuration->settings, FIELD(seed)), UNIT_COUNT);
+    FOR_EACH_FIELD (field) {
+        gboolean shapes_metric = field == FIELD(latency_batch) && (metric->needs & NEEDS_LATENCY);
         if (!shapes_metric && (!field_is_setting(field) || field->key == KEY_REQUEST))
             continue;
         const char *owner = field->role == ROLE_CONTENDER
                                 ? configuration->gc
-                                : trial_text(configuration->settings, "workload");
+                                : trial_text(configuration->settings, FIELD(workload));
         g_autofree char *path = g_strdup_printf("%s: %s", owner ? owner : "work", field->name);
-        flatten(leaves, path, trial_json(configuration->settings, field->name), field->unit);
+        flatten(leaves, path, trial_json(configuration->settings, field), field->unit);
     }
     return leaves;
 }
@@ -131,7 +130,7 @@ static void note_differences(json_t *found, json_t *sides) {
 }
 
 static void note_configurations(json_t *found, const Summary *summary, const GPtrArray *matches,
-                                const char *metric) {
+                                const Field *metric) {
     const GPtrArray *configurations = summary->configurations;
     GPtrArray *folders = summary->results->folders;
     g_autoptr(GHashTable) partners =
@@ -169,7 +168,7 @@ static char *join_keys(json_t *object) {
     return keys->len ? text_join(keys, ", ") : g_strdup("n/a");
 }
 
-GPtrArray *differences_find(const Summary *summary, const GPtrArray *matches, const char *metric) {
+GPtrArray *differences_find(const Summary *summary, const GPtrArray *matches, const Field *metric) {
     const GPtrArray *folders = summary->results->folders;
     json_auto_t *found = json_object();
     json_auto_t *manifests = json_array();

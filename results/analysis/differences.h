@@ -9,4 +9,4 @@ typedef struct {
 } Difference;
 
 /* Returns an array of Difference. */
-GPtrArray *differences_find(const Summary *summary, const GPtrArray *matches, const char *metric);
+GPtrArray *differences_find(const Summary *summary, const GPtrArray *matches, const Field *metric);

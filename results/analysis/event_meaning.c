@@ -27,18 +27,11 @@ static Maker maker_of(const Folder *folder) {
     return strstr(fact_of(folder, "cpu"), "AMD") ? MAKER_AMD : MAKER_INTEL;
 }
 
-/* The name in per_object.EVENT or counters.EVENT.PART, without a mode such as ":k"; or NULL. */
-static char *event_of(const char *metric) {
-    if (!g_str_has_prefix(metric, "per_object.") && !g_str_has_prefix(metric, "counters."))
+const char *event_why_unlike(const Field *metric, const Folder *a, const Folder *b) {
+    if (!metric_event(metric))
         return NULL;
-    const char *name = strchr(metric, '.') + 1;
-    return g_strndup(name, strcspn(name, ".:"));
-}
-
-const char *event_why_unlike(const char *metric, const Folder *a, const Folder *b) {
-    g_autofree char *event = event_of(metric);
-    if (!event)
-        return NULL;
+    /* A mode such as ":k" does not change what is counted. */
+    g_autofree char *event = g_strndup(metric->member, strcspn(metric->member, ".:"));
     if (!g_str_equal(fact_of(a, "cpu"), fact_of(b, "cpu")) &&
         g_regex_match_simple("^(\\w+/)?(r|r?0x)[0-9a-f]+/?$", event, G_REGEX_RAW, 0))
         return "a raw code may be another event on another model of CPU";

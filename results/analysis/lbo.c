@@ -4,14 +4,12 @@
 
 #include <math.h>
 
-static const struct {
-    const char *total;
-    const char *collecting; /* the part that is plainly the collector's */
-} COSTS[COST_COUNT] = {
-    [COST_WALL] = {"wall_s", "stw_wall_s"},
-    [COST_CPU] = {"cpu_s", "stw_cpu_s"},
-    [COST_CYCLES] = {"counters.cycles.total", "counters.cycles.collector"},
-};
+/* The part of a cost that is plainly the collector's. */
+static const Field *cost_collecting(Cost cost) {
+    return cost == COST_CYCLES ? metric_of_counter("cycles", PART_COLLECTOR)
+           : cost == COST_CPU  ? FIELD(stw_cpu_s)
+                               : FIELD(stw_wall_s);
+}
 
 /* The cost outside pauses. Only what was measured is subtracted, so the bound stays a bound. */
 static Estimate distil(const Configuration *configuration, Cost cost) {
@@ -19,10 +17,10 @@ static Estimate distil(const Configuration *configuration, Cost cost) {
     size_t count = 0;
     for (guint i = 0; i < configuration->ok->len; i++) {
         const Trial *trial = configuration->ok->pdata[i];
-        double collecting = trial_number(trial, COSTS[cost].collecting);
-        if (isnan(collecting) || trial_is(trial, "gc_time_estimated"))
+        double collecting = trial_number(trial, cost_collecting(cost));
+        if (isnan(collecting) || trial_is(trial, FIELD(gc_time_estimated)))
             collecting = 0;
-        values[count] = trial_number(trial, COSTS[cost].total) - collecting;
+        values[count] = trial_number(trial, cost_total(cost)) - collecting;
         count += values[count] > 0;
     }
     return count * 2 > configuration->ok->len ? stats_median(values, count) : estimate_unknown();
@@ -49,7 +47,7 @@ static void compute_group(const GPtrArray *group, Cost cost) {
     }
     for (guint i = 0; baseline && i < group->len; i++) {
         Configuration *member = group->pdata[i];
-        Estimate total = configuration_estimate(member, COSTS[cost].total);
+        Estimate total = configuration_estimate(member, cost_total(cost));
         if (!isnan(total.value))
             member->lbo[cost] = (Lbo){overhead(total, least, member == baseline), baseline};
     }
@@ -67,7 +65,7 @@ void lbo_compute(GPtrArray *configurations) {
             continue;
         g_autofree char *work = configuration_work_key(configuration);
         g_autofree char *key =
-            g_strconcat(work, trial_text(configuration->settings, "runtime"), NULL);
+            g_strconcat(work, trial_text(configuration->settings, FIELD(runtime)), NULL);
         GPtrArray *group = g_hash_table_lookup(groups, key);
         if (!group)
             g_hash_table_insert(groups, g_steal_pointer(&key), group = g_ptr_array_new());

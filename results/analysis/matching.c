@@ -1,6 +1,7 @@
 #include "results/analysis/matching.h"
 
 #include "results/base/text.h"
+#include "results/folder/title.h"
 
 #include <math.h>
 #include <string.h>
@@ -53,11 +54,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Side, side_clear)
 static guint count_differing(const Configuration *a, const Configuration *b, Key key,
                              const Field **last) {
     guint count = 0;
-    for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++) {
+    FOR_EACH_FIELD (field) {
         if (field->key != key)
             continue;
-        const json_t *first = trial_json(a->settings, field->name);
-        const json_t *second = trial_json(b->settings, field->name);
+        const json_t *first = trial_json(a->settings, field);
+        const json_t *second = trial_json(b->settings, field);
         if (first != second && !json_equal(first, second)) {
             count++;
             *last = field;
@@ -69,7 +70,8 @@ static guint count_differing(const Configuration *a, const Configuration *b, Key
 /* Two such folders are compared whatever their collectors, since that is often what was changed. */
 static gboolean is_one_log(const Side *side) {
     return side->configurations->len == 1 &&
-           trial_text(((const Configuration *)side->configurations->pdata[0])->settings, "source");
+           trial_text(((const Configuration *)side->configurations->pdata[0])->settings,
+                      FIELD(source));
 }
 
 /* Where a folder ran one request in several ways, say with two warm-ups, those must agree too. */
@@ -86,8 +88,9 @@ static const Configuration *partner_of(const Configuration *configuration, const
         const Field *field;
         const Configuration *candidate = candidates->pdata[i];
         guint differing = count_differing(configuration, candidate, KEY_LOCAL, &field);
-        gboolean other_threads = islessgreater(trial_number(configuration->settings, "threads"),
-                                               trial_number(candidate->settings, "threads"));
+        gboolean other_threads =
+            islessgreater(trial_number(configuration->settings, FIELD(threads)),
+                          trial_number(candidate->settings, FIELD(threads)));
         if (differing == (other_threads ? 1 : 0))
             return candidate;
     }
@@ -96,21 +99,19 @@ static const Configuration *partner_of(const Configuration *configuration, const
 
 /* Names the one setting in which the same collector's nearest run of this work differs. */
 static char *near_miss(const Configuration *configuration, const Side *other) {
-    static const char *const ESSENTIAL[] = {"gc", "workload", "structure", NULL};
     char *reason = NULL;
     for (guint i = 0; i < other->configurations->len; i++) {
         const Configuration *candidate = other->configurations->pdata[i];
         const Field *field = NULL;
         if (strcmp(candidate->gc, configuration->gc) != 0 ||
             count_differing(configuration, candidate, KEY_REQUEST, &field) != 1 ||
-            g_strv_contains(ESSENTIAL, field->name))
+            field->names_itself)
             continue;
-        if (reason && strcmp(field->name, "workload_version") != 0)
+        if (reason && field != FIELD(workload_version))
             continue;
         g_autofree char *here =
-            text_setting(trial_json(configuration->settings, field->name), field->unit);
-        g_autofree char *there =
-            text_setting(trial_json(candidate->settings, field->name), field->unit);
+            text_setting(trial_json(configuration->settings, field), field->unit);
+        g_autofree char *there = text_setting(trial_json(candidate->settings, field), field->unit);
         g_free(reason);
         reason = g_strdup_printf("%s is %s there, not %s", field->name, there, here);
     }
@@ -119,14 +120,15 @@ static char *near_miss(const Configuration *configuration, const Side *other) {
 
 static char *title_of(const Summary *summary, const Configuration *configuration) {
     g_autofree char *work = summary_request_title(summary, configuration->settings);
-    return configuration->heap_spec ? g_strdup_printf("%s, heap %s", work, configuration->heap_spec)
-                                    : g_steal_pointer(&work);
+    GString *title = g_string_new(work);
+    title_append(title, trial_values(configuration->settings), FIELD(heap_spec), WORDING_REQUEST);
+    return g_string_free(title, FALSE);
 }
 
 static char *match_title(const Summary *summary, const Configuration *reference,
                          const Configuration *other) {
-    const char *before = trial_text(reference->settings, "source");
-    const char *after = trial_text(other->settings, "source");
+    const char *before = trial_text(reference->settings, FIELD(source));
+    const char *after = trial_text(other->settings, FIELD(source));
     return before && after
                ? g_strdup_printf("%s (%s) against %s (%s)", after, other->gc, before, reference->gc)
                : title_of(summary, reference);

@@ -56,7 +56,7 @@ static void rank(GArray *standings, const Field *metric, const char *baseline) {
     }
 }
 
-static GArray *entrants(const Contest *contest, const char *metric) {
+static GArray *entrants(const Contest *contest, const Field *metric) {
     GArray *standings = g_array_new(FALSE, FALSE, sizeof(Standing));
     for (guint i = 0; i < contest->members->len; i++) {
         const Configuration *member = contest->members->pdata[i];
@@ -64,8 +64,8 @@ static GArray *entrants(const Contest *contest, const char *metric) {
             .configuration = member,
             .gc = member->gc,
             .estimate = configuration_estimate(member, metric),
-            .apart = metric_find(metric)->rests_on_gc_time &&
-                     trial_is(member->settings, "gc_time_estimated"),
+            .apart = (metric->needs & NEEDS_GC_TIME) &&
+                     trial_is(member->settings, FIELD(gc_time_estimated)),
         };
         if (configuration_competes(member) && !isnan(standing.estimate.value))
             g_array_append_val(standings, standing);
@@ -80,17 +80,17 @@ gboolean contest_is_heap_search(const Contest *contest) {
     return FALSE;
 }
 
-const char *contest_metric(const Contest *contest) {
-    return contest_is_heap_search(contest) ? "min_heap_bytes"
+const Field *contest_metric(const Contest *contest) {
+    return contest_is_heap_search(contest) ? FIELD(min_heap_bytes)
                                            : PACE_METRICS[trial_pace(contest->settings)];
 }
 
 /* On a schedule, time goes on waiting; and a search leaves each collector at a rate of its own. */
-gboolean contest_compares(const Contest *contest, const char *metric) {
+gboolean contest_compares(const Contest *contest, const Field *metric) {
     Pace pace = trial_pace(contest->settings);
-    if (pace == PACE_HIGHEST || g_str_equal(metric, "max_rate"))
-        return pace == PACE_HIGHEST && g_str_equal(metric, "max_rate");
-    return pace == PACE_FULL || !(g_str_equal(metric, "wall_s") || g_str_equal(metric, "cpu_s"));
+    if (pace == PACE_HIGHEST || metric == FIELD(max_rate))
+        return pace == PACE_HIGHEST && metric == FIELD(max_rate);
+    return pace == PACE_FULL || !(metric == FIELD(wall_s) || metric == FIELD(cpu_s));
 }
 
 char *standing_rank_text(const Standing *standing) {
@@ -100,9 +100,9 @@ char *standing_rank_text(const Standing *standing) {
                           : g_strdup_printf("%u", standing->rank);
 }
 
-GArray *contest_rank(const Contest *contest, const char *metric, const char *baseline) {
+GArray *contest_rank(const Contest *contest, const Field *metric, const char *baseline) {
     GArray *standings = entrants(contest, metric);
-    rank(standings, metric_find(metric), baseline);
+    rank(standings, metric, baseline);
     return standings;
 }
 
@@ -140,14 +140,14 @@ static gboolean all_finished(const GArray *standings, const GPtrArray *contender
     return finishers->len > 0 && finishers->len == contenders->len;
 }
 
-Overall *summary_overall(const Summary *summary, const char *machine, const char *metric) {
+Overall *summary_overall(const Summary *summary, const char *machine, const Field *metric) {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GPtrArray) contenders = g_ptr_array_new();
     for (guint c = 0; c < summary->contests->len; c++) {
         const Contest *contest = summary->contests->pdata[c];
         /* Nothing says that two logs did the same work. */
-        if (strcmp(contest->machine, machine) != 0 || !trial_text(contest->settings, "workload") ||
-            !contest_compares(contest, metric))
+        if (strcmp(contest->machine, machine) != 0 ||
+            !trial_text(contest->settings, FIELD(workload)) || !contest_compares(contest, metric))
             continue;
         GArray *standings = entrants(contest, metric);
         g_ptr_array_add(all, standings);
@@ -166,7 +166,7 @@ Overall *summary_overall(const Summary *summary, const char *machine, const char
         Standing standing = overall_standing(finished, contenders->pdata[i]);
         g_array_append_val(overall->standings, standing);
     }
-    rank(overall->standings, metric_find(metric), summary->baseline);
+    rank(overall->standings, metric, summary->baseline);
     return overall;
 }
 

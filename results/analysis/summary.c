@@ -2,48 +2,29 @@
 
 #include "results/analysis/lbo.h"
 #include "results/base/text.h"
+#include "results/folder/title.h"
 
 #include <math.h>
 #include <string.h>
 
-static void append_threads(GString *title, const Trial *settings, gboolean as_requested) {
-    const char *spec = trial_text(settings, "threads_spec");
-    double threads = trial_number(settings, "threads");
-    gboolean named = spec && !g_ascii_isdigit(*spec);
-    if (named && as_requested) {
-        g_string_append_printf(title, ", threads %s", spec);
-    } else if (!isnan(threads)) {
-        g_string_append_printf(title, ", %.0f thread%s", threads, threads == 1 ? "" : "s");
-        if (named)
-            g_string_append_printf(title, " (%s)", spec);
-    }
-}
-
-static char *work_title(const Summary *summary, const Trial *settings, gboolean as_requested) {
-    const char *workload = trial_text(settings, "workload");
-    const char *structure = trial_text(settings, "structure");
-    const char *source = trial_text(settings, "source");
-    GString *title = g_string_new(workload ? workload : source ? source : "unknown work");
+static char *work_title(const Summary *summary, const Trial *settings, Wording wording) {
+    const char *structure = trial_text(settings, FIELD(structure));
+    GString *title = g_string_new(trial_text(settings, FIELD(workload)) ?: trial_text(settings, FIELD(source)) ?: "unknown work");
     if (structure)
         g_string_append_printf(title, " %s", structure);
-    append_threads(title, settings, as_requested);
-    for (guint i = 0; i < summary->varying->len; i++) {
-        const Field *field = summary->varying->pdata[i];
-        const json_t *value = trial_json(settings, field->name);
-        g_autofree char *text = text_setting(value, field->unit);
-        if (value)
-            g_string_append_printf(title, ", %s %s%s", field->title, text,
-                                   field->unit == UNIT_MS ? " ms" : "");
-    }
+    title_append(title, trial_values(settings), FIELD(threads), wording);
+    for (guint i = 0; i < summary->varying->len; i++)
+        if (trial_json(settings, summary->varying->pdata[i]))
+            title_append(title, trial_values(settings), summary->varying->pdata[i], wording);
     return g_string_free(title, FALSE);
 }
 
 char *summary_work_title(const Summary *summary, const Trial *settings) {
-    return work_title(summary, settings, FALSE);
+    return work_title(summary, settings, WORDING_PLAIN);
 }
 
 char *summary_request_title(const Summary *summary, const Trial *settings) {
-    return work_title(summary, settings, TRUE);
+    return work_title(summary, settings, WORDING_REQUEST);
 }
 
 /* Whether the field differs between configurations whose titles are so far the same. One that
@@ -52,7 +33,7 @@ static gboolean tells_apart(const Summary *summary, const Field *field) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
-        const json_t *value = trial_json(configuration->settings, field->name);
+        const json_t *value = trial_json(configuration->settings, field);
         if (!value && configuration->ok->len == 0)
             continue;
         g_autofree char *title = summary_request_title(summary, configuration->settings);
@@ -69,21 +50,22 @@ static gboolean tells_apart(const Summary *summary, const Field *field) {
 
 /* A schedule changes what the figures mean, so it is named even where all have the same. */
 static gboolean is_a_schedule_in_use(const Summary *summary, const Field *field) {
-    static const char *const OF_SCHEDULES[] = {"rate", "deadline_ms", "percentile", NULL};
-    for (guint i = 0;
-         g_strv_contains(OF_SCHEDULES, field->name) && i < summary->configurations->len; i++)
-        if (trial_json(((const Configuration *)summary->configurations->pdata[i])->settings,
-                       field->name))
+    bool of_schedules =
+        field == FIELD(rate) || field == FIELD(deadline_ms) || field == FIELD(percentile);
+    for (guint i = 0; of_schedules && i < summary->configurations->len; i++)
+        if (trial_json(((const Configuration *)summary->configurations->pdata[i])->settings, field))
             return TRUE;
     return FALSE;
 }
 
+static bool is_in_every_title(const Field *field) {
+    return field->names_itself || field == FIELD(threads) || field == FIELD(threads_spec) ||
+           field == FIELD(gc_cpus_spec);
+}
+
 static void find_varying(Summary *summary) {
-    static const char *const IN_EVERY_TITLE[] = {
-        "workload", "structure", "threads", "threads_spec", "source", "gc_cpus_spec", NULL};
-    for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++)
-        if (field->role == ROLE_WORK && field->key != KEY_NONE &&
-            !g_strv_contains(IN_EVERY_TITLE, field->name) &&
+    FOR_EACH_FIELD (field)
+        if (field->role == ROLE_WORK && field->key != KEY_NONE && !is_in_every_title(field) &&
             (is_a_schedule_in_use(summary, field) || tells_apart(summary, field)))
             g_ptr_array_add(summary->varying, (gpointer)field);
 }
@@ -101,7 +83,7 @@ static char *heap_title(const Contest *contest) {
         !g_ascii_isdigit(*contest->heap_spec) || g_str_has_suffix(contest->heap_spec, "x");
     for (guint i = 0; i < contest->members->len; i++) {
         const Configuration *member = contest->members->pdata[i];
-        double own = trial_number(member->settings, "heap_bytes");
+        double own = trial_number(member->settings, FIELD(heap_bytes));
         alike &= isnan(bytes) || isnan(own) || own == bytes;
         bytes = fmax(bytes, own);
     }

@@ -45,21 +45,21 @@ void summary_free(Summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 
 /* An array of Standing, best first, of the members that compete and have the metric. */
-GArray *contest_rank(const Contest *contest, const char *metric, const char *baseline);
+GArray *contest_rank(const Contest *contest, const Field *metric, const char *baseline);
 
 /* Times in a heap that barely suffices would mislead, so such a contest is ranked by its heaps. */
 gboolean contest_is_heap_search(const Contest *contest);
 
 /* The metric that it is ranked by. */
-const char *contest_metric(const Contest *contest);
+const Field *contest_metric(const Contest *contest);
 /* Whether its members' values of a metric tell which is better. */
-gboolean contest_compares(const Contest *contest, const char *metric);
+gboolean contest_compares(const Contest *contest, const Field *metric);
 /* "2", or "1-3" for a tie; "-" where there is no standing or no rank. */
 char *standing_rank_text(const Standing *standing);
 
 /* Ranks collectors by the geometric mean of a metric. A collector that has the metric nowhere on
  * the machine is no contender, and imported logs take no part. */
-Overall *summary_overall(const Summary *summary, const char *machine, const char *metric);
+Overall *summary_overall(const Summary *summary, const char *machine, const Field *metric);
 void overall_free(Overall *overall);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Overall, overall_free)
 

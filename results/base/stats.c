@@ -137,3 +137,7 @@ gboolean stats_is_precise(const double *values, size_t count) {
             return FALSE;
     return TRUE;
 }
+
+Estimate estimate_scaled(Estimate estimate, double factor) {
+    return (Estimate){estimate.value * factor, estimate.low * factor, estimate.high * factor};
+}

@@ -23,6 +23,7 @@ typedef enum {
 } Order;
 
 Estimate estimate_unknown(void);
+Estimate estimate_scaled(Estimate estimate, double factor);
 
 /* The median of values that are not negative. */
 Estimate stats_median(const double *values, size_t count);

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "results/base/stats.h"
-#include "results/folder/fields.h"
+#include "results/base/unit.h"
 
+#include <glib.h>
 #include <jansson.h>
 
 /* Three significant digits with a fitting unit: "312 ms", "64.0M", "1.25e9", "97%". NAN is "n/a".

@@ -393,6 +393,18 @@ ValueSpec *value_parse_spec(const char *text, GError **error) {
     return g_steal_pointer(&spec);
 }
 
+char *value_spec_without(const char *text, const char *const *keys) {
+    g_auto(GStrv) pieces = split_escaped(text, ':');
+    GString *kept = g_string_new(pieces[0]);
+    for (size_t i = 1; pieces[0] && pieces[i]; i++) {
+        g_autofree char *written = g_strndup(pieces[i], span_until(pieces[i], '='));
+        g_autofree char *key = value_canonical_name(written);
+        if (!g_strv_contains(keys, key))
+            g_string_append_printf(kept, ":%s", pieces[i]);
+    }
+    return g_string_free(kept, FALSE);
+}
+
 void value_spec_free(ValueSpec *spec) {
     g_free(spec->name);
     g_strfreev(spec->keys);

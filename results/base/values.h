@@ -83,6 +83,8 @@ typedef struct {
     GStrv keys, values; /* parallel, never NULL */
 } ValueSpec;
 ValueSpec *value_parse_spec(const char *text, GError **error);
+/* The text as it was written, but without these options. `keys` ends with NULL. */
+char *value_spec_without(const char *text, const char *const *keys);
 void value_spec_free(ValueSpec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ValueSpec, value_spec_free)
 /* NULL where the key was not given. */

@@ -35,7 +35,7 @@ static guint count_unfinished(const Folder *folder) {
         lacking[i] = json_integer_value(json_array_get(least_trials, i));
     for (guint t = 0; t < folder->trials->len; t++) {
         const Trial *trial = folder->trials->pdata[t];
-        guint64 number = g_ascii_strtoull(trial_text(trial, "id"), NULL, 10);
+        guint64 number = g_ascii_strtoull(trial_text(trial, FIELD(id)), NULL, 10);
         if (number >= 1 && number <= planned && lacking[number - 1] > 0)
             lacking[number - 1] = trial_status(trial) == TRIAL_OK ? lacking[number - 1] - 1 : 0;
     }
@@ -51,7 +51,7 @@ static gboolean add_folder(Results *results, const char *path, GError **error) {
     folder->trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
     g_ptr_array_add(results->folders, folder);
 
-    g_autoptr(GHashTable) values = trial_values_new();
+    g_autoptr(GHashTable) values = trial_pool_new();
     JournalEnd end = {0};
     folder->manifest = manifest_read(path, error);
     if (!folder->manifest ||

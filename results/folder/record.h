@@ -1,26 +1,27 @@
-/* Completing a trial's record before it is stored. */
+/* Reading and writing the fields of a trial's record, or of a worker's answer, as a JSON object. */
 #pragma once
 
-#include <glib.h>
+#include "results/folder/fields.h"
+
 #include <jansson.h>
 
-/* `record` holds what the caller knows:
- *   id, rep, seed, status, reason;
- *   workload and gc (as the user wrote them, with options), workload_version, workload_options,
- *   runtime, gc_kind, structure, items, count, live_bytes, warmup, scaling, threads, pin, gc_cpus,
- *   pretouch and verify (booleans), stress (bytes, 0 for none);
- *   threads_spec and heap_spec (strings, in one canonical spelling; heap_spec and heap_bytes are
- *   null for an unbounded collector, and heap_bytes is the upper end of a range);
- *   cpus_available (how many distinct CPUs the trial may use, spares included);
- *   every field of the worker's answer; and for minheap, min_heap_bytes.
- *
- * For an ok trial this reads pauses.csv and latency.csv in `trial_dir` (NULL if there are no files)
- * and adds the derived measures and `flags`. For every trial it then adds each missing field as
- * null, gives each null measure a reason in `null_reasons`, and puts the fields in table order.
- * Fields that the table lacks are kept. Fails only if a file is unreadable or damaged, and even
- * then leaves a complete record. */
-gboolean record_complete(json_t *record, const char *trial_dir, GError **error);
+/* The value, borrowed; NULL where it is null. */
+json_t *record_get(const json_t *record, const Field *field);
+/* NAN where it is null. */
+double record_number(const json_t *record, const Field *field);
+bool record_text_is(const json_t *record, const Field *field, const char *text);
 
-/* The same for an imported log, whose array of Pause is at hand. The record has its `flags` and
- * `null_reasons` already. */
-void record_complete_log(json_t *record, const GArray *pauses);
+/* Takes the value, which may be NULL for null. A value replaces any reason for having none. */
+void record_put(json_t *record, const Field *field, json_t *value);
+/* Writes counts and sizes as integers, and leaves out a number that is not finite. */
+void record_put_number(json_t *record, const Field *field, double value);
+/* Makes the field null for this reason, whatever it was. */
+void record_put_null(json_t *record, const Field *field, const char *reason);
+
+/* The three below never overrule a value or an earlier reason, since a worker or a log's parser
+ * knows best what its own files lack. A NULL reason does nothing. */
+void record_explain(json_t *record, const Field *field, const char *reason);
+/* Explains every field that needs any of these. */
+void record_lacks(json_t *record, Needs needs, const char *reason);
+/* Puts a derived number, or the reason where it is not finite. */
+void record_derive(json_t *record, const Field *field, double value, const char *reason_if_unknown);

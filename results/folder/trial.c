@@ -11,13 +11,6 @@
 const char *const STATUS_NAMES[STATUS_COUNT] = {"ok",    "oom",     "timeout",
                                                 "crash", "invalid", "skipped"};
 
-static const char *const NOT_LOADED[] = {
-    "cpus",     "gc_stats",       "counters", "per_object", "counters_by_thread",
-    "survival", "tenuring_bytes", NULL};
-
-typedef enum { PART_MUTATOR, PART_COLLECTOR, PART_TOTAL, PART_COUNT } Part;
-static const char *const PART_NAMES[PART_COUNT] = {"mutator", "collector", "total"};
-
 typedef struct {
     const char *event;  /* interned */
     const char *reason; /* interned, or NULL */
@@ -44,7 +37,7 @@ static void release_value(gpointer value) {
     json_decref(value);
 }
 
-GHashTable *trial_values_new(void) {
+GHashTable *trial_pool_new(void) {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release_value);
 }
 
@@ -68,8 +61,7 @@ static const char *expected_type(const Field *field, const json_t *value) {
     case UNIT_JSON:
         return json_is_object(value) || json_is_array(value) ? NULL : "an object or an array";
     default:
-        /* In a log, collections can end with more in use than they began with. */
-        if (strcmp(field->name, "collected_bytes") == 0 && json_is_number(value))
+        if (field->can_be_negative && json_is_number(value))
             return NULL;
         return json_is_number(value) && json_number_value(value) >= 0 ? NULL : "a number from 0 up";
     }
@@ -87,7 +79,7 @@ static gboolean load_fields(Trial *trial, const json_t *record, GHashTable *valu
                         FIELDS[i].name, expected);
             return FALSE;
         }
-        if (FIELDS[i].unit != UNIT_JSON || !g_strv_contains(NOT_LOADED, FIELDS[i].name))
+        if (!FIELDS[i].is_bulky)
             trial->values[i] = share(values, value);
     }
     return TRUE;
@@ -136,16 +128,16 @@ static void load_ages(Trial *trial, const json_t *tenuring, const json_t *surviv
 }
 
 static gboolean load_identity(Trial *trial, GError **error) {
-    const char *status = trial_text(trial, "status");
+    const char *status = trial_text(trial, FIELD(status));
     while (trial->status < STATUS_COUNT && g_strcmp0(status, STATUS_NAMES[trial->status]) != 0)
         trial->status++;
-    const char *id = trial_text(trial, "id");
+    const char *id = trial_text(trial, FIELD(id));
     const char *problem = NULL;
     if (trial->status == STATUS_COUNT)
         problem = "status must be ok, oom, timeout, crash, invalid or skipped";
     else if (!id || !trial_id_is_valid(id))
         problem = "id is missing or not valid";
-    else if (!trial_text(trial, "gc"))
+    else if (!trial_text(trial, FIELD(gc)))
         problem = "gc is missing";
     if (problem)
         g_set_error_literal(error, RESULTS_ERROR, RESULTS_ERROR_FILE, problem);
@@ -183,66 +175,52 @@ Status trial_status(const Trial *trial) {
     return trial->status;
 }
 
-json_t *trial_json(const Trial *trial, const char *name) {
-    const Field *field = field_find(name);
-    return field ? trial->values[field - FIELDS] : NULL;
+json_t *const *trial_values(const Trial *trial) {
+    return trial->values;
 }
 
-const char *trial_text(const Trial *trial, const char *name) {
-    return json_string_value(trial_json(trial, name));
+json_t *trial_json(const Trial *trial, const Field *field) {
+    return field->parent || metric_is_overhead(field) ? NULL : trial->values[field - FIELDS];
 }
 
-gboolean trial_is(const Trial *trial, const char *name) {
-    return json_is_true(trial_json(trial, name));
+const char *trial_text(const Trial *trial, const Field *field) {
+    return json_string_value(trial_json(trial, field));
 }
 
-static const char *after(const char *text, const char *prefix) {
-    return text && g_str_has_prefix(text, prefix) ? text + strlen(prefix) : NULL;
+gboolean trial_is(const Trial *trial, const Field *field) {
+    return json_is_true(trial_json(trial, field));
 }
 
-/* The counter behind per_object.EVENT or counters.EVENT.PART. An event's name may hold dots. */
-static const Counter *find_counter(const Trial *trial, const char *metric, Part *part) {
-    for (guint i = 0; i < trial->counter_count; i++) {
-        const Counter *counter = &trial->counters[i];
-        *part = PART_TOTAL;
-        if (g_strcmp0(after(metric, "per_object."), counter->event) == 0)
-            return counter;
-        const char *wanted = after(after(after(metric, "counters."), counter->event), ".");
-        for (*part = 0; wanted && *part < PART_COUNT; (*part)++)
-            if (strcmp(wanted, PART_NAMES[*part]) == 0)
-                return counter;
-    }
+static const Counter *find_counter(const Trial *trial, const Field *metric) {
+    for (guint i = 0; i < trial->counter_count; i++)
+        if (trial->counters[i].event == metric_event(metric))
+            return &trial->counters[i];
     return NULL;
 }
 
-double trial_number(const Trial *trial, const char *name) {
-    const Field *field = field_find(name);
-    if (field) {
-        const json_t *value = trial->values[field - FIELDS];
+double trial_number(const Trial *trial, const Field *field) {
+    if (!field->parent) {
+        const json_t *value = trial_json(trial, field);
         return json_is_number(value) ? json_number_value(value) : NAN;
     }
-    for (guint i = 0; after(name, "gc_stats.") && i < trial->statistic_count; i++)
-        if (g_str_equal(after(name, "gc_stats."), trial->statistics[i].name))
+    for (guint i = 0; field->parent == FIELD(gc_stats) && i < trial->statistic_count; i++)
+        if (trial->statistics[i].name == field->member)
             return trial->statistics[i].value;
-    Part part;
-    const Counter *counter = find_counter(trial, name, &part);
-    if (!counter)
-        return NAN;
-    double divisor = after(name, "per_object.") ? trial_number(trial, "objects") : 1;
-    return divisor > 0 ? counter->parts[part] / divisor : NAN;
+    const Counter *counter = find_counter(trial, field);
+    double divisor = field->parent == FIELD(per_object) ? trial_number(trial, FIELD(objects)) : 1;
+    return counter && divisor > 0 ? counter->parts[field->part] / divisor : NAN;
 }
 
-const char *trial_null_reason(const Trial *trial, const char *name) {
-    const json_t *reasons = trial_json(trial, "null_reasons");
-    const char *reason = json_string_value(json_object_get(reasons, name));
-    if (reason || field_find(name))
-        return reason ? reason : "not recorded";
-    if (after(name, "gc_stats."))
+const char *trial_null_reason(const Trial *trial, const Field *field) {
+    const json_t *reasons = trial_json(trial, FIELD(null_reasons));
+    if (!field->parent)
+        return json_string_value(json_object_get(reasons, field->name)) ?: "not recorded";
+    if (field->parent == FIELD(gc_stats))
         return "the collector has no such statistic";
-    Part part;
-    const Counter *counter = find_counter(trial, name, &part);
-    reason = counter ? counter->reason : json_string_value(json_object_get(reasons, "counters"));
-    return reason ? reason : "the event was not counted";
+    const Counter *counter = find_counter(trial, field);
+    const char *reason =
+        counter ? counter->reason : json_string_value(json_object_get(reasons, "counters"));
+    return reason ?: "the event was not counted";
 }
 
 const char *trial_event(const Trial *trial, guint index) {
@@ -260,20 +238,21 @@ const Ages *trial_ages(const Trial *trial) {
 double trial_paused_share(const Trial *trial) {
     if (trial_has_flag(trial, "gap"))
         return NAN;
-    double wall_s = trial_number(trial, "wall_s");
-    return wall_s > 0 ? trial_number(trial, "pause_total_ms") / 1e3 / wall_s : NAN;
+    double wall_s = trial_number(trial, FIELD(wall_s));
+    return wall_s > 0 ? trial_number(trial, FIELD(pause_total_ms)) / 1e3 / wall_s : NAN;
 }
 
-const char *const PACE_METRICS[PACE_COUNT] = {"wall_s", "latency_p99_us", "max_rate"};
+const Field *const PACE_METRICS[PACE_COUNT] = {FIELD(wall_s), FIELD(latency_p99_us),
+                                               FIELD(max_rate)};
 
 Pace trial_pace(const Trial *trial) {
-    return trial_number(trial, "percentile") > 0 ? PACE_HIGHEST
-           : trial_number(trial, "rate") > 0     ? PACE_FIXED
-                                                 : PACE_FULL;
+    return trial_number(trial, FIELD(percentile)) > 0 ? PACE_HIGHEST
+           : trial_number(trial, FIELD(rate)) > 0     ? PACE_FIXED
+                                                      : PACE_FULL;
 }
 
 bool trial_has_flag(const Trial *trial, const char *flag) {
-    const json_t *flags = trial_json(trial, "flags");
+    const json_t *flags = trial_json(trial, FIELD(flags));
     for (size_t i = 0; i < json_array_size(flags); i++)
         if (g_strcmp0(json_string_value(json_array_get(flags, i)), flag) == 0)
             return TRUE;
@@ -281,7 +260,7 @@ bool trial_has_flag(const Trial *trial, const char *flag) {
 }
 
 gboolean trial_is_instrumented(const Trial *trial) {
-    return trial_is(trial, "verify") || trial_number(trial, "stress") > 0;
+    return trial_is(trial, FIELD(verify)) || trial_number(trial, FIELD(stress)) > 0;
 }
 
 char *trial_key(const Trial *trial, Role role, Key key) {
@@ -309,5 +288,6 @@ char *trial_configuration_key(const Trial *trial) {
 }
 
 char *trial_file(const Trial *trial, const char *name) {
-    return g_build_filename(trial->folder->path, TRIALS_DIR, trial_text(trial, "id"), name, NULL);
+    return g_build_filename(trial->folder->path, TRIALS_DIR, trial_text(trial, FIELD(id)), name,
+                            NULL);
 }

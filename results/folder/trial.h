@@ -1,4 +1,4 @@
-/* A trial's record as loaded, in a compact form. Fields are named as in fields.c. */
+/* A trial's record as loaded, in a compact form. */
 #pragma once
 
 #include "results/folder/fields.h"
@@ -21,26 +21,28 @@ typedef enum {
 
 extern const char *const STATUS_NAMES[STATUS_COUNT];
 
-/* `values` is a table from trial_values_new(), in which trials share equal strings and objects.
+/* `values` is a table from trial_pool_new(), in which trials share equal strings and objects.
  * Fails if the id, the status or the type of a field is wrong. */
 Trial *trial_new(const Folder *folder, json_t *record, GHashTable *values, GError **error);
-GHashTable *trial_values_new(void);
+GHashTable *trial_pool_new(void);
 void trial_free(Trial *trial);
 
 const Folder *trial_folder(const Trial *trial);
 Status trial_status(const Trial *trial);
 
 /* A numeric field or a metric (see metric_find). NAN where it is null. */
-double trial_number(const Trial *trial, const char *name);
+double trial_number(const Trial *trial, const Field *field);
 /* NULL where it is null. Users' text: escape it for wherever it goes. */
-const char *trial_text(const Trial *trial, const char *name);
-gboolean trial_is(const Trial *trial, const char *name);
+const char *trial_text(const Trial *trial, const Field *field);
+gboolean trial_is(const Trial *trial, const Field *field);
 /* Any field, borrowed; NULL where it is null. The bulky ones are not loaded: cpus and
  * counters_by_thread; counters, per_object and gc_stats are read through trial_number(), and
  * tenuring_bytes and survival through trial_ages(). */
-json_t *trial_json(const Trial *trial, const char *name);
+json_t *trial_json(const Trial *trial, const Field *field);
+/* All the values, in the order of FIELDS. */
+json_t *const *trial_values(const Trial *trial);
 /* Why a field or metric is null. Never NULL. */
-const char *trial_null_reason(const Trial *trial, const char *name);
+const char *trial_null_reason(const Trial *trial, const Field *field);
 
 /* The name of the index-th event that was counted, or NULL past the last. */
 const char *trial_event(const Trial *trial, guint index);
@@ -66,7 +68,7 @@ double trial_paused_share(const Trial *trial);
 typedef enum { PACE_FULL, PACE_FIXED, PACE_HIGHEST, PACE_COUNT } Pace;
 Pace trial_pace(const Trial *trial);
 /* The metric that tells which collector did best, at each pace. */
-extern const char *const PACE_METRICS[PACE_COUNT];
+extern const Field *const PACE_METRICS[PACE_COUNT];
 
 bool trial_has_flag(const Trial *trial, const char *flag);
 

@@ -1,9 +1,7 @@
 #include "results/folder/trial_events.h"
 
 #include "results/base/error.h"
-#include "results/events/latency.h"
-#include "results/events/pauses.h"
-#include "results/events/trace.h"
+#include "results/folder/runtime.h"
 
 #include <math.h>
 
@@ -21,9 +19,9 @@ static GArray *refuse(const char *path, double found, double expected, const cha
 
 /* Where a log gives sums of pauses, the record counts more than the rows, and has no median. */
 PauseCounts trial_pause_counts(const Trial *trial) {
-    bool itemised = !isnan(trial_number(trial, "pause_p50_ms"));
-    return (PauseCounts){itemised ? trial_number(trial, "pauses") : NAN,
-                         trial_number(trial, "stalls")};
+    bool itemised = !isnan(trial_number(trial, FIELD(pause_p50_ms)));
+    return (PauseCounts){itemised ? trial_number(trial, FIELD(pauses)) : NAN,
+                         trial_number(trial, FIELD(stalls))};
 }
 
 GArray *pauses_read_counted(const char *path, PauseCounts expected, GError **error) {
@@ -57,16 +55,16 @@ GArray *trial_read_latency(const Trial *trial, GError **error) {
         samples += (double)g_array_index(buckets, LatencyBucket, i).count;
         reached_ns = (double)g_array_index(buckets, LatencyBucket, i).high_ns;
     }
-    double least = ceil(trial_number(trial, "iterations") / trial_number(trial, "latency_batch"));
+    double least =
+        ceil(trial_number(trial, FIELD(iterations)) / trial_number(trial, FIELD(latency_batch)));
     if (samples < least)
         return refuse(path, samples, least, "samples", error);
-    double longest_ns = round(trial_number(trial, "latency_max_us") * 1e3);
+    double longest_ns = round(trial_number(trial, FIELD(latency_max_us)) * 1e3);
     if (reached_ns + 1 < longest_ns)
         return refuse(path, reached_ns, longest_ns, "ns as its longest sample", error);
     return g_steal_pointer(&buckets);
 }
 
-/* A JVM's trace has a row for each collection. Our workers end theirs with a sample of memory. */
 GArray *trial_read_trace(const Trial *trial, GError **error) {
     g_autofree char *path = trial_file(trial, "trace.csv");
     g_autoptr(GArray) points = trace_read(path, error);
@@ -77,14 +75,14 @@ GArray *trial_read_trace(const Trial *trial, GError **error) {
         collections += !g_str_equal(g_array_index(points, TracePoint, i).event, "sample");
         last_ns = (double)g_array_index(points, TracePoint, i).time_ns;
     }
-    bool is_jvm = g_strcmp0(trial_text(trial, "runtime"), "jvm") == 0;
-    if (is_jvm && collections < trial_number(trial, "collections"))
-        return refuse(path, collections, trial_number(trial, "collections"), "collections", error);
+    const Runtime *runtime = runtime_find(trial_text(trial, FIELD(runtime)));
+    if (runtime->traces_each_collection && collections < trial_number(trial, FIELD(collections)))
+        return refuse(path, collections, trial_number(trial, FIELD(collections)), "collections",
+                      error);
     const TracePoint *first = points->len ? &g_array_index(points, TracePoint, 0) : NULL;
-    bool is_sampled = !trial_text(trial, "source") && first && first->time_ns == 0 &&
-                      g_str_equal(first->event, "sample") &&
-                      (is_jvm || g_strcmp0(trial_text(trial, "runtime"), "c") == 0);
-    double wall_ns = round(trial_number(trial, "wall_s") * 1e9);
+    bool is_sampled = !trial_text(trial, FIELD(source)) && first && first->time_ns == 0 &&
+                      g_str_equal(first->event, "sample") && runtime->traces_to_the_end;
+    double wall_ns = round(trial_number(trial, FIELD(wall_s)) * 1e9);
     if (is_sampled && last_ns + ROUNDING_NS < wall_ns)
         return refuse(path, last_ns, wall_ns, "ns of the run", error);
     return g_steal_pointer(&points);

@@ -2,6 +2,9 @@
  * of a row is valid CSV, and would give plausible, wrong curves. */
 #pragma once
 
+#include "results/events/latency.h"
+#include "results/events/pauses.h"
+#include "results/events/trace.h"
 #include "results/folder/trial.h"
 
 /* NAN where the record does not tell how many rows there are. */

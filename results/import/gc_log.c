@@ -9,6 +9,8 @@
 #include <gio/gunixinputstream.h>
 #include <unistd.h>
 
+/* Each parser is in a file of formats/. */
+extern const Parser UNIFIED_PARSER, LEGACY_PARSER, J9_PARSER, JROCKIT_PARSER;
 static const Parser *const PARSERS[] = {&UNIFIED_PARSER, &LEGACY_PARSER, &J9_PARSER,
                                         &JROCKIT_PARSER};
 #define PARSER_COUNT G_N_ELEMENTS(PARSERS)

@@ -169,11 +169,8 @@ static void append_piece(Piece *head, Piece *tail) {
     head->run.has_gap |= leaves_gap(head, tail);
     guint seam = head->run.pauses->len, heap_seam = head->run.heap_events->len;
     carry_open_pause(head, tail);
-    if (tail->first_cycle_sequence != NO_SEQUENCE) {
-        piece_continue_cycle(head, tail->first_cycle_sequence);
-        head->last_cycle_sequence = tail->last_cycle_sequence;
-        head->last_cycle_event = heap_seam + tail->last_cycle_event;
-    }
+    if (head->run.format->join)
+        head->run.format->join(head, tail);
     append_events(head, &tail->run);
     append_facts(&head->run, &tail->run);
     if (tail->first_pause_sequence != NO_SEQUENCE) {
@@ -183,7 +180,6 @@ static void append_piece(Piece *head, Piece *tail) {
     }
     head->order = MIN(head->order, tail->order);
     head->is_unordered |= tail->is_unordered;
-    head->counts_regions |= tail->counts_regions;
     numbering_append(&head->numbering, &tail->numbering);
     if (tail->last_birth_ns != NO_TIME)
         head->last_birth_ns = tail->last_birth_ns;

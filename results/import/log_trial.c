@@ -2,10 +2,9 @@
 
 #include "results/base/json_text.h"
 #include "results/events/event_writer.h"
+#include "results/folder/measures.h"
 #include "results/folder/record.h"
 #include "results/import/parsing/scan.h"
-
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Writes the samples that come before a time. `next` has no event when there are no more. */
 static void write_samples(EventWriter *writer, const JvmRun *run, FILE *samples, TracePoint *next,
@@ -42,29 +41,11 @@ static gboolean write_events(JvmRun *run, FILE *samples, const char *trial_dir, 
     return event_writer_close(writer, error);
 }
 
-/* The first reason given stands. A NULL reason leaves the fields to be measured. */
-static void put_unknown(json_t *record, const char *const *names, const char *reason) {
-    json_object_update_missing_new(record, json_pack("{s:{}}", "null_reasons"));
-    json_t *reasons = json_object_get(record, "null_reasons");
-    for (; reason && *names; names++)
-        if (!json_object_get(reasons, *names))
-            json_object_set_new(reasons, *names, json_string(reason));
-}
-
-static void put_real(json_t *record, const char *name, double value) {
-    json_object_set_new(record, name, json_real(value));
-}
-
-static void put_whole(json_t *record, const char *name, double value) {
-    if (fabs(value) < 0x1p63)
-        json_object_set_new(record, name, json_integer((json_int_t)value));
-}
-
 static void put_collections(json_t *record, const JvmRun *run) {
     guint cycles = 0;
     for (guint i = 0; i < run->heap_events->len; i++)
         cycles += g_array_index(run->heap_events, HeapEvent, i).ends_cycle != FALSE;
-    put_whole(record, "collections", cycles);
+    record_put_number(record, FIELD(collections), cycles);
 
     double collected_bytes = 0;
     guint sized = 0;
@@ -79,11 +60,11 @@ static void put_collections(json_t *record, const JvmRun *run) {
     const char *unknown = run->collected_unknown;
     if (!unknown && !sized)
         unknown = "no collection in the log has the heap's size before and after";
-    put_unknown(record, NAMES("collected_bytes", "reclaim_kb_per_s"), unknown);
+    record_lacks(record, NEEDS_COLLECTED, unknown);
     if (!unknown)
-        put_whole(record, "collected_bytes", collected_bytes);
+        record_put_number(record, FIELD(collected_bytes), collected_bytes);
     if (collected_bytes < 0)
-        put_unknown(record, NAMES("reclaim_kb_per_s"), "the heap grew during its collections");
+        record_lacks(record, NEEDS_RECLAIMING, "the heap grew during its collections");
 }
 
 void log_trial_put_pause_sums(json_t *record, const GArray *sums, const GArray *pauses) {
@@ -100,13 +81,12 @@ void log_trial_put_pause_sums(json_t *record, const GArray *sums, const GArray *
         total_ns += (double)(pause->end_ns - pause->start_ns);
         longest_ns = fmax(longest_ns, (double)(pause->end_ns - pause->start_ns));
     }
-    put_whole(record, "pauses", count);
-    put_real(record, "pause_total_ms", total_ns / 1e6);
-    put_real(record, "pause_max_ms", longest_ns / 1e6);
-    put_real(record, "stw_wall_s", total_ns / 1e9);
-    put_real(record, "gc_time_s", total_ns / 1e9);
-    put_unknown(record, NAMES("pause_p50_ms", "pause_p99_ms"),
-                "the log gives sums of pauses, and not each pause");
+    record_put_number(record, FIELD(pauses), count);
+    record_put_number(record, FIELD(pause_total_ms), total_ns / 1e6);
+    record_put_number(record, FIELD(pause_max_ms), longest_ns / 1e6);
+    record_put_number(record, FIELD(stw_wall_s), total_ns / 1e9);
+    record_put_number(record, FIELD(gc_time_s), total_ns / 1e9);
+    record_lacks(record, NEEDS_EACH_PAUSE, "the log gives sums of pauses, and not each pause");
 }
 
 double log_trial_put_pacing(json_t *record, const GArray *delays, const GArray *pauses,
@@ -123,29 +103,27 @@ double log_trial_put_pacing(json_t *record, const GArray *delays, const GArray *
         worst_ns = fmax(worst_ns, *thread_ns);
         total_ns += (double)delay->total_ns;
     }
-    put_real(record, "gc_time_s",
-             fmin((double)most_ns, (double)pauses_covered_ns(pauses) + worst_ns) / 1e9);
-    put_unknown(record, NAMES("mmu_10ms", "mmu_40ms"),
-                "the log gives sums of stalls, and not each stall");
+    record_put_number(record, FIELD(gc_time_s),
+                      fmin((double)most_ns, (double)pauses_covered_ns(pauses) + worst_ns) / 1e9);
+    record_lacks(record, NEEDS_PAUSE_TIMES, "the log gives sums of stalls, and not each stall");
     return total_ns;
 }
 
 static void put_times(json_t *record, const JvmRun *run) {
-    put_unknown(record,
-                NAMES("pauses", "pause_total_ms", "pause_p50_ms", "pause_p99_ms", "pause_max_ms",
-                      "stw_wall_s", "gc_time_s", "mmu_10ms", "mmu_40ms"),
-                run->pauses_unknown);
-    put_unknown(record, NAMES("stalls", "stall_total_ms"), run->stalls_unknown);
-    put_unknown(record, NAMES("mmu_10ms", "mmu_40ms"), run->timeline_unknown);
+    record_lacks(record, NEEDS_PAUSES, run->pauses_unknown);
+    record_lacks(record, NEEDS_STALLS, run->stalls_unknown);
+    record_lacks(record, NEEDS_PAUSE_TIMES, run->timeline_unknown);
     if (run->clock != LOG_CLOCK_NONE && !run->pauses_unknown)
         log_trial_put_pacing(record, run->pacing, run->pauses, run->last_ns - run->first_ns);
     if (run->pause_sums->len)
         log_trial_put_pause_sums(record, run->pause_sums, run->pauses);
-    if (run->clock != LOG_CLOCK_NONE)
-        put_real(record, "wall_s", (double)(run->last_ns - run->first_ns) / 1e9);
-    else
-        put_unknown(record, run->threads->len ? NAMES("wall_s", "gc_time_s") : NAMES("wall_s"),
-                    run->timeline_unknown);
+    if (run->clock != LOG_CLOCK_NONE) {
+        record_put_number(record, FIELD(wall_s), (double)(run->last_ns - run->first_ns) / 1e9);
+        return;
+    }
+    record_explain(record, FIELD(wall_s), run->timeline_unknown);
+    if (run->threads->len)
+        record_explain(record, FIELD(gc_time_s), run->timeline_unknown);
 }
 
 static json_t *describe_date(const JvmRun *run) {
@@ -156,7 +134,7 @@ static json_t *describe_date(const JvmRun *run) {
         return json_null();
     g_autofree char *seconds = g_date_time_format(date, "%FT%T");
     return json_sprintf("%s.%03d%s", seconds, (int)(ABS(run->first_date_ns % NS_PER_S) / NS_PER_MS),
-                        starts_with(run->format, "hotspot") ? "Z" : "");
+                        run->format->dates_are_utc ? "Z" : "");
 }
 
 static json_t *describe_log(const JvmRun *run) {
@@ -175,8 +153,8 @@ static json_t *describe_log(const JvmRun *run) {
     for (guint i = 0; i < run->pacing->len; i++)
         pacing_ns += (double)g_array_index(run->pacing, PauseSum, i).total_ns;
     return json_pack(
-        "{s:s, s:o, s:s?, s:o, s:o?, s:I, s:o, s:o, s:o?}", "format", run->format, "files", files,
-        "jvm_version", run->jvm_version, "start_date", describe_date(run), "start_uptime_s",
+        "{s:s, s:o, s:s?, s:o, s:o?, s:I, s:o, s:o, s:o?}", "format", run->format->name, "files",
+        files, "jvm_version", run->jvm_version, "start_date", describe_date(run), "start_uptime_s",
         run->clock == LOG_CLOCK_UPTIME ? json_real((double)run->first_ns / 1e9) : NULL,
         "unread_pauses", (json_int_t)run->unread_count, "unread_lines", unread, "threads", threads,
         "pacing_ms", run->pacing->len ? json_real(pacing_ns / 1e6) : NULL);
@@ -205,14 +183,14 @@ json_t *log_trial_write_watched(JvmRun *run, json_t *fields, FILE *samples, cons
     if (!write_events(run, samples, trial_dir, error))
         return NULL;
     json_t *record = json_pack("{s:s, s:s, s:s, s:s, s:b, s:o, s:o, s:{}}", "status", "ok", "gc",
-                               run->collector ?: "unknown", "gc_kind", "tracing", "runtime", "jvm",
-                               "pauses_observed", !run->pauses_unknown, "log", describe_log(run),
-                               "flags", flags_of(run), "null_reasons");
+                               run->collector ?: "unknown", "gc_kind", "tracing", "runtime",
+                               run->format->runtime, "pauses_observed", !run->pauses_unknown, "log",
+                               describe_log(run), "flags", flags_of(run), "null_reasons");
     json_object_update(record, fields);
     if (run->heap_max_bytes > 0)
-        put_whole(record, "heap_bytes", run->heap_max_bytes);
-    put_unknown(record, NAMES("heap_bytes"), "the log does not give the heap's limit");
-    put_unknown(record, NAMES("gcr", "gcr_per_iteration"), "a log has no iterations");
+        record_put_number(record, FIELD(heap_bytes), run->heap_max_bytes);
+    record_explain(record, FIELD(heap_bytes), "the log does not give the heap's limit");
+    record_lacks(record, NEEDS_ITERATIONS, "a log has no iterations");
     put_times(record, run);
     put_collections(record, run);
     record_complete_log(record, run->pauses);

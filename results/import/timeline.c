@@ -99,19 +99,6 @@ static void fix_interval(Piece *piece) {
         run->first_date_ns -= stamped_ns - run->first_ns;
 }
 
-static Occupancy scaled(Occupancy sizes, double factor) {
-    return (Occupancy){sizes.before_bytes * factor, sizes.after_bytes * factor,
-                       sizes.committed_bytes * factor};
-}
-
-static void scale_regions(GArray *generations, double region_bytes) {
-    for (guint i = 0; i < generations->len; i++) {
-        Generations *sizes = &g_array_index(generations, Generations, i);
-        *sizes =
-            (Generations){scaled(sizes->young, region_bytes), scaled(sizes->old, region_bytes)};
-    }
-}
-
 static bool has_pause(const JvmRun *run) {
     for (guint i = 0; i < run->pauses->len; i++)
         if (!g_array_index(run->pauses, Pause, i).stall)
@@ -130,8 +117,8 @@ void timeline_settle(Piece *piece) {
     sort_by_time(run->pauses);
     sort_by_time(run->heap_events);
     fix_interval(piece);
-    if (piece->counts_regions)
-        scale_regions(run->generations, piece->region_bytes);
+    if (run->format->settle)
+        run->format->settle(piece);
 
     run->has_gap |= numbering_has_gap(&piece->numbering, piece->starts_jvm);
     if (!has_pause(run) && run->unread_count)

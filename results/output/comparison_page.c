@@ -57,12 +57,11 @@ static void put_matches(Page *page, const Comparison *comparison, guint index, L
                                     match->regression ? ": REGRESSION" : "", NULL));
         grid_cell(grid, legend_flags(legend, match->reference, match->other));
     }
-    const Field *field = metric_find(comparison->metric);
+    const Field *field = comparison->metric;
     const char *baseline = comparison->summary->baseline;
     page_heading(page, "%s against A: %s%s%s (%s is better)", letter,
-                 field->name[strcspn(field->name, ".")] ? comparison->metric : field->title,
-                 baseline ? " relative to " : "", baseline ? baseline : "",
-                 field->better == BETTER_HIGHER ? "higher" : "lower");
+                 field->parent ? field->name : field->title, baseline ? " relative to " : "",
+                 baseline ? baseline : "", field->better == BETTER_HIGHER ? "higher" : "lower");
     if (!title)
         page_item(page, "No configuration matches.");
     page_grid(page, grid);

@@ -6,9 +6,9 @@
 
 static json_t *request_of(const Configuration *configuration) {
     json_t *row = json_object();
-    for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++) {
-        json_t *value = trial_json(configuration->settings, field->name);
-        if (field->key == KEY_REQUEST || g_str_equal(field->name, "source"))
+    FOR_EACH_FIELD (field) {
+        json_t *value = trial_json(configuration->settings, field);
+        if (field->key == KEY_REQUEST || field == FIELD(source))
             json_object_set(row, field->name, value ? value : json_null());
     }
     return row;
@@ -41,7 +41,7 @@ static json_t *match_row(const Comparison *comparison, gconstpointer item) {
     json_t *row = request_of(match->reference);
     json_object_update_new(row,
                            json_pack("{ss ss ss}", "reference", match->reference->machine, "folder",
-                                     match->other->machine, "metric", comparison->metric));
+                                     match->other->machine, "metric", comparison->metric->name));
     add_values(row, match->before, match->after, match->ratio);
     json_object_update_new(
         row,
@@ -55,9 +55,9 @@ static json_t *match_row(const Comparison *comparison, gconstpointer item) {
 static json_t *unmatched_row(const Comparison *comparison, gconstpointer item) {
     const Unmatched *unmatched = item;
     json_t *row = request_of(unmatched->configuration);
-    json_object_update_new(row, json_pack("{ss ss ss}", "reference",
-                                          unmatched->configuration->machine, "folder",
-                                          unmatched->missing_from, "metric", comparison->metric));
+    json_object_update_new(
+        row, json_pack("{ss ss ss}", "reference", unmatched->configuration->machine, "folder",
+                       unmatched->missing_from, "metric", comparison->metric->name));
     add_values(row, estimate_unknown(), estimate_unknown(), estimate_unknown());
     json_object_update_new(row,
                            json_pack("{ss sb ss sb}", "change", "unmatched", "regression", FALSE,
@@ -110,7 +110,7 @@ char *comparison_rows(const Comparison *comparison, gboolean csv) {
         return rows_render(matches, TRUE);
     }
     json_auto_t *all =
-        json_pack("{ss ss? so sO sO so so so}", "metric", comparison->metric, "baseline",
+        json_pack("{ss ss? so sO sO so so so}", "metric", comparison->metric->name, "baseline",
                   comparison->summary->baseline, "folders",
                   rows_of(comparison, comparison->summary->results->folders, folder_row), "matches",
                   matches, "unmatched", unmatched, "ranking_changes",

@@ -113,22 +113,22 @@ void legend_repetitions(Legend *legend, const Configuration *configuration) {
                     STATS_DISTRIBUTION_FREE_VALUES);
 }
 
-char *legend_value(Legend *legend, const Configuration *configuration, const char *metric) {
-    const Field *field = metric_find(metric);
+char *legend_value(Legend *legend, const Configuration *configuration, const Field *metric) {
     double value = configuration_estimate(configuration, metric).value;
-    g_autofree char *text = text_quantity(value, field->unit);
+    g_autofree char *text = text_quantity(value, metric->unit);
     if (isnan(value)) {
-        legend_note(legend, "n/a for %s: %s", field->title,
+        legend_note(legend, "n/a for %s: %s", metric->title,
                     configuration_null_reason(configuration, metric));
-    } else if (field->rests_on_gc_time && trial_is(configuration->settings, "gc_time_estimated")) {
+    } else if ((metric->needs & NEEDS_GC_TIME) &&
+               trial_is(configuration->settings, FIELD(gc_time_estimated))) {
         legend_note(legend, "~: estimated from a sample; compare it only with other estimates");
         return g_strconcat("~", text, NULL);
-    } else if (g_str_has_prefix(metric, "mmu_") && value > 0 &&
-               trial_is(configuration->settings, "mmu_upper_bound")) {
+    } else if ((metric->needs & NEEDS_PAUSE_TIMES) && value > 0 &&
+               trial_is(configuration->settings, FIELD(mmu_upper_bound))) {
         legend_note(legend, "<: an upper bound; collector threads may share the mutators' CPUs");
         return g_strconcat("<", text, NULL);
-    } else if (g_str_has_prefix(metric, "latency_") &&
-               trial_number(configuration->settings, "latency_batch") > 1) {
+    } else if ((metric->needs & NEEDS_LATENCY) &&
+               trial_number(configuration->settings, FIELD(latency_batch)) > 1) {
         legend_note(legend,
                     "*: the time of a batch of short iterations (latency_batch), not of one");
         return g_strconcat("*", text, NULL);

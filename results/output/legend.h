@@ -26,7 +26,7 @@ const char *legend_flag_meaning(const char *flag);
 void legend_repetitions(Legend *legend, const Configuration *configuration);
 
 /* A median with its unit and marks, or "n/a"; notes what a reader must know about it. */
-char *legend_value(Legend *legend, const Configuration *configuration, const char *metric);
+char *legend_value(Legend *legend, const Configuration *configuration, const Field *metric);
 
 /* "oom in 2 of 5: REASON" */
 char *legend_failure(const Configuration *configuration);

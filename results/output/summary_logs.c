@@ -8,12 +8,14 @@
 static const char *const HEADINGS[] = {"<collector", ">covers",    ">pauses", ">total",
                                        ">paused",    ">median",    ">p99",    ">max",
                                        ">stalls",    ">collected", "<",       NULL};
-static const char *const BEFORE_SHARE[] = {"wall_s", "pauses", "pause_total_ms", NULL};
-static const char *const AFTER_SHARE[] = {"pause_p50_ms",   "pause_p99_ms",    "pause_max_ms",
-                                          "stall_total_ms", "collected_bytes", NULL};
+static const Field *const BEFORE_SHARE[] = {FIELD(wall_s), FIELD(pauses), FIELD(pause_total_ms),
+                                            NULL};
+static const Field *const AFTER_SHARE[] = {FIELD(pause_p50_ms),    FIELD(pause_p99_ms),
+                                           FIELD(pause_max_ms),    FIELD(stall_total_ms),
+                                           FIELD(collected_bytes), NULL};
 
 static void add_values(Grid *grid, Legend *legend, const Configuration *run,
-                       const char *const *metrics) {
+                       const Field *const *metrics) {
     for (; *metrics; metrics++)
         grid_cell(grid, legend_value(legend, run, *metrics));
 }
@@ -29,7 +31,7 @@ static void add_run(Grid *grid, Legend *legend, const Configuration *configurati
     grid_cell(grid, g_strjoin(" at ", collector, run.heap_spec, NULL));
     if (trial_status(trial) != TRIAL_OK) {
         grid_remark(grid, g_strjoin(": ", STATUS_NAMES[trial_status(trial)],
-                                    trial_text(trial, "reason"), NULL));
+                                    trial_text(trial, FIELD(reason)), NULL));
         return;
     }
     add_values(grid, legend, &run, BEFORE_SHARE);
@@ -44,7 +46,7 @@ void summary_put_logs(Page *page, Legend *legend, const Summary *summary, const 
     const char *shown = NULL;
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
-        const char *source = trial_text(configuration->settings, "source");
+        const char *source = trial_text(configuration->settings, FIELD(source));
         if (!source || strcmp(configuration->machine, machine) != 0)
             continue;
         if (g_strcmp0(source, shown) != 0)

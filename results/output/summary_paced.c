@@ -9,7 +9,7 @@ typedef struct {
     Pace pace;
     const char *note;
     const char *headings[11];
-    const char *metrics[6]; /* after the one that ranks, and its interval */
+    const Field *metrics[6]; /* after the one that ranks, and its interval */
 } Table;
 
 static const Table TABLES[] = {
@@ -17,16 +17,18 @@ static const Table TABLES[] = {
      "At a fixed rate, latency runs from an iteration's intended start, and ranks go by its p99.",
      {">#", "<collector", ">p99 lat", ">95% CI", ">p99.9 lat", ">max lat", ">missed", ">max pause",
       ">MMU 40 ms", "<"},
-     {"latency_p999_us", "latency_max_us", "deadline_miss_share", "pause_max_ms", "mmu_40ms"}},
+     {FIELD(latency_p999_us), FIELD(latency_max_us), FIELD(deadline_miss_share),
+      FIELD(pause_max_ms), FIELD(mmu_40ms)}},
     {PACE_HIGHEST,
      "The highest rate is in iterations a second; the figures after it are of a trial at that "
      "rate.",
      {">#", "<collector", ">highest rate", ">95% CI", ">p99 lat", ">max lat", ">missed",
       ">max pause", ">MMU 40 ms", "<"},
-     {"latency_p99_us", "latency_max_us", "deadline_miss_share", "pause_max_ms", "mmu_40ms"}},
+     {FIELD(latency_p99_us), FIELD(latency_max_us), FIELD(deadline_miss_share), FIELD(pause_max_ms),
+      FIELD(mmu_40ms)}},
 };
 
-static void add_row(Grid *grid, Legend *legend, const Table *table, const char *metric,
+static void add_row(Grid *grid, Legend *legend, const Table *table, const Field *metric,
                     const Configuration *configuration, const Standing *standing) {
     grid_cell(grid, standing_rank_text(standing));
     grid_cell(grid, legend_collector(legend, configuration->gc));
@@ -36,14 +38,14 @@ static void add_row(Grid *grid, Legend *legend, const Table *table, const char *
     }
     grid_cell(grid, legend_value(legend, configuration, metric));
     grid_cell(grid, text_spread(configuration_estimate(configuration, metric)));
-    for (const char *const *other = table->metrics; *other; other++)
+    for (const Field *const *other = table->metrics; *other; other++)
         grid_cell(grid, legend_value(legend, configuration, *other));
     grid_cell(grid, legend_flags(legend, configuration, NULL));
     legend_repetitions(legend, configuration);
 }
 
 static void add_contest(Grid *grid, Legend *legend, const Table *table, const Contest *contest) {
-    const char *metric = contest_metric(contest);
+    const Field *metric = contest_metric(contest);
     grid_group(grid, contest->title);
     legend_note(legend, "%s", table->note);
     g_autoptr(GArray) standings = contest_rank(contest, metric, NULL);
@@ -77,22 +79,23 @@ static void add_promise(Grid *grid, Legend *legend, const Configuration *configu
     guint kept = 0;
     for (guint t = 0; t < configuration->ok->len; t++) {
         const Trial *trial = configuration->ok->pdata[t];
-        mmu = fmin(mmu, trial_number(trial, "promised_mmu"));
-        fallbacks += trial_number(trial, "fallbacks");
+        mmu = fmin(mmu, trial_number(trial, FIELD(promised_mmu)));
+        fallbacks += trial_number(trial, FIELD(fallbacks));
         kept += !trial_has_flag(trial, "promise-missed");
     }
     const Trial *settings = configuration->settings;
     g_autofree char *share =
-        text_quantity(trial_number(settings, "promised_utilization"), UNIT_SHARE);
-    g_autofree char *window = text_quantity(trial_number(settings, "promised_window_ms"), UNIT_MS);
+        text_quantity(trial_number(settings, FIELD(promised_utilization)), UNIT_SHARE);
+    g_autofree char *window =
+        text_quantity(trial_number(settings, FIELD(promised_window_ms)), UNIT_MS);
     grid_cell(grid, legend_collector(legend, configuration->gc));
     grid_cell(grid, g_strdup_printf("%s of %s", share, window));
     grid_cell(grid, g_strdup_printf("%u of %u", kept, configuration->ok->len));
     grid_cell(grid,
               isnan(mmu) ? g_strdup("n/a") : g_strdup_printf("%.1f%%", floor(mmu * 1e3) / 10));
     grid_cell(grid, text_quantity(fallbacks, UNIT_COUNT));
-    grid_cell(grid, legend_value(legend, configuration, "predicted_heap_bytes"));
-    grid_cell(grid, text_quantity(trial_number(settings, "heap_bytes"), UNIT_BYTES));
+    grid_cell(grid, legend_value(legend, configuration, FIELD(predicted_heap_bytes)));
+    grid_cell(grid, text_quantity(trial_number(settings, FIELD(heap_bytes)), UNIT_BYTES));
 }
 
 void summary_put_promises(Page *page, Legend *legend, const Summary *summary, const char *machine) {
@@ -105,7 +108,7 @@ void summary_put_promises(Page *page, Legend *legend, const Summary *summary, co
         for (guint i = 0; strcmp(contest->machine, machine) == 0 && i < contest->members->len;
              i++) {
             const Configuration *member = contest->members->pdata[i];
-            if (!trial_json(member->settings, "promised_utilization"))
+            if (!trial_json(member->settings, FIELD(promised_utilization)))
                 continue;
             if (!titled)
                 grid_group(grid, contest->title);

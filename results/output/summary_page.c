@@ -1,5 +1,6 @@
 /* The summary for people: each machine's contests, the notes, and last the overall rankings. */
 #include "results/base/text.h"
+#include "results/folder/title.h"
 #include "results/output/legend.h"
 #include "results/output/output.h"
 #include "results/output/summary_logs.h"
@@ -11,8 +12,8 @@
 static const char *const HEADINGS[] = {">#",       "<collector", ">wall", ">95% CI",
                                        ">ratio",   ">LBO",       ">RSS",  ">max pause",
                                        ">p99 lat", ">GCR",       "<",     NULL};
-static const char *const AFTER_RATIO[] = {"lbo_wall", "peak_rss_bytes", "pause_max_ms",
-                                          "latency_p99_us", "gcr"};
+static const Field *const AFTER_RATIO[] = {FIELD(lbo_wall), FIELD(peak_rss_bytes),
+                                           FIELD(pause_max_ms), FIELD(latency_p99_us), FIELD(gcr)};
 
 /* A digest stands in for a table of more configurations than this, which would fill a screen. */
 #define MOST_ROWS_IN_FULL 30
@@ -34,8 +35,8 @@ static void add_row(const View *view, Grid *grid, const Configuration *configura
         grid_remark(grid, legend_failure(configuration));
         return;
     }
-    grid_cell(grid, legend_value(view->legend, configuration, "wall_s"));
-    grid_cell(grid, text_spread(configuration_estimate(configuration, "wall_s")));
+    grid_cell(grid, legend_value(view->legend, configuration, FIELD(wall_s)));
+    grid_cell(grid, text_spread(configuration_estimate(configuration, FIELD(wall_s))));
     grid_cell(grid, text_ratio((Estimate){standing ? standing->ratio.value : NAN, NAN, NAN}));
     for (size_t i = 0; i < G_N_ELEMENTS(AFTER_RATIO); i++)
         grid_cell(grid, legend_value(view->legend, configuration, AFTER_RATIO[i]));
@@ -63,7 +64,7 @@ static char *contest_title(const View *view, const Contest *contest) {
 static void add_contest(const View *view, Grid *grid, const Contest *contest) {
     g_autofree char *title = contest_title(view, contest);
     grid_group(grid, title);
-    g_autoptr(GArray) standings = contest_rank(contest, "wall_s", view->summary->baseline);
+    g_autoptr(GArray) standings = contest_rank(contest, FIELD(wall_s), view->summary->baseline);
     for (guint i = 0; i < standings->len; i++) {
         const Standing *standing = &g_array_index(standings, Standing, i);
         add_row(view, grid, standing->configuration, standing);
@@ -74,7 +75,7 @@ static void add_contest(const View *view, Grid *grid, const Contest *contest) {
             g_autofree char *failure = legend_failure(member);
             legend_note(view->legend, "%s was %s", member->gc, failure);
         } else if (!configuration_competes(member) ||
-                   isnan(configuration_estimate(member, "wall_s").value)) {
+                   isnan(configuration_estimate(member, FIELD(wall_s)).value)) {
             add_row(view, grid, member, NULL);
         }
     }
@@ -83,21 +84,23 @@ static void add_contest(const View *view, Grid *grid, const Contest *contest) {
 static void add_heap_search(const View *view, Grid *grid, const Contest *contest) {
     g_autofree char *title = summary_work_title(view->summary, contest->settings);
     grid_group(grid, title);
-    g_autoptr(GArray) standings = contest_rank(contest, "min_heap_bytes", view->summary->baseline);
+    g_autoptr(GArray) standings =
+        contest_rank(contest, FIELD(min_heap_bytes), view->summary->baseline);
     for (guint i = 0; i < standings->len; i++) {
         const Standing *standing = &g_array_index(standings, Standing, i);
         grid_cell(grid, legend_collector(view->legend, standing->gc));
         grid_cell(grid, text_quantity(standing->estimate.value, UNIT_BYTES));
         grid_cell(grid, text_ratio((Estimate){standing->ratio.value, NAN, NAN}));
-        grid_cell(grid, legend_value(view->legend, standing->configuration, "peak_rss_bytes"));
+        grid_cell(grid, legend_value(view->legend, standing->configuration, FIELD(peak_rss_bytes)));
     }
     for (guint i = 0; i < contest->members->len; i++) {
         const Configuration *member = contest->members->pdata[i];
         if (configuration_competes(member) && configuration_has_minimum_heap(member))
             continue;
         grid_cell(grid, legend_collector(view->legend, member->gc));
-        const char *reason = member->heap_spec ? configuration_null_reason(member, "min_heap_bytes")
-                                               : "it has no heap limit";
+        const char *reason = member->heap_spec
+                                 ? configuration_null_reason(member, FIELD(min_heap_bytes))
+                                 : "it has no heap limit";
         grid_remark(grid, configuration_competes(member) ? g_strconcat("n/a: ", reason, NULL)
                                                          : legend_failure(member));
     }
@@ -106,13 +109,12 @@ static void add_heap_search(const View *view, Grid *grid, const Contest *contest
 static void add_instrumented(const View *view, Grid *grid, const Configuration *configuration) {
     g_autofree char *work = summary_work_title(view->summary, configuration->settings);
     g_autoptr(GString) title = g_string_new(work);
-    if (configuration->heap_spec)
-        g_string_append_printf(title, ", heap %s", configuration->heap_spec);
-    if (trial_is(configuration->settings, "verify"))
+    title_append(title, trial_values(configuration->settings), FIELD(heap_spec), WORDING_PLAIN);
+    if (trial_is(configuration->settings, FIELD(verify)))
         g_string_append(title, ", --verify");
     g_autofree char *stress =
-        text_setting(trial_json(configuration->settings, "stress"), UNIT_BYTES);
-    if (trial_number(configuration->settings, "stress") > 0)
+        text_setting(trial_json(configuration->settings, FIELD(stress)), UNIT_BYTES);
+    if (trial_number(configuration->settings, FIELD(stress)) > 0)
         g_string_append_printf(title, ", --stress %s", stress);
     g_string_append(title, "; not ranked");
     grid_group(grid, title->str);
@@ -138,19 +140,20 @@ static void put_heading(const View *view) {
 }
 
 /* Returns the metric of the overall ranking; NULL if all the work was paced. */
-static const char *put_machine(const View *view) {
+static const Field *put_machine(const View *view) {
     const Summary *summary = view->summary;
     g_autoptr(Grid) times = grid_new(HEADINGS);
     g_autoptr(Grid) heaps =
         grid_new((const char *[]){"<collector", ">minimum heap", ">ratio", ">RSS", NULL});
-    const char *metric = NULL;
+    const Field *metric = NULL;
     for (guint i = 0; i < summary->contests->len; i++) {
         const Contest *contest = summary->contests->pdata[i];
-        if (strcmp(contest->machine, view->machine) != 0 || trial_text(contest->settings, "source"))
+        if (strcmp(contest->machine, view->machine) != 0 ||
+            trial_text(contest->settings, FIELD(source)))
             continue;
         if (contest_is_heap_search(contest)) {
             add_heap_search(view, heaps, contest);
-            metric = metric ?: "min_heap_bytes";
+            metric = metric ?: FIELD(min_heap_bytes);
             continue;
         }
         if (trial_pace(contest->settings) != PACE_FULL)
@@ -161,7 +164,7 @@ static const char *put_machine(const View *view) {
                     summary->baseline ? "that of " : "the best",
                     summary->baseline ? summary->baseline : "");
         add_contest(view, times, contest);
-        metric = "wall_s";
+        metric = FIELD(wall_s);
     }
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
@@ -191,13 +194,14 @@ static char *side_ratio(const Overall *side, const Overall *ranked, const char *
 static gboolean has_logs(const View *view) {
     for (guint i = 0; i < view->summary->contests->len; i++) {
         const Contest *contest = view->summary->contests->pdata[i];
-        if (strcmp(contest->machine, view->machine) == 0 && trial_text(contest->settings, "source"))
+        if (strcmp(contest->machine, view->machine) == 0 &&
+            trial_text(contest->settings, FIELD(source)))
             return TRUE;
     }
     return FALSE;
 }
 
-static void put_overall(const View *view, const char *metric) {
+static void put_overall(const View *view, const Field *metric) {
     g_autoptr(Overall) overall = summary_overall(view->summary, view->machine, metric);
     guint all = overall->contests + overall->left_out;
     if (all < 2 || overall->standings->len == 1 || has_logs(view))
@@ -214,12 +218,12 @@ static void put_overall(const View *view, const char *metric) {
                           : g_strdup_printf("all %u groups", all);
     page_heading(view->page, "Overall on %s: ratios to %s, geometric mean over %s", view->machine,
                  view->summary->baseline ? view->summary->baseline : "the best", scope);
-    g_autofree char *heading = g_strconcat("<", metric_find(metric)->title, " [95% CI]", NULL);
-    gboolean timed = strcmp(metric, "wall_s") == 0;
+    g_autofree char *heading = g_strconcat("<", metric->title, " [95% CI]", NULL);
+    gboolean timed = metric == FIELD(wall_s);
     g_autoptr(Grid) grid = grid_new(
         (const char *[]){">#", "<collector", heading, ">RSS", timed ? ">p99 lat" : NULL, NULL});
-    g_autoptr(Overall) space = summary_overall(view->summary, view->machine, "peak_rss_bytes");
-    g_autoptr(Overall) tail = summary_overall(view->summary, view->machine, "latency_p99_us");
+    g_autoptr(Overall) space = summary_overall(view->summary, view->machine, FIELD(peak_rss_bytes));
+    g_autoptr(Overall) tail = summary_overall(view->summary, view->machine, FIELD(latency_p99_us));
     for (guint i = 0; i < overall->standings->len; i++) {
         const Standing *standing = &g_array_index(overall->standings, Standing, i);
         gboolean exact = standing->ratio.low == standing->ratio.high;
@@ -237,7 +241,7 @@ static void put_overall(const View *view, const char *metric) {
 char *summary_page(const Summary *summary, gboolean markdown) {
     Page page = {g_string_new(NULL), markdown};
     g_autoptr(Legend) legend = legend_new();
-    g_autofree const char **metrics = g_new(const char *, summary->machines->len);
+    g_autofree const Field **metrics = g_new(const Field *, summary->machines->len);
     for (guint i = 0; i < summary->machines->len; i++)
         metrics[i] = put_machine(&(View){summary, summary->machines->pdata[i], &page, legend});
     page_legend(&page, legend);
@@ -264,7 +268,7 @@ static char *digest_cell(const View *view, const Contest *contest, const GArray 
         if (strcmp(member->gc, gc) != 0)
             continue;
         if (configuration_competes(member))
-            return legend_value(view->legend, member, "wall_s");
+            return legend_value(view->legend, member, FIELD(wall_s));
         g_autofree char *failure = legend_failure(member);
         legend_note(view->legend, "%s: %s", gc, failure);
         return g_strconcat(" ", STATUS_NAMES[configuration_status(member)], NULL);
@@ -286,7 +290,7 @@ static void put_digest(const View *view, const char *const *collectors, guint co
     g_autoptr(Grid) grid = grid_new((const char *const *)headings);
     for (guint c = 0; c < view->summary->contests->len; c++) {
         const Contest *contest = view->summary->contests->pdata[c];
-        g_autoptr(GArray) standings = contest_rank(contest, "wall_s", NULL);
+        g_autoptr(GArray) standings = contest_rank(contest, FIELD(wall_s), NULL);
         double best_s = standings->len ? g_array_index(standings, Standing, 0).estimate.value : NAN;
         grid_cell(grid, g_strdup(contest->title));
         grid_cell(grid, text_quantity(best_s, UNIT_S));
@@ -329,6 +333,6 @@ char *summary_brief(const Summary *summary) {
     legend_note(legend, "For intervals, LBO, memory, pauses and GCR: gcstress summary %s",
                 folder->path);
     page_legend(&page, legend);
-    put_overall(&view, "wall_s");
+    put_overall(&view, FIELD(wall_s));
     return g_string_free(page.text, FALSE);
 }

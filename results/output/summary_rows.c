@@ -6,8 +6,8 @@
 
 static void add_settings(json_t *row, const Configuration *configuration) {
     json_object_set_new(row, "machine", rows_string(configuration->machine));
-    for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++) {
-        json_t *value = trial_json(configuration->settings, field->name);
+    FOR_EACH_FIELD (field) {
+        json_t *value = trial_json(configuration->settings, field);
         if (field_is_setting(field))
             json_object_set(row, field->name, value ? value : json_null());
     }
@@ -21,31 +21,31 @@ static void add_outcome(json_t *row, const Configuration *configuration) {
     g_autoptr(GPtrArray) raised = configuration_flags(configuration);
     for (guint i = 0; i < raised->len; i++)
         json_array_append_new(flags, json_string(raised->pdata[i]));
-    json_object_update_new(row, json_pack("{ss ss? si so so sb sb}", "status",
-                                          STATUS_NAMES[configuration_status(configuration)],
-                                          "reason", configuration_reason(configuration), "trials",
-                                          (int)configuration->trials->len, "statuses", statuses,
-                                          "flags", flags, "instrumented",
-                                          configuration->instrumented, "gc_time_estimated",
-                                          trial_is(configuration->settings, "gc_time_estimated")));
+    json_object_update_new(
+        row, json_pack("{ss ss? si so so sb sb}", "status",
+                       STATUS_NAMES[configuration_status(configuration)], "reason",
+                       configuration_reason(configuration), "trials",
+                       (int)configuration->trials->len, "statuses", statuses, "flags", flags,
+                       "instrumented", configuration->instrumented, "gc_time_estimated",
+                       trial_is(configuration->settings, FIELD(gc_time_estimated))));
     json_object_set_new(row, "mmu_upper_bound",
-                        json_boolean(trial_is(configuration->settings, "mmu_upper_bound")));
+                        json_boolean(trial_is(configuration->settings, FIELD(mmu_upper_bound))));
 }
 
 static void add_metric(json_t *object, const char *key, const Configuration *configuration,
-                       const char *metric, json_t *reasons) {
+                       const Field *metric, json_t *reasons) {
     Estimate estimate = configuration_estimate(configuration, metric);
     rows_set_estimate(object, key, estimate);
     if (isnan(estimate.value))
-        json_object_set_new(reasons, metric,
+        json_object_set_new(reasons, metric->name,
                             json_string(configuration_null_reason(configuration, metric)));
 }
 
 static void add_overheads(json_t *row, const Configuration *configuration, json_t *reasons) {
     for (Cost cost = 0; cost < COST_COUNT; cost++) {
-        add_metric(row, LBO_METRICS[cost], configuration, LBO_METRICS[cost], reasons);
+        add_metric(row, LBO_METRICS[cost]->name, configuration, LBO_METRICS[cost], reasons);
         const Configuration *baseline = configuration->lbo[cost].baseline;
-        g_autofree char *key = g_strconcat(LBO_METRICS[cost], "_baseline", NULL);
+        g_autofree char *key = g_strconcat(LBO_METRICS[cost]->name, "_baseline", NULL);
         g_autofree char *name = baseline ? configuration_name(baseline) : NULL;
         json_object_set_new(row, key, rows_string(name));
     }
@@ -53,18 +53,15 @@ static void add_overheads(json_t *row, const Configuration *configuration, json_
 
 static void add_counters(json_t *row, const Configuration *configuration, const GPtrArray *events,
                          json_t *reasons) {
-    static const char *const PARTS[] = {"mutator", "collector", "total"};
     json_t *counters = json_object(), *per_object = json_object();
     for (guint e = 0; e < events->len; e++) {
         const char *event = events->pdata[e];
         json_t *counts = json_object();
-        for (size_t p = 0; p < G_N_ELEMENTS(PARTS); p++) {
-            g_autofree char *metric = g_strjoin(".", "counters", event, PARTS[p], NULL);
-            add_metric(counts, PARTS[p], configuration, metric, reasons);
-        }
+        for (Part part = 0; part < PART_COUNT; part++)
+            add_metric(counts, PART_NAMES[part], configuration, metric_of_counter(event, part),
+                       reasons);
         json_object_set_new(counters, event, counts);
-        g_autofree char *metric = g_strconcat("per_object.", event, NULL);
-        add_metric(per_object, event, configuration, metric, reasons);
+        add_metric(per_object, event, configuration, metric_per_object(event), reasons);
     }
     json_object_set_new(row, "counters", counters);
     json_object_set_new(row, "per_object", per_object);
@@ -73,10 +70,9 @@ static void add_counters(json_t *row, const Configuration *configuration, const 
 static json_t *statistics_of(const Configuration *configuration) {
     json_t *medians = json_object();
     const char *name;
-    for (guint i = 0; (name = trial_statistic(configuration->settings, i)); i++) {
-        g_autofree char *metric = g_strconcat("gc_stats.", name, NULL);
-        rows_set_estimate(medians, name, configuration_estimate(configuration, metric));
-    }
+    for (guint i = 0; (name = trial_statistic(configuration->settings, i)); i++)
+        rows_set_estimate(medians, name,
+                          configuration_estimate(configuration, metric_of_statistic(name)));
     return medians;
 }
 
@@ -112,9 +108,9 @@ static GHashTable *find_placings(const Summary *summary) {
         g_hash_table_insert(all, summary->configurations->pdata[i], json_array());
     for (guint c = 0; c < summary->contests->len; c++) {
         const Contest *contest = summary->contests->pdata[c];
-        const char *metric = contest_metric(contest);
+        const Field *metric = contest_metric(contest);
         g_autoptr(GArray) by_cost = contest_rank(contest, metric, summary->baseline);
-        g_autoptr(GArray) by_gcr = contest_rank(contest, "gcr", NULL);
+        g_autoptr(GArray) by_gcr = contest_rank(contest, FIELD(gcr), NULL);
         for (guint i = 0; i < by_cost->len; i++) {
             const Standing *standing = &g_array_index(by_cost, Standing, i);
             json_t *entry = json_pack("{ss?}", "heap_spec", contest->heap_spec);
@@ -146,9 +142,9 @@ static json_t *row_of(const Configuration *configuration, const GPtrArray *event
     add_settings(row, configuration);
     add_outcome(row, configuration);
     add_placings(row, placings, reasons);
-    for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++)
+    FOR_EACH_FIELD (field)
         if (field->role == ROLE_MEASURE)
-            add_metric(row, field->name, configuration, field->name, reasons);
+            add_metric(row, field->name, configuration, field, reasons);
     add_overheads(row, configuration, reasons);
     add_counters(row, configuration, events, reasons);
     json_object_set_new(row, "null_reasons", reasons);

@@ -60,8 +60,8 @@ static void put_pause(Writer *writer, gint64 track, const Pause *pause) {
 }
 
 static void put_pauses(Writer *writer, const Trial *trial, const GArray *pauses) {
-    gint64 threads = (gint64)fmax(trial_number(trial, "threads"), 0);
-    gint64 run_ns = llround(fmax(trial_number(trial, "wall_s"), 0) * 1e9);
+    gint64 threads = (gint64)fmax(trial_number(trial, FIELD(threads)), 0);
+    gint64 run_ns = llround(fmax(trial_number(trial, FIELD(wall_s)), 0) * 1e9);
     for (guint i = 0; i < pauses->len; i++)
         run_ns = MAX(run_ns, g_array_index(pauses, Pause, i).end_ns);
     for (gint64 track = FIRST_THREAD_TRACK; track < FIRST_THREAD_TRACK + threads; track++) {
@@ -104,8 +104,8 @@ gboolean trace_events_write(const Trial *trial, const GArray *pauses, const GArr
         return results_fail_errno(error, "write", path);
     fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n", writer.out);
     put(&writer, json_pack("{s:s, s:s, s:{s:o}}", "ph", "M", "name", "process_name", "args", "name",
-                           json_sprintf("%s, trial %s", trial_text(trial, "gc") ?: "unknown",
-                                        trial_text(trial, "id"))));
+                           json_sprintf("%s, trial %s", trial_text(trial, FIELD(gc)) ?: "unknown",
+                                        trial_text(trial, FIELD(id)))));
     put_pauses(&writer, trial, pauses);
     put_sizes(&writer, trace);
     fputs("\n]}\n", writer.out);

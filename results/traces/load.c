@@ -64,15 +64,15 @@ static void replace_text(char **text, const char *with) {
 }
 
 static void label_from_trial(Trace *trace, const Trial *trial) {
-    const char *workload = trial_text(trial, "workload"),
-               *structure = trial_text(trial, "structure");
+    const char *workload = trial_text(trial, FIELD(workload)),
+               *structure = trial_text(trial, FIELD(structure));
     g_autofree char *work = workload ? g_strjoin(" ", workload, structure, NULL) : NULL;
-    replace_text(&trace->name, work ?: trial_text(trial, "source"));
-    replace_text(&trace->gc, trial_text(trial, "gc"));
-    replace_text(&trace->heap, trial_text(trial, "heap_spec"));
-    trace->heap_bytes = fmax(trace->heap_bytes, trial_number(trial, "heap_bytes"));
+    replace_text(&trace->name, work ?: trial_text(trial, FIELD(source)));
+    replace_text(&trace->gc, trial_text(trial, FIELD(gc)));
+    replace_text(&trace->heap, trial_text(trial, FIELD(heap_spec)));
+    trace->heap_bytes = fmax(trace->heap_bytes, trial_number(trial, FIELD(heap_bytes)));
     trace->synthetic = workload != NULL;
-    trace->timed = !isnan(trial_number(trial, "wall_s"));
+    trace->timed = !isnan(trial_number(trial, FIELD(wall_s)));
     trace->pauses_path = trial_file(trial, "pauses.csv");
     trace->pause_counts = trial_pause_counts(trial);
 }
@@ -94,7 +94,7 @@ static const Trial *trial_around(Loader *loader, const char *path) {
     const GPtrArray *trials =
         g_str_has_suffix(absolute, "/" TRACE_FILE) ? trials_of(loader, dir, NULL) : NULL;
     for (guint i = 0; trials && i < trials->len; i++)
-        if (g_str_equal(trial_text(trials->pdata[i], "id"), id))
+        if (g_str_equal(trial_text(trials->pdata[i], FIELD(id)), id))
             return trials->pdata[i];
     return NULL;
 }

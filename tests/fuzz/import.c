@@ -37,7 +37,7 @@ static void check_times(const JvmRun *run) {
 /* What the importer writes, the loader must take. */
 static void check_trial(JvmRun *run) {
     json_auto_t *record = log_trial_write(run, "fuzz", "gc.log", 1, trial_dir, NULL);
-    g_autoptr(GHashTable) values = trial_values_new();
+    g_autoptr(GHashTable) values = trial_pool_new();
     g_autoptr(GError) error = NULL;
     Trial *trial = trial_new(NULL, record, values, &error);
     g_assert_no_error(error);

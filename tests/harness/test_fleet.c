@@ -8,7 +8,8 @@
 
 static char *hosts_in(const char *text, GError **error) {
     write_text("lab.txt", text);
-    Setting *setting = setting_parse(OPTION_HOSTS, "lab.txt", "--hosts", LEVEL_FLAG, NULL);
+    Setting *setting =
+        setting_parse(&run_options[OPTION_HOSTS], "lab.txt", "--hosts", LEVEL_FLAG, NULL);
     g_autoptr(GPtrArray) hosts = hosts_read(setting, error);
     setting_free(setting);
     return hosts ? text_join(hosts, " ") : NULL;
@@ -45,22 +46,22 @@ static void unclear_files_of_hosts_are_refused(void **state) {
 #define PIECE(id, name, data) "{'event':'file','id':'" id "','name':'" name "','data':'" data "'}\n"
 #define TRIAL(id) "{'event':'trial','record':{'id':'" id "','status':'ok','gc':'gen'}}\n"
 
-/* Feeds ./out, which must then have this many trials. Returns the errand's failure. */
+/* Feeds ./out, which must then have this many trials. Returns the remote's failure. */
 static char *receive(const char *events, size_t trials) {
     g_autofree char *text = g_strdelimit(g_strdup(events), "'", '"');
     write_text("events", text);
     Inbox inbox = {0};
     assert_true(inbox_open(&inbox, "out", NULL));
-    Errand *errand = errand_new(&inbox, 1);
+    RemoteTask *remote = remote_task_new(&inbox, 1);
     int file = open("events", O_RDONLY);
-    while (errand_read(errand, STREAM_EVENTS, file))
+    while (remote_task_read(remote, STREAM_EVENTS, file))
         continue;
     close(file);
-    errand_end(errand, "lost");
+    remote_task_end(remote, "lost");
     assert_int_equal(json_array_size(inbox.earlier), trials);
     assert_int_equal(inbox_part_is_open(&inbox, 1), trials < 2);
-    char *failure = g_strdup(errand->failure);
-    errand_free(errand);
+    char *failure = g_strdup(remote->failure);
+    remote_task_free(remote);
     inbox_clear(&inbox);
     return failure;
 }

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #include "harness/plan/workers.h"
-#include "harness/request/request.h"
+#include "harness/request/run_options.h"
 #include "results/base/json_text.h"
 
 static Request *read_suite(const char *text, const Flags *flags, GError **error) {

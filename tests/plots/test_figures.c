@@ -3,6 +3,7 @@
 #include "plots/charts/profile.h"
 #include "plots/draw/layout.h"
 #include "tests/support/reports.h"
+#include "plots/report/request.h"
 
 #define C_COLLECTORS                                                                               \
     "gen,marksweep,markcompact,semispace,nogc,boehm,glibc,jemalloc,mimalloc,tcmalloc"

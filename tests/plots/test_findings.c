@@ -149,7 +149,7 @@ static void a_log_is_described_and_not_ranked(void **state) {
     assert_holds(page, "stalls took 30% of the worst second and 0.503% of the worst minute");
     assert_null(strstr(page, "Fastest"));
     const char *drawn[] = {"pauses", "timeline", "mmu", "heap"};
-    assert_int_equal(study->atlas->charts->len, G_N_ELEMENTS(drawn));
+    assert_int_equal(study->charts->charts->len, G_N_ELEMENTS(drawn));
     for (gsize i = 0; i < G_N_ELEMENTS(drawn); i++)
         assert_holds(study_figure(study, drawn[i])->fixed, "shop.log");
 }
@@ -158,7 +158,7 @@ static void a_comparison_tells_the_ratio(void **state) {
     synthetic_write("a", &(Synthetic){.label = "core", .noise = 1e-4});
     synthetic_write("b", &(Synthetic){.label = "xeon", .noise = 1e-4, .slowdown = 2, .seed = 1});
     g_autoptr(Results) results = results_load((const char *[]){"a", "b", NULL}, NULL);
-    g_autoptr(Comparison) comparison = comparison_new(results, "wall_s", NULL);
+    g_autoptr(Comparison) comparison = comparison_new(results, FIELD(wall_s), NULL);
     g_autofree char *text = all_text(findings_of_comparison(comparison));
     assert_holds(text, "[xeon] Against core, the matched configurations are: 3 worse.");
     assert_holds(text, "2.00×");

@@ -65,7 +65,7 @@ static void no_collection_at_first(json_t *record) {
 static void an_average_needs_every_count(void **state) {
     Synthetic spec = experiment(no_collection_at_first);
     g_autoptr(Study) study = study_new(&spec, "paper");
-    const PaperRun *gen = study->atlas->paper->pdata[0];
+    const PaperRun *gen = study->charts->paper->pdata[0];
     const char *why = NULL;
     assert_near(paper_average(gen, 0, &why).value, GEN_AVERAGE, 1e-5);
     assert_true(isnan(paper_average(gen, 1, &why).value));
@@ -95,7 +95,7 @@ static void only_the_experiment_is_recognised(void **state) {
         spec.collectors = "gen";
         spec.reps = 1;
         g_autoptr(Study) study = study_new(&spec, "paper");
-        assert_int_equal(study->atlas->paper->len, CASES[i].runs);
+        assert_int_equal(study->charts->paper->len, CASES[i].runs);
         assert_int_equal(study_chart(study, "paper")->figures->len, CASES[i].runs > 0);
         scratch_remove("out");
     }

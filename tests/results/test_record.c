@@ -1,7 +1,7 @@
 #include "results/events/pauses.h"
 #include "results/events/trace.h"
 #include "results/folder/fields.h"
-#include "results/folder/record.h"
+#include "results/folder/measures.h"
 #include "tests/support/checks.h"
 
 #define PAUSE_HEADER "start_ns,end_ns,kind,thread,before_bytes,after_bytes\n"
@@ -20,7 +20,7 @@ static json_t *complete(const char *changes, const char *pauses) {
     json_t *record = parse_json(ANSWER);
     json_object_update_new(record, parse_json(changes));
     assert_true(record_complete(record, ".", NULL));
-    for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++) {
+    FOR_EACH_FIELD (field) {
         const json_t *value = json_object_get(record, field->name);
         const json_t *reason =
             json_object_get(json_object_get(record, "null_reasons"), field->name);
@@ -218,7 +218,7 @@ static void trace_columns_are_found_by_name(void **state) {
 
 static void the_manual_lists_exactly_the_fields(void **state) {
     g_autofree char *manual = read_text("docs/results.md");
-    for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++) {
+    FOR_EACH_FIELD (field) {
         g_autofree char *row = g_strdup_printf("| `%s` | %s |", field->name, field->help);
         if (!strstr(manual, row))
             fail_msg("docs/results.md lacks: %s", row);

@@ -171,13 +171,13 @@ static char *forecast_live(const char *log, size_t bytes_at_a_time) {
     char *forecasts;
     size_t length;
     FILE *out = open_memstream(&forecasts, &length);
-    g_autoptr(Lookout) lookout = lookout_new(file, out, 5);
+    g_autoptr(LiveForecast) live_forecast = live_forecast_new(file, out, 5);
     const TracePoint sample = {0, "sample", NAN, UNKNOWN, UNKNOWN, UNKNOWN};
     for (size_t done = 0; done < strlen(log); done += bytes_at_a_time) {
         assert_true(write(file, log + done, MIN(bytes_at_a_time, strlen(log) - done)) > 0);
-        lookout_update(lookout, &sample);
+        live_forecast_update(live_forecast, &sample);
     }
-    lookout_update(lookout, NULL);
+    live_forecast_update(live_forecast, NULL);
     fclose(out);
     close(file);
     return forecasts;

@@ -1,6 +1,9 @@
 #include "tests/support/reports.h"
 
+#include "plots/catalog/catalog.h"
+#include "plots/charts/chart_set.h"
 #include "plots/report/report.h"
+#include "plots/report/request.h"
 
 Study *study_load(const char *plots, const char *size) {
     Study *study = g_new(Study, 1);
@@ -8,7 +11,7 @@ Study *study_load(const char *plots, const char *size) {
     study->request = report_request_parse(plots, size, false, NULL);
     g_assert_true(study->results && study->request);
     study->summary = summary_new(study->results, NULL);
-    study->atlas = atlas_new(study->summary, NULL, study->request);
+    study->charts = chart_set_new(plot_catalog(false), study->summary, NULL, study->request);
     return study;
 }
 
@@ -18,7 +21,7 @@ Study *study_new(const Synthetic *spec, const char *plots) {
 }
 
 void study_free(Study *study) {
-    atlas_free(study->atlas);
+    chart_set_free(study->charts);
     report_request_free(study->request);
     summary_free(study->summary);
     results_free(study->results);
@@ -26,9 +29,9 @@ void study_free(Study *study) {
 }
 
 const Chart *study_chart(const Study *study, const char *name) {
-    for (guint i = 0; i < study->atlas->charts->len; i++)
-        if (g_str_equal(((Chart *)study->atlas->charts->pdata[i])->name, name))
-            return study->atlas->charts->pdata[i];
+    for (guint i = 0; i < study->charts->charts->len; i++)
+        if (g_str_equal(((Chart *)study->charts->charts->pdata[i])->name, name))
+            return study->charts->charts->pdata[i];
     g_error("no chart %s", name);
 }
 

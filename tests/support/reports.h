@@ -8,7 +8,7 @@ typedef struct {
     Results *results;
     Summary *summary;
     ReportRequest *request;
-    Atlas *atlas;
+    ChartSet *charts;
 } Study;
 
 /* Of the folder "out". `plots` and `size` are as on the command line, or NULL. */

@@ -1,6 +1,6 @@
 #include "tests/support/synthetic.h"
 
-#include "results/folder/record.h"
+#include "results/folder/measures.h"
 #include "results/folder/store.h"
 
 #include <ftw.h>

@@ -12,7 +12,7 @@
 #include "results/import/parsing/lines.h"
 #include "results/import/parsing/parser.h"
 
-static const char FORMAT[] = "j9";
+static const LogFormat FORMAT = {.name = "j9", .runtime = "jvm"};
 
 #define XML_MAX_DEPTH 64
 
@@ -45,7 +45,7 @@ typedef struct {
 } Tag;
 
 static JvmRun *run_of(const Tag *tag) {
-    return &builder_piece(tag->builder, FORMAT)->run;
+    return &builder_piece(tag->builder, &FORMAT)->run;
 }
 
 static gint64 note_time(const Tag *tag, bool of_pause) {
@@ -53,7 +53,7 @@ static gint64 note_time(const Tag *tag, bool of_pause) {
     const char *value = xml_attribute(tag->attributes, " timestamp=");
     bool coarse =
         value && !scan_iso_date(&value, &stamp.date_ns) && scan_ctime_date(&value, &stamp.date_ns);
-    gint64 time_ns = builder_time(tag->builder, FORMAT, stamp, of_pause);
+    gint64 time_ns = builder_time(tag->builder, &FORMAT, stamp, of_pause);
     if (coarse)
         run_of(tag)->timeline_unknown = "the log's timestamps are whole seconds";
     return time_ns;
@@ -64,14 +64,14 @@ static void note_sequence(const Tag *tag, const char *key) {
     gint64 sequence;
     if (!xml_attribute_integer(tag->attributes, key, &sequence))
         return;
-    if (sequence <= builder_piece(tag->builder, FORMAT)->numbering.last)
-        builder_new_piece(tag->builder, FORMAT);
+    if (sequence <= builder_piece(tag->builder, &FORMAT)->numbering.last)
+        builder_new_piece(tag->builder, &FORMAT);
     numbering_note_start(&tag->builder->piece->numbering, sequence);
 }
 
 static void abandon_pause(J9 *state, Builder *builder, bool at_edge) {
     if (state->pause.line)
-        builder_unread(builder, FORMAT, state->pause.line, NEVER_ENDS, at_edge);
+        builder_unread(builder, &FORMAT, state->pause.line, NEVER_ENDS, at_edge);
     state->pause.line = 0;
 }
 
@@ -87,7 +87,7 @@ static void begin_pause(const Tag *tag) {
 
 static void end_pause(const Tag *tag, gint64 start_ns, gint64 length_ns) {
     OpenPause *pause = &tag->state->pause;
-    Piece *piece = builder_piece(tag->builder, FORMAT);
+    Piece *piece = builder_piece(tag->builder, &FORMAT);
     piece_add_pause(piece, start_ns, length_ns, pause->kind,
                     pause->marks_only ? NO_OCCUPANCY : pause->heap);
     piece_add_heap(piece, start_ns + length_ns, pause->kind, pause->heap, &pause->generations,
@@ -96,7 +96,7 @@ static void end_pause(const Tag *tag, gint64 start_ns, gint64 length_ns) {
 }
 
 static void fail_pause(const Tag *tag, const char *problem) {
-    builder_unread(tag->builder, FORMAT, tag->builder->line, problem, false);
+    builder_unread(tag->builder, &FORMAT, tag->builder->line, problem, false);
     reset_pause(tag->state, 0);
 }
 
@@ -141,8 +141,8 @@ static void on_root(const Tag *tag) {
 static void on_initialized(const Tag *tag) {
     gint64 id;
     if (xml_attribute_integer(tag->attributes, " id=", &id) && id <= 1)
-        builder_start_jvm(tag->builder, FORMAT);
-    if (builder_piece(tag->builder, FORMAT)->starts_jvm)
+        builder_start_jvm(tag->builder, &FORMAT);
+    if (builder_piece(tag->builder, &FORMAT)->starts_jvm)
         note_time(tag, false);
 }
 
@@ -264,12 +264,12 @@ static void on_old_time(const Tag *tag) {
     }
     Stamp stamp = {pause->line ? pause->start_ns : NO_TIME, NO_TIME, NO_TIME};
     if (stamp.date_ns == NO_TIME && !jvm_run_has_events(run_of(tag))) {
-        builder_unread(tag->builder, FORMAT, tag->builder->line, "the pause's start is missing",
+        builder_unread(tag->builder, &FORMAT, tag->builder->line, "the pause's start is missing",
                        true);
         reset_pause(tag->state, 0);
         return;
     }
-    gint64 start_ns = builder_time(tag->builder, FORMAT, stamp, true);
+    gint64 start_ns = builder_time(tag->builder, &FORMAT, stamp, true);
     run_of(tag)->timeline_unknown = "the log's timestamps are whole seconds";
     end_pause(tag, start_ns, length_ns);
 }

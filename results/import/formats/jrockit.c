@@ -10,7 +10,7 @@
  * A collection's gcpause lines come before its memory line, which then adds no pause. */
 #include "results/import/parsing/parser.h"
 
-static const char FORMAT[] = "jrockit";
+static const LogFormat FORMAT = {.name = "jrockit", .runtime = "jvm"};
 static const char NO_STARTS[] = "the log does not say when its pauses start";
 
 /* Timestamps are rounded, and a stop-the-world collection has short phases outside its pause. */
@@ -32,9 +32,9 @@ typedef struct {
 
 /* Lines tell of pauses that began a while ago, so only a collection's end can show a new JVM. */
 static Piece *note_time(const Line *line, gint64 uptime_ns, bool ends_collection) {
-    Piece *piece = builder_piece(line->builder, FORMAT);
+    Piece *piece = builder_piece(line->builder, &FORMAT);
     if (ends_collection || uptime_ns > piece->run.last_ns)
-        builder_time(line->builder, FORMAT, (Stamp){NO_TIME, uptime_ns, NO_TIME}, ends_collection);
+        builder_time(line->builder, &FORMAT, (Stamp){NO_TIME, uptime_ns, NO_TIME}, ends_collection);
     piece = line->builder->piece;
     piece->is_unordered = true;
     if (piece->run.first_date_ns == NO_TIME && line->date_ns != NO_TIME && ends_collection)
@@ -43,7 +43,7 @@ static Piece *note_time(const Line *line, gint64 uptime_ns, bool ends_collection
 }
 
 static void unread(const Line *line, const char *problem) {
-    builder_unread(line->builder, FORMAT, line->builder->line, problem, false);
+    builder_unread(line->builder, &FORMAT, line->builder->line, problem, false);
 }
 
 static bool scan_ms(const char **cursor, gint64 *length_ns) {
@@ -140,9 +140,9 @@ static void read_memory(const Line *line, const char *text) {
     const char *at;
     if (starts_with(text, "GC strategy: ") || starts_with(text, "GC mode: ")) {
         *line->state = (JRockit){0};
-        read_strategy(&builder_start_jvm(line->builder, FORMAT)->run, text);
+        read_strategy(&builder_start_jvm(line->builder, &FORMAT)->run, text);
     } else if ((at = find_after(text, "maximal heap size: "))) {
-        scan_size(&at, &builder_piece(line->builder, FORMAT)->run.heap_max_bytes);
+        scan_size(&at, &builder_piece(line->builder, &FORMAT)->run.heap_max_bytes);
     } else if (*text != '<' &&
                (strstr(text, "K->") || strstr(text, "KB->") ||
                 (is_digit(*text) && strstr(text, "C ") && !strstr(text, "started")))) {

@@ -174,8 +174,8 @@ static void open_record(Line *line, const char *bracket, Stamp stamp) {
     if (record->piece && record->announced && scan_text(&name, "Pause ") &&
         pause_name_find(name)->kind == record->kind && !strstr(name, ", start]"))
         record->piece = NULL;
-    gint64 start_ns = builder_time(line->builder, LEGACY_FORMAT, stamp, true);
-    Piece *piece = builder_piece(line->builder, LEGACY_FORMAT);
+    gint64 start_ns = builder_time(line->builder, &LEGACY_FORMAT, stamp, true);
+    Piece *piece = builder_piece(line->builder, &LEGACY_FORMAT);
     abandon_record(state, line->builder, NEVER_ENDS, record->piece && record->piece != piece);
     *record = (Record){.piece = piece,
                        .line = line->builder->line,
@@ -256,7 +256,7 @@ static void open_bracket(Line *line, const char *bracket) {
             read_cms_phase(record, name);
         record->may_nest &= known->bracket == BRACKET_OTHER;
     } else if (starts_with(name, "CMS-concurrent") || starts_with(name, "GC concurrent-")) {
-        builder_time(line->builder, LEGACY_FORMAT, legacy_stamp_before(line->start, bracket),
+        builder_time(line->builder, &LEGACY_FORMAT, legacy_stamp_before(line->start, bracket),
                      false);
         line->builder->piece->run.collector = *name == 'C' ? "cms" : "g1";
         line->claimed = true;
@@ -323,7 +323,7 @@ static void close_with_length(Line *line, const char *number, gint64 unit_ns) {
             state->record.inner_length_ns = length_ns;
         pop(state);
     } else if (readable && ends_with(line->start, number, ", ")) {
-        builder_unread(line->builder, LEGACY_FORMAT, line->builder->line,
+        builder_unread(line->builder, &LEGACY_FORMAT, line->builder->line,
                        "the pause ends, but its start is missing", !state->recognised);
         line->claimed = true;
     }

@@ -1,6 +1,6 @@
 #include "results/import/formats/legacy_header.h"
 
-const char LEGACY_FORMAT[] = "hotspot-legacy";
+const LogFormat LEGACY_FORMAT = {"hotspot-legacy", "jvm", .dates_are_utc = true};
 
 #define ROTATION_DATE_LENGTH (sizeof "2024-05-06 07:08:09" - 1)
 
@@ -47,16 +47,16 @@ static void read_flags(JvmRun *run, const char *line) {
 
 void legacy_read_header(Builder *builder, const char *line) {
     if (is_digit(*line)) {
-        builder_new_piece(builder, LEGACY_FORMAT)->starts_late = true;
+        builder_new_piece(builder, &LEGACY_FORMAT)->starts_late = true;
     } else if (is_version(line)) {
-        Piece *piece = builder_piece(builder, LEGACY_FORMAT);
+        Piece *piece = builder_piece(builder, &LEGACY_FORMAT);
         /* After a rotation the header is repeated. */
         if (!piece->starts_late || piece->run.jvm_version || jvm_run_has_events(&piece->run))
-            piece = builder_start_jvm(builder, LEGACY_FORMAT);
+            piece = builder_start_jvm(builder, &LEGACY_FORMAT);
         const char *version = find_after(line, " JRE (");
         g_free(piece->run.jvm_version);
         piece->run.jvm_version = g_utf8_make_valid(version, (gssize)strcspn(version, ")"));
     } else {
-        read_flags(&builder_piece(builder, LEGACY_FORMAT)->run, line);
+        read_flags(&builder_piece(builder, &LEGACY_FORMAT)->run, line);
     }
 }

@@ -3,7 +3,7 @@
 
 #include "results/import/parsing/piece.h"
 
-extern const char LEGACY_FORMAT[];
+extern const LogFormat LEGACY_FORMAT;
 
 bool legacy_is_header(const char *line);
 void legacy_read_header(Builder *builder, const char *line);

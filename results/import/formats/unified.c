@@ -6,9 +6,8 @@
  * sizes of generations come on lines of their own before it. */
 #include "results/import/formats/decorations.h"
 #include "results/import/formats/pause_names.h"
+#include "results/import/formats/unified_piece.h"
 #include "results/import/parsing/parser.h"
-
-static const char FORMAT[] = "hotspot-unified";
 
 typedef struct {
     Generations generations; /* gathered for the next pause or cycle */
@@ -52,7 +51,8 @@ static Outcome read_outcome(const char *at) {
 }
 
 static gint64 note_time(const Line *line, bool of_pause) {
-    gint64 time_ns = builder_time(line->builder, FORMAT, line->decorations.stamp, of_pause);
+    gint64 time_ns =
+        builder_time(line->builder, &UNIFIED_FORMAT, line->decorations.stamp, of_pause);
     if (line->sequence != NO_SEQUENCE)
         numbering_note_seen(&line->builder->piece->numbering, line->sequence);
     return time_ns;
@@ -75,7 +75,7 @@ static void add_heap(const Line *line, gint64 time_ns, const char *kind, Occupan
     Unified *state = line->state;
     Piece *piece = line->builder->piece;
     if (ends_cycle && is_collector(line, "shenandoah"))
-        piece_continue_cycle(piece, line->sequence);
+        unified_continue_cycle(piece, line->sequence);
     piece_add_heap(piece, time_ns, kind, heap, state->has_generations ? &state->generations : NULL,
                    ends_cycle);
     state->has_generations = false;
@@ -142,7 +142,7 @@ static void end_pause(const Line *line, const PauseName *name, const Outcome *ou
 static bool numbering_restarts(const Line *line, const PauseName *name) {
     /* A nested full collection is logged before the young one, which has the number before it. */
     return name->starts_collection &&
-           line->sequence + 1 < builder_piece(line->builder, FORMAT)->numbering.last;
+           line->sequence + 1 < builder_piece(line->builder, &UNIFIED_FORMAT)->numbering.last;
 }
 
 static void read_pause(const Line *line, const char *text) {
@@ -153,7 +153,7 @@ static void read_pause(const Line *line, const char *text) {
     Outcome outcome = read_outcome(text);
     bool ended = outcome.length_ns != NO_TIME;
     if (numbering_restarts(line, name))
-        builder_new_piece(line->builder, FORMAT);
+        builder_new_piece(line->builder, &UNIFIED_FORMAT);
     gint64 time_ns = note_time(line, ended);
     Piece *piece = line->builder->piece;
     if (name->starts_collection)
@@ -180,8 +180,8 @@ static void read_pause(const Line *line, const char *text) {
     if (ended)
         end_pause(line, name, &outcome, time_ns);
     else
-        builder_unread(line->builder, FORMAT, line->builder->line, "the pause has no length in ms",
-                       false);
+        builder_unread(line->builder, &UNIFIED_FORMAT, line->builder->line,
+                       "the pause has no length in ms", false);
 }
 
 /* ZGC's own threads stall too, while they relocate, and the program does not wait for that. Its
@@ -208,8 +208,8 @@ static bool read_stall(const Line *line, const char *text) {
         piece_add_stall(piece, end_ns - outcome.length_ns, outcome.length_ns,
                         piece_thread(piece, text, (size_t)(name_end - text)), kind);
     else if (!line->decorations.verbose && (line->decorations.tags || outcome.has_figures))
-        builder_unread(line->builder, FORMAT, line->builder->line, "the stall has no length in ms",
-                       false);
+        builder_unread(line->builder, &UNIFIED_FORMAT, line->builder->line,
+                       "the stall has no length in ms", false);
     return true;
 }
 
@@ -271,7 +271,7 @@ static bool read_generation(const Line *line, const char *text) {
             return scan_transition(&text, SPACES[i].young ? &sizes->young : &sizes->old);
         }
     }
-    line->builder->piece->counts_regions |= starts_with(text, "Eden regions: ");
+    unified_piece(line->builder->piece)->counts_regions |= starts_with(text, "Eden regions: ");
     if (scan_text(&text, "Eden regions: "))
         read_regions(state, text, true, true);
     else if (scan_text(&text, "Survivor regions: "))
@@ -345,12 +345,13 @@ static void read_collection_line(const Line *line, const char *text) {
         }
     }
     if (generational)
-        pause_name_collector(&builder_piece(line->builder, FORMAT)->run, "zgc-generational");
+        pause_name_collector(&builder_piece(line->builder, &UNIFIED_FORMAT)->run,
+                             "zgc-generational");
 }
 
 static JvmRun *start_jvm(const Line *line) {
     Piece *before = line->builder->piece;
-    if (builder_start_jvm(line->builder, FORMAT) != before)
+    if (builder_start_jvm(line->builder, &UNIFIED_FORMAT) != before)
         *line->state = (Unified){0};
     note_time(line, false);
     line->builder->piece->starts_jvm = true;
@@ -377,7 +378,7 @@ static const char *announced_collector(const char *text) {
 static bool read_start_up(const Line *line, const char *text) {
     const char *collector = announced_collector(text);
     const Piece *piece = line->builder->piece;
-    bool starting = piece && piece->run.format == FORMAT && !piece->numbering.seen;
+    bool starting = piece && piece->run.format == &UNIFIED_FORMAT && !piece->numbering.seen;
     double bytes;
     if (collector) {
         start_jvm(line)->collector = NULL;
@@ -385,7 +386,7 @@ static bool read_start_up(const Line *line, const char *text) {
     } else if ((scan_text(&text, "Heap region size: ") || scan_text(&text, "Heap Region Size: ")) &&
                scan_size(&text, &bytes)) {
         start_jvm(line);
-        line->builder->piece->region_bytes = bytes;
+        unified_piece(line->builder->piece)->region_bytes = bytes;
     } else if (starting &&
                (scan_text(&text, "Heap Max Capacity: ") || scan_text(&text, "Max Capacity: ") ||
                 (scan_text(&text, "Heap address: ") && (text = find_after(text, "size: "))))) {
@@ -430,7 +431,7 @@ static bool read_line(void *state, Builder *builder, const char *start,
         text = start;
     }
     const char *numbered = *text == 'G' ? text : strstr(text, "GC(");
-    bool in_format = !builder->piece || builder->piece->run.format == FORMAT;
+    bool in_format = !builder->piece || builder->piece->run.format == &UNIFIED_FORMAT;
     if (numbered && scan_sequence(&numbered, &line.sequence)) {
         /* A mention by the application does not end a log in another format. */
         if (!in_format && text == start && !strstr(numbered, "Pause "))
@@ -446,7 +447,7 @@ static bool read_line(void *state, Builder *builder, const char *start,
         return true;
     if (in_format && text != start && !line.decorations.tags &&
         strstr(text, "messages dropped due to async logging")) {
-        builder_piece(builder, FORMAT)->run.has_gap = TRUE;
+        builder_piece(builder, &UNIFIED_FORMAT)->run.has_gap = TRUE;
         return true;
     }
     if (line.decorations.tags) {
@@ -456,7 +457,7 @@ static bool read_line(void *state, Builder *builder, const char *start,
     }
     if (!looks_like_pause(text))
         return false;
-    builder_unread(builder, FORMAT, builder->line, "the pause has no GC(number) before it",
+    builder_unread(builder, &UNIFIED_FORMAT, builder->line, "the pause has no GC(number) before it",
                    builder->line == 1);
     return true;
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-void jvm_run_init(JvmRun *run, const char *format) {
+void jvm_run_init(JvmRun *run, const LogFormat *format) {
     *run = (JvmRun){
         .format = format,
         .files = g_ptr_array_new(),

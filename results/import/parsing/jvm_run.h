@@ -52,8 +52,24 @@ typedef struct {
 
 #define UNREAD_LINES_KEPT 1000
 
+typedef struct Piece Piece;
+
+/* A format of log. Formats compare by address. */
 typedef struct {
-    const char *format;    /* hotspot-legacy, hotspot-unified, j9 or jrockit */
+    const char *name;    /* as in a record's log.format */
+    const char *runtime; /* as in a record's runtime */
+    bool dates_are_utc;
+
+    /* The rest is optional, for a format that keeps facts of its own about each piece of a run. */
+    size_t state_size;
+    /* Is called just before the tail's events are appended to the head's. */
+    void (*join)(Piece *head, const Piece *tail);
+    /* Is called when the run is whole. */
+    void (*settle)(Piece *piece);
+} LogFormat;
+
+typedef struct {
+    const LogFormat *format;
     const char *collector; /* such as g1, zgc-generational or gencon; NULL where unknown */
     char *jvm_version;     /* NULL where unknown */
     GPtrArray *files;      /* interned paths, in order of time */
@@ -89,7 +105,7 @@ typedef struct {
     GArray *unread; /* UnreadLine: the first UNREAD_LINES_KEPT */
 } JvmRun;
 
-void jvm_run_init(JvmRun *run, const char *format);
+void jvm_run_init(JvmRun *run, const LogFormat *format);
 void jvm_run_clear(JvmRun *run);
 
 /* Whether the log showed any pause, stall or collection. */

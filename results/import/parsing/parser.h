@@ -13,10 +13,5 @@ typedef struct {
     void (*finish)(void *state, Builder *builder);
 } Parser;
 
-extern const Parser UNIFIED_PARSER;
-extern const Parser LEGACY_PARSER;
-extern const Parser J9_PARSER;
-extern const Parser JROCKIT_PARSER;
-
 /* Why the heap figures of a concurrent collector don't give the bytes collected. */
 #define CONCURRENT_FIGURES "the log's heap figures include what was allocated during each cycle"

@@ -13,6 +13,7 @@ void piece_free(Piece *piece) {
     jvm_run_clear(&piece->run);
     numbering_clear(&piece->numbering);
     g_clear_pointer(&piece->thread_numbers, g_hash_table_unref);
+    g_free(piece->state);
     g_free(piece);
 }
 
@@ -64,16 +65,6 @@ void piece_add_heap(Piece *piece, gint64 time_ns, const char *kind, Occupancy he
         g_array_append_val(piece->run.heap_events, event);
 }
 
-void piece_continue_cycle(Piece *piece, gint64 sequence) {
-    GArray *events = piece->run.heap_events;
-    if (sequence == piece->last_cycle_sequence && piece->last_cycle_event < events->len)
-        g_array_index(events, HeapEvent, piece->last_cycle_event).ends_cycle = FALSE;
-    if (piece->first_cycle_sequence == NO_SEQUENCE)
-        piece->first_cycle_sequence = sequence;
-    piece->last_cycle_sequence = sequence;
-    piece->last_cycle_event = events->len;
-}
-
 static bool is_kind(const char *kind, const char *name) {
     return strcmp(kind, name) == 0;
 }
@@ -94,16 +85,14 @@ void piece_absorb_full(Piece *piece, guint index, guint heap_index) {
     g_array_remove_index(events, heap_index - 1);
 }
 
-Piece *builder_new_piece(Builder *builder, const char *format) {
+Piece *builder_new_piece(Builder *builder, const LogFormat *format) {
     Piece *piece = g_new(Piece, 1);
     *piece = (Piece){.order = builder->pieces->len,
                      .first_birth_ns = NO_TIME,
                      .last_birth_ns = NO_TIME,
                      .last_pause_ns = NO_TIME,
                      .numbering = NO_NUMBERING,
-                     .first_cycle_sequence = NO_SEQUENCE,
-                     .last_cycle_sequence = NO_SEQUENCE,
-                     .region_bytes = NAN,
+                     .state = g_malloc0(format->state_size),
                      .first_pause_sequence = NO_SEQUENCE,
                      .last_pause_sequence = NO_SEQUENCE};
     jvm_run_init(&piece->run, format);
@@ -112,12 +101,12 @@ Piece *builder_new_piece(Builder *builder, const char *format) {
     return builder->piece = piece;
 }
 
-Piece *builder_piece(Builder *builder, const char *format) {
+Piece *builder_piece(Builder *builder, const LogFormat *format) {
     Piece *piece = builder->piece;
     return piece && piece->run.format == format ? piece : builder_new_piece(builder, format);
 }
 
-Piece *builder_start_jvm(Builder *builder, const char *format) {
+Piece *builder_start_jvm(Builder *builder, const LogFormat *format) {
     Piece *piece = builder_piece(builder, format);
     if (jvm_run_has_events(&piece->run) || piece->numbering.seen)
         piece = builder_new_piece(builder, format);
@@ -175,7 +164,7 @@ static void place_first_pause(JvmRun *run) {
     }
 }
 
-gint64 builder_time(Builder *builder, const char *format, Stamp stamp, bool of_pause) {
+gint64 builder_time(Builder *builder, const LogFormat *format, Stamp stamp, bool of_pause) {
     Piece *piece = builder_piece(builder, format);
     bool stamped = stamp.uptime_ns != NO_TIME || stamp.date_ns != NO_TIME || stamp.nanos != NO_TIME;
     if (piece->run.clock == LOG_CLOCK_NONE && stamped) {
@@ -210,7 +199,7 @@ gint64 builder_time(Builder *builder, const char *format, Stamp stamp, bool of_p
     return time_ns;
 }
 
-void builder_unread(Builder *builder, const char *format, guint64 line, const char *problem,
+void builder_unread(Builder *builder, const LogFormat *format, guint64 line, const char *problem,
                     bool at_edge) {
     Piece *piece = builder_piece(builder, format);
     piece_add_unread(piece, (UnreadLine){builder->file, line, problem});

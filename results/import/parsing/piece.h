@@ -14,7 +14,7 @@ typedef struct {
 
 #define NO_STAMP ((Stamp){NO_TIME, NO_TIME, NO_TIME})
 
-typedef struct {
+struct Piece {
     JvmRun run; /* first, so that a piece can be handed out as its run */
     guint order;
     bool starts_jvm;  /* the JVM's start-up lines were seen */
@@ -29,15 +29,10 @@ typedef struct {
     UnreadLine open_pause; /* begun and not ended; line 0 if there is none */
     gint64 open_sequence;  /* its collection */
     gint64 first_pause_sequence, last_pause_sequence;
-    /* Shenandoah's first and last cycle, and the heap event that ends the last. */
-    gint64 first_cycle_sequence, last_cycle_sequence;
-    guint last_cycle_event;
-    /* G1's generations are in regions until the end, since only a run's first file has their size.
-     */
-    bool counts_regions;
-    double region_bytes;
+
+    void *state; /* the format's own, which starts zeroed */
     GHashTable *thread_numbers;
-} Piece;
+};
 
 typedef struct {
     GPtrArray *pieces;
@@ -62,26 +57,22 @@ void piece_add_stall(Piece *piece, gint64 start_ns, gint64 length_ns, gint32 thr
 void piece_add_heap(Piece *piece, gint64 time_ns, const char *kind, Occupancy heap,
                     const Generations *generations, bool ends_cycle);
 
-/* No line marks the end of a Shenandoah cycle: it is the last with its number that frees memory.
- * Call this before adding each such heap event. */
-void piece_continue_cycle(Piece *piece, gint64 sequence);
-
 /* Removes the full collection just before pause `index`, which was part of that pause. */
 void piece_absorb_full(Piece *piece, guint index, guint heap_index);
 
-/* The piece being filled; a new one if there is none in this format. Formats compare by address. */
-Piece *builder_piece(Builder *builder, const char *format);
-Piece *builder_new_piece(Builder *builder, const char *format);
+/* The piece being filled; a new one if there is none in this format. */
+Piece *builder_piece(Builder *builder, const LogFormat *format);
+Piece *builder_new_piece(Builder *builder, const LogFormat *format);
 
 /* For a line that a JVM prints as it starts: a new piece, unless this one has only such lines. */
-Piece *builder_start_jvm(Builder *builder, const char *format);
+Piece *builder_start_jvm(Builder *builder, const LogFormat *format);
 
 /* The stamp's time in the piece's clock; without one, the latest time. Starts a new piece where the
  * stamp shows another JVM. Pauses are logged in order, so theirs may not go back at all. */
-gint64 builder_time(Builder *builder, const char *format, Stamp stamp, bool of_pause);
+gint64 builder_time(Builder *builder, const LogFormat *format, Stamp stamp, bool of_pause);
 
 /* Reports a line. `at_edge`: the file's start or end cut the pause, so it leaves no hole. */
-void builder_unread(Builder *builder, const char *format, guint64 line, const char *problem,
+void builder_unread(Builder *builder, const LogFormat *format, guint64 line, const char *problem,
                     bool at_edge);
 
 /* Why a timeline is unknown, and why a line is unread. */

@@ -75,7 +75,7 @@ static GArray *cut_trace(const Window *window, json_t *answer) {
         point.event = g_intern_string(point.event);
         g_array_append_val(trace, point);
     }
-    put_count(answer, "collections", cycles);
+    put_count(answer, FIELD(collections), cycles);
     return trace;
 }
 
@@ -102,8 +102,7 @@ static void put_pause_sums(const Window *window, const GArray *pauses, json_t *a
     }
     if (sums->len == 0)
         return;
-    put_null(answer, "mmu_10ms", window->run->timeline_unknown);
-    put_null(answer, "mmu_40ms", window->run->timeline_unknown);
+    record_lacks(answer, NEEDS_PAUSE_TIMES, window->run->timeline_unknown);
     log_trial_put_pause_sums(answer, sums, pauses);
 }
 
@@ -113,10 +112,7 @@ Events events_read(GBytes *text, Interval interval, json_t *answer) {
     if (window.run->clock == LOG_CLOCK_DATE)
         window.start_ns += (gint64)(clock_read_ns(CLOCK_REALTIME) - clock_now_ns());
     Events events = {cut_pauses(&window), cut_trace(&window, answer)};
-    if (window.run->stalls_unknown) {
-        put_null(answer, "stalls", window.run->stalls_unknown);
-        put_null(answer, "stall_total_ms", window.run->stalls_unknown);
-    }
+    record_lacks(answer, NEEDS_STALLS, window.run->stalls_unknown);
     put_pacing(&window, events.pauses, answer);
     put_pause_sums(&window, events.pauses, answer);
     return events;

@@ -53,7 +53,7 @@ void answer_weigh(const Order *order) {
     uint64_t bytes = member_count(twin_await(twin, "result", -1), "live_bytes");
     twin_join(twin);
     json_t *answer = json_pack("{s:s}", "status", "ok");
-    put_count(answer, "peak_live_bytes",
+    put_count(answer, FIELD(peak_live_bytes),
               (bytes + LIVE_UNIT_BYTES - 1) / LIVE_UNIT_BYTES * LIVE_UNIT_BYTES);
     reply(answer);
 }

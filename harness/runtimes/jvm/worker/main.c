@@ -37,8 +37,9 @@ static _Noreturn void answer_describe(const Order *order) {
                                         "kind", "tracing", "bounded", true, "group",
                                         each->flavour == usual ? "jvm" : NULL, "help", each->help,
                                         "options", describe_options()));
-    json_object_update_new(answer, json_pack("{s:s, s:b, s:o}", "runtime", "jvm", "weighs", true,
-                                             "collectors", collectors));
+    json_object_update_new(answer,
+                           json_pack("{s:s, s:b, s:b, s:o}", "runtime", "jvm", "weighs", true,
+                                     "writes_gc_log", true, "collectors", collectors));
     reply(answer);
 }
 

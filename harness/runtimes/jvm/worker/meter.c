@@ -133,25 +133,26 @@ const GArray *meter_samples(const Meter *meter) {
     return meter->samples;
 }
 
-static void put_time(json_t *answer, const char *key, Reading ns, const char *reason) {
+static void put_time(json_t *answer, const Field *key, Reading ns, const char *reason) {
     if (ns.known)
         put_seconds(answer, key, ns.value);
     else
-        put_null(answer, key, reason);
+        record_put_null(answer, key, reason);
 }
 
-static void put_bytes(json_t *answer, const char *key, Reading bytes, const char *reason) {
+static void put_bytes(json_t *answer, const Field *key, Reading bytes, const char *reason) {
     if (bytes.known)
         put_count(answer, key, bytes.value);
     else
-        put_null(answer, key, reason);
+        record_put_null(answer, key, reason);
 }
 
 static Reading put_role_cpu(json_t *answer, const char *key, ThreadRole role) {
     Reading ns = {0};
     ns.known = task_counters_cpu_ns(role, &ns.value);
     if (ns.known)
-        put_count(json_object_get(answer, "gc_stats"), key, ns.value);
+        json_object_set_new(record_get(answer, FIELD(gc_stats)), key,
+                            json_integer((json_int_t)ns.value));
     return ns;
 }
 
@@ -159,28 +160,29 @@ static Reading put_role_cpu(json_t *answer, const char *key, ThreadRole role) {
  */
 static void put_collector_time(const Meter *meter, json_t *answer) {
     if (meter->collector->flavour == &OPENJ9) {
-        put_null(answer, "gc_work_s", "OpenJ9 collects on the mutators' threads too");
-        put_null(answer, "stw_cpu_s", "OpenJ9 collects on the mutators' threads too");
+        record_put_null(answer, FIELD(gc_work_s), "OpenJ9 collects on the mutators' threads too");
+        record_put_null(answer, FIELD(stw_cpu_s), "OpenJ9 collects on the mutators' threads too");
         return;
     }
     put_role_cpu(answer, "mutator_cpu_ns", THREAD_MUTATOR);
     put_role_cpu(answer, "jit_cpu_ns", THREAD_COMPILER);
     Reading ns = put_role_cpu(answer, "collector_cpu_ns", THREAD_COLLECTOR);
     if (meter->collector->concurrent) {
-        put_time(answer, "gc_work_s", ns, NO_SCHEDSTAT);
-        put_null(answer, "stw_cpu_s", "the collector's threads work outside its pauses too");
+        put_time(answer, FIELD(gc_work_s), ns, NO_SCHEDSTAT);
+        record_put_null(answer, FIELD(stw_cpu_s),
+                        "the collector's threads work outside its pauses too");
     } else {
-        put_time(answer, "stw_cpu_s", ns, NO_SCHEDSTAT);
+        put_time(answer, FIELD(stw_cpu_s), ns, NO_SCHEDSTAT);
     }
 }
 
 void meter_put(const Meter *meter, json_t *answer) {
-    put_time(answer, "cpu_s", meter->totals.cpu_ns, "the JVM's CPU clock could not be read");
-    put_time(answer, "run_delay_s", meter->totals.run_delay_ns, NO_SCHEDSTAT);
-    put_time(answer, "steal_s", meter->totals.steal_ns, "/proc/stat could not be read");
-    put_bytes(answer, "peak_rss_bytes", meter->peak_rss_bytes,
+    put_time(answer, FIELD(cpu_s), meter->totals.cpu_ns, "the JVM's CPU clock could not be read");
+    put_time(answer, FIELD(run_delay_s), meter->totals.run_delay_ns, NO_SCHEDSTAT);
+    put_time(answer, FIELD(steal_s), meter->totals.steal_ns, "/proc/stat could not be read");
+    put_bytes(answer, FIELD(peak_rss_bytes), meter->peak_rss_bytes,
               "the JVM's /proc/PID/status could not be read");
-    put_bytes(answer, "huge_page_bytes", meter->huge_page_bytes,
+    put_bytes(answer, FIELD(huge_page_bytes), meter->huge_page_bytes,
               "the JVM's /proc/PID/smaps_rollup could not be read");
     json_object_set(answer, "cpus", meter->cpus_seen);
     put_collector_time(meter, answer);

@@ -26,16 +26,10 @@ void reply_crash(const char *format, ...) {
     _exit(EXIT_FAILURE);
 }
 
-void put_count(json_t *object, const char *key, uint64_t count) {
-    json_object_set_new(object, key, json_integer((json_int_t)count));
+void put_count(json_t *answer, const Field *field, uint64_t count) {
+    record_put(answer, field, json_integer((json_int_t)count));
 }
 
-void put_seconds(json_t *object, const char *key, uint64_t ns) {
-    json_object_set_new(object, key, json_real((double)ns / 1e9));
-}
-
-void put_null(json_t *answer, const char *key, const char *reason) {
-    json_object_set_new(answer, key, json_null());
-    json_object_update_missing_new(answer, json_pack("{s:{}}", "null_reasons"));
-    json_object_set_new(json_object_get(answer, "null_reasons"), key, json_string(reason));
+void put_seconds(json_t *answer, const Field *field, uint64_t ns) {
+    record_put(answer, field, json_real((double)ns / 1e9));
 }

@@ -4,13 +4,12 @@
 #include <stdint.h>
 
 #include "harness/base/answer.h"
+#include "results/folder/record.h"
 
 _Noreturn void reply(const json_t *answer);
 _Noreturn void reply_status(const char *status, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The protocol has no answer for a crash: it is an exit status, and the end of standard error. */
 _Noreturn void reply_crash(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-void put_count(json_t *object, const char *key, uint64_t count);
-void put_seconds(json_t *object, const char *key, uint64_t ns);
-/* Makes a field of an answer null, with the reason. */
-void put_null(json_t *answer, const char *key, const char *reason);
+void put_count(json_t *answer, const Field *field, uint64_t count);
+void put_seconds(json_t *answer, const Field *field, uint64_t ns);

@@ -163,17 +163,17 @@ static Interval measured_interval(const Trial *trial) {
 }
 
 static void put_work(const Trial *trial, Interval interval, json_t *answer) {
-    static const char *const counts[] = {"iterations", "strings", "objects"};
+    static const Field *const counts[] = {FIELD(iterations), FIELD(strings), FIELD(objects)};
     json_object_set_new(answer, "checksum",
                         json_sprintf("%016" PRIx64, member_count(trial->result, "checksum")));
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        put_count(answer, counts[i], (uint64_t)sum_of(trial, counts[i]));
-    put_seconds(answer, "wall_s", (uint64_t)(interval.end_ns - interval.start_ns));
-    put_count(answer, "latency_batch", member_count(trial->size, "latency_batch"));
+        put_count(answer, counts[i], (uint64_t)sum_of(trial, counts[i]->name));
+    put_seconds(answer, FIELD(wall_s), (uint64_t)(interval.end_ns - interval.start_ns));
+    put_count(answer, FIELD(latency_batch), member_count(trial->size, "latency_batch"));
     json_object_set_new(answer, "latency_max_us",
                         json_real((double)member_count(trial->result, "latency_max_ns") / 1e3));
     if (order_text(trial->order, "deadline"))
-        put_count(answer, "deadline_misses", (uint64_t)sum_of(trial, "deadline_misses"));
+        put_count(answer, FIELD(deadline_misses), (uint64_t)sum_of(trial, "deadline_misses"));
 }
 
 /* Logs give heap sizes in whole megabytes, and a concurrent cycle's include what was allocated
@@ -181,14 +181,16 @@ static void put_work(const Trial *trial, Interval interval, json_t *answer) {
 static void put_bytes(const Trial *trial, const Events *events, json_t *answer) {
     json_int_t allocated = sum_of(trial, "allocated_bytes");
     if (allocated < 0) {
-        put_null(answer, "allocated_bytes", "this JVM does not count what threads allocate");
-        put_null(answer, "collected_bytes", "this JVM does not count what threads allocate");
+        record_put_null(answer, FIELD(allocated_bytes),
+                        "this JVM does not count what threads allocate");
+        record_put_null(answer, FIELD(collected_bytes),
+                        "this JVM does not count what threads allocate");
         return;
     }
     json_int_t growth = json_integer_value(json_object_get(trial->result, "heap_growth_bytes"));
     bool collected = events->pauses->len > 0 || events->trace->len > 0;
-    put_count(answer, "allocated_bytes", (uint64_t)allocated);
-    put_count(answer, "collected_bytes", collected ? (uint64_t)MAX(0, allocated - growth) : 0);
+    put_count(answer, FIELD(allocated_bytes), (uint64_t)allocated);
+    put_count(answer, FIELD(collected_bytes), collected ? (uint64_t)MAX(0, allocated - growth) : 0);
 }
 
 static json_t *describe_flags(const Launch *launch) {
@@ -212,9 +214,10 @@ static void put_jvm(const Trial *trial, json_t *answer) {
                                      "flags", json_from_text(order_text(trial->order, "gc.flags")),
                                      "jit", trial->rehearsal.wanted ? "warm" : "cold"));
     if (json_is_integer(json_object_get(settings, "MaxHeapSize")))
-        put_count(answer, "heap_bytes", member_count(settings, "MaxHeapSize"));
+        put_count(answer, FIELD(heap_bytes), member_count(settings, "MaxHeapSize"));
     else if (order_number(trial->order, "heap_default"))
-        put_null(answer, "heap_bytes", "the JVM chose its heap, and does not say how large");
+        record_put_null(answer, FIELD(heap_bytes),
+                        "the JVM chose its heap, and does not say how large");
 }
 
 static _Noreturn void conclude(const Trial *trial) {
@@ -229,8 +232,8 @@ static _Noreturn void conclude(const Trial *trial) {
     put_jvm(trial, answer);
     meter_put(trial->meter, answer);
     if (!concurrent)
-        put_seconds(answer, "gc_work_s", (uint64_t)pauses_covered_ns(events.pauses));
-    put_null(answer, "verifications", "only built-in collectors can be verified");
+        put_seconds(answer, FIELD(gc_work_s), (uint64_t)pauses_covered_ns(events.pauses));
+    record_put_null(answer, FIELD(verifications), "only built-in collectors can be verified");
     const char *dir = order_text(trial->order, "dir");
     if (dir)
         files_write(dir, &events, interval, meter_samples(trial->meter),

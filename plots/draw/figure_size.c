@@ -1,10 +1,8 @@
-#include "plots/charts/request.h"
+#include "plots/draw/figure_size.h"
 
-#include "plots/charts/plot.h"
 #include "results/base/text.h"
 
 #include <math.h>
-#include <string.h>
 
 static const double PT_PER_IN = 72, PT_PER_PX = 0.75;
 static const double USUAL_WIDTH_PT = 720, USUAL_PNG_DPI = 120, PRINT_DPI = 300;
@@ -51,7 +49,10 @@ static bool bad_size(GError **error, const char *text, const char *why) {
     return false;
 }
 
-static bool parse_size(const char *text, FigureSize *size, GError **error) {
+bool figure_size_parse(const char *text, FigureSize *size, GError **error) {
+    *size = figure_size_default();
+    if (!text)
+        return true;
 #define LENGTH "\\s*([0-9]+\\.?[0-9]*|\\.[0-9]+)\\s*(in|cm|mm|pt|px|)\\s*"
     g_autofree char *printable = text_printable(text);
     g_auto(GStrv) parts =
@@ -75,37 +76,4 @@ static bool parse_size(const char *text, FigureSize *size, GError **error) {
     if (!(fmax(size->width_pt, size->height_pt) * size->png_pixels_per_pt <= MOST_PIXELS))
         return bad_size(error, text, "is above the limit of 8000 pixels, or 26in, a side");
     return true;
-}
-
-static GStrv parse_plots(const char *text, bool comparison, GError **error) {
-    g_autofree const char **known = plot_groups(comparison);
-    g_autofree char *lower = g_ascii_strdown(text, -1);
-    g_auto(GStrv) names = g_strsplit_set(g_strdelimit(lower, "_", '-'), ", ", -1);
-    const char *unknown = NULL;
-    bool any = false;
-    for (GStrv name = names; *name && !unknown; name++) {
-        any |= **name != '\0';
-        unknown = **name && !g_strv_contains(known, *name) ? *name : NULL;
-    }
-    if (any && !unknown)
-        return g_steal_pointer(&names);
-    g_autofree char *list = g_strjoinv(", ", (GStrv)known);
-    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                "--plots: unknown plot \"%s\" (try %s)", unknown ? unknown : text, list);
-    return NULL;
-}
-
-ReportRequest *report_request_parse(const char *plots, const char *size, bool comparison,
-                                    GError **error) {
-    g_autoptr(ReportRequest) request = g_new0(ReportRequest, 1);
-    request->size = figure_size_default();
-    if (size && !parse_size(size, &request->size, error))
-        return NULL;
-    request->plots = plots ? parse_plots(plots, comparison, error) : NULL;
-    return plots && !request->plots ? NULL : g_steal_pointer(&request);
-}
-
-void report_request_free(ReportRequest *request) {
-    g_strfreev(request->plots);
-    g_free(request);
 }

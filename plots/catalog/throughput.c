@@ -1,0 +1,44 @@
+/* Iterations per second: for each collector, and against the number of threads. */
+#include "plots/charts/chart.h"
+
+static bool ran_at_full_speed(const Chart *chart G_GNUC_UNUSED, const Subject *subject) {
+    return trial_pace(subject->configuration->settings) == PACE_FULL;
+}
+
+static Estimate iterations_per_s(const Chart *chart, const Subject *subject) {
+    Estimate wall_s = chart_median(chart, subject);
+    return estimate_scaled((Estimate){1 / wall_s.value, 1 / wall_s.high, 1 / wall_s.low},
+                           configuration_estimate(subject->configuration, FIELD(iterations)).value);
+}
+
+#define OF_THROUGHPUT                                                                              \
+    .metric = FIELD(wall_s), .value = iterations_per_s, .admits = ran_at_full_speed,               \
+    .unadmitted = "Every trial ran on a schedule, which sets its throughput."
+
+const Plot THROUGHPUT_PLOTS[] = {
+    {.group = "throughput",
+     .name = "throughput",
+     .title = "Throughput",
+     PLOT_OF_BARS,
+     OF_THROUGHPUT,
+     .y = {.label = "Iterations per second (more is better)"},
+     .about = "The same checksummed work under each collector, with all its costs included."},
+    {0},
+};
+
+const Plot SCALING_PLOTS[] = {
+    {.group = "scaling",
+     .name = "scaling",
+     .title = "Thread scaling",
+     .shape = SHAPE_CURVES,
+     .max_panels = MANY_PANELS,
+     OF_THROUGHPUT,
+     .along = FIELD(threads),
+     .x = {.label = "Threads", .scale = SCALE_COUNT},
+     .y = {.label = "Iterations per second"},
+     .reading = "Medians.",
+     .about = "Strong scaling divides the same work among more threads; weak scaling gives each "
+              "thread the same work. Perfect scaling is a straight line through the origin.",
+     .needs = "It needs one piece of work at two or more thread counts, such as --threads 1,2,4."},
+    {0},
+};

@@ -1,0 +1,19 @@
+/* The size of a figure, and the parser of --size. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    double width_pt;
+    double height_pt; /* 0: as tall as its panels need */
+    double font_pt;
+    double png_pixels_per_pt;
+    double svg_pixels_per_pt;
+    bool bare; /* for print, where the document gives it a title and a caption */
+} FigureSize;
+
+/* The size that is used when the user gives none. */
+FigureSize figure_size_default(void);
+/* A NULL text gives that size. Errors are in G_OPTION_ERROR. */
+bool figure_size_parse(const char *text, FigureSize *size, GError **error);
