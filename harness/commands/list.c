@@ -81,10 +81,14 @@ static void append_option(GString *text, const json_t *option) {
     g_string_append_c(text, '\n');
 }
 
-static void append_entry(GString *text, const json_t *entry) {
-    g_string_append_printf(text, "  %-14s %s\n", member_text(entry, "name"),
-                           member_text(entry, "help"));
-    if (json_is_false(json_object_get(entry, "available")))
+static void append_entry(GString *text, const json_t *entry, bool in_full) {
+    bool is_missing = json_is_false(json_object_get(entry, "available"));
+    g_string_append_printf(text, "  %-14s %s%s\n", member_text(entry, "name"),
+                           member_text(entry, "help"),
+                           is_missing && !in_full ? " (not available)" : "");
+    if (!in_full)
+        return;
+    if (is_missing)
         g_string_append_printf(text, INDENT "not available: %s\n", member_text(entry, "reason"));
     const json_t *structures = json_object_get(entry, "structures");
     for (size_t i = 0, count = json_array_size(structures); i < count; i++)
@@ -94,26 +98,58 @@ static void append_entry(GString *text, const json_t *entry) {
     const json_t *options = json_object_get(entry, "options");
     for (size_t i = 0; i < json_array_size(options); i++)
         append_option(text, json_array_get(options, i));
+    if (*member_text(entry, "text"))
+        g_string_append_printf(text, "\n%s", member_text(entry, "text"));
 }
 
-static void print_text(const json_t *all) {
-    static const struct {
-        const char *key, *heading;
-    } groups[] = {
-        {"collectors", "Collectors (--gc)\n"},
-        {"workloads", "\nWorkloads (--workload)\n"},
-        {"suites", "\nSuites (gcstress run SUITE)\n"},
-        {"programs", "\nJava programs (gcstress record --program)\n"},
-    };
+static const struct {
+    const char *key, *heading;
+} GROUPS[] = {
+    {"collectors", "Collectors (--gc)"},
+    {"workloads", "Workloads (--workload)"},
+    {"suites", "Suites (gcstress run SUITE)"},
+    {"programs", "Java programs (gcstress record --program)"},
+};
+
+static void print_text(const json_t *all, bool in_full) {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {
-        g_string_append(text, groups[i].heading);
-        const json_t *entries = json_object_get(all, groups[i].key);
+    for (size_t i = 0; i < G_N_ELEMENTS(GROUPS); i++) {
+        const json_t *entries = json_object_get(all, GROUPS[i].key);
+        if (json_array_size(entries))
+            g_string_append_printf(text, "%s%s\n", text->len ? "\n" : "", GROUPS[i].heading);
         for (size_t j = 0; j < json_array_size(entries); j++)
-            append_entry(text, json_array_get(entries, j));
+            append_entry(text, json_array_get(entries, j), in_full);
     }
+    if (!in_full)
+        g_string_append(
+            text, "\n`gcstress list NAME` shows the options of one, or why it is not available.\n");
     g_autofree char *printable = value_printable(text->str);
     fputs(printable, stdout);
+}
+
+/* Removes the entries that have none of these names. */
+static bool keep_named(json_t *all, GStrv names, GError **error) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (char **name = names; *name; name++) {
+        g_autofree char *typed = *name;
+        *name = value_canonical_name(typed);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(GROUPS); i++) {
+        json_t *entries = json_object_get(all, GROUPS[i].key);
+        for (size_t j = 0; j < json_array_size(entries);) {
+            const char *name = member_text(json_array_get(entries, j), "name");
+            g_strv_builder_add(builder, name);
+            if (g_strv_contains((const char *const *)names, name))
+                j++;
+            else
+                json_array_remove(entries, j);
+        }
+    }
+    g_auto(GStrv) known = g_strv_builder_end(builder);
+    for (char **name = names; *name; name++)
+        if (!g_strv_contains((const char *const *)known, *name))
+            return value_unknown(error, "name", *name, (const char *const *)known);
+    return true;
 }
 
 int command_list(int argc, char **argv) {
@@ -123,20 +159,21 @@ int command_list(int argc, char **argv) {
         {0},
     };
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) operands = command_parse(
-        argc, argv, NULL,
-        "Shows the collectors, workloads, suites and programs, with their options.\n\n"
-        "  gcstress list\n  gcstress list --json",
-        entries, &error);
+    g_auto(GStrv) operands =
+        command_parse(argc, argv, "[NAME...]",
+                      "Shows the collectors, workloads, suites and programs. With names, it shows "
+                      "their options.\n\n"
+                      "  gcstress list\n  gcstress list gen paper\n  gcstress list --json",
+                      entries, &error);
     g_autoptr(Workers) workers = operands ? workers_discover(&error) : NULL;
     g_autoptr(json_t) all = workers ? describe_all(workers, &error) : NULL;
-    if (!all)
+    if (!all || (*operands && !keep_named(all, operands, &error)))
         return command_fail(error);
     if (as_json) {
         json_dumpf(all, stdout, JSON_INDENT(2));
         putchar('\n');
     } else {
-        print_text(all);
+        print_text(all, *operands != NULL);
     }
     return STATUS_OK;
 }

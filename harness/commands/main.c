@@ -14,7 +14,7 @@ static const struct command {
 } commands[] = {
     {"run", command_run, "Measure a suite or a matrix, print the summary and write a report"},
     {"list", command_list,
-     "Show the collectors, workloads, suites and programs, with their options"},
+     "Show the collectors, workloads, suites and programs, or the options of one"},
     {"platform", command_platform, "Describe this machine, and how to get steadier numbers on it"},
     {"summary", command_summary, "Print the ranked table of result folders"},
     {"report", command_report, "Draw the plots and report.html of result folders"},

@@ -13,8 +13,19 @@ measure() { gcstress run --no-report --events none -o out "$@"; }
         '["jemalloc","install libjemalloc2"]'
     same "$(jq -c '[.suites[].name]' list.json)" '["classes","folklore","full","generational","paper","quick","realtime","scaling","hermes"]'
     same "$(jq -c '.workloads[0].structures' list.json)" '["treemap","list","array"]'
+}
+
+@test "list has a line for each name, and the options only of those that are named" {
     run -0 gcstress list
+    same "$(grep -c '^  ' <<<"$output")" "$(gcstress list --json | jq '[.[][]] | length')"
+    says '(not available)'
+    run -0 gcstress list Gen jemalloc
     says ':need=SIZE  Least heap (default: 0)'
+    says 'not available: install libjemalloc2'
+    same "$(gcstress list paper --json | jq -c 'map_values(map(.name))')" \
+        '{"collectors":[],"workloads":["paper"],"suites":["paper"],"programs":[]}'
+    run -2 gcstress list jemaloc
+    says jemalloc
 }
 
 @test "the defaults are gen and glibc on paper, in three structures, five times" {
