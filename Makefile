@@ -3,7 +3,7 @@
 # make test     install what is missing, build, and run the tests
 # make install  build, and install under PREFIX (/usr/local) and DESTDIR; make uninstall removes it
 # make deb      build a Debian package; make dist, an archive of the source
-# make lint     install what is missing, and run clang-format, clang-tidy and shellcheck
+# make lint     install what is missing, and check the layout, format and style
 #
 # BUILD=DIR builds elsewhere, WERROR=1 makes warnings errors, and SANITIZE=address,undefined or
 # SANITIZE=thread instruments everything.

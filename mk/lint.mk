@@ -12,12 +12,13 @@ ANALYZER_NODES := 30000
 
 .PHONY: check-style format
 check-style: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+	@scripts/check-layout.sh
 	@clang-format --dry-run --Werror $(C_FILES)
 	@shellcheck --external-sources $(SHELL_FILES)
 
 $(BUILD)/tidy/tests/gc/test_workloads.ok: TIDY_FAMILY := bump
 $(BUILD)/tidy/examples/library/%.ok: TIDY_FAMILY := generational
-$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(wildcard */*/*.def)
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(DRIVER_CFLAGS) -fno-caret-diagnostics \
 		$(if $(filter tests/% examples/%,$<),,$(WARNINGS)) \

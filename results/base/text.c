@@ -135,3 +135,8 @@ char *text_join(const GPtrArray *list, const char *separator) {
         g_string_append_printf(text, "%s%s", i ? separator : "", (const char *)list->pdata[i]);
     return g_string_free(text, FALSE);
 }
+
+size_t byte_order_mark_length(const char *text) {
+    static const char MARK[] = "\xEF\xBB\xBF";
+    return g_str_has_prefix(text, MARK) ? strlen(MARK) : 0;
+}

@@ -31,3 +31,5 @@ char *text_csv_cell(const char *text);
 guint text_add_once(GPtrArray *list, const char *text);
 
 char *text_join(const GPtrArray *list, const char *separator);
+/* The length of a byte order mark at the start of a string, which editors add; or 0. */
+size_t byte_order_mark_length(const char *text);

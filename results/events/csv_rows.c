@@ -1,7 +1,7 @@
 #include "results/events/csv_rows.h"
 
 #include "results/base/error.h"
-#include "results/folder/files.h"
+#include "results/base/text.h"
 
 #include <csv.h>
 #include <math.h>

@@ -1,14 +1,10 @@
 #include "results/folder/files.h"
 
 #include "results/base/error.h"
+#include "results/base/text.h"
 
 #include <stdio.h>
 #include <string.h>
-
-size_t byte_order_mark_length(const char *text) {
-    static const char MARK[] = "\xEF\xBB\xBF";
-    return g_str_has_prefix(text, MARK) ? strlen(MARK) : 0;
-}
 
 static gboolean check_format(const json_t *manifest, const char *path, GError **error) {
     const json_t *format = json_object_get(manifest, "format");

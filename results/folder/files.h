@@ -28,7 +28,4 @@ typedef gboolean JournalVisitor(json_t *record, gpointer data, GError **error);
 gboolean journal_read(const char *folder, JournalVisitor *visit, gpointer data, JournalEnd *end,
                       GError **error);
 
-/* The length of a byte order mark at the start of a string, which editors add; or 0. */
-size_t byte_order_mark_length(const char *text);
-
 gboolean trial_id_is_valid(const char *id);

@@ -57,3 +57,10 @@ setup() { use_real_workers; }
     same "$(trials out 'map([.gc_cpus_spec, .gc_cpus + .threads, .cpus_available]) | unique')" \
         "[[\"all\",$(nproc),$(nproc)]]"
 }
+
+@test "as a filter, all stands for the collectors that it ran" {
+    gcstress run --gc all,gen:nursery=512K,malloc:lib=libc.so.6 --structure array --count 10 --reps 1 \
+        --pretouch off --no-report -o mixed
+    diff <(gcstress summary mixed --gc all --format json | jq --raw-output '.[].gc' | sort) \
+        <(gcstress run --gc all --structure array --dry-run | sed -n 's/^.\{9\}\([^ ]*\) on paper.*/\1/p' | sort)
+}

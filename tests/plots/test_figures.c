@@ -2,8 +2,8 @@
 
 #include "plots/charts/profile.h"
 #include "plots/draw/layout.h"
-#include "tests/support/reports.h"
 #include "plots/report/request.h"
+#include "tests/support/reports.h"
 
 #define C_COLLECTORS                                                                               \
     "gen,marksweep,markcompact,semispace,nogc,boehm,glibc,jemalloc,mimalloc,tcmalloc"

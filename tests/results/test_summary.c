@@ -169,7 +169,7 @@ static void a_bound_near_one_shows_its_side(void **state) {
 /* Compares the folders a and b, with a gate at 10%. */
 static json_t *compare(const char *metric, const char *baseline, GError **error) {
     g_autoptr(Results) results = results_load((const char *[]){"a", "b", NULL}, NULL);
-    g_autoptr(Comparison) comparison = comparison_new(results, metric, baseline);
+    g_autoptr(Comparison) comparison = comparison_new(results, metric_find(metric), baseline);
     comparison_gate(comparison, 10, error);
     g_autofree char *text = comparison_render(comparison, FORMAT_JSON);
     return json_loads(text, 0, NULL);

@@ -9,13 +9,13 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     PATH="$(dirname "$GCSTRESS"):$PATH"
     {
-        gcstress report "$ROOT/results/reference/run" -o heaps
+        gcstress report "$ROOT/results/reference/run" --plots time-space,lbo -o heaps
         gcstress run --gc gen,marksweep,glibc --structure array --count 1000,3000 --threads 1,2 \
             --heap 2M --reps 3 -o counts
         gcstress compare counts "$ROOT/tests/fixtures/format-1/run" counts -o compared
         gcstress run paper --gc gen --structure array --gc-cpus 0 -o paper
         gcstress import "$ROOT/tests/fixtures/logs/unified-g1.log" -o imported
-        gcstress timeline "$ROOT/results/reference/run" --gc gen -o timeline
+        gcstress timeline counts --trial 0001-1 -o timeline
         gcstress diversity "$ROOT"/results/reference/traces/*.csv -o diversity
     } >log 2>&1 || {
         cat log
