@@ -20,8 +20,11 @@ spy() {
 
 @test "every HotSpot collector does the work, and its figures add up" {
     gcstress run --gc jvm --count 8000 --threads 2 --heap 32M "${BRIEFLY[@]}" -o out
-    same "$(trials out 'map(select(.status != "skipped")) | [length >= 4, (map(.status) | unique)]')" \
-        '[true,["ok"]]'
+    # Some vendors leave Shenandoah out.
+    local shenandoah=ok
+    java -XX:+UnlockExperimentalVMOptions -XX:+UseShenandoahGC -version || shenandoah=skipped
+    same "$(trials out 'map("\(.gc) \(.status)") | sort | join(", ")')" \
+        "jvm-g1 ok, jvm-parallel ok, jvm-serial ok, jvm-shenandoah $shenandoah, jvm-zgc ok"
     same "$(trials out 'map(select(.status == "ok") | [
         .collections > 0, .pauses >= .collections, .gc_time_s < .wall_s,
         (.allocated_bytes - .collected_bytes | fabs) < .heap_bytes,
@@ -91,14 +94,28 @@ END
     cpu=$(gcstress platform --threads "$(nproc)" --json | jq '.placement[-1]')
     JAVA_TOOL_OPTIONS=-Xbad JDK_JAVA_OPTIONS=-Xbad _JAVA_OPTIONS=-Xbad gcstress run --cpus "$cpu" \
         --gc 'jvm-parallel:flags=-XX:NewRatio=5 -XX:SurvivorRatio=4:jit=cold' --count 3000 \
-        --heap 16M --events task-clock "${BRIEFLY[@]}" -o out
+        --heap 16M "${BRIEFLY[@]}" -o out
     same "$(trials out '.[0] | [.cpus, .cpu_s < .wall_s + 0.02, (.jvm | (.ignored_variables | length),
         (.settings | .ActiveProcessorCount, .NewRatio, .SurvivorRatio, .AlwaysPreTouch))]')" \
         "[[[$cpu]],true,3,1,5,4,true]"
-    # shellcheck disable=SC2016 # the variable is jq's
-    # task-clock also counts time that the hypervisor took, so only the wall time bounds it.
-    same "$(trials out '.[0] | ((.counters["task-clock"].total // .cpu_s * 1e9) / 1e9) as $counted
-        | $counted > 0.5 * .cpu_s and $counted < 1.5 * .wall_s + 0.02')" true
+}
+
+# The counters start just before the CPU time is read and stop just after, and without a JIT the JVM
+# is idle at both ends. Only task-clock includes stolen time, which is known to within a 10 ms tick.
+# The two treat interrupts and context switches differently, for which 5% is allowed.
+@test "a JVM's task-clock is the CPU time of all its threads" {
+    cc -o may_count "$BATS_TEST_DIRNAME/may_count.c"
+    run ./may_count
+    ((status != 77)) || skip "$output"
+    same "$status" 0
+    gcstress run --gc jvm-parallel:flags=-Xint --workload boll:collect-every=200 --live 4M \
+        --count 2000 --heap 32M --events task-clock "${BRIEFLY[@]}" -o out
+    trials out '.[0] | {cpu_s, steal_s, gc_stats, counters}'
+    # The counter would be out of bounds if it left out the mutator or the collector.
+    same "$(trials out '.[0] | .cpu_s as $all | .gc_stats | [.mutator_cpu_ns, .collector_cpu_ns]
+        | min / 1e9 > 0.1 * $all')" true
+    same "$(trials out '.[0] | (.counters["task-clock"].total / 1e9) as $counted
+        | [$counted > 0.95 * .cpu_s, $counted < 1.05 * .cpu_s + .steal_s + 0.01]')" '[true,true]'
 }
 
 @test "jvm-default is the heap that HotSpot chooses" {
