@@ -9,6 +9,16 @@ first_cpu() {
     grep -oPm1 '^Cpus_allowed_list:\s*\K\d+' /proc/self/status
 }
 
+# built_with SANITIZER: whether the driver, and so each worker, starts asan or tsan.
+built_with() {
+    nm --dynamic "$GCSTRESS" | grep -qw "__$1_init"
+}
+
+# ThreadSanitizer holds back the signals with which Boehm stops threads.
+boehm_can_run() {
+    pkg-config --exists bdw-gc && ! built_with tsan
+}
+
 @test "every workload passes the verifier under stress, on three threads" {
     for run in "paper,bosl,boll,handoff,mutate,fragment 300" "sosl,soll 20000" "gcbench 3" "large 6"; do
         rm -rf out
@@ -99,22 +109,24 @@ first_cpu() {
 
 @test "malloc's release time is that of a CPU, however many threads share it" {
     measure --gc glibc --structure array --count 4000 --threads 4 --cpus "$(first_cpu)"
-    same "$(trials out '.[0] | .gc_work_s > 0 and (.gc_time_s // .gc_work_s) == .gc_work_s')" true
+    same "$(trials out '.[0] | .gc_work_s > 0 and .gc_time_s == .gc_work_s')" true
 }
 
 @test "Boehm's strings take 32 bytes, and its heap never holds more than it has" {
+    boehm_can_run || skip 'no Boehm (package libgc-dev), or a build with ThreadSanitizer'
     measure --gc boehm --workload bosl,fragment --structure array --items 99 --count 3000 \
-        --live 4M --heap 20M || [ "$(trials out '.[0].status')" = skipped ]
-    [ "$(trials out '.[0].status')" != skipped ] || skip "$(trials out '.[0].reason')"
+        --live 4M --heap 20M
+    all_ok
     same "$(trials out '.[] | select(.workload == "bosl") | .allocated_bytes / .strings < 44')" true
     awk -F, 'FNR > 1 && $5 > 20 * 2^20 { exit 1 }' out/trials/*/pauses.csv
 }
 
 @test "many threads start in an ample heap, and give oom in a tiny one" {
-    gcstress run --gc gen,marksweep,boehm --structure array --count 600 --threads 300 --heap 135K,256M \
+    local collectors=gen,marksweep
+    if boehm_can_run; then collectors+=,boehm; fi
+    gcstress run --gc $collectors --structure array --count 600 --threads 300 --heap 135K,256M \
         --reps 1 --no-report -o out
-    same "$(trials out 'map(select(.status != "skipped") | [.heap_spec, .status]) | unique')" \
-        '[["135K","oom"],["256M","ok"]]'
+    same "$(trials out 'map([.heap_spec, .status]) | unique')" '[["135K","oom"],["256M","ok"]]'
 }
 
 @test "a heap that may grow can start smaller than gen's nursery" {
@@ -124,11 +136,11 @@ first_cpu() {
 
 # Without malloc_usable_size, sizes are logical, as they are under a bump allocator.
 @test "malloc's bytes are those that the workloads allocate and release" {
+    if built_with asan || built_with tsan; then skip 'a sanitizer keeps malloc'; fi
     printf '%s\n' 'void *__libc_malloc(unsigned long); void __libc_free(void *);' \
         'void *malloc(unsigned long size) { return __libc_malloc(size); }' \
         'void free(void *block) { __libc_free(block); }' | cc -shared -fPIC -x c - -o plain.so
     measure --gc nogc,malloc:lib=./plain.so --workload all --count 56 --live 64K --items 11
-    [[ $(trials out 'map(.reason)') != *sanitizer* ]] || skip "a sanitizer keeps malloc"
     all_ok
     same "$(trials out 'group_by([.workload, .structure]) | map(map(.allocated_bytes) | unique | length)
         | unique')" '[1]'

@@ -8,7 +8,9 @@
 
 #include <cmocka.h>
 
-enum { HANG_SECONDS = 240 };
+#ifndef HANG_SECONDS
+#define HANG_SECONDS 240
+#endif
 
 hearsay heard;
 uint64_t seed;
@@ -63,8 +65,12 @@ static _Noreturn void run_in_child(scenario *run, const char *design) {
     alarm(HANG_SECONDS);
     gc_config config;
     only_if(configure(&config, design));
-    if (config.collector->load && config.collector->reclamation != GC_MANUAL)
-        only_if(!config.collector->load(&config, NULL).unavailable);
+    if (config.collector->load && config.collector->reclamation != GC_MANUAL) {
+#ifdef __SANITIZE_THREAD__
+        only_if(false); /* ThreadSanitizer holds back the signals with which Boehm stops threads. */
+#endif
+        EXPECT(!config.collector->load(&config, NULL).unavailable);
+    }
     run(&config);
     _exit(PASSED);
 }

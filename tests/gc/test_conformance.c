@@ -194,6 +194,7 @@ static void dropped_barrier(gc_config *config) {
     gc_mutator *mutator = gc_attach(create_heap(config, 8 * GC_MIB, 1));
     gc_handle old = gc_push(mutator, new_link(mutator));
     gc_collect(mutator);
+    EXPECT(heard.last.young.max_bytes > 0 || config->collector->configure != gen_configure);
     only_if(heard.last.young.max_bytes > 0);
     gc_ref young = new_link(mutator);
     gc_init(mutator, gc_get(old), LINK_NEXT, young);
