@@ -56,6 +56,37 @@ random_work() {
     done
 }
 
+# Makes bin/gcstress, whose C worker calls `mutate` by the name `novel`, which Java does not know.
+add_workload_without_twin() {
+    mkdir -p bin/workers
+    cp "$GCSTRESS" bin
+    cp "$WORKERS"/{gcstress-worker-jvm,gcstress-twin.jar} bin/workers
+    cat >bin/workers/gcstress-worker-malloc <<END
+#!/usr/bin/env bash
+"$WORKERS/gcstress-worker-malloc" "\${@/#workload=novel/workload=mutate}" | sed 's/"mutate"/"novel"/'
+END
+    chmod +x bin/workers/gcstress-worker-malloc
+}
+
+@test "a workload without a twin is skipped on a JVM, and the rest is run" {
+    add_workload_without_twin
+    run -0 bin/gcstress run --gc glibc,jvm-serial --workload novel,bosl --structure array \
+        --count 10 --warmup 0 --live 1M --heap 8x --reps 1 --no-report -o out
+    says 'the workload novel has no Java twin'
+    same "$(trials out 'map("\(.workload) \(.gc) \(.status)") | sort | join(", ")')" \
+        'bosl glibc ok, bosl jvm-serial ok, novel glibc ok, novel jvm-serial skipped'
+}
+
+@test "the JVM worker neither sizes, weighs nor runs a workload without a twin" {
+    add_workload_without_twin
+    for verb in size weigh run; do
+        run -0 bin/workers/gcstress-worker-jvm $verb gc=jvm-serial workload=novel threads=1 \
+            scaling=strong count=10 live=1024 seed=1 heap_min=16777216 heap_max=16777216
+        same "$(jq -r '"\(.status) \(.reason)"' <<<"$output")" \
+            'skipped on a JVM, since the workload novel has no Java twin'
+    done
+}
+
 # With compressed pointers a string is 64 bytes, an array 16 and 4 a slot, an ArrayList 24, a
 # TreeMap 48 and its entry 40. Nothing of that may be optimised away, however hot the loop.
 @test "every structure is really allocated by compiled code" {

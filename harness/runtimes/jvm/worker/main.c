@@ -12,6 +12,18 @@
 /* On the trial's own CPUs, which the JIT and concurrent collectors share. */
 #define TIME_OVER_C 2.0
 
+/* The workloads that Runner.java can make. They are listed here so that a plan needs no JVM. */
+static const char *const TWINNED_WORKLOADS[] = {
+    "paper",   "bosl",   "boll",     "sosl",  "soll",   "gcbench",
+    "handoff", "mutate", "fragment", "large", "replay", NULL,
+};
+
+static void skip_unless_twinned(const Order *order) {
+    const char *workload = order_text(order, "workload");
+    if (workload && !g_strv_contains(TWINNED_WORKLOADS, workload))
+        reply_status("skipped", "on a JVM, since the workload %s has no Java twin", workload);
+}
+
 static json_t *describe_option(const char *name, const char *type, const char *help) {
     return json_pack("{s:s, s:s, s:s, s:b, s:n}", "name", name, "type", type, "help", help,
                      "required", false, "default");
@@ -63,6 +75,7 @@ int main(int argc, char **argv) {
     Order order = order_parse(argv + MIN(argc, 2));
     if (g_str_equal(verb, "describe"))
         answer_describe(&order);
+    skip_unless_twinned(&order);
     if (g_str_equal(verb, "size"))
         answer_size(&order);
     if (g_str_equal(verb, "check") && order.collector)
