@@ -4,17 +4,27 @@
 # make sanitize-quick  what CI has time for: the driver, and the collectors with most barriers and threads
 
 UNDER_ASAN = $(MAKE) $(AFRESH) CFLAGS="-O1 -g1" SANITIZE=address,undefined BUILD=$(BUILD)/asan
-UNDER_TSAN = $(MAKE) $(AFRESH) CFLAGS="-O1 -g1" SANITIZE=thread BUILD=$(BUILD)/tsan
+# A report must end its process, since it changes only an exit status that would otherwise be 0.
+UNDER_TSAN = TSAN_OPTIONS="$$TSAN_OPTIONS halt_on_error=1" \
+	$(MAKE) $(AFRESH) CFLAGS="-O1 -g1" SANITIZE=thread BUILD=$(BUILD)/tsan
 
-.PHONY: sanitize sanitize-quick
+TSAN_WORKER_CHECKS := $(addprefix check-worker-,bump sizeclass generational snapshot ranked \
+	counting arraylets trapping)
+QUICK_TSAN_CHECKS := $(RACE_FAMILIES:%=check-gc-races-%) $(addprefix check-gc-, \
+	conformance-generational conformance-snapshot conformance-arraylets realtime-arraylets) \
+	$(TSAN_WORKER_CHECKS)
+
+.PHONY: sanitize sanitize-quick under-tsan
 sanitize:
 	+@$(UNDER_ASAN) check
-	+@$(UNDER_TSAN) check-threads check-gc
+	+@$(UNDER_TSAN) check-threads check-gc $(TSAN_WORKER_CHECKS)
 
 sanitize-quick:
 	+@$(UNDER_ASAN) WORKER_FAMILIES="generational bump sizeclass malloc" check-unit \
 		$(addprefix check-cli-,fleet-usage import run-faults run-plan run-usage) \
 		$(addprefix check-gc-,conformance-generational conformance-trapping gen-generational \
 		designs-counting designs-ranked realtime-arraylets workloads)
-	+@$(UNDER_TSAN) $(addprefix check-gc-,conformance-generational conformance-snapshot \
-		conformance-arraylets realtime-arraylets)
+	+@$(UNDER_TSAN) $(QUICK_TSAN_CHECKS)
+
+under-tsan:
+	+@$(UNDER_TSAN) $(GOALS)

@@ -58,8 +58,11 @@ endif
 
 # Tests of the collectors and workloads.
 
+RACE_FAMILIES := bump sizeclass $(GEN_FAMILIES) snapshot ranked counting arraylets trapping
+
 # Each is a program, for the families that it has something to say about.
-GC_TESTS := $(FAMILIES:%=conformance-%) $(GEN_FAMILIES:%=gen-%) gen-generational-pretenuring \
+GC_TESTS := $(RACE_FAMILIES:%=races-%) $(FAMILIES:%=conformance-%) \
+	$(GEN_FAMILIES:%=gen-%) gen-generational-pretenuring \
 	$(addprefix designs-,snapshot ranked counting scoped pooled) \
 	realtime-arraylets realtime-trapping workloads
 
@@ -70,6 +73,9 @@ LINK_GC_TEST = mkdir -p $(@D) && $(LINK) $^ $(FAMILY_LIBS_$*) -lcmocka -ldl -o $
 
 $(BUILD)/tests/gc/conformance-%: $(BUILD)/%/tests/gc/test_conformance.o \
 		$(BUILD)/%/tests/gc/random_graph.o $(BUILD)/%/tests/gc/finalizers.o $(SCENARIO_OBJECTS)
+	$(LINK_GC_TEST)
+
+$(BUILD)/tests/gc/races-%: $(BUILD)/%/tests/gc/test_races.o $(SCENARIO_OBJECTS)
 	$(LINK_GC_TEST)
 
 $(BUILD)/tests/gc/gen-%: $(BUILD)/%/tests/gc/test_gen.o $(SCENARIO_OBJECTS)
@@ -92,6 +98,14 @@ check: check-gc
 check-gc: $(GC_TESTS:%=check-gc-%)
 check-gc-%: $(BUILD)/tests/gc/%
 	@$<
+
+# This one needs a build with ThreadSanitizer.
+check-worker-%: $(BUILD)/workers/gcstress-worker-%
+	@WORKER=$(abspath $<) bats tests/worker/threads.bats
+
+# These build what a check runs, and run nothing.
+build-gc-%: $(BUILD)/tests/gc/% ;
+build-worker-%: $(BUILD)/workers/gcstress-worker-% ;
 
 # The part of check-cli that has most for ThreadSanitizer to see.
 check-threads: all

@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 
+/* The runner of mutants sets a shorter time. */
 #ifndef HANG_SECONDS
 #define HANG_SECONDS 240
 #endif
