@@ -186,11 +186,11 @@ char *experiment_jvm_flags(const char *text, guint64 heap_bytes) {
     const Collector *collector = g_str_has_prefix(text, "jvm-") ? find_collector(text) : NULL;
     if (!collector)
         return NULL;
-    g_autoptr(GRegex) others =
-        g_regex_new(":\\s*(java|jit)=[^:]*| ?\\Q" CONCURRENT_FLAG "\\E$", 0, 0, NULL);
-    g_autofree char *rest = g_regex_replace_literal(others, text, -1, 0, "", 0, NULL);
-    const char *own =
-        strstr(rest, FLAGS_OPTION) ? strstr(rest, FLAGS_OPTION) + strlen(FLAGS_OPTION) : "";
+    g_autoptr(ValueSpec) spec = value_parse_spec(text, NULL);
+    g_autofree char *own = g_strdup(spec ? value_spec_lookup(spec, "flags") ?: "" : "");
+    if (g_str_has_suffix(own, CONCURRENT_FLAG))
+        own[strlen(own) - strlen(CONCURRENT_FLAG)] = '\0';
+    g_strchomp(own);
     g_autofree char *size = value_format_size(heap_bytes);
     return g_strdup_printf("%s%s%s -Xms%s -Xmx%s", collector->flags, *own ? " " : "", own, size,
                            size);

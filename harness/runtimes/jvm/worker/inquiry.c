@@ -14,24 +14,24 @@
  * weighing drops compressed pointers, at 32G, at about the live size at which trials do. */
 enum { HEAP_PER_LOGICAL_BYTE = 6 };
 
-void answer_check(const Order *order) {
-    Launch *launch = launch_new(order, "hello");
-    if (!order_number(order, "quick")) {
-        launch_add_flags(launch, order->collector->flags);
+void answer_check(const JvmRequest *request) {
+    Launch *launch = launch_new(request, "hello");
+    if (!jvm_request_number(request, "quick")) {
+        launch_add_flags(launch, request->collector->flags);
         twin_join(twin_start(launch, -1));
     }
     g_autofree char *flags = g_strjoinv(" ", launch->user_flags);
     g_autofree char *layout =
-        g_strjoin(" ", launch->java, order->collector->layout_flags, flags, NULL);
+        g_strjoin(" ", launch->java, request->collector->layout_flags, flags, NULL);
     reply(json_pack("{s:s, s:o, s:o}", "status", "ok", "layout", json_from_text(layout), "files",
                     launch_files(launch)));
 }
 
 /* A concurrent collector leaves some garbage, and knows its use only by the page. So the live set
  * is weighed under a compacting collector with the same object layout. */
-void answer_weigh(const Order *order) {
-    Launch *launch = launch_new(order, "weigh");
-    json_t *size = order_ask_c_worker(order, "size");
+void answer_weigh(const JvmRequest *request) {
+    Launch *launch = launch_new(request, "weigh");
+    json_t *size = jvm_request_ask_c_worker(request, "size");
     uint64_t logical_bytes = member_count(size, "peak_live_bytes"), available_bytes = UINT64_MAX;
     reading_available_bytes(&available_bytes);
     if (2 * logical_bytes > available_bytes)
@@ -43,8 +43,8 @@ void answer_weigh(const Order *order) {
     arguments_add(launch->flags, "-Xms%" PRIu64 "m", heap_mib);
     arguments_add(launch->flags, "-Xmx%" PRIu64 "m", heap_mib);
     launch_add_flags(launch, launch->flavour->weighing_flags);
-    launch_add_flags(launch, order->collector->layout_flags);
-    launch_add_work(launch, order, size);
+    launch_add_flags(launch, request->collector->layout_flags);
+    launch_add_work(launch, request, size);
     arguments_add(launch->arguments, "seed=1");
 
     Twin *twin = twin_start(launch, -1);

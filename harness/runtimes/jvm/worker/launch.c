@@ -55,15 +55,15 @@ static GStrv parse_user_flags(const char *text) {
     return flags;
 }
 
-Launch *launch_new(const Order *order, const char *verb) {
-    const char *named = order_text(order, "gc.java");
+Launch *launch_new(const JvmRequest *request, const char *verb) {
+    const char *named = jvm_request_text(request, "gc.java");
     Launch *launch = g_new(Launch, 1);
     *launch = (Launch){
-        .flavour = order->collector->flavour,
+        .flavour = request->collector->flavour,
         .java = jvm_find(named),
         .jar = path_beside_worker(TWIN_JAR),
         .flags = g_ptr_array_new_with_free_func(g_free),
-        .user_flags = parse_user_flags(order_text(order, "gc.flags")),
+        .user_flags = parse_user_flags(jvm_request_text(request, "gc.flags")),
         .arguments = g_ptr_array_new_with_free_func(g_free),
         .cpus = g_array_new(FALSE, FALSE, sizeof(unsigned)),
     };
@@ -80,7 +80,7 @@ Launch *launch_new(const Order *order, const char *verb) {
     launch_add_flags(launch, launch->flavour->flags);
     if (launch->flavour == &HOTSPOT)
         g_ptr_array_add(launch->flags,
-                        jvm_error_file_flag(order_text(order, "dir") ?: g_get_tmp_dir()));
+                        jvm_error_file_flag(jvm_request_text(request, "dir") ?: g_get_tmp_dir()));
     for (char **flag = launch->user_flags; *flag; flag++)
         g_ptr_array_add(launch->flags, g_strdup(*flag));
     arguments_add(launch->arguments, "%s", verb);
@@ -103,12 +103,13 @@ static void add_member(Launch *launch, const char *prefix, const char *key, cons
         arguments_add(launch->arguments, "%s%s=%lld", prefix, key, json_integer_value(value));
 }
 
-void launch_add_work(Launch *launch, const Order *order, const json_t *size) {
+void launch_add_work(Launch *launch, const JvmRequest *request, const json_t *size) {
     static const char *const as_given[] = {"workload", "structure", "items", "threads",
                                            "scaling",  "seed",      "rate",  "deadline"};
     for (size_t i = 0; i < G_N_ELEMENTS(as_given); i++)
-        if (order_text(order, as_given[i]))
-            arguments_add(launch->arguments, "%s=%s", as_given[i], order_text(order, as_given[i]));
+        if (jvm_request_text(request, as_given[i]))
+            arguments_add(launch->arguments, "%s=%s", as_given[i],
+                          jvm_request_text(request, as_given[i]));
     add_member(launch, "", "count", json_object_get(size, "count"));
     add_member(launch, "", "warmup", json_object_get(size, "warmup"));
     add_member(launch, "", "live", json_object_get(size, "live_bytes"));

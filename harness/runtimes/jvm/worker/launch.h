@@ -1,7 +1,7 @@
 /* Finding a JVM, and making up its command line. */
 #pragma once
 
-#include "harness/runtimes/jvm/worker/order.h"
+#include "harness/runtimes/jvm/worker/request.h"
 
 typedef struct {
     const Flavour *flavour; /* the one that is wanted */
@@ -13,12 +13,12 @@ typedef struct {
 } Launch;
 
 /* Answers `skipped` where there is no such JVM, as far as files can tell. */
-Launch *launch_new(const Order *order, const char *verb);
+Launch *launch_new(const JvmRequest *request, const char *verb);
 
 /* `flags` are separated by spaces. */
 void launch_add_flags(Launch *launch, const char *flags);
-/* Tells the twin the order's work, with the defaults in `size` filled in. */
-void launch_add_work(Launch *launch, const Order *order, const json_t *size);
+/* Tells the twin the request's work, with the defaults in `size` filled in. */
+void launch_add_work(Launch *launch, const JvmRequest *request, const json_t *size);
 
 GStrv launch_command(const Launch *launch);
 /* Ours, without the variables through which a JVM takes further flags. */

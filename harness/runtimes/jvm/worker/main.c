@@ -18,8 +18,8 @@ static const char *const TWINNED_WORKLOADS[] = {
     "handoff", "mutate", "fragment", "large", "replay", NULL,
 };
 
-static void skip_unless_twinned(const Order *order) {
-    const char *workload = order_text(order, "workload");
+static void skip_unless_twinned(const JvmRequest *request) {
+    const char *workload = jvm_request_text(request, "workload");
     if (workload && !g_strv_contains(TWINNED_WORKLOADS, workload))
         reply_status("skipped", "on a JVM, since the workload %s has no Java twin", workload);
 }
@@ -40,8 +40,8 @@ static json_t *describe_options(void) {
                      jit);
 }
 
-static _Noreturn void answer_describe(const Order *order) {
-    json_t *answer = order_ask_c_worker(order, "describe"), *collectors = json_array();
+static _Noreturn void answer_describe(const JvmRequest *request) {
+    json_t *answer = jvm_request_ask_c_worker(request, "describe"), *collectors = json_array();
     const Flavour *usual = jvm_usual_flavour();
     for (const Collector *each = COLLECTORS; each->name; each++)
         json_array_append_new(collectors,
@@ -55,9 +55,9 @@ static _Noreturn void answer_describe(const Order *order) {
     reply(answer);
 }
 
-static _Noreturn void answer_size(const Order *order) {
-    json_t *answer = order_ask_c_worker(order, "size");
-    if (g_strcmp0(order_text(order, "workload.pool"), "all") == 0)
+static _Noreturn void answer_size(const JvmRequest *request) {
+    json_t *answer = jvm_request_ask_c_worker(request, "size");
+    if (g_strcmp0(jvm_request_text(request, "workload.pool"), "all") == 0)
         reply_status("skipped",
                      "on a JVM, since Java can't write over a string or take a TreeMap's "
                      "nodes (pool=containers runs there)");
@@ -72,18 +72,18 @@ int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     const char *verb = argc > 1 ? argv[1] : "";
-    Order order = order_parse(argv + MIN(argc, 2));
+    JvmRequest request = jvm_request_parse(argv + MIN(argc, 2));
     if (g_str_equal(verb, "describe"))
-        answer_describe(&order);
-    skip_unless_twinned(&order);
+        answer_describe(&request);
+    skip_unless_twinned(&request);
     if (g_str_equal(verb, "size"))
-        answer_size(&order);
-    if (g_str_equal(verb, "check") && order.collector)
-        answer_check(&order);
-    if (g_str_equal(verb, "weigh") && order.collector)
-        answer_weigh(&order);
-    if (g_str_equal(verb, "run") && order.collector)
-        answer_run(&order);
+        answer_size(&request);
+    if (g_str_equal(verb, "check") && request.collector)
+        answer_check(&request);
+    if (g_str_equal(verb, "weigh") && request.collector)
+        answer_weigh(&request);
+    if (g_str_equal(verb, "run") && request.collector)
+        answer_run(&request);
     fputs("This is a worker, which gcstress starts. Try: gcstress run --gc jvm\n", stderr);
     return 2;
 }

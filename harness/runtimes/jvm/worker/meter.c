@@ -79,20 +79,20 @@ void meter_sample(Meter *meter) {
         note_cpus(meter);
 }
 
-Meter *meter_start(const Order *order, pid_t process, const GArray *mutators) {
+Meter *meter_start(const JvmRequest *request, pid_t process, const GArray *mutators) {
     Meter *meter = g_new0(Meter, 1);
-    meter->collector = order->collector;
+    meter->collector = request->collector;
     meter->process = process;
     meter->folder = g_strdup_printf("/proc/%d", process);
     meter->mutators = mutators;
-    meter->cpus = order_cpus(order, "cpus");
+    meter->cpus = jvm_request_cpus(request, "cpus");
     meter->tasks = tasks_list(process, mutators);
     meter->samples = g_array_new(FALSE, FALSE, sizeof(RssSample));
     meter->heap_file = jvm_heap_file(meter->folder);
     meter->cpus_seen = json_array();
     for (guint i = 0; i < mutators->len; i++)
         json_array_append_new(meter->cpus_seen, json_array());
-    const char *events = order_text(order, "events");
+    const char *events = jvm_request_text(request, "events");
     if (events && !counter_plan_parse(&meter->plan, events))
         reply_crash("can't use events=%s", events);
 

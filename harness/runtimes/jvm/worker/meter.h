@@ -1,7 +1,7 @@
 /* What the kernel tells of a JVM over the measured interval. */
 #pragma once
 
-#include "harness/runtimes/jvm/worker/order.h"
+#include "harness/runtimes/jvm/worker/request.h"
 #include "harness/runtimes/jvm/worker/tasks.h"
 
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
 typedef struct Meter Meter;
 
 /* Call the first and the last while the mutators wait. */
-Meter *meter_start(const Order *order, pid_t process, const GArray *mutators);
+Meter *meter_start(const JvmRequest *request, pid_t process, const GArray *mutators);
 void meter_sample(Meter *meter);
 void meter_stop(Meter *meter);
 

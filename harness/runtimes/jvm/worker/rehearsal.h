@@ -6,11 +6,11 @@
 
 typedef struct {
     bool wanted;
-    uint64_t count; /* iterations in one round, as a total or for each thread like the order's */
+    uint64_t count; /* iterations in one round, as a total or for each thread like the request's */
     uint64_t least_rounds;
 } Rehearsal;
 
-Rehearsal rehearsal_plan(const Order *order, const json_t *size);
+Rehearsal rehearsal_plan(const JvmRequest *request, const json_t *size);
 
 /* Returns the number of rounds. */
 unsigned rehearsal_conduct(Rehearsal plan, Twin *twin, pid_t process, const GArray *mutators);

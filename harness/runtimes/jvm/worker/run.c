@@ -17,7 +17,7 @@ enum { SAMPLE_PERIOD_MS = 10, KIB = 1024, MIB = 1024 * 1024 };
 #define MASK_SETS (BINDING_MAX_CPUS / CPU_SETSIZE)
 
 typedef struct {
-    const Order *order;
+    const JvmRequest *request;
     json_t *size;
     Launch *launch;
     int log;
@@ -33,37 +33,37 @@ typedef struct {
 
 /* Before the JVM starts */
 
-static void refuse_what_cannot_run(const Order *order) {
-    if (order_number(order, "verify"))
+static void refuse_what_cannot_run(const JvmRequest *request) {
+    if (jvm_request_number(request, "verify"))
         reply_status("skipped", "--verify checks built-in collectors only (for HotSpot's own "
                                 "checks, add :flags=-XX:+UnlockDiagnosticVMOptions "
                                 "-XX:+VerifyAfterGC)");
-    if (order_number(order, "stress"))
+    if (jvm_request_number(request, "stress"))
         reply_status("skipped", "--stress can't make a JVM collect after a number of bytes");
-    uint64_t needed_bytes = order_number(order, "heap_min"), available_bytes = UINT64_MAX;
+    uint64_t needed_bytes = jvm_request_number(request, "heap_min"), available_bytes = UINT64_MAX;
     reading_available_bytes(&available_bytes);
     if (needed_bytes > available_bytes)
         reply_status("skipped", "it needs %" PRIu64 "M of memory, and %" PRIu64 "M is available",
                      needed_bytes / MIB, available_bytes / MIB);
 }
 
-static void add_heap_flags(Launch *launch, const Order *order) {
-    uint64_t min_bytes = order_number(order, "heap_min"),
-             max_bytes = order_number(order, "heap_max");
-    if (order_number(order, "heap_default") || max_bytes == 0)
+static void add_heap_flags(Launch *launch, const JvmRequest *request) {
+    uint64_t min_bytes = jvm_request_number(request, "heap_min"),
+             max_bytes = jvm_request_number(request, "heap_max");
+    if (jvm_request_number(request, "heap_default") || max_bytes == 0)
         return;
     arguments_add(launch->flags, "-Xms%" PRIu64 "k", (min_bytes + KIB - 1) / KIB);
     arguments_add(launch->flags, "-Xmx%" PRIu64 "k", (max_bytes + KIB - 1) / KIB);
     /* A heap that grows would be touched as it does, inside the pauses. */
-    if (order_number(order, "pretouch") && min_bytes == max_bytes)
+    if (jvm_request_number(request, "pretouch") && min_bytes == max_bytes)
         launch_add_flags(launch, "-XX:+AlwaysPreTouch");
 }
 
 /* The JVM is told how many CPUs it has, since a pinned thread that asks sees only one, and an
  * unpinned trial's collector must not spread over the machine. */
-static void confine(Launch *launch, const Order *order) {
-    g_autoptr(GArray) spares = order_cpus(order, "spare_cpus");
-    launch->cpus = order_cpus(order, "cpus");
+static void confine(Launch *launch, const JvmRequest *request) {
+    g_autoptr(GArray) spares = jvm_request_cpus(request, "spare_cpus");
+    launch->cpus = jvm_request_cpus(request, "cpus");
     g_array_append_vals(launch->cpus, spares->data, spares->len);
     cpu_set_t mask[MASK_SETS];
     CPU_ZERO_S(sizeof mask, mask);
@@ -71,23 +71,24 @@ static void confine(Launch *launch, const Order *order) {
         CPU_SET_S(g_array_index(launch->cpus, unsigned, i), sizeof mask, mask);
     if (launch->cpus->len == 0 && sched_getaffinity(0, sizeof mask, mask) != 0)
         reply_status("crash", "the trial's CPUs could not be read: %s", g_strerror(errno));
-    uint64_t wanted = order_number(order, "threads") + order_number(order, "spares");
+    uint64_t wanted =
+        jvm_request_number(request, "threads") + jvm_request_number(request, "spares");
     arguments_add(launch->flags, "-XX:ActiveProcessorCount=%" PRIu64,
                   MIN(wanted, (uint64_t)CPU_COUNT_S(sizeof mask, mask)));
 }
 
 static void prepare(Trial *trial) {
-    const Order *order = trial->order;
-    Launch *launch = trial->launch = launch_new(order, "run");
-    refuse_what_cannot_run(order);
-    trial->size = order_ask_c_worker(order, "size");
+    const JvmRequest *request = trial->request;
+    Launch *launch = trial->launch = launch_new(request, "run");
+    refuse_what_cannot_run(request);
+    trial->size = jvm_request_ask_c_worker(request, "size");
     trial->log = files_open_log();
-    launch_add_flags(launch, order->collector->flags);
-    launch_add_flags(launch, order->collector->log_flags);
-    add_heap_flags(launch, order);
-    confine(launch, order);
-    launch_add_work(launch, order, trial->size);
-    trial->rehearsal = rehearsal_plan(order, trial->size);
+    launch_add_flags(launch, request->collector->flags);
+    launch_add_flags(launch, request->collector->log_flags);
+    add_heap_flags(launch, request);
+    confine(launch, request);
+    launch_add_work(launch, request, trial->size);
+    trial->rehearsal = rehearsal_plan(request, trial->size);
     arguments_add(launch->arguments, "rehearsal=%" PRIu64, trial->rehearsal.count);
 }
 
@@ -95,7 +96,7 @@ static void prepare(Trial *trial) {
 
 static void pin_mutators(Trial *trial) {
     g_autoptr(json_t) event = twin_await(trial->twin, "threads", -1);
-    g_autoptr(GArray) cpus = order_cpus(trial->order, "cpus");
+    g_autoptr(GArray) cpus = jvm_request_cpus(trial->request, "cpus");
     const json_t *tasks = json_object_get(event, "tasks");
     trial->mutators = g_array_new(FALSE, FALSE, sizeof(pid_t));
     for (guint i = 0; i < json_array_size(tasks); i++) {
@@ -118,7 +119,7 @@ static void pin_mutators(Trial *trial) {
 
 static void measure(Trial *trial) {
     json_decref(twin_await(trial->twin, "start", -1));
-    trial->meter = meter_start(trial->order, trial->process, trial->mutators);
+    trial->meter = meter_start(trial->request, trial->process, trial->mutators);
     trial->watched.start_ns = (gint64)clock_now_ns();
     twin_answer(trial->twin, true);
     json_t *stopped;
@@ -133,8 +134,8 @@ static void measure(Trial *trial) {
 /* The log of a JVM that fails is the one most wanted. */
 static void keep_log(void *data) {
     const Trial *trial = data;
-    if (order_text(trial->order, "dir") && order_number(trial->order, "verbose-gc"))
-        files_keep_log(order_text(trial->order, "dir"), trial->log);
+    if (jvm_request_text(trial->request, "dir") && jvm_request_number(trial->request, "verbose-gc"))
+        files_keep_log(jvm_request_text(trial->request, "dir"), trial->log);
 }
 
 /* Afterwards */
@@ -172,7 +173,7 @@ static void put_work(const Trial *trial, Interval interval, json_t *answer) {
     put_count(answer, FIELD(latency_batch), member_count(trial->size, "latency_batch"));
     json_object_set_new(answer, "latency_max_us",
                         json_real((double)member_count(trial->result, "latency_max_ns") / 1e3));
-    if (order_text(trial->order, "deadline"))
+    if (jvm_request_text(trial->request, "deadline"))
         put_count(answer, FIELD(deadline_misses), (uint64_t)sum_of(trial, "deadline_misses"));
 }
 
@@ -207,21 +208,21 @@ static void put_jvm(const Trial *trial, json_t *answer) {
     json_object_update_new(jvm,
                            json_pack("{s:o, s:O, s:o}", "flags", describe_flags(launch), "settings",
                                      settings, "ignored_variables", launch_ignored_variables()));
-    json_object_update_new(answer,
-                           json_pack("{s:O, s:{s:o, s:o}, s:{s:o, s:o, s:s}}", "jvm", jvm,
-                                     "library", "path", json_from_text(launch->java), "version",
-                                     version, "gc_options", "java", json_from_text(launch->java),
-                                     "flags", json_from_text(order_text(trial->order, "gc.flags")),
-                                     "jit", trial->rehearsal.wanted ? "warm" : "cold"));
+    json_object_update_new(
+        answer, json_pack("{s:O, s:{s:o, s:o}, s:{s:o, s:o, s:s}}", "jvm", jvm, "library", "path",
+                          json_from_text(launch->java), "version", version, "gc_options", "java",
+                          json_from_text(launch->java), "flags",
+                          json_from_text(jvm_request_text(trial->request, "gc.flags")), "jit",
+                          trial->rehearsal.wanted ? "warm" : "cold"));
     if (json_is_integer(json_object_get(settings, "MaxHeapSize")))
         put_count(answer, FIELD(heap_bytes), member_count(settings, "MaxHeapSize"));
-    else if (order_number(trial->order, "heap_default"))
+    else if (jvm_request_number(trial->request, "heap_default"))
         record_put_null(answer, FIELD(heap_bytes),
                         "the JVM chose its heap, and does not say how large");
 }
 
 static _Noreturn void conclude(const Trial *trial) {
-    bool concurrent = trial->order->collector->concurrent;
+    bool concurrent = trial->request->collector->concurrent;
     json_t *answer =
         json_pack("{s:s, s:b, s:b, s:{s:i}}", "status", "ok", "pauses_observed", true,
                   "mmu_upper_bound", concurrent, "gc_stats", "jit_rounds", (int)trial->rehearsals);
@@ -234,15 +235,15 @@ static _Noreturn void conclude(const Trial *trial) {
     if (!concurrent)
         put_seconds(answer, FIELD(gc_work_s), (uint64_t)pauses_covered_ns(events.pauses));
     record_put_null(answer, FIELD(verifications), "only built-in collectors can be verified");
-    const char *dir = order_text(trial->order, "dir");
+    const char *dir = jvm_request_text(trial->request, "dir");
     if (dir)
         files_write(dir, &events, interval, meter_samples(trial->meter),
                     json_object_get(trial->result, "latency"));
     reply(answer);
 }
 
-void answer_run(const Order *order) {
-    Trial trial = {.order = order};
+void answer_run(const JvmRequest *request) {
+    Trial trial = {.request = request};
     prepare(&trial);
     trial.twin = twin_start(trial.launch, trial.log);
     trial.twin->on_end = keep_log;

@@ -1,4 +1,4 @@
-#include "harness/runtimes/jvm/worker/order.h"
+#include "harness/runtimes/jvm/worker/request.h"
 
 #include "harness/plan/workers.h"
 
@@ -7,29 +7,29 @@
 #define C_WORKER "gcstress-worker-malloc"
 enum { C_WORKER_TIMEOUT_S = 60 };
 
-Order order_parse(char **words) {
-    Order order = {words, NULL};
-    const char *name = order_text(&order, "gc");
+JvmRequest jvm_request_parse(char **words) {
+    JvmRequest request = {words, NULL};
+    const char *name = jvm_request_text(&request, "gc");
     for (const Collector *each = COLLECTORS; each->name; each++)
         if (g_strcmp0(each->name, name) == 0)
-            order.collector = each;
-    return order;
+            request.collector = each;
+    return request;
 }
 
-const char *order_text(const Order *order, const char *key) {
-    for (char **word = order->words; *word; word++)
+const char *jvm_request_text(const JvmRequest *request, const char *key) {
+    for (char **word = request->words; *word; word++)
         if (g_str_has_prefix(*word, key) && (*word)[strlen(key)] == '=')
             return *word + strlen(key) + 1;
     return NULL;
 }
 
-uint64_t order_number(const Order *order, const char *key) {
-    const char *text = order_text(order, key);
+uint64_t jvm_request_number(const JvmRequest *request, const char *key) {
+    const char *text = jvm_request_text(request, key);
     return text ? g_ascii_strtoull(text, NULL, 10) : 0;
 }
 
-GArray *order_cpus(const Order *order, const char *key) {
-    const char *text = order_text(order, key);
+GArray *jvm_request_cpus(const JvmRequest *request, const char *key) {
+    const char *text = jvm_request_text(request, key);
     g_auto(GStrv) numbers = g_strsplit(text ? text : "", ",", -1);
     GArray *cpus = g_array_new(FALSE, FALSE, sizeof(unsigned));
     for (char **number = numbers; *number; number++) {
@@ -48,10 +48,10 @@ char *path_beside_worker(const char *name) {
     return g_build_filename(folder, name, NULL);
 }
 
-json_t *order_ask_c_worker(const Order *order, const char *verb) {
+json_t *jvm_request_ask_c_worker(const JvmRequest *request, const char *verb) {
     g_autofree char *path = path_beside_worker(C_WORKER);
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
-    for (char **word = order->words; *word; word++)
+    for (char **word = request->words; *word; word++)
         if (!g_str_has_prefix(*word, "gc"))
             g_ptr_array_add(arguments, *word);
     g_autoptr(GError) error = NULL;
