@@ -6,18 +6,18 @@
 #include <inttypes.h>
 
 #define MIB 1048576.0
-/* A replay is sped up to see enough collections, but to no more than this. */
+/* A replay is sped up to see enough collections, but not beyond this allocation rate. */
 #define FASTEST_BYTES_PER_S (400 * MIB)
 #define HEAPS_ALLOCATED 3.0
-/* G1 takes its goal as a mean. */
+/* G1 treats its pause target as a mean, so it gets only this share of the user's limit. */
 #define G1_GOAL_SHARE 0.75
-/* With it, the collection that an excerpt asks for is the cycle that G1 would start by itself. */
+/* This flag makes an excerpt's forced collection a concurrent cycle, as G1's own would be. */
 #define CONCURRENT_FLAG "-XX:+ExplicitGCInvokesConcurrent"
 #define FLAGS_OPTION ":flags="
-/* Of a budget, each trial's replay gets this part; a JVM's start and warm-up take the rest. */
+/* A replay lasts 1/50 of the time budget, which must also cover each JVM's start and warm-up. */
 enum { REPLAYS_PER_BUDGET = 50, MOST_HEAPS = 6, PLACES_TRIED = 100 };
 
-/* From a name such as g1, jvm-g1 or jvm-g1:options. */
+/* `text` is a name such as g1, jvm-g1 or jvm-g1:options. */
 static const Collector *find_collector(const char *text) {
     text += g_str_has_prefix(text, "jvm-") ? strlen("jvm-") : 0;
     g_autofree char *name = g_strdup_printf("jvm-%.*s", (int)strcspn(text, ":"), text);
@@ -63,7 +63,7 @@ static double bytes_per_s(Phase phase) {
     return phase.allocated_bytes * 1e9 / fmax(phase.end_ns - phase.start_ns, 1);
 }
 
-/* The limit, or for a log that has none, the most that was committed. */
+/* Returns the trace's heap limit or, if it has none, the most that was committed. */
 static double own_heap_bytes(const Trace *trace) {
     double bytes = trace->heap_bytes;
     for (guint i = 0; isnan(trace->heap_bytes) && i < trace->points->len; i++)
@@ -71,13 +71,13 @@ static double own_heap_bytes(const Trace *trace) {
     return bytes;
 }
 
-/* To a size that people would type. */
+/* Rounds a heap size up to one that people would type. */
 static double round_heap(double bytes) {
     double unit = fmax(2 * MIB, exp2(floor(log2(bytes)) - 3));
     return ceil(bytes / unit) * unit;
 }
 
-/* The largest leaves a concurrent collector half a second of allocation. */
+/* The largest heap aims to give a concurrent collector room for half a second of allocation. */
 static void choose_heaps(Experiment *self) {
     const double least_step = 1.2, usable_share = 0.75, twin_bytes = 8 * MIB;
     uint64_t available_bytes = UINT64_MAX;
@@ -101,7 +101,7 @@ static void choose_heaps(Experiment *self) {
     }
 }
 
-/* The stretch with the most alive and the most allocated, each against the trace's usual. */
+/* Finds the stretch with the most live data and allocation, each relative to the whole trace. */
 static double hardest_start_ns(const Phases *phases, double length_ns) {
     double best_ns = phases->whole.start_ns, most = 0;
     double room_ns = phases->whole.end_ns - phases->whole.start_ns - length_ns;

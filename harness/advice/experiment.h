@@ -1,4 +1,4 @@
-/* What `advise` is to try: which part of a trace, how fast, on which collectors and heaps. */
+/* An Experiment is what `advise` tries: a part of a trace, its speed, collectors and heaps. */
 #pragma once
 
 #include "harness/request/run_options.h"
@@ -13,7 +13,7 @@ typedef struct {
     Goals goals;
     double budget_s;
     bool as_json;
-    gint64 start_us;                                  /* of the command, by the monotonic clock */
+    gint64 start_us;                                  /* when the command began (monotonic) */
     const char *path, *collectors, *threads, *output; /* as they were typed */
 } Question;
 
@@ -21,13 +21,13 @@ typedef struct {
     const Question *question;
     const Trace *trace;
     const Phases *phases;
-    double trial_s;          /* that one replay takes */
-    double speed;            /* its pace over the trace's */
+    double trial_s;          /* how long one replay takes */
+    double speed;            /* the replay's pace over the trace's */
     double start_ns, end_ns; /* the part that is replayed, in the trace's time */
-    bool is_excerpt;         /* and so includes a major collection that is asked for */
+    bool is_excerpt;         /* if so, the replay also forces a major collection */
     GPtrArray *collectors;   /* as --gc names them */
     GArray *heaps;           /* guint64, ascending; empty if none could hold the live set */
-    char *check_collector;   /* the trace's own, with its heap; NULL if that can't be run */
+    char *check_collector;   /* the trace's own collector; NULL if it can't be run here */
     guint64 check_heap_bytes;
 } Experiment;
 
@@ -36,8 +36,8 @@ Experiment *experiment_new(const Question *question, const Trace *trace, const P
 void experiment_free(Experiment *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
 
-/* Those of a `run` whose plan holds every trial that may be needed. */
+/* Fills in the flags of a `run` whose plan holds every trial that the search may need. */
 void experiment_fill_flags(const Experiment *self, Flags *flags);
 
-/* For a production JVM, from a member of `collectors`; NULL for a collector that is no JVM's. */
+/* Returns the JVM flags to advise for a member of `collectors`, or NULL if it is no JVM's. */
 char *experiment_jvm_flags(const char *text, guint64 heap_bytes);

@@ -1,5 +1,5 @@
-/* It goes down a ladder of heaps, since trials in a tight heap are slow, and a short budget must
- * still give an answer. It does not bisect, since pauses don't fall steadily as the heap grows. */
+/* The search goes from the largest heap down, since trials in a tight heap are slow and a short
+ * budget must still give an answer. It does not bisect: pauses don't fall steadily with size. */
 #include "harness/advice/search.h"
 
 #include "harness/base/command_line.h"
@@ -8,15 +8,15 @@
 
 /* A replay that takes this much longer than its schedule has not kept up. */
 #define LATE_FACTOR 1.1
-/* Other load may raise the time paused by this much. */
+/* Other load on the machine is assumed to raise the time paused by up to this factor. */
 #define DISTURBED_FACTOR 2
-/* Of the budget, for the report. */
+/* This share of the time budget is kept for writing the report. */
 #define RESERVED_SHARE 0.05
 
 typedef struct {
     Search *search;
     Launcher *launcher;
-    double usual_s; /* that a trial takes */
+    double usual_s; /* the mean time of a trial so far */
     guint trials;
 } Runner;
 
@@ -96,8 +96,7 @@ static void judge(const Experiment *experiment, Candidate *candidate, const json
             g_strdup_printf("it fell behind at %g times the log's pace", experiment->speed);
 }
 
-/* The major collection that an excerpt asks for is rare in real time, so its pause is no overhead.
- */
+/* An excerpt's longest pause is left out of the overhead: its forced major collection is rare. */
 static bool try_once(Runner *runner, Candidate *candidate, GError **error) {
     const Experiment *experiment = runner->search->experiment;
     g_autoptr(json_t) record = run_trial(runner, candidate->job, ++candidate->trials, error);
@@ -126,7 +125,7 @@ static bool try_once(Runner *runner, Candidate *candidate, GError **error) {
     return true;
 }
 
-/* Of those in a row that have met the goals, the one with the least overhead; or NULL. */
+/* Returns the candidate in the range that met the goals with the least overhead, or NULL. */
 static Candidate *best_of(GArray *candidates, guint first, guint end) {
     Candidate *best = NULL;
     for (guint i = first; i < end; i++) {
@@ -141,7 +140,7 @@ static guint64 heap_of(const GArray *candidates, guint index) {
     return g_array_index(candidates, Candidate, index).job->heap_max_bytes;
 }
 
-/* A row is the candidates of one heap. */
+/* A row is the candidates that have the same heap size. Returns the index of its first. */
 static guint row_start(const GArray *candidates, guint member) {
     while (member > 0 && heap_of(candidates, member - 1) == heap_of(candidates, member))
         member--;
@@ -161,7 +160,7 @@ static bool try_and_rule_out(Runner *runner, Candidate *candidate, GError **erro
     return true;
 }
 
-/* Of a row's open candidates, that of the collector which last met the goals, or else the first. */
+/* Picks a row's next untried candidate, preferring the collector that last met the goals. */
 static Candidate *most_promising(GArray *candidates, guint first, guint end, const Candidate *met) {
     Candidate *found = NULL;
     for (guint i = first; i < end; i++) {
@@ -172,8 +171,8 @@ static Candidate *most_promising(GArray *candidates, guint first, guint end, con
     return found;
 }
 
-/* One collector is enough to show that a heap will do. Once one has, time is kept to confirm it.
- * Sets `lowest` to the start of the last row that did. */
+/* Goes down the heaps, leaving each as soon as one collector meets the goals in it, and then keeps
+ * time in hand to confirm that. Sets `lowest` to the start of the last row that met them. */
 static bool descend(Runner *runner, guint *lowest, GError **error) {
     GArray *all = runner->search->candidates;
     const Candidate *met = NULL;
@@ -194,7 +193,7 @@ static bool descend(Runner *runner, guint *lowest, GError **error) {
     return true;
 }
 
-/* Tries the rest of a row, and confirms its best unless a smaller heap was chosen. */
+/* Tries the rest of a row, and confirms its best candidate unless a smaller heap was chosen. */
 static bool finish_row(Runner *runner, guint first, guint end, GError **error) {
     Search *self = runner->search;
     for (guint i = first; i < end && has_time_for(runner, 1); i++) {
@@ -211,8 +210,7 @@ static bool finish_row(Runner *runner, guint first, guint end, GError **error) {
     return true;
 }
 
-/* The plan also has the check's collector at every heap, and every collector at the check's heap.
- */
+/* The plan also has jobs that are no candidates, made of the trace's own collector or heap. */
 static void find_candidates(Search *self, const Plan *plan) {
     const Experiment *experiment = self->experiment;
     self->candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
@@ -234,7 +232,7 @@ static void find_candidates(Search *self, const Plan *plan) {
     }
 }
 
-/* Its repetition is past those of any candidate, which may be the same configuration. */
+/* Replays on the trace's own collector and heap, as a repetition that no candidate can reach. */
 static bool run_check(Runner *runner, const Plan *plan, GError **error) {
     Search *self = runner->search;
     for (guint i = 0; i < plan->jobs->len; i++) {

@@ -60,7 +60,7 @@ static void put_pair(json_t *verdict, const char *name, const char *title, doubl
                 title, replayed / logged));
 }
 
-/* Rates are for each second of the log's time. */
+/* Compares the replay with the log. Rates are per second of the log's time, not the replay's. */
 static void put_match(json_t *verdict, const Search *search) {
     const Experiment *experiment = search->experiment;
     g_autoptr(Trace) trace = search->check_dir ? trace_load_one(search->check_dir, NULL) : NULL;

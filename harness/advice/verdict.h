@@ -1,12 +1,12 @@
-/* The answer of `advise`, as JSON, and the text and figures that follow from that. */
+/* A verdict is the answer of `advise` as JSON. Its text and figures are made from that. */
 #pragma once
 
 #include "harness/advice/search.h"
 
-/* For a question that is answered without any trial. `outcome` is "too-thin" or "none". */
+/* Answers a question that needs no trial. `outcome` is "too-thin" or "none". */
 json_t *verdict_without_trials(const Question *question, const char *outcome, const char *answer);
 json_t *verdict_new(const Search *search);
 
 char *verdict_text(const json_t *verdict);
-/* An array of Figure. */
+/* Returns an array of Figure. */
 GPtrArray *verdict_figures(const json_t *verdict);

@@ -1,4 +1,4 @@
-/* A verdict for people. */
+/* This file presents a verdict as text and figures. */
 #include "harness/advice/verdict.h"
 
 #include "plots/standalone/sheet.h"

@@ -1,8 +1,8 @@
-/* What the user sees of a running fleet: its members' news, and one progress bar for all. */
+/* The display of a running fleet shows its members' messages and one progress bar for all. */
 #pragma once
 
 #include "harness/base/progress.h"
 
-/* `members` are Member. */
+/* `members` is an array of Member. */
 void display_news(Progress *progress, const GPtrArray *members);
 void display_progress(Progress *progress, const GPtrArray *members);

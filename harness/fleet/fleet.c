@@ -17,7 +17,7 @@
 #define LOCK_FILE ".lock"
 enum {
     TICK_MS = 100,
-    PATIENCE_S = 10, /* of a host that is ready, with those that are still being checked */
+    PATIENCE_S = 10, /* how long a ready host waits for those that are still being checked */
     STOPPING_S = 15,
 };
 
@@ -27,7 +27,7 @@ typedef struct {
     Request *restored;
     char *dir;
     int lock;     /* -1 until the folder is ours */
-    bool is_open; /* for measuring */
+    bool is_open; /* the folder is ready to receive trials */
     GPtrArray *members;
     Progress progress;
 } Fleet;
@@ -61,8 +61,6 @@ bool fleet_is_wanted(const Request *request) {
     return holds_fleet(section_value(run, OPTION_OUTPUT));
 }
 
-/* Before the run */
-
 static bool lock_folder(Fleet *fleet, GError **error) {
     g_autofree char *path = g_build_filename(fleet->dir, LOCK_FILE, NULL);
     if (g_mkdir_with_parents(fleet->dir, 0777) != 0)
@@ -77,7 +75,7 @@ static bool lock_folder(Fleet *fleet, GError **error) {
                : results_fail_errno(error, "lock", path);
 }
 
-/* As for one machine, --resume with a suite or a matrix also starts a folder. */
+/* As on one machine, --resume with a suite or a matrix may also start a new folder. */
 static bool read_roster(Fleet *fleet, const Flags *flags, GError **error) {
     const OptionValue *output = section_value(request_run(fleet->mission.request), OPTION_OUTPUT);
     bool resumes = is_on(fleet, OPTION_RESUME);
@@ -133,7 +131,7 @@ static bool prepare(Fleet *fleet, const Flags *flags, GError **error) {
     return true;
 }
 
-/* Not before a member is ready, so that a mistyped command leaves nothing behind. */
+/* The folder is made only once a member is ready, so a mistyped command leaves nothing behind. */
 static bool open_folder(Fleet *fleet, GError **error) {
     if (!fleet->dir)
         fleet->dir = campaign_default_dir(error);
@@ -146,8 +144,6 @@ static bool open_folder(Fleet *fleet, GError **error) {
     command_message("measuring, into %s", fleet->dir);
     return true;
 }
-
-/* The run */
 
 static guint count_members(const Fleet *fleet, Stage from, Stage to) {
     guint count = 0;
@@ -209,7 +205,7 @@ static bool execute(Fleet *fleet, GError **error) {
     return true;
 }
 
-/* Trials that are on their way are still taken. */
+/* Stops the remote tasks, but still stores the trials that are on their way. */
 static void stop(Fleet *fleet) {
     if (fleet->mission.ssh)
         ssh_stop(fleet->mission.ssh);
@@ -222,8 +218,6 @@ static void stop(Fleet *fleet) {
     if (is_busy(fleet))
         command_message("some of the work had not ended after %d s", STOPPING_S);
 }
-
-/* Its end */
 
 static void say_how_to_resume(const Fleet *fleet) {
     g_autofree char *dir = fleet->lock >= 0 ? g_shell_quote(fleet->dir) : NULL;

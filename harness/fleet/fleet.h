@@ -1,10 +1,10 @@
-/* `run` on other machines. Each gets an order and sends back its trials as they finish (node.h), so
- * all that a resumed run needs is in the folder here. */
+/* A fleet does a `run` on other machines. Each gets a task and sends back its trials as they finish
+ * (see node.h), so the local folder has all that a resumed run needs. */
 #pragma once
 
 #include "harness/request/run_options.h"
 
-/* Whether it has an option of a fleet, or resumes a fleet's folder. */
+/* Returns whether the request has a fleet option, or names a fleet's folder as its output. */
 bool fleet_is_wanted(const Request *request);
 
 /* Returns the exit status. After an interruption it ends the process with the same signal. */

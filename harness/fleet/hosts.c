@@ -6,7 +6,7 @@
 
 #define WORD "[A-Za-z0-9_][A-Za-z0-9_.-]*"
 #define HOST_PATTERN "^(" WORD "@)?" WORD "(:[0-9]{1,5})?\\z"
-/* With quotes, byte order marks and no-break spaces. */
+/* Pasted lists may also have quotes, byte order marks and no-break spaces between names. */
 #define BETWEEN_NAMES "[\\s,;\"'\\x{2018}\\x{2019}\\x{201C}\\x{201D}\\x{FEFF}\\x{A0}]+"
 #define HEADING "^(host|node|machine|server)[ _-]?(name)?s?:?$"
 
@@ -51,7 +51,7 @@ static guint clean_lines(GStrv lines) {
     return filled;
 }
 
-/* In a file of several lines, a second word could as well be a remark or another column. */
+/* In a file of several lines, a second word is refused: it may be a remark or another column. */
 static bool add_line(GPtrArray *hosts, const char *line, bool is_alone, GError **error) {
     g_auto(GStrv) names = g_strsplit(line, " ", -1);
     if (!is_alone && g_strv_length(names) > 1)

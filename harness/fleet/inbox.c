@@ -124,7 +124,7 @@ guint inbox_part_lacks(const Inbox *inbox, guint part) {
     for (size_t i = 0; i < json_array_size(inbox->earlier); i++) {
         const json_t *trial = json_array_get(inbox->earlier, i);
         guint64 number = configuration_number(trial);
-        if (number <= planned) /* one that is skipped is not repeated */
+        if (number <= planned) /* a skipped configuration is not repeated */
             had[number] += answer_is(trial, "skipped") ? MAX_TRIALS : 1;
     }
     guint lacking = 0;

@@ -3,7 +3,7 @@
 #include "harness/plan/workers.h"
 #include "results/base/json_text.h"
 
-/* Time enough to log in, and to ask a few JVMs what they offer. */
+/* This is time enough to log in, and to ask a few JVMs what they offer. */
 enum { CHECK_LIMIT_S = 300 };
 
 Member *member_new(const Mission *mission, const Target *target, const char *dir, GError **error) {
@@ -38,8 +38,6 @@ bool member_is_busy(const Member *member) {
             return true;
     return false;
 }
-
-/* News */
 
 static void say(Member *member, const char *text) {
     char *line = g_strdup_printf("%s: %s", member->target->name, text);
@@ -77,9 +75,7 @@ void member_listen(Member *member) {
     }
 }
 
-/* Orders */
-
-/* NULL leaves it to the node, for a Slurm job that names no kind of node. */
+/* Returns NULL for a Slurm job that names no kind of node, so that the node picks the label. */
 static char *choose_label(const Member *member, const Mission *mission) {
     const Target *target = member->target;
     const json_t *manifest = inbox_manifest(&member->inbox);
@@ -132,7 +128,7 @@ static void send_to_nodes(Member *member, const Mission *mission, const char *ta
         slurm_send(mission->slurm, member->target, node, orders, remotes);
 }
 
-/* A part that has begun goes back to its node, and the others form one array. */
+/* A part that has begun goes back to its node, and the others form one Slurm job array. */
 static void send_parts(Member *member, const Mission *mission) {
     guint count = inbox_parts(&member->inbox), unbegun = 0;
     g_autofree guint *parts = g_new(guint, count);
@@ -147,8 +143,6 @@ static void send_parts(Member *member, const Mission *mission) {
     }
     send_to_nodes(member, mission, "run", NULL, parts, unbegun);
 }
-
-/* Stages */
 
 static void enter(Member *member, Stage stage) {
     g_ptr_array_set_size(member->remotes, 0);
@@ -168,7 +162,7 @@ static void check(Member *member, const Mission *mission) {
         send_to_host(member, mission, "check", CHECK_LIMIT_S);
 }
 
-/* The parts need one manifest to agree on, and only a node can make it. */
+/* The parts of a split plan must share one manifest, so a node is first asked to make it. */
 static void measure(Member *member, const Mission *mission) {
     bool needs_plan = mission->roster->split && !inbox_manifest(&member->inbox);
     enter(member, needs_plan ? STAGE_PLANNING : STAGE_MEASURING);

@@ -1,10 +1,10 @@
-/* One target's way through a run: it is checked, planned if it is to be split, and measured. */
+/* A Member takes one target through a run: check, plan (only for --split), then measure. */
 #pragma once
 
 #include "harness/fleet/slurm.h"
 #include "harness/fleet/ssh.h"
 
-/* What all members share. One of the engines is NULL. */
+/* A Mission is what all members share. Either `ssh` or `slurm` is NULL. */
 typedef struct {
     char **argv;
     const Request *request;
@@ -14,7 +14,7 @@ typedef struct {
 } Mission;
 
 typedef enum {
-    STAGE_ADOPTING, /* the Slurm jobs of a run that was killed */
+    STAGE_ADOPTING, /* taking over the Slurm jobs of a run that was killed */
     STAGE_CHECKING,
     STAGE_READY,
     STAGE_PLANNING,
@@ -27,18 +27,18 @@ typedef struct {
     const Target *target;
     Inbox inbox;
     Stage stage;
-    GPtrArray *remotes; /* of this stage */
-    GHashTable *said;   /* each message is shown once */
+    GPtrArray *remotes; /* the RemoteTasks of this stage */
+    GHashTable *said;   /* messages so far, so that each is shown once */
     GPtrArray *news;    /* messages that are yet to be shown */
 } Member;
 
-/* `dir` is the fleet's folder; NULL if it has none yet. */
+/* `dir` is the fleet's folder, or NULL if there is none yet. */
 Member *member_new(const Mission *mission, const Target *target, const char *dir, GError **error);
 void member_free(Member *member);
 
 bool member_is_busy(const Member *member);
-/* Gathers the remotes' news. */
+/* Moves the messages of the member's remote tasks into `news`. */
 void member_listen(Member *member);
-/* Once it is not busy, goes on to the next stage; but from STAGE_READY only member_start() does. */
+/* Moves a member that is not busy to its next stage. Only member_start() leaves STAGE_READY. */
 void member_advance(Member *member, const Mission *mission);
 void member_start(Member *member, const Mission *mission, const char *dir);

@@ -57,7 +57,7 @@ static json_t *describe(const Node *node) {
     return manifest_new(argv, node->request, setup->plan, setup->workers, setup->machine);
 }
 
-/* Under Slurm the host's name may differ: the other end keeps each part to one node. */
+/* Under Slurm the host name may differ, since the driver itself keeps each part on one node. */
 static bool check_fits(Node *node, const json_t *earlier, GError **error) {
     json_object_set(node->manifest, "parts", json_object_get(earlier, "parts"));
     if (is_under_slurm(node))
@@ -96,7 +96,7 @@ static bool send_plan(const Node *node, GError **error) {
                        error);
 }
 
-/* A folder from which the rounds go on as they would in the real one. */
+/* Makes a scratch result folder with the earlier trials, so that the rounds resume after them. */
 static Store *make_folder(const Node *node, const char *dir, GError **error) {
     Store *store = store_create(dir, node->manifest, error);
     if (!store)

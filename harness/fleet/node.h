@@ -1,6 +1,6 @@
-/* The end of a fleet that measures: a private command that both ends have in the same version.
+/* This private command runs on each machine of a fleet. Both ends must have the same version.
  *
- * It keeps nothing. Its order is one JSON object on standard input:
+ * It keeps no files. Its task is one JSON object on standard input:
  *   task      "check" the plan; "plan" it, which may weigh a JVM's live set; or "run" it
  *   command   the user's argv          request   as Request saves it
  *   label     if there is one          split     how many parts a new plan gets

@@ -13,7 +13,8 @@
 
 enum { PIECE_BYTES = 48 * 1024, DOUBT_MS = 500 };
 
-/* GNU parallel ends a job whose sshd has gone, but a shared connection outlives its client. */
+/* GNU parallel ends a job whose sshd has gone, but a shared ssh connection outlives its client, so
+ * the node must notice by itself that nobody reads its output. */
 static gpointer watch_reader(gpointer unused G_GNUC_UNUSED) {
     struct pollfd output = {.fd = STDOUT_FILENO};
     while (poll(&output, 1, -1) < 1)
@@ -81,12 +82,12 @@ bool outbox_send_trial(const json_t *record, const char *dir, GError **error) {
         return false;
     const char *id = member_text(record, "id");
     g_autofree char *folder = g_build_filename(dir, TRIALS_DIR, id, NULL);
-    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL); /* a skipped trial has none */
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL); /* NULL for a skipped trial */
     for (const char *name; files && (name = g_dir_read_name(files));)
         if (!send_file(id, folder, name, error))
             return false;
     if (!outbox_send("trial", json_pack("{s:O}", "record", record), error))
         return false;
-    fdatasync(STDOUT_FILENO); /* under Slurm it is a file, which must outlast the node */
+    fdatasync(STDOUT_FILENO); /* Slurm's output file must survive a crash of the node */
     return true;
 }

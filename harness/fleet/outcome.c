@@ -36,7 +36,7 @@ static bool conclude_folder(const char *dir, bool is_alone, bool with_report) {
     return !fault;
 }
 
-/* As after `run`, a report that can't be drawn does not change the status. */
+/* As after `run`, a report that can't be drawn does not change the exit status. */
 static void compare(GPtrArray *folders, const char *report_dir) {
     g_ptr_array_add(folders, NULL);
     g_autoptr(GError) error = NULL;
@@ -74,7 +74,7 @@ static bool has_trials(const char *folder) {
 }
 
 int outcome_write(const Roster *roster, const char *dir, bool with_reports) {
-    signal(SIGPIPE, SIG_IGN); /* a reader that has left must not cost the reports */
+    signal(SIGPIPE, SIG_IGN); /* a closed pipe must not prevent the reports */
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < roster->targets->len; i++) {
         const Target *target = roster->targets->pdata[i];

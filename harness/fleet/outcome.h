@@ -1,4 +1,4 @@
-/* The end of a fleet's run: a report in each folder, and their comparison in the one above. */
+/* A fleet's run ends with a report for each machine, and a comparison in the parent folder. */
 #pragma once
 
 #include "harness/fleet/roster.h"

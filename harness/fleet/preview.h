@@ -1,11 +1,11 @@
-/* What is known of a fleet's plan before anything is measured. */
+/* A preview tells what is known of a fleet's plan before anything is measured. */
 #pragma once
 
 #include "harness/fleet/member.h"
 
-/* For Slurm, whose nodes are asked only after a wait in the queue: plans on this machine, without
- * the settings that depend on a machine, so that a mistyped name is found at once. */
+/* Slurm's nodes answer only after a wait in the queue. So this makes the plan locally, without the
+ * settings that depend on a machine, to find a mistyped name at once. */
 bool preview_here(const Request *request, GError **error);
 
-/* Says what each member that is ready would run: for a dry run, on standard output. */
+/* Prints what each ready member would run. A dry run prints it on standard output. */
 void preview_members(const GPtrArray *members, bool is_dry_run);

@@ -77,14 +77,14 @@ static bool take_event(RemoteTask *remote, const json_t *event, GError **error) 
         remote->failure = g_strdup(member_text(event, "reason"));
         remote->bad_usage = json_is_true(json_object_get(event, "usage"));
     } else {
-        /* It may have been a piece of a file, so no later trial can be trusted to be whole. */
+        /* The line may have been a piece of a file, so no later trial is sure to be whole. */
         g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE, "what it sent is damaged");
         return false;
     }
     return true;
 }
 
-/* What comes before the first event is a login script's. */
+/* Lines before the first event come from a login script, and are ignored. */
 static void take_event_line(RemoteTask *remote, const char *line) {
     if (remote->broken || remote->done || (!remote->node && !g_str_has_prefix(line, EVENT_START)))
         return;

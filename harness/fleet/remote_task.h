@@ -1,4 +1,4 @@
-/* One order to a host or node, and what has come back. An engine feeds it: ssh.c or slurm.c. */
+/* A RemoteTask is one task for a host or node, and its replies, fed in by ssh.c or slurm.c. */
 #pragma once
 
 #include "harness/fleet/inbox.h"
@@ -10,7 +10,7 @@ typedef struct {
     guint part;
     GPtrArray *messages; /* for the user, and not yet shown */
 
-    /* From its events: see node.h. */
+    /* These are set by the node's events, which node.h describes. */
     char *node, *size;
     guint trials_done, trials_left;
     double left_s;
@@ -18,7 +18,7 @@ typedef struct {
     char *failure;
 
     bool ended;      /* nothing more will come */
-    bool broken;     /* what comes can't be kept, so the engine should end it */
+    bool broken;     /* its replies can't be stored, so ssh.c or slurm.c should end it */
     char *waits_for; /* why Slurm has not started it, or NULL */
     char *arriving;  /* the id of the trial whose files are coming */
     GString *unread[STREAM_COUNT];
@@ -29,5 +29,5 @@ void remote_task_free(RemoteTask *remote);
 
 /* Reads once from a pipe or file, and acts on each whole line. Returns false at its end. */
 bool remote_task_read(RemoteTask *remote, Stream stream, int fd);
-/* `cause` becomes the failure, unless it is done or gave one itself. */
+/* `cause` becomes the task's failure, unless the task is done or already has a failure. */
 void remote_task_end(RemoteTask *remote, const char *cause);

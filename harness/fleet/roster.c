@@ -8,7 +8,7 @@
 #include "results/folder/files.h"
 
 #define UNNAMED_TARGET "slurm"
-/* MINUTES, MINUTES:SECONDS, HOURS:MINUTES:SECONDS, or DAYS-HOURS and so on. */
+/* Slurm's times are MINUTES, MINUTES:SECONDS, HOURS:MINUTES:SECONDS, DAYS-HOURS and so on. */
 #define SLURM_TIME "^([0-9]+-)?[0-9]+(:[0-9]+){0,2}\\z"
 enum { ROSTER_FORMAT = 1 };
 
@@ -136,7 +136,7 @@ static bool shapes_work(OptionId id) {
            (run_options[id].scope != SCOPE_RUN && id != OPTION_TIMEOUT);
 }
 
-/* Here, since a host that has not begun would take any plan, and one that is done is not asked. */
+/* The driver must check this: a new host would accept any plan, and a finished one isn't asked. */
 static bool check_same_work(const json_t *before, const json_t *now, GError **error) {
     const char *changed =
         g_str_equal(member_text(before, "suite_text"), member_text(now, "suite_text")) ? NULL

@@ -1,16 +1,16 @@
-/* Which machines a fleet has and how they are reached: from the options, and from DIR/fleet.json,
- * which keeps them for --resume. */
+/* A Roster lists a fleet's machines and how to reach them. It is made from the options, and kept in
+ * DIR/fleet.json for --resume. */
 #pragma once
 
 #include "harness/request/run_options.h"
 
 #define ROSTER_FILE "fleet.json"
 
-/* What gets a result folder: a host, or a kind of Slurm node. */
+/* A Target is a host, or a kind of Slurm node. Each gets a result folder. */
 typedef struct {
     char *name;                          /* of its folder */
     char *host, *partition, *constraint; /* each may be NULL */
-    bool chosen;                         /* for this run: a resumed one may name only some */
+    bool chosen;                         /* false if a resumed run leaves it out */
 } Target;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 
 Roster *roster_new(void);
 Roster *roster_read(const char *dir, GError **error);
-/* Adds the options of a fleet that are `given`. A resumed `request` must be for the same work. */
+/* Applies the fleet options in `given`. A resumed `request` must ask for the same work. */
 bool roster_update(Roster *roster, const Request *request, const Section *given, GError **error);
 bool roster_write(const Roster *roster, const char *dir, GError **error);
 void roster_free(Roster *roster);

@@ -4,7 +4,7 @@
 
 #include "harness/fleet/node.h"
 
-/* Only the other machine knows its home folder. */
+/* A leading ~/ becomes $HOME, since only the other machine knows its home folder. */
 static char *quote_path(const char *path) {
     gboolean at_home = g_str_has_prefix(path, "~/");
     g_autofree char *quoted = g_shell_quote(at_home ? path + 1 : path);

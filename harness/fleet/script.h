@@ -1,4 +1,4 @@
-/* The shell script that starts gcstress on a host or node: start.sh, with its arguments. */
+/* This makes the shell script that starts gcstress on a host or node: start.sh, with arguments. */
 #pragma once
 
 #include <glib.h>

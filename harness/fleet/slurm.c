@@ -13,7 +13,7 @@
 
 #define SPOOL_DIR ".slurm"
 #define SCRIPT_FILE "job.sh"
-/* The controller serves a whole site, so it is asked ever more rarely. */
+/* Slurm's controller serves a whole site, so polls grow rarer as the last change grows older. */
 enum { SHORTEST_GAP_US = 250000, LONGEST_GAP_US = 30000000, AGE_PER_GAP = 10 };
 
 static const char *const STREAM_SUFFIXES[STREAM_COUNT] = {"events", "messages"};
@@ -55,9 +55,7 @@ void slurm_free(Slurm *slurm) {
     g_free(slurm);
 }
 
-/* The spool */
-
-/* DIR/.slurm/NAME for DIR/NAME, which can't be used before its manifest has come. */
+/* The spool of DIR/NAME is DIR/.slurm/NAME, since DIR/NAME can't be used without a manifest. */
 static char *spool_of(const Inbox *inbox) {
     g_autofree char *dir = g_path_get_dirname(inbox->dir), *name = g_path_get_basename(inbox->dir);
     g_autofree char *here = g_path_is_absolute(dir) ? g_strdup("") : g_get_current_dir();
@@ -74,7 +72,7 @@ static bool spool_write(const char *spool, guint part, const char *suffix, const
     return g_file_set_contents(path, text, -1, error);
 }
 
-/* The folders go with their last part. */
+/* Removes a part's files, and also the spool's folders if that leaves them empty. */
 static void spool_remove(const char *spool, guint part) {
     static const char *const SUFFIXES[] = {"job", "order", "events", "messages"};
     for (size_t i = 0; i < G_N_ELEMENTS(SUFFIXES); i++) {
@@ -85,8 +83,6 @@ static void spool_remove(const char *spool, guint part) {
     g_rmdir(spool);
     g_rmdir(above);
 }
-
-/* Submitting */
 
 void slurm_check(const Slurm *slurm, const Target *target, RemoteTask *remote) {
     g_autoptr(GError) error = NULL;
@@ -180,9 +176,7 @@ void slurm_adopt(Slurm *slurm, Inbox *inbox, GPtrArray *remotes) {
     }
 }
 
-/* Following */
-
-/* Opened anew each time, which is what makes NFS show another machine's writes. */
+/* The files are reopened each time, because only then does NFS show another machine's writes. */
 static void read_streams(Task *task) {
     for (Stream stream = 0; stream < STREAM_COUNT; stream++) {
         g_autofree char *path =
@@ -236,7 +230,7 @@ static json_t *ask_queue_if_due(Slurm *slurm) {
 static void end_task(Task *task, const char *state) {
     RemoteTask *remote = task->remote;
     bool is_silent = task->offsets[STREAM_EVENTS] == 0 && task->offsets[STREAM_MESSAGES] == 0;
-    /* Of a job that was stopped, Slurm knows why, and the node does not. */
+    /* Slurm knows why a job was stopped and the node does not, so Slurm's reason is used. */
     if (!remote->broken && g_strcmp0(remote->failure, "interrupted") == 0)
         g_clear_pointer(&remote->failure, g_free);
     g_autofree char *cause = g_strdup_printf(
@@ -245,11 +239,11 @@ static void end_task(Task *task, const char *state) {
             ? " and returned nothing (the result folder must be on a file system that nodes share)"
             : "");
     remote_task_end(remote, cause);
-    if (!remote->broken) /* as by a full disk: --resume then reads its trials again */
+    if (!remote->broken) /* after a full disk, say, --resume reads the spool again */
         spool_remove(task->spool, remote->part);
 }
 
-/* `queue` is from before the streams are read, so a job that has ended in it has sent all. */
+/* `queue` was fetched before the streams are read, so no output of an ended job is missed. */
 static bool follow(Task *task, const json_t *queue) {
     RemoteTask *remote = task->remote;
     read_streams(task);

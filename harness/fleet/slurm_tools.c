@@ -12,7 +12,7 @@ static void leave_group(gpointer unused G_GNUC_UNUSED) {
     setsid();
 }
 
-/* Without the user's defaults for squeue and scancel, which would hide jobs from them. */
+/* The user's defaults for squeue and scancel are removed, since they could hide our jobs. */
 static GStrv environment(void) {
     GStrv kept = g_get_environ();
     g_auto(GStrv) names = g_listenv();
@@ -22,7 +22,7 @@ static GStrv environment(void) {
     return kept;
 }
 
-/* Returns its standard output. */
+/* Runs a command, and returns its standard output. */
 static char *call(GPtrArray *argv, GError **error) {
     g_ptr_array_add(argv, NULL);
     g_auto(GStrv) variables = environment();
@@ -53,8 +53,8 @@ static void add_option(GPtrArray *argv, const char *name, const char *value) {
         arguments_add(argv, "--%s=%s", name, value);
 }
 
-/* --exclusive gives every CPU, but only --mem=0 all memory. A job that Slurm started again by
- * itself could land on another node. */
+/* --exclusive gives the job every CPU, but only --mem=0 gives it all memory. --no-requeue is there
+ * because a job that Slurm restarted by itself could land on another node. */
 char *slurm_submit(const Submission *submission, GError **error) {
     g_autoptr(GPtrArray) argv =
         command_new("sbatch --parsable --job-name=" JOB_NAME " --nodes=1 --exclusive --mem=0 "
@@ -70,7 +70,7 @@ char *slurm_submit(const Submission *submission, GError **error) {
     g_autofree char *out = call(argv, error);
     if (!out || !submission->script)
         return out ? g_strdup("") : NULL;
-    /* A site's wrapper may print more. */
+    /* A site's wrapper around sbatch may print more than the job's id. */
     g_autoptr(GRegex) pattern = g_regex_new("^([0-9]+)(;.*)?$", G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (g_regex_match(pattern, out, 0, &match))

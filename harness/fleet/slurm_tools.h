@@ -1,4 +1,4 @@
-/* sbatch, squeue and scancel. An interruption does not reach them, so no job's id is lost. */
+/* These run sbatch, squeue and scancel where Ctrl-C can't reach them, so no job id is lost. */
 #pragma once
 
 #include "harness/fleet/roster.h"
@@ -6,16 +6,16 @@
 typedef struct {
     const Target *target;
     const char *time_limit; /* or NULL */
-    const char *node;       /* not NULL: this one of the target's */
-    const char *indices;    /* not NULL: a job array, as in "1,2,4" */
+    const char *node;       /* the one node to use, or NULL */
+    const char *indices;    /* of a job array, as in "1,2,4"; or NULL */
     const char *script;     /* its path; NULL only asks whether Slurm would take the job */
 } Submission;
 
-/* The job's id; "" without a script. */
+/* Returns the job's id, or "" if there is no script. */
 char *slurm_submit(const Submission *submission, GError **error);
 
-/* Our jobs that Slurm still knows, by "ID" or for a task of an array "ID_INDEX": an object with the
- * `state` and `reason` of each. */
+/* Returns an object with the `state` and `reason` of each of our jobs that Slurm still knows. Its
+ * keys are "ID", or "ID_INDEX" for a task of an array. */
 json_t *slurm_queue(GError **error);
 bool slurm_state_is_final(const char *state);
 

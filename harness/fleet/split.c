@@ -5,7 +5,7 @@ typedef struct {
     guint part;
 } Work;
 
-/* As resolved: a count that is left to the workload and the same one spelt out are compared. */
+/* The key uses resolved values, so a default count and the same count spelt out match. */
 static char *work_key(const Job *job) {
     static const char *const KEYS[] = {"workload", "structure", "items",
                                        "threads",  "count",     "live_bytes"};
@@ -20,7 +20,7 @@ static int longest_first(gconstpointer a, gconstpointer b) {
     return (first < second) - (first > second);
 }
 
-/* Each goes to the part that has least so far. */
+/* Gives each piece of work, longest first, to the part with the least estimated time so far. */
 static void deal(GPtrArray *works, guint parts) {
     g_autofree double *loads_s = g_new0(double, parts);
     g_ptr_array_sort(works, longest_first);

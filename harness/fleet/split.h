@@ -1,13 +1,13 @@
-/* Shares a plan among identical nodes. A manifest's "parts" has the part of each configuration,
- * from 1. All collectors and heaps on one piece of work are in one part. */
+/* --split divides a plan into parts for identical nodes. A manifest's "parts" has the part of each
+ * configuration, from 1. All collectors and heaps for one piece of work share a part. */
 #pragma once
 
 #include "harness/plan/plan.h"
 
-/* At most `most` parts, none empty, which take about the same time. */
+/* Makes at most `most` parts, none empty, which take about the same time. */
 json_t *split_assign(const Plan *plan, guint most);
 
-/* Of the configuration with this number. Where there are no `parts`, all are in part 1. */
+/* Returns the part of the configuration with this number, or 1 if `parts` is NULL. */
 guint split_part_of(const json_t *parts, guint64 number);
 guint split_count(const json_t *parts);
 

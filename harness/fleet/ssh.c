@@ -12,8 +12,8 @@
 #include "harness/fleet/script.h"
 #include "results/base/error.h"
 
-/* Nobody could answer a prompt, and a host that loses power closes no connection. They come after
- * those of PARALLEL_SSH, and ssh takes the first value that it is given. */
+/* These options allow no prompts, and detect a host that loses power and so closes no connection.
+ * PARALLEL_SSH overrides them, since it comes first and ssh uses the first value. */
 #define SSH_OPTIONS " -T -o BatchMode=yes -o ConnectTimeout=30 -o ServerAliveInterval=30"
 
 struct Ssh {
@@ -109,7 +109,7 @@ void ssh_send(Ssh *ssh, const char *host, const json_t *order, double limit_s, R
         remote_task_end(remote, error->message);
 }
 
-/* GNU parallel ignores SIGTERM while it starts, so the new deadline brings another. */
+/* GNU parallel ignores SIGTERM while it starts, so the signal is repeated every second. */
 static void stop(Call *call, const char *cause) {
     kill(call->parallel, SIGTERM);
     call->cause = call->cause ?: cause;
@@ -121,8 +121,8 @@ void ssh_stop(Ssh *ssh) {
         stop(ssh->calls->pdata[i], "interrupted");
 }
 
-/* Only its events tell how it went: GNU parallel's status does not. Messages are not waited for,
- * since the master of a shared connection may keep that pipe open. */
+/* Only a task's events tell how it went; GNU parallel's exit status does not. This does not wait
+ * for the message pipe to close, since a shared connection's master may keep it open. */
 static bool follow(Call *call, const struct pollfd pipes[STREAM_COUNT]) {
     RemoteTask *remote = call->remote;
     bool is_quiet = true;

@@ -74,7 +74,7 @@ static void announce(const LiveForecast *self) {
     fflush(self->out);
 }
 
-/* Returns whether there may be new ones. */
+/* Parses the log's new text, and returns whether there may be new collections. */
 static bool take_collections(LiveForecast *self, bool is_last) {
     if (self->header_bytes < 0 || !g_str_has_suffix(self->text->str, "\n"))
         return false;

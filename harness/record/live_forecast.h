@@ -1,4 +1,4 @@
-/* Forecasts while a program runs, from its samples and from its log as that grows. */
+/* A LiveForecast predicts a running program's major collections from its samples and its log. */
 #pragma once
 
 #include "results/events/trace.h"
@@ -7,10 +7,10 @@
 
 typedef struct LiveForecast LiveForecast;
 
-/* It reads `log` without moving its offset, and writes forecast.csv to `out`. */
+/* The forecast reads `log` without moving its offset, and writes forecast.csv to `out`. */
 LiveForecast *live_forecast_new(int log, FILE *out, guint window);
 void live_forecast_free(LiveForecast *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveForecast, live_forecast_free)
 
-/* Takes a sample, or NULL at the end, and prints a forecast for each new major collection. */
+/* Adds a sample, or NULL at the end, and prints a forecast for each new major collection. */
 void live_forecast_update(LiveForecast *self, const TracePoint *sample);

@@ -1,9 +1,8 @@
-/* The options of `record`. */
 #pragma once
 
 #include "harness/request/request.h"
 
-/* The one built-in suite of recordings. */
+/* This is the only built-in suite of recordings. */
 #define RECORD_SUITE "hermes"
 
 typedef enum {
@@ -27,5 +26,5 @@ typedef enum {
 
 /* Reads the flags and the suite. `command` is set to what follows --, or to NULL. */
 Request *record_request_parse(int argc, char **argv, GStrv *command, GError **error);
-/* The built-in suite, for `list`. */
+/* Describes the built-in suite, for `list`. */
 json_t *record_suite_describe(void);

@@ -95,7 +95,7 @@ static bool read_heaps(RecordPlan *self, const Setting *setting, GError **error)
     return true;
 }
 
-/* A later flag would win over ours, and the trial would not be what its record says. */
+/* A user's flag would override ours, and the trial would not be what its record says. */
 static bool check_flag(const Section *options, const char *flag, GError **error) {
     if (section_text(options, RECORD_GC) &&
         g_regex_match_simple(COLLECTOR_FLAG, flag, G_REGEX_RAW, 0))
@@ -129,7 +129,7 @@ static bool check_entries(const RecordPlan *self, const Section *options, GError
     return ok;
 }
 
-/* The class or the jar names the program. Flags for the JVM come before it. */
+/* The program is named after the class or jar, which is the first word after the JVM's flags. */
 static bool read_command(RecordPlan *self, const Section *options, GStrv words, GError **error) {
     static const char TAKES_A_WORD[] =
         "^(-cp|-classpath|-p|--(class-path|module-path|upgrade-module-path|"

@@ -1,4 +1,4 @@
-/* What `record` was asked for: the meaning of its options, and the matrix that they make. */
+/* A RecordPlan holds the options of `record`, and the matrix of recordings that they make. */
 #pragma once
 
 #include "harness/record/record_options.h"
@@ -13,16 +13,15 @@ typedef struct {
 } Program;
 
 typedef struct {
-    char *name; /* NULL for the usual one */
+    char *name; /* NULL for the default JVM */
     char *java; /* NULL if it was not found */
     const char *flags;
 } Jvm;
 
-/* One recording. */
 typedef struct {
     const Program *program;
     const Jvm *jvm;
-    const Collector *collector; /* NULL: left to the JVM, as is the heap */
+    const Collector *collector; /* NULL for the JVM's default, as for `heap` */
     const HeapSpec *heap;
     guint number, rep;
 } RecordJob;
@@ -33,7 +32,7 @@ typedef struct {
     GArray *heaps;
     GArray *jobs; /* one round of the matrix after another */
     GStrv flags;
-    double duration_s; /* 0: until the program ends, or for an entry the usual time */
+    double duration_s; /* 0: no limit for a command, or the default for a registry entry */
     double interval_s;
     bool explicit_gc, dry_run;
     guint window; /* of live forecasts; 0 for none */
@@ -44,6 +43,6 @@ RecordPlan *record_plan_parse(int argc, char **argv, GError **error);
 void record_plan_free(RecordPlan *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RecordPlan, record_plan_free)
 
-/* 0 where there is no limit. */
+/* Returns 0 if the recording has no time limit. */
 double record_plan_duration_s(const RecordPlan *self, const RecordJob *job);
 char *record_job_title(const RecordJob *job);

@@ -85,7 +85,7 @@ static void set_status(Recording *self, const char *status, const char *reason) 
     json_object_update_new(self->fields, answer_new(status, "%s", reason));
 }
 
-/* The line of the output's end that best says what went wrong. */
+/* Marks the trial as failed, and quotes the most telling line near the end of the output. */
 static void blame_output(Recording *self, const char *what) {
     char tail[OUTPUT_TAIL_BYTES + 1];
     int fd = fileno(self->output);
@@ -170,8 +170,7 @@ static bool run_program(Recording *self, GError **error) {
     return ran;
 }
 
-/* The trial covers the whole run. OpenJ9 logs by the date, so its samples are placed by the start.
- */
+/* Extends the run to the program's end. OpenJ9 logs dates, so samples are shifted to its clock. */
 static bool align(Recording *self, JvmRun *run, GError **error) {
     gint64 shift_ns = run->clock == LOG_CLOCK_NANOS ? 0 : run->first_ns - self->start_ns;
     run->last_ns = MAX(run->last_ns, self->end_ns + shift_ns);

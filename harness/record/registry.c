@@ -25,7 +25,7 @@ const char *entry_text(const Entry *entry, const char *key) {
     return g_hash_table_lookup(entry->keys, key);
 }
 
-/* The name in set.NAME or path.NAME; otherwise NULL. */
+/* Returns the NAME of a key set.NAME or path.NAME, and NULL for any other key. */
 static const char *parameter_name(const char *key) {
     return g_str_has_prefix(key, "set.") || g_str_has_prefix(key, "path.") ? strchr(key, '.') + 1
                                                                            : NULL;
@@ -150,7 +150,7 @@ const Entry *registry_find(const Registry *self, const char *name, bool is_jvm, 
     return NULL;
 }
 
-/* In order of name. */
+/* Returns the entry's set.NAME and path.NAME keys, sorted. */
 static GList *parameter_keys(const Entry *entry) {
     g_autoptr(GList) all = g_hash_table_get_keys(entry->keys);
     GList *keys = NULL;

@@ -1,4 +1,4 @@
-/* The knowledge base: Java programs and JVMs, from our own INI file and the user's. */
+/* The registry describes Java programs and JVMs. It is read from our INI file and the user's. */
 #pragma once
 
 #include "results/base/values.h"
@@ -14,23 +14,23 @@ typedef struct {
 } Entry;
 
 typedef struct {
-    GPtrArray *entries; /* a later one replaces an earlier of its name */
+    GPtrArray *entries; /* a later entry replaces an earlier one of the same name */
 } Registry;
 
-/* `files` are further INI files, or NULL. */
+/* `files` lists further INI files, or is NULL. */
 Registry *registry_load(const char *const *files, GError **error);
 void registry_free(Registry *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Registry, registry_free)
 
-/* A name that it lacks is a usage error, with the nearest. */
+/* An unknown name is a usage error, whose message suggests the nearest name. */
 const Entry *registry_find(const Registry *self, const char *name, bool is_jvm, GError **error);
-/* The programs, as `list` shows them. */
+/* Describes the programs, for `list`. */
 json_t *registry_describe(const Registry *self);
 
-/* NULL where the key is not set. */
+/* Returns NULL if the key is not set. */
 const char *entry_text(const Entry *entry, const char *key);
 
-/* What {NAME} stands for: the entry's parameters as `spec` sets them, and `here`. */
+/* Returns the value of each {NAME}: the entry's parameters as `spec` sets them, and `here`. */
 GHashTable *entry_parameters(const Entry *entry, const ValueSpec *spec, GError **error);
 /* Replaces each {NAME} that has a value, and leaves other braces. For a shell, values are quoted.
  */

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* The file is a prologue, then entries, in the machine's byte order. */
+/* HotSpot's hsperfdata file has this prologue, then counters, in the machine's byte order. */
 typedef struct {
     guint8 magic[4], byte_order, major_version, minor_version, accessible;
     gint32 used, overflow;
@@ -77,7 +77,7 @@ static void read_counters(const char *path, Generation generations[GENERATIONS])
     }
 }
 
-/* As the log has it, with one of the two survivor spaces. G1 pads each capacity by a word. */
+/* As in the log, only one survivor space is committed. Rounding drops G1's word of padding. */
 static TraceSpace space_of(const Generation *g) {
     const double unit = 1024;
     if (!g->seen)

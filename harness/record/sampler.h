@@ -5,14 +5,14 @@
 
 typedef struct {
     char *counters_path; /* NULL until the JVM has made the file */
-    char *heap_file;     /* ZGC's, or NULL */
+    char *heap_file;     /* the file that backs ZGC's heap, or NULL */
     GPid jvm;
     double peak_rss_bytes;
 } Sampler;
 
 #define SAMPLER_START ((Sampler){.peak_rss_bytes = NAN})
 
-/* Of the JVM in that process group. The time is CLOCK_MONOTONIC's. */
+/* Samples the JVM in that process group. The sample's time is from CLOCK_MONOTONIC. */
 TracePoint sampler_read(Sampler *self, GPid group);
 /* Removes the counters' file, which a JVM that was killed leaves behind. */
 void sampler_finish(Sampler *self);

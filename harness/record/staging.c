@@ -8,7 +8,7 @@
 
 #define USUAL_ITERATIONS 1000000
 #define COMMAND_TIMEOUT_S 3600.0
-/* A program that keeps its own time may take this much longer, to start and to end. */
+/* A program that stops itself on time is allowed this much longer, to start and to end. */
 #define OVERTIME_S 30.0
 
 static const char *key_of(const Staging *self, const char *key) {
@@ -107,7 +107,7 @@ bool staging_clean_up(Staging *self, GError **error) {
     return run_commands(self, "cleanup", error);
 }
 
-/* Split first, so that a parameter stays one word. */
+/* The text is split before parameters are expanded, so that each value stays one word. */
 static void add_words(GStrvBuilder *command, const char *text, GHashTable *parameters) {
     g_auto(GStrv) words = NULL;
     if (!text || !g_shell_parse_argv(text, NULL, &words, NULL))

@@ -1,12 +1,12 @@
-/* How long objects lived, and what a generational collector did with them. */
+/* These plots show how long objects lived, and what a generational collector did with them. */
 #include "plots/charts/chart.h"
 #include "plots/charts/profile.h"
 #include "plots/draw/label.h"
 
 #include <math.h>
 
-/* With these, a share is known to a tenth at worst. Repetitions may take the very same
- * samples, so each must have them. */
+/* This many samples give a share to within 0.1. Repetitions may take the very same samples, so each
+ * repetition must have this many. */
 static const double LEAST_SAMPLES = 100;
 
 static Ages pooled(const Configuration *configuration) {
@@ -33,7 +33,7 @@ static bool ages_are_sampled(const Chart *chart, const Subject *subject) {
                             "survival");
 }
 
-/* Whether anything survived a second minor collection. */
+/* Returns whether anything survived a second minor collection. */
 static bool ages_exceed_one(const Chart *chart G_GNUC_UNUSED, const Subject *subject) {
     return pooled(subject->configuration).tenuring_bytes[1] > 0;
 }

@@ -1,9 +1,8 @@
-/* The plots that a report can have. */
 #pragma once
 
 #include "plots/charts/plot.h"
 
-/* The arrays of plots of a report, or of a comparison, as chart_set_new() takes them. */
+/* Returns the arrays of plots of a report, or of a comparison, for chart_set_new(). */
 const Plot *const *plot_catalog(bool comparison);
-/* The names that --plots takes, ending with NULL. Free the array only. */
+/* Returns the names that --plots accepts, ending with NULL. Free the array only. */
 const char **plot_groups(bool comparison);

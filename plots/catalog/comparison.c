@@ -1,4 +1,4 @@
-/* The metric of a comparison: each folder's ratio to the first, and the values side by side. */
+/* These plots show a comparison's metric: each folder's ratio to the first, and the values. */
 #include "plots/charts/chart.h"
 #include "plots/draw/label.h"
 

@@ -1,4 +1,4 @@
-/* Counted events for each object allocated, and instructions per cycle. */
+/* These plots show counted events for each object allocated, and instructions per cycle. */
 #include "plots/charts/chart.h"
 #include "plots/charts/series.h"
 
@@ -27,7 +27,7 @@ static Estimate per_objects(const Chart *chart, const Subject *subject) {
     return estimate_scaled(chart_median(chart, subject), chart->objects);
 }
 
-/* The median over trials of one count over another. */
+/* Returns the median, over the trials, of the ratio of two counts. */
 static Estimate count_ratio(const Configuration *configuration, const Field *count,
                             const Field *per) {
     g_autoptr(GArray) ratios = g_array_new(FALSE, FALSE, sizeof(double));
@@ -88,5 +88,5 @@ static void add_ipc_rows(Chart *chart, const Scene *scene, GPtrArray *all) {
     .y = {.label = "Instructions per cycle"}
 
 const Plot COUNTER_PLOTS[] = {{EVENTS}, {IPC, .add_series = add_ipc_rows}, {0}};
-/* In a comparison, a collector's rows are those of the folders. */
+/* In a comparison, a collector has a row for each folder, so IPC is not split into parts. */
 const Plot COMPARED_COUNTER_PLOTS[] = {{EVENTS}, {IPC}, {0}};

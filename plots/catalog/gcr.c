@@ -1,4 +1,4 @@
-/* The garbage collection rate against iterations, and the comparison paper's own figures of it. */
+/* These plots show GCR against iterations, and the figures of Iqbal, Khan and Memon's paper. */
 #include "plots/charts/chart.h"
 #include "plots/charts/series.h"
 #include "plots/draw/label.h"

@@ -1,5 +1,5 @@
-/* What a workload's habits cost. Those are its options that change how a program treats its
- * collector, and not what it makes. */
+/* This plot shows what a workload's habits cost. A habit is an option that changes how the program
+ * treats its collector, and not what it computes. */
 #include "plots/charts/chart.h"
 #include "results/base/values.h"
 
@@ -7,7 +7,7 @@
 
 static const char *const HABITS[] = {"pool", "finalizable", "collect-every", NULL};
 
-/* The subject that did the same as this one without its habits, or NULL. */
+/* Returns the subject with the same settings and collector but no habits, or NULL. */
 static const Subject *find_plain(const Chart *chart, const Subject *subject) {
     const GArray *subjects = chart->set->subjects;
     Settings wanted = subject->settings;

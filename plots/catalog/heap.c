@@ -1,4 +1,3 @@
-/* Memory in use over time. */
 #include "plots/charts/chart.h"
 #include "plots/charts/profile.h"
 
@@ -6,8 +5,8 @@
 
 enum { HEAP_SLICES = 80, LOG_SLICES = 200, MAX_TEETH = 6, TEETH_IN_SLICE = 3 };
 
-/* A tooth is a fall by a third of the range. A few are drawn as they are. Many would hide
- * the other curves, so then each slice spans several, and the teeth become a band. */
+/* Chooses how many time slices to draw. A tooth of the sawtooth is a fall by a third of the range.
+ * Many teeth would hide other curves, so then each slice merges several into a band. */
 static guint heap_slices(const GArray *points) {
     double highest = NAN, lowest = NAN;
     for (guint i = 0; i < points->len; i++) {

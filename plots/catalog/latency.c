@@ -1,4 +1,3 @@
-/* The time of iterations, by percentile. */
 #include "plots/charts/chart.h"
 #include "plots/charts/profile.h"
 #include "results/folder/trial_events.h"

@@ -1,4 +1,3 @@
-/* The smallest heap that each collector works in. */
 #include "plots/charts/chart.h"
 
 const Plot MINHEAP_PLOTS[] = {

@@ -1,4 +1,3 @@
-/* Minimum mutator utilisation, against the length of the window. */
 #include "results/events/mmu.h"
 #include "plots/charts/chart.h"
 #include "plots/charts/profile.h"
@@ -7,15 +6,16 @@
 #include <math.h>
 
 static const double SHORTEST_WINDOW_NS = 1e4;
-/* The record of a shorter run has no MMU. */
+/* A run that is shorter than this has no MMU in its record. */
 static const double SHORTEST_MMU_RUN_S = 0.01;
 
 static double run_ns(const Trial *trial) {
     return fmax(trial_number(trial, FIELD(wall_s)) * PROFILE_NS_PER_S, 0);
 }
 
-/* Up to the shortest repetition, so that every point speaks for all of them. A log's go up to its
- * longest run, and skip the empty decades: it is alone in its panel, and may pause for seconds. */
+/* Windows go up to the shortest repetition, so that every point covers all of them. A log has its
+ * own panel and may pause for seconds, so its windows go up to its longest run, and start a decade
+ * below that of its longest pause. */
 static GArray *mmu_windows(const Configuration *configuration) {
     bool log = subject_is_log(configuration);
     double first_ns = SHORTEST_WINDOW_NS, last_ns = NAN;

@@ -1,4 +1,3 @@
-/* When each pause began, and how long it took. */
 #include "plots/charts/chart.h"
 #include "plots/charts/profile.h"
 #include "results/folder/trial_events.h"

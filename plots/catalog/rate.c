@@ -1,4 +1,4 @@
-/* Work that arrives on a schedule. */
+/* These plots are for trials whose iterations arrive on a schedule (--rate). */
 #include "plots/charts/chart.h"
 
 static bool is_rate_search(const Chart *chart G_GNUC_UNUSED, const Subject *subject) {

@@ -1,4 +1,3 @@
-/* The most memory that each process held. */
 #include "plots/charts/chart.h"
 
 const Plot RSS_PLOTS[] = {

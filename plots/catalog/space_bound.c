@@ -1,4 +1,4 @@
-/* The heap that a real-time promise takes, against the utilisation that is promised. */
+/* This plot shows the heap that a real-time collector needs for each promised utilisation. */
 #include "plots/charts/chart.h"
 #include "plots/charts/profile.h"
 #include "results/base/values.h"
@@ -34,7 +34,7 @@ static Series *curve_of(GPtrArray *all, const char *design, Style style, guint o
     return series;
 }
 
-/* The collectors that differ in nothing but their utilisation share two curves. */
+/* Collectors that differ only in utilisation share two curves: measured and predicted. */
 static void add_curves(Chart *chart, const Scene *scene, GPtrArray *all) {
     static const Field *const METRICS[] = {FIELD(min_heap_bytes), FIELD(predicted_heap_bytes)};
     g_ptr_array_sort(scene->subjects, by_utilization);

@@ -1,4 +1,3 @@
-/* Iterations per second: for each collector, and against the number of threads. */
 #include "plots/charts/chart.h"
 
 static bool ran_at_full_speed(const Chart *chart G_GNUC_UNUSED, const Subject *subject) {

@@ -1,5 +1,4 @@
-/* What a larger heap buys: time against memory, and the lower-bound overhead against the heap
- * limit. */
+/* These plots show time against memory, and the lower-bound overhead against the heap limit. */
 #include "plots/charts/chart.h"
 
 #define OVER_HEAPS                                                                                 \

@@ -54,7 +54,7 @@ void figure_free(Figure *figure) {
     g_free(figure);
 }
 
-/* For a series that has no pen yet, where it belongs. */
+/* Returns the index of the series' pen or, if it has none yet, where that belongs. */
 guint figure_pen_of(const Figure *figure, const Series *series) {
     guint pen = 0;
     while (pen < figure->pens->len && series_compare(figure->pens->pdata[pen], series) < 0)

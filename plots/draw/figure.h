@@ -5,7 +5,7 @@
 #include "plots/draw/figure_size.h"
 #include "plots/draw/style.h"
 
-/* Each is drawn by the script of that name in plots/draw/scripts/. */
+/* Each shape is drawn by the script of that name in plots/draw/scripts/. */
 typedef enum {
     SHAPE_CURVES,   /* medians joined by lines, with intervals from low to high */
     SHAPE_PROFILES, /* dense lines; low is a dotted bound, and high is y where a marker goes */
@@ -32,7 +32,7 @@ typedef struct {
     const char *unit; /* "s" puts units on the ticks; otherwise NULL */
 } PlotAxis;
 
-/* What is unknown is NAN. */
+/* An unknown value is NAN. */
 typedef struct {
     double x, y, low, high;
 } Point;
@@ -42,7 +42,7 @@ typedef struct {
     Style style;
     char *variant; /* tells apart series of one collector, such as machines; or NULL */
     guint variant_order;
-    bool quoted; /* from a publication, and so after all that was measured */
+    bool quoted; /* taken from a publication; sorts after the measured series */
     char *shown; /* the value of a row as text, or why it has none; the source of a curve */
     GArray *points;
 } Series;
@@ -50,7 +50,7 @@ typedef struct {
 typedef struct {
     char *title, *detail;
     GPtrArray *series;
-    guint family; /* panels of one piece of work have the same, and share their ranges */
+    guint family; /* panels with the same number share their axis ranges */
 } Panel;
 
 typedef struct {
@@ -60,8 +60,8 @@ typedef struct {
     Shape shape;
     PlotAxis x, y;
     GPtrArray *panels;
-    guint period; /* the panels' structures repeat after this many, which suits a line; or 0 */
-    /* One series of each collector and variant, in order: the rows, or the pens of curves. */
+    guint period; /* the panels' structures repeat after this many, a good row length; or 0 */
+    /* A pen is a row or a curve's style. This has a series for each collector and variant. */
     GPtrArray *pens;
 } Figure;
 

@@ -7,10 +7,10 @@
 static const double PT_PER_IN = 72, PT_PER_PX = 0.75;
 static const double USUAL_WIDTH_PT = 720, USUAL_PNG_DPI = 120, PRINT_DPI = 300;
 static const double LEAST_WIDTH_PT = 144, LEAST_HEIGHT_PT = 108, MOST_PIXELS = 8000;
-/* Type is 7 points in a paper's column, the least that publishers accept, and 9 from this width. */
+/* The font is 7 points in a paper's column, the least that publishers accept, and 9 if wide. */
 static const double COLUMN_FONT_PT = 7, USUAL_FONT_PT = 9, USUAL_FONT_FROM_PT = 560;
 
-/* In pixels, a size tells the resolution too. */
+/* Pixels are not listed here, since a size in pixels also sets the resolution. */
 static const struct {
     const char *name;
     double points;
@@ -23,7 +23,7 @@ FigureSize figure_size_default(void) {
                         .svg_pixels_per_pt = 1 / PT_PER_PX};
 }
 
-/* Zero for pixels. */
+/* Returns 0 for pixels. */
 static double points_per(const char *unit) {
     for (gsize i = 0; i < G_N_ELEMENTS(LENGTH_UNITS); i++)
         if (g_ascii_strcasecmp(unit, LENGTH_UNITS[i].name) == 0)

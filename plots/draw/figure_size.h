@@ -1,4 +1,3 @@
-/* The size of a figure, and the parser of --size. */
 #pragma once
 
 #include <glib.h>
@@ -13,7 +12,6 @@ typedef struct {
     bool bare; /* for print, where the document gives it a title and a caption */
 } FigureSize;
 
-/* The size that is used when the user gives none. */
 FigureSize figure_size_default(void);
-/* A NULL text gives that size. Errors are in G_OPTION_ERROR. */
+/* A NULL text gives the default size. Errors are in G_OPTION_ERROR. */
 bool figure_size_parse(const char *text, FigureSize *size, GError **error);

@@ -10,7 +10,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-/* A line for each file, as md5sum writes them. */
+/* The index has a line for each file that we wrote, in the format of md5sum. */
 static const char INDEX[] = ".generated";
 static const char DRAFTS[] = ".drafts";
 
@@ -46,8 +46,7 @@ Gallery *gallery_open(const char *dir, GError **error) {
                       ? open(gallery->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
                       : -1;
     if (gallery->fd >= 0) {
-        /* Some network file systems lock no folders; there, one report at a time is up to the user.
-         */
+        /* Some network file systems can't lock folders. There the user must avoid overlaps. */
         flock(gallery->fd, LOCK_EX);
         remove_drafts(gallery);
     }
@@ -77,7 +76,7 @@ const char *gallery_edited(const Gallery *gallery) {
     return gallery->edited;
 }
 
-/* NULL where there is no such regular file. */
+/* Returns a file's line for the index, or NULL if there is no such regular file. */
 static char *index_line(const char *dir, const char *name) {
     g_autofree char *path = g_build_filename(dir, name, NULL);
     g_autofree char *bytes = NULL;
@@ -152,7 +151,7 @@ static bool clear_figures(Gallery *gallery, const char *index, const GPtrArray *
     return true;
 }
 
-/* The index is written between clearing and moving, so that it is true wherever this stops. */
+/* The index is written between clearing and moving, so that a crash can't leave it wrong. */
 bool gallery_publish(Gallery *gallery, GError **error) {
     g_autoptr(GPtrArray) drafts = list_files(gallery->drafts);
     g_autofree char *index = g_build_filename(gallery->path, INDEX, NULL);

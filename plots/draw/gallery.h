@@ -1,7 +1,7 @@
 #pragma once
 
-/* A report's plots/ folder. It remembers what was written there, so that a new report replaces
- * exactly that. A figure with a file that the user changed is moved, whole, to plots/edited-N/. */
+/* A Gallery is a report's plots/ folder. It remembers what it wrote, so that a new report replaces
+ * exactly that. A figure with a file that the user changed moves to plots/edited-N/. */
 
 #include "plots/draw/figure_size.h"
 
@@ -12,14 +12,14 @@ Gallery *gallery_open(const char *dir, GError **error);
 void gallery_close(Gallery *gallery);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gallery, gallery_close)
 
-/* An empty folder in which to make the new files. */
+/* Returns an empty folder in which to make the new files. */
 const char *gallery_drafts(const Gallery *gallery);
 /* Replaces the old figures with the drafts. */
 bool gallery_publish(Gallery *gallery, GError **error);
-/* The name of the folder that edited figures were moved to, or NULL. */
+/* Returns the name of the folder that edited figures were moved to, or NULL. */
 const char *gallery_edited(const Gallery *gallery);
 
-/* For figures that are no report's. Fails where DIR holds one, whose plots they would replace. */
+/* Fails if DIR holds a report, whose plots would be replaced by standalone figures. */
 bool gallery_check_no_report(const char *dir, GError **error);
 /* Opens DIR's gallery, draws the array of Figure, and publishes them. */
 bool gallery_draw(const char *dir, const GPtrArray *figures, const FigureSize *size,

@@ -2,7 +2,7 @@
 
 #include "plots/draw/figure.h"
 
-/* The files of a figure, ending with NULL. */
+/* These are the suffixes of a figure's files, ending with NULL. */
 extern const char *const FIGURE_SUFFIXES[];
 
 /* Writes NAME.gp and NAME.csv into `dir`, and runs the first. A failure leaves no pictures. */

@@ -14,7 +14,7 @@ char *label_shorten(const char *text, guint width) {
     return g_strconcat(head, "…", g_utf8_offset_to_pointer(line, length - (kept - kept / 2)), NULL);
 }
 
-/* Where the first line of a text that is too long ends. */
+/* Returns where to break the first line of a text that is longer than `width`. */
 static const char *line_end(const char *text, guint width) {
     const char *limit = g_utf8_offset_to_pointer(text, width);
     const char *comma = g_strrstr_len(text, limit - text + 1, ", ");

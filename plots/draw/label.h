@@ -1,23 +1,23 @@
 #pragma once
 
-/* Text for people, and the quoting that keeps users' text from becoming anything else. */
+/* These functions format labels, and quote users' text so that gnuplot can't run it. */
 
 #include "results/base/text.h"
 
-/* One line of at most `width` characters, with an ellipsis in the middle where it is cut. */
+/* Returns one line of at most `width` characters, with an ellipsis in the middle if cut. */
 char *label_shorten(const char *text, guint width);
-/* Lines of at most `width` characters, broken after commas or at spaces where there are any. */
+/* Returns lines of at most `width` characters, broken after commas or at spaces if possible. */
 GStrv label_wrap(const char *text, guint width);
-/* Lower-case ASCII letters, digits and single hyphens, for a file's name. */
+/* Reduces a text to lower-case ASCII letters, digits and single hyphens, for a file's name. */
 char *label_slug(const char *text);
-/* "a", "a and b", "a, b and c"; past `limit` items, "a, b and 3 more". */
+/* Gives "a", "a and b" or "a, b and c", and past `limit` items "a, b and 3 more". */
 char *label_join(const GPtrArray *items, guint limit);
 
-/* Three significant digits, with the prefixes that axes use: "7.89M", "64 MiB", "312 ms". */
+/* Gives three significant digits, with the axes' prefixes: "7.89M", "64 MiB", "312 ms". */
 char *label_quantity(double value, Unit unit);
-/* A time into a run: "312 ms", "41.5 s", "12 min 5 s", "3 h 20 min". */
+/* Formats a time since a run began: "312 ms", "41.5 s", "12 min 5 s", "3 h 20 min". */
 char *label_moment(double seconds);
-/* "1 trial", "2 trials". */
+/* Gives "1 trial" or "2 trials". */
 char *label_count(guint count, const char *noun);
 
 /* Appends a gnuplot string literal. */

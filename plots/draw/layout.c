@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* In units of the font's size. Widths allow for DejaVu Sans, the widest usual sans-serif. The
- * scripts in plots/draw/scripts/ use the same line heights. */
+/* These lengths are in units of the font's size. Widths allow for DejaVu Sans, the widest usual
+ * sans-serif. The scripts in plots/draw/scripts/ use the same line heights. */
 static const double CHARACTER = 0.58;
 static const double TITLE_CHARACTER = 0.8;
 static const double SMALL_CHARACTER = 0.52;
@@ -17,7 +17,7 @@ static const double ROW = 1.35, LEAST_ROW = 1.0;
 static const double CURVES_HEIGHT = 12, LEAST_CURVES_HEIGHT = 7.5;
 static const double LEAST_CELL_WIDTH = 19;
 
-/* A longer figure no longer reads as one. */
+/* A figure beyond these limits is too long to read as one. */
 enum { MAX_PANELS = 21, MAX_ROWS = 160, MAX_COLUMNS = 3 };
 static const guint32 GREY = 0x555555;
 
@@ -49,7 +49,7 @@ static void add_variants_to_legend(Layout *layout, const Figure *figure, guint w
     }
 }
 
-/* Returns how many lines they take. */
+/* Places the legend's entries, and returns how many lines they take. */
 static guint assign_slots(Layout *layout, double room) {
     guint columns = (guint)fmax(room / (LEGEND_SAMPLE + USUAL_LABEL * CHARACTER), 1), next = 0;
     for (guint i = 0; i < layout->legend->len; i++) {
@@ -63,7 +63,7 @@ static guint assign_slots(Layout *layout, double room) {
     return divide_up(next, columns);
 }
 
-/* Returns its height. */
+/* Returns the legend's height. */
 static double place_legend(Layout *layout, const Figure *figure, double room) {
     guint width = (guint)fmax((room - LEGEND_SAMPLE) / CHARACTER, 1);
     for (guint i = 0; i < figure->pens->len; i++) {
@@ -78,7 +78,7 @@ static double place_legend(Layout *layout, const Figure *figure, double room) {
     return assign_slots(layout, room) * LINE + 0.4;
 }
 
-/* Returns their width. */
+/* Returns the labels' width. */
 static double place_row_labels(Layout *layout, const Figure *figure, double room) {
     for (guint i = 0; i < figure->pens->len; i++) {
         const Series *pen = figure->pens->pdata[i];
@@ -104,7 +104,7 @@ static double tallest_heading(const Figure *figure, guint width) {
     return tallest;
 }
 
-/* Returns the height that the grid needs, or at the least can do with. */
+/* Returns the grid's preferred height or, with `least`, the smallest that is readable. */
 static double grid_height(const Layout *layout, const Figure *figure, bool least) {
     double wide = layout->columns < MAX_COLUMNS ? 1.5 : 1;
     double area = shape_has_rows(figure->shape)

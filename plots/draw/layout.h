@@ -1,6 +1,6 @@
 #pragma once
 
-/* Where the parts of a figure go. Lengths are in points. */
+/* A Layout says where the parts of a figure go. Lengths are in points. */
 
 #include "plots/draw/figure.h"
 
@@ -20,7 +20,7 @@ typedef struct {
     guint columns;
     guint collector_width, variant_width; /* of the rows' labels, in characters */
     guint panel_width;                    /* in characters of a panel's detail */
-    /* Round the grid, then round the plotting area in each of its cells. */
+    /* These are the margins of the grid, then those of the plotting area in each cell. */
     double top, left, bottom;
     double cell_top, cell_left, cell_right, cell_bottom;
     bool fits; /* false where the panels are too many, or too small to read */

@@ -20,7 +20,7 @@ static const char *const SCALE_NAMES[] = {
     [SCALE_PERCENTILE] = "percentile", [SCALE_SIGNED] = "signed",
 };
 
-/* A gnuplot array in the making. gnuplot has no empty arrays, so each ends in a spare 0. */
+/* A List builds a gnuplot array. gnuplot has no empty arrays, so each ends in a spare 0. */
 typedef struct {
     const char *name;
     GString *items;
@@ -131,7 +131,7 @@ static void append_pens(GString *out, const Figure *figure, const Layout *layout
     lists_finish(out, (List *[]){&colour, &point, &dash, &label, &variant, NULL});
 }
 
-/* Of the values above zero, which suits any scale but the signed. */
+/* An Extent is the range of an axis's values. It ignores those up to 0, unless it is signed. */
 typedef struct {
     double least, most;
     bool is_signed;
@@ -171,7 +171,7 @@ static void panel_extents(const Figure *figure, const Panel *panel, Extent *x, E
     extend(y, fmin(bounds.most, medians.most * reach));
 }
 
-/* Panels of one family share their ranges. */
+/* Panels with the same `family` number share their ranges. */
 static void shared_extents(const Figure *figure, const Panel *panel, Extent *x, Extent *y) {
     *x = empty_extent(&figure->x);
     *y = empty_extent(&figure->y);
@@ -294,7 +294,7 @@ static void append_heading(GString *out, const PlotAxis *axis) {
     g_string_append_c(out, ',');
 }
 
-/* Two empty lines end a block, gnuplot's `index`: a panel of rows, or one curve. */
+/* Two empty lines end a data block (gnuplot's `index`), which is a panel of rows or one curve. */
 char *script_data(const Figure *figure) {
     bool rows = shape_has_rows(figure->shape);
     GString *out = g_string_new(NULL);

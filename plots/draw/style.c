@@ -3,8 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* Paul Tol's "muted" scheme, made for colour-blind readers, and black; then a grey that is
- * given to no collector. In greyscale the markers tell collectors apart. */
+/* These are Paul Tol's "muted" colours, made for colour-blind readers, and black; then a grey that
+ * no collector gets. In greyscale the markers tell collectors apart. */
 static const guint32 COLOURS[STYLE_COLOURS + 1] = {0x332288, 0xcc6677, 0x44aa99, 0x999933,
                                                    0x882255, 0x117733, 0x000000, 0xaa4499,
                                                    0x88ccee, 0xddcc77, 0x777777};
@@ -18,7 +18,7 @@ const Style STYLE_QUOTED = {STYLE_COLOURS, 10};
 #define PLUS "M-5 0h10M0-5v10"
 #define CROSS "M-4-4l8 8M-4 4l8-8"
 
-/* The point types that gnuplot draws alike as SVG, PNG and PDF. */
+/* These are the point types that gnuplot draws alike as SVG, PNG and PDF. */
 static const struct {
     int point_type;
     const char *path;
@@ -30,11 +30,11 @@ static const struct {
     {3, PLUS CROSS, false},
 };
 
-/* Names choose in this order, so that a plain one keeps its style beside any of the others. */
+/* Styles are assigned in this order, so that a plain name keeps its style beside other kinds. */
 typedef enum { NAME_PLAIN, NAME_HYPHENATED, NAME_WITH_OPTIONS, NAME_KINDS } NameKind;
 
-/* Chosen so that no two of the C collectors that ship with gcstress ask for the same colour or
- * marker, and no two of HotSpot's. Changing one recolours every report. */
+/* With these salts, no two of the built-in C collectors hash to the same colour or marker, and no
+ * two of HotSpot's do. Changing one recolours every report. */
 static const struct {
     guint32 colour, marker;
 } SALTS[NAME_KINDS] = {{4609108, 40116004}, {17390, 92572}, {1, 2}};
@@ -61,7 +61,7 @@ static Style wished_style(const char *name) {
                    salted_hash(name, SALTS[kind_of(name)].marker) % STYLE_MARKERS};
 }
 
-/* A repeated pair is worst; then a repeated marker, which is all that greyscale keeps. */
+/* Sharing both colour and marker is worst, then sharing a marker, all that greyscale keeps. */
 static guint64 crowding(const Styles *styles, Style style) {
     return (guint64)styles->pair_uses[style.colour][style.marker] << 40 |
            (guint64)styles->marker_uses[style.marker] << 20 | styles->colour_uses[style.colour];
@@ -89,7 +89,7 @@ static int by_name(gconstpointer left, gconstpointer right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-/* Wishes that clash with nothing are granted before anyone is moved. */
+/* Names whose preferred style clashes with nothing get it before any other name is moved. */
 static void assign_kind(Styles *styles, const GPtrArray *names, NameKind kind) {
     for (int moving = 0; moving <= 1; moving++) {
         for (guint i = 0; i < names->len; i++) {

@@ -1,7 +1,7 @@
 #pragma once
 
-/* The colour and marker of each collector. Both follow from its name, so they are the same in
- * every report, and move only where two collectors of one report would look alike. */
+/* A Style is a collector's colour and marker. Both follow from its name, so they are the same in
+ * every report, and change only where two collectors of one report would look alike. */
 
 #include <glib.h>
 
@@ -11,7 +11,7 @@ typedef struct {
     guint colour, marker;
 } Style;
 
-/* A grey cross that no collector has, for figures quoted from a publication. */
+/* This grey cross, which no collector has, marks values quoted from a publication. */
 extern const Style STYLE_QUOTED;
 
 typedef struct Styles Styles;
@@ -25,5 +25,5 @@ Style styles_get(const Styles *styles, const char *name);
 
 guint32 style_rgb(Style style);
 int style_gnuplot_point(Style style);
-/* The marker as an inline SVG element. */
+/* Returns the marker as an inline SVG element. */
 char *style_svg(Style style);

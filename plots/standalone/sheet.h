@@ -1,7 +1,7 @@
 #pragma once
 
-/* Figures that come from no result folder's summary: points are dropped into named panels and
- * series, and cut into figures of a readable size. */
+/* A Sheet builds figures that don't come from a result folder's summary. It collects points in
+ * named panels and series, and cuts them into figures of a readable size. */
 
 #include "plots/draw/figure.h"
 
@@ -11,7 +11,7 @@ Sheet *sheet_new(void);
 void sheet_free(Sheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 
-/* Made when first asked for. A variant other than the 0th is dashed. */
+/* Finds a series, or makes it. One whose `variant_order` is not 0 is dashed. */
 Series *sheet_series(Sheet *sheet, const char *panel, const char *name, const char *variant,
                      guint variant_order);
 void series_add(Series *series, double x, double y);

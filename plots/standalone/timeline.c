@@ -12,7 +12,7 @@
 
 #define NS_PER_S 1e9
 enum { SLICES = 600, HEAP_SLICES = 2000, STRIP_ROWS = 16, MOST_KINDS = 6, MOST_LANES = 8 };
-/* Pauses of one kind that end in the same one of these, along a row, are drawn once. */
+/* A row of the strip has this many cells. Pauses of one kind that end in one are drawn once. */
 enum { STRIP_CELLS = 2000 };
 
 typedef struct {
@@ -50,7 +50,7 @@ static bool add_heap(Drawing *drawing, GError **error) {
     return read;
 }
 
-/* The pauses between two times, cut to fit and counted from the first. `next` only moves on. */
+/* Returns the pauses between two times, clipped and relative to `from_ns`. `next` only advances. */
 static GArray *pauses_between(const Drawing *drawing, guint *next, gint64 from_ns, gint64 to_ns) {
     const GArray *all = drawing->timeline->pauses;
     while (*next < all->len && pause_at(drawing, *next)->end_ns <= from_ns)
@@ -80,8 +80,8 @@ static void add_activity(Drawing *drawing) {
     }
 }
 
-/* Each slice has the least utilisation of all the windows that end in it, so the lowest is the MMU.
- * Slices far shorter than the window would read the same pauses over and over. */
+/* Each slice shows the least utilisation of the windows that end in it, so the lowest is the MMU.
+ * Slices have a least length, or they would read the same pauses over and over. */
 static void add_utilization(Drawing *drawing) {
     const gint64 most_slices_per_window = 32, window_ns = drawing->timeline->window_ns;
     gint64 slice_ns = MAX(drawing->run_ns / SLICES, window_ns / most_slices_per_window) + 1;
@@ -108,7 +108,7 @@ static gint64 strip_start_ns(const Drawing *drawing) {
     return MAX(rows, 0) * timeline->window_ns;
 }
 
-/* x is the time into the row, and y counts rows, of which each thread has a lane. */
+/* x is the time into the row, and y counts rows. Each thread has a lane within a row. */
 static void add_strip_row(Drawing *drawing, const GArray *pauses, guint row) {
     guint lanes =
         (guint)fmin(fmax(trial_number(drawing->timeline->trial, FIELD(threads)), 1), MOST_LANES);

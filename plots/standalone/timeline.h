@@ -1,7 +1,7 @@
 #pragma once
 
-/* One trial, as in Figure 5 of Bacon's "Realtime Garbage Collection": heap in use and collector
- * activity, utilisation against its target, and a strip of single pauses. */
+/* A Timeline shows one trial as Figure 5 of Bacon's "Realtime Garbage Collection" does: heap in use
+ * and collector activity, utilisation against its target, and a strip of single pauses. */
 
 #include "plots/draw/figure_size.h"
 #include "results/folder/trial.h"
@@ -16,5 +16,5 @@ typedef struct {
     FigureSize size;
 } Timeline;
 
-/* Writes timeline.gp and timeline.csv into `dir`, and the pictures. The run's length is known. */
+/* Writes timeline.gp, timeline.csv and the pictures into `dir`. The trial needs a wall time. */
 bool timeline_draw(const Timeline *timeline, const char *dir, GError **error);

@@ -3,7 +3,7 @@
 #include "plots/standalone/sheet.h"
 
 enum { MARKERS_PER_CURVE = 6 };
-/* A logarithmic axis has no zero. */
+/* Smaller errors are drawn as this one, since a logarithmic axis has no zero. */
 #define LEAST_ERROR_PERCENT 0.01
 
 static double shown_error(ForecastScore score, bool is_signed) {

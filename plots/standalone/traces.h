@@ -1,6 +1,6 @@
 #pragma once
 
-/* The figures of `forecast` and `diversity`. Each function returns an array of Figure. */
+/* These return the figures of `forecast` and `diversity`, as arrays of Figure. */
 
 #include "plots/draw/figure.h"
 #include "results/traces/diversity.h"

@@ -1,4 +1,4 @@
-/* The headers of a trial's files. It needs only libc, so that workers write them too. */
+/* These are the headers of a trial's CSV files. Workers use them too, so this needs only libc. */
 #pragma once
 
 #define PAUSES_HEADER "start_ns,end_ns,kind,thread,before_bytes,after_bytes\n"

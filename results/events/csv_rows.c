@@ -41,7 +41,8 @@ static void try_header(Reader *reader) {
     reader->has_header = TRUE;
 }
 
-/* Digits only. "1.234" may be a fraction or a thousand, and "1.2E+11" has lost its digits. */
+/* Accepts only digits, and a final ".0" or ".00". "1.234" may be a fraction or a thousand, and
+ * "1.2E+11" has lost digits. */
 static gboolean parse_whole(const char *text, gint64 *value) {
     char *end = NULL;
     *value = g_ascii_strtoll(text, &end, 10);
@@ -70,7 +71,7 @@ static gboolean store_cell(const Column *column, const char *text, gpointer row)
     return TRUE;
 }
 
-/* Returns what is wrong, or NULL. */
+/* Returns what is wrong with the row, or NULL. */
 static char *add_row(Reader *reader) {
     const RowFormat *format = reader->format;
     g_array_set_size(reader->rows, reader->rows->len + 1);

@@ -21,11 +21,11 @@ typedef struct {
     const Column *columns;
     size_t column_count;
     guint row_size;
-    /* Finishes a row. Returns what is wrong with it, or NULL. May be NULL itself. */
+    /* This optional function finishes a row, and returns what is wrong with it, or NULL. */
     const char *(*finish)(gpointer row);
     GCompareFunc order; /* the rows come back sorted by this */
 } RowFormat;
 
-/* Takes the file also as a spreadsheet saves it: with a byte order mark, any line ending, another
+/* Also accepts the file as a spreadsheet saves it: with a byte order mark, any line ending, another
  * separator, empty rows, or text above the header. Errors name the file and line. */
 GArray *csv_rows_read(const char *path, const RowFormat *format, GError **error);

@@ -1,5 +1,5 @@
-/* The measures that trace.csv derives for each collection. It
- * needs only libc, so that workers derive them with the same code. What is unknown is NAN. */
+/* This derives the computed columns of trace.csv for each collection. It needs only libc, so that
+ * workers use the same code. An unknown value is NAN. */
 #pragma once
 
 #include <math.h>
@@ -19,7 +19,7 @@ typedef enum {
 
 typedef union {
     struct {
-        double allocated_bytes, young_allocated_bytes, old_allocated_bytes; /* since the last */
+        double allocated_bytes, young_allocated_bytes, old_allocated_bytes; /* since the last GC */
         double promoted_bytes, since_minor_ns, minors_per_major;
     };
     double all[DERIVED_COUNT];
@@ -67,13 +67,13 @@ static inline EventClass derivation_classify(Derivation *self, const char *event
     return !self->has_remarks && strcmp(event, "cleanup") == 0 ? EVENT_MARKED : EVENT_STEP;
 }
 
-/* Logs round their sizes, and a concurrent sweep frees memory between collections. */
+/* A fall counts as 0: logs round their sizes, and concurrent sweeps free between collections. */
 static inline double derived_growth(double from, double to) {
     return to < from ? 0 : to - from;
 }
 
-/* Generations are logged more finely than the whole heap, so they are used where there are any. A
- * pause that gives only the whole heap is then left to the next collection that has them. */
+/* Logs give generations' sizes more precisely than the heap's, so those are used if present. A
+ * pause that gives only the heap's size is then counted with the next collection that has them. */
 static inline Derived derive(Derivation *self, EventClass kind, double time_ns, DerivedBytes before,
                              DerivedBytes after) {
     Derived row = NOTHING_DERIVED;

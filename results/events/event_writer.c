@@ -10,7 +10,7 @@
 
 #define LONGEST_KIND 64
 #define LONGEST_NUMBER 20
-/* Enough for the 21 columns of trace.csv. */
+/* A row of trace.csv has 21 columns. */
 #define LONGEST_ROW (LONGEST_KIND + 21 * (LONGEST_NUMBER + 1))
 #define BUFFER_BYTES (256 * 1024)
 
@@ -61,7 +61,7 @@ EventWriter *event_writer_open(const char *trial_dir, GError **error) {
 
 #define GROUP 10000
 
-/* The four digits of each number below GROUP, one in each byte from the lowest up. */
+/* This table has the four digits of each number below GROUP, one a byte from the lowest up. */
 static guint32 group_digits[GROUP];
 
 __attribute__((constructor)) static void fill_group_digits(void) {

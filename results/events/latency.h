@@ -1,4 +1,4 @@
-/* latency.csv. A sample is the undivided time of `latency_batch` iterations. */
+/* This reads latency.csv, in which a sample is the total time of `latency_batch` iterations. */
 #pragma once
 
 #include <glib.h>
@@ -9,9 +9,9 @@ typedef struct {
     gint64 count;
 } LatencyBucket;
 
-/* An ascending array of LatencyBucket. */
+/* Returns an ascending array of LatencyBucket. */
 GArray *latency_read(const char *path, GError **error);
 
-/* The upper bound of the bucket that holds the sample of rank ceil(share × samples). NAN if there
- * are no samples. */
+/* Returns the upper bound of the bucket that holds the sample of rank ceil(share × samples), or NAN
+ * if there are no samples. */
 double latency_percentile_ns(const GArray *buckets, double share);

@@ -47,7 +47,7 @@ static void add_pause(Timeline *timeline, const Pause *pause, gint64 run_ns) {
     last->through_ns = last->before_ns + last->end_ns - last->start_ns;
 }
 
-/* Merges two arrays of pointers into one array of Pause, whose order is that of the addresses. */
+/* Merges two lists of pauses. Both point into one sorted array, so addresses give the order. */
 static void fill_timeline(Timeline *timeline, const GPtrArray *shared, const GPtrArray *own,
                           gint64 run_ns) {
     timeline->count = 0;
@@ -66,8 +66,8 @@ static double span_end(const Span *span) {
     return span->end_ns;
 }
 
-/* The first span from `from` on whose key, which rises, is over the limit; or `stop`. Most are
- * near. Strides and a count find them sooner than bisection, whose branches can't be predicted. */
+/* Returns the first span from `from` on whose rising key is over the limit, or `stop`. It is
+ * usually near, so strides and a count beat bisection, whose branches can't be predicted. */
 static inline guint first_over(const Span *spans, guint from, guint stop,
                                double (*key)(const Span *), double limit) {
     enum { NEXT_DOOR = 2, STRIDE = 8 };
@@ -85,8 +85,8 @@ static inline guint first_over(const Span *spans, guint from, guint stop,
     return first;
 }
 
-/* The paused time before a moment. `started` counts the spans that start by then, and carries over
- * from an earlier moment. */
+/* Returns the paused time before a moment. `started` counts the spans that start by then, and
+ * carries over from the call for an earlier moment. */
 static inline double paused_before(const Timeline *timeline, guint *started, double moment_ns) {
     *started = first_over(timeline->spans, *started, timeline->count, span_start, moment_ns);
     if (*started == 0)
@@ -95,7 +95,7 @@ static inline double paused_before(const Timeline *timeline, guint *started, dou
     return MIN(span->through_ns, span->before_ns + moment_ns - span->start_ns);
 }
 
-/* The most paused time in a window of this length, or `most_ns` if that is more. */
+/* Returns the most paused time in any window of this length, or `most_ns` if that is more. */
 static double worst_window(const Timeline *timeline, double window_ns, double most_ns) {
     const Span *spans = timeline->spans;
     guint started = 0;
@@ -104,17 +104,17 @@ static double worst_window(const Timeline *timeline, double window_ns, double mo
     for (guint last = 0; last < timeline->count;) {
         double outside_ns = paused_before(timeline, &started, spans[last].end_ns - window_ns);
         most_ns = MAX(most_ns, spans[last].through_ns - outside_ns);
-        /* Later windows leave out at least as much. */
+        /* Later windows exclude at least as much, so spans that can't win are skipped. */
         last = first_over(spans, last + 1, timeline->count, paused_through, most_ns + outside_ns);
     }
     return most_ns;
 }
 
-/* The spans at which a window may start. A window's paused - share × length is a term for its end
- * less the cost of its start, so the cheapest start is the best. */
+/* Starts tracks the spans at which a window may start. A window's paused - share × length is a term
+ * for its end less a cost for its start, so the cheapest start is the best. */
 typedef struct {
-    guint priced;    /* those before this one have been priced, or are too early to matter */
-    guint admitted;  /* those before this one leave the window long enough */
+    guint priced;    /* spans before this one have their cost computed, or are too early */
+    guint admitted;  /* spans before this one leave the window long enough */
     guint cheapest;  /* of the priced ones */
     double least;    /* its cost */
     double at_least; /* no admitted start that matters costs less */
@@ -134,7 +134,7 @@ static void admit_starts(Starts *starts, const Span *spans, guint last, double w
 static void price_starts(Starts *starts, const Span *spans, guint last, double window_ns,
                          double share) {
     guint i = starts->priced;
-    /* A window over twice the length has a half that is no better, so its start doesn't matter. */
+    /* A window over twice the length has a half that is no better, so early starts are skipped. */
     if (i < starts->admitted)
         i = first_over(spans, i, starts->admitted, span_start, spans[last].end_ns - 2 * window_ns);
     for (; i <= last && spans[i].start_ns <= spans[last].end_ns - window_ns; i++) {
@@ -146,9 +146,9 @@ static void price_starts(Starts *starts, const Span *spans, guint last, double w
     starts->at_least = starts->least;
 }
 
-/* One step of Dinkelbach's iteration, over windows from the start of one span to the end of
- * another. Returns `share` itself where none has a higher one. A window that does not beat this
- * share can't beat a higher one, so `first` and `end` close in on those that do. */
+/* Does one step of Dinkelbach's iteration, over windows from the start of one span to the end of
+ * another. Returns `share` itself if none has a higher one. A window that does not beat this share
+ * can't beat a higher one, so `first` and `end` close in on those that do. */
 static double raise_share(const Span *spans, guint *first, guint *end, double window_ns,
                           double share) {
     Starts starts = {*first, *first, *first, INFINITY, INFINITY};
@@ -170,8 +170,8 @@ static double raise_share(const Span *spans, guint *first, guint *end, double wi
             *end = last + 1;
             beaten = TRUE;
         } else if (starts.admitted < stop) {
-            /* What a later window lacks, from an admitted start and from any other. Leap half of
-             * it, since a leap loosens `at_least` by about as much. */
+            /* A later window needs this much more paused time to win, from any start. Only half is
+             * skipped, since a skip loosens `at_least` by about as much. */
             double lacking_ns =
                 MIN(starts.at_least - worth,
                     share * window_ns - (through_ns - spans[starts.admitted].before_ns));
@@ -195,8 +195,8 @@ static void lower_point(const Timeline *timeline, Utilization *point, gboolean w
     point->bmu = MIN(point->bmu, 1 - share);
 }
 
-/* Leaps defeat the prefetcher, so all windows take their turn at a slice while it is in the cache.
- * A slice reaches back two windows into the last, and grows until that is a small part of it. */
+/* Skipping spans defeats the prefetcher, so all window lengths are tried on a slice of spans while
+ * it is cached. A slice overlaps the last by two windows, and grows until that is a small part. */
 static void lower_curve(const Timeline *timeline, Utilization *points, size_t count,
                         gboolean with_bmu) {
     enum { SLICE_SPANS = 4096, SLICE_PER_OVERLAP = 8 };

@@ -1,4 +1,4 @@
-/* Minimum and bounded mutator utilisation, exact, for the worst thread. */
+/* This computes minimum and bounded mutator utilisation exactly, for the worst thread. */
 #pragma once
 
 #include <glib.h>
@@ -13,5 +13,5 @@ typedef struct {
  * in each point; NAN where the window is longer than the run. */
 void mmu_curve(const GArray *pauses, gint64 run_ns, Utilization *points, size_t count);
 
-/* MMU alone, for one window. */
+/* Returns the MMU for one window length, without computing BMU. */
 double mmu_at(const GArray *pauses, gint64 run_ns, gint64 window_ns);

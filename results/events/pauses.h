@@ -1,4 +1,3 @@
-/* pauses.csv */
 #pragma once
 
 #include <glib.h>
@@ -15,11 +14,11 @@ typedef struct {
     double after_bytes;
 } Pause;
 
-/* An array of Pause in order of start, stalls included. */
+/* Reads pauses.csv into an array of Pause in order of start, stalls included. */
 GArray *pauses_read(const char *path, GError **error);
 
-/* The time in which at least one thread is paused or stalled. */
+/* Returns the time in which at least one thread is paused or stalled. */
 gint64 pauses_covered_ns(const GArray *pauses);
 
-/* The time in pauses of all threads. */
+/* Returns the time in pauses that stop all threads. */
 gint64 pauses_world_stopped_ns(const GArray *pauses);

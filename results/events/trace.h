@@ -1,4 +1,4 @@
-/* trace.csv. Sizes are NAN where unknown. */
+/* These types hold the rows of trace.csv. An unknown size is NAN. */
 #pragma once
 
 #include "results/events/derived.h"
@@ -21,15 +21,14 @@ typedef struct {
     TraceSpace old;
 } TracePoint;
 
-/* Of the points in order. `kind` may be NULL. */
+/* Computes a point's derived columns. Call it for each point in order. `kind` may be NULL. */
 Derived trace_derive(Derivation *so_far, const TracePoint *point, EventClass *kind);
 
 int trace_by_time(gconstpointer a, gconstpointer b);
 
-/* An array of TracePoint in order of time. The derived columns follow from those, and are not read.
- */
+/* Returns an array of TracePoint in order of time. The derived columns are not read. */
 GArray *trace_read(const char *path, GError **error);
 
-/* Whether this is a minor collection that gave way to a full one before it moved anything. Serial
- * logs those without the generations that its others have. Call it for each collection in turn. */
+/* Returns whether this minor collection gave way to a full one before it moved anything. Serial
+ * logs those without the generations' sizes. Call it for each collection in turn. */
 bool trace_is_abandoned(bool *has_generations, const TracePoint *point, EventClass kind);

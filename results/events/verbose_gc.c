@@ -14,7 +14,7 @@
 #define NS_PER_TICK 100
 #define TICKS_PER_S 10000000
 
-/* The heap's size when the pause ended. `next` walks through the trace as the pauses go by. */
+/* Returns the heap's size at the pause's end. `next` advances through the trace between calls. */
 static double committed_bytes(const GArray *trace, guint *next, const Pause *pause) {
     for (; *next < trace->len; ++*next) {
         const TracePoint *point = &g_array_index(trace, TracePoint, *next);

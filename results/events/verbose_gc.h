@@ -1,4 +1,4 @@
-/* A trial's pauses as HotSpot's classic -verbose:gc log, for the tools that read those. */
+/* This writes a trial's pauses as a classic HotSpot -verbose:gc log, for tools that read those. */
 #pragma once
 
 #include <glib.h>

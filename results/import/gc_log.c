@@ -34,7 +34,7 @@ void gc_log_free(GcLog *log) {
     g_free(log);
 }
 
-/* UTF-8's, or UTF-16's in either order. Files that were concatenated have one each. */
+/* Skips a UTF-8 or UTF-16 mark on any line, since concatenated files have one each. */
 static const char *skip_byte_order_mark(const char *line) {
     if ((guchar)*line >= 0xef && !scan_text(&line, "\xef\xbb\xbf") && !scan_text(&line, "\xff\xfe"))
         scan_text(&line, "\xfe\xff");

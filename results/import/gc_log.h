@@ -1,4 +1,4 @@
-/* Reading the GC logs of JVMs: HotSpot's legacy and unified formats, J9's XML, and JRockit.
+/* A GcLog reads the logs of JVMs: HotSpot's legacy and unified formats, J9's XML, and JRockit.
  *
  *     g_autoptr(GcLog) log = gc_log_new();
  *     if (gc_log_read_file(log, path, &error))    // once for each file, in any order
@@ -18,7 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GcLog, gc_log_free)
  * limit. A file that holds no GC log adds no run. */
 gboolean gc_log_read_file(GcLog *log, const char *path, GError **error);
 
-/* What runs and messages call the file at `path`. */
+/* Returns the name that runs and messages use for the file at `path`. */
 const char *gc_log_file_name(const char *path);
 
 /* Reads a file's contents, as gc_log_read_file() would. */
@@ -29,5 +29,5 @@ gboolean gc_log_read_bytes(GcLog *log, const char *name, const void *bytes, size
  * A JVM that started and never collected is a run without events. */
 const GPtrArray *gc_log_runs(GcLog *log);
 
-/* Strings for the user, such as a gzip file that ends early. Unread pauses are in the runs. */
+/* Returns messages for the user, such as that a gzip file ends early. Runs list unread pauses. */
 const GPtrArray *gc_log_warnings(const GcLog *log);

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 #define UNREAD_LINES_SHOWN 20
-/* As many as a plan may have trials. */
+/* An import may have as many runs as a plan may have trials. */
 #define MOST_RUNS 100000
 
 static const char FLAGS_ADVICE[] =
@@ -20,7 +20,7 @@ static const char FLAGS_ADVICE[] =
     "  -Xverbosegclog:gc.log                                 OpenJ9 and IBM J9\n"
     "  -Xverbose:memory,gcpause                              JRockit";
 
-/* Whether this is the first time that the file is named, under any path. */
+/* Returns whether this is the first time that the file is named, under any path. */
 static gboolean is_new_file(GHashTable *seen, const char *path) {
     struct stat file;
     if (g_str_equal(path, "-") || stat(path, &file) != 0)
@@ -42,8 +42,8 @@ static void note_unread(const JvmRun *run, GPtrArray *notes) {
                                         run->unread_count == 1 ? "" : "s"));
 }
 
-/* A rotation's newest file is often empty, so a file without events is refused only if the others
- * of its name have none either. */
+/* The newest file of a rotated log is often empty, so a file without events is refused only if the
+ * log's other files have none either. */
 static gboolean check_events(const GPtrArray *names, const GPtrArray *runs, GPtrArray *notes,
                              GError **error) {
     g_autoptr(GHashTable) eventful = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -75,8 +75,8 @@ static char *source_path(const JvmRun *run, GHashTable *rotated) {
                                                   : g_strdup(run->files->pdata[0]);
 }
 
-/* Each run's `source`: its file's name, less the endings of rotation where a run spans files, and
- * with its folder where that alone tells two logs apart. */
+/* Returns each run's `source`: its file's name, without the rotation suffix if the run spans files,
+ * and with its folder if two logs would otherwise have the same name. */
 static GPtrArray *name_sources(const GPtrArray *runs) {
     g_autoptr(GHashTable) rotated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < runs->len; i++) {

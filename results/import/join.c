@@ -1,16 +1,16 @@
-/* Pieces are taken in order of time, and each continues the run that ended last before it, given
- * evidence that it is the same JVM: the same moment of birth, a file name that differs only by a
- * rotation's ending, or in files that were concatenated, the next collection number. File numbers
- * are circular, so they say nothing about order. */
+/* Pieces are taken in order of time. Each (the tail) continues the run that ended last before it
+ * (the head) if it seems to be the same JVM: it has the same start time, a file name that differs
+ * only by a rotation suffix, or in concatenated files the next collection number. File numbers are
+ * circular, so they say nothing about order. */
 #include "results/import/join.h"
 
 #include "results/import/timeline.h"
 
-/* How far timestamps may disagree between two files of one JVM. */
+/* Timestamps may disagree by this much between two files of one JVM. */
 #define OVERLAP_NS (100 * NS_PER_MS)
 #define BIRTH_TOLERANCE_NS NS_PER_S
 #define FAMILY_BIRTH_TOLERANCE_NS (60 * NS_PER_S)
-/* J9 numbers every element, of which a few lie between two pauses. */
+/* J9 numbers every XML element, so its numbers jump between two pauses. */
 #define SPARSE_SEQUENCE_STEP 100
 #define DENSE_SEQUENCE_STEP 2
 /* Only this many of the latest runs are tried, which keeps the joining linear. */
@@ -48,8 +48,8 @@ static bool numbers_adjoin(const Piece *head, const Piece *tail) {
            step <= (tail->numbering.seen ? DENSE_SEQUENCE_STEP : SPARSE_SEQUENCE_STEP);
 }
 
-/* Whether a file that shows only `vague` may be from a JVM that runs `exact`: young collections
- * look the same whichever collector has the old generation. */
+/* Returns whether a file that shows only collector `vague` may be from a JVM that runs `exact`.
+ * Young collections look the same whichever collector has the old generation. */
 static bool may_be(const char *vague, const char *exact) {
     return !vague || (exact && (starts_with(exact, vague) ||
                                 (g_str_equal(vague, "serial") && g_str_equal(exact, "cms")) ||
@@ -82,7 +82,7 @@ static gint64 longest_quiet_ns(const JvmRun *run) {
     return longest_ns;
 }
 
-/* The N of "gc.log.N", or -1. */
+/* Returns the N of "gc.log.N", or -1. */
 static gint64 file_number(const char *path) {
     g_autofree char *family = join_family(path);
     const char *ending = path + strlen(family);
@@ -192,7 +192,7 @@ static int by_order(gconstpointer a, gconstpointer b) {
     return COMPARE((*(Piece *const *)a)->order, (*(Piece *const *)b)->order);
 }
 
-/* Without timestamps, by collection number; without those, as given. */
+/* Orders pieces by time, failing that by collection number, and failing that as they were read. */
 static int by_start(gconstpointer a, gconstpointer b) {
     const Piece *first = *(Piece *const *)a, *second = *(Piece *const *)b;
     return COMPARE(first->run.first_ns, second->run.first_ns)

@@ -1,4 +1,4 @@
-/* A JVM run from a log, as a trial of a result folder. */
+/* This turns a JVM run from a log into a trial of a result folder. */
 #pragma once
 
 #include "results/import/parsing/jvm_run.h"
@@ -11,14 +11,14 @@
 json_t *log_trial_write(JvmRun *run, const char *id, const char *source, guint rep,
                         const char *trial_dir, GError **error);
 
-/* Likewise for a JVM that we watched. `fields` are added to the record, and stand. `samples` holds
- * TracePoints in order, with times by the log's clock. */
+/* Does the same for a JVM that we watched. `fields` are added to the record, and override the
+ * log's. `samples` holds TracePoints in order, with times by the log's clock. */
 json_t *log_trial_write_watched(JvmRun *run, json_t *fields, FILE *samples, const char *trial_dir,
                                 GError **error);
 
-/* Shenandoah stalls allocating threads in many short waits, and logs each thread's sum after each
- * cycle. Where they lie is unknown, so GC time takes those of the thread that waited longest. Sets
- * `gc_time_s`, to `most_ns` at most, and makes MMU null. Returns the sum over all threads. */
+/* Shenandoah stalls allocating threads in many short waits, and logs only each thread's sum for a
+ * cycle. So `gc_time_s` is set to the pauses plus the waits of the thread that waited longest, but
+ * at most `most_ns`, and MMU is made null. Returns the sum over all threads. */
 double log_trial_put_pacing(json_t *record, const GArray *delays, const GArray *pauses,
                             gint64 most_ns);
 

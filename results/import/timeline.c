@@ -3,7 +3,7 @@
 /* A log without start-up lines is taken to begin with its JVM if its first event comes this early.
  */
 #define EARLY_UPTIME_NS (60 * NS_PER_S)
-/* Where the times of a damaged log end, so that none overflows. */
+/* The times of a damaged log are capped here, so that none overflows. */
 #define LAST_TIME_NS (G_MAXINT64 / 4 * 3)
 
 /* Pause and HeapEvent both start with their time. */
@@ -48,8 +48,8 @@ static void drop_inner_stalls(JvmRun *run) {
         g_array_remove_range(run->pauses, 0, first_kept);
 }
 
-/* Lengths are exact and timestamps are not, so a pause keeps its length and gives up its place.
- * Heap events that were at a pause's end move with it. */
+/* Lengths are exact and timestamps are not, so an overlapping pause keeps its length and is moved
+ * later. Heap events that were at a pause's end move with it. */
 static void separate_pauses(JvmRun *run) {
     bool timed = run->clock != LOG_CLOCK_NONE;
     gint64 free_from_ns = timed && run->clock != LOG_CLOCK_UPTIME ? -SCAN_TIME_MAX_NS : 0;
@@ -69,7 +69,7 @@ static void separate_pauses(JvmRun *run) {
             events[next].kind == pause->kind)
             events[next++].time_ns = pause->end_ns;
     }
-    /* Only their order is known. */
+    /* Without timestamps, only the order of the heap events is known. */
     for (guint i = 0; !timed && i < run->heap_events->len; i++)
         events[i].time_ns = 0;
 }

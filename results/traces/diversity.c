@@ -8,7 +8,7 @@
 #include <gsl/gsl_statistics_double.h>
 
 enum { MEASURES = DIVERSITY_FEATURES / 2, LEAST_COLLECTIONS = 3, LEAST_TRACES = 3 };
-/* A spread or a variance below this part of the whole is rounding. */
+/* A spread or a variance below this share of the whole is only rounding error. */
 #define NEGLIGIBLE 1e-9
 
 #define BOTH(measure) "mean_" measure, "sd_" measure
@@ -45,8 +45,8 @@ void diversity_free(Diversity *self) {
     g_free(self);
 }
 
-/* Samples are left out, so that logs, which have none, are measured alike. Returns how many
- * collections tell their allocation. */
+/* Computes a trace's features. Samples are left out, so that logs, which have none, are measured
+ * alike. Returns how many collections have a known allocation. */
 static size_t measure(const Trace *trace, double features[DIVERSITY_FEATURES]) {
     gsl_rstat_workspace *seen[MEASURES];
     for (size_t m = 0; m < MEASURES; m++)

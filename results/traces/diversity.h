@@ -1,4 +1,4 @@
-/* Principal components of traces, over the standardised mean and deviation of their measures. */
+/* This finds the principal components of traces, from each measure's mean and deviation. */
 #pragma once
 
 #include "results/traces/load.h"
@@ -24,12 +24,12 @@ Diversity *diversity_new(void);
 void diversity_free(Diversity *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diversity, diversity_free)
 
-/* A TraceVisitor. */
+/* This is a TraceVisitor, whose `data` is the Diversity. */
 void diversity_add(Trace *trace, void *data);
 bool diversity_analyse(Diversity *self, GError **error);
 
 const char *diversity_feature_name(guint feature);
 
-/* The real program that is nearest, over all components, among those on the same collector and heap
- * if there are any. NULL if there is no real program. */
+/* Returns the real program that is nearest over all components, preferring those on the same
+ * collector and heap. Returns NULL if there is no real program. */
 const Specimen *diversity_nearest_real(const Diversity *self, const Specimen *to, double *distance);

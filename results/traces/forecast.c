@@ -7,24 +7,24 @@
 /* Logs round to megabytes. A greater fall of the old space is reclamation. */
 #define ROUNDING_BYTES (2 * MIB)
 
-/* Over the rows so far, of seconds (t), and MiB of young allocation (y) and old growth (g). */
+/* These sum the rows so far: seconds (t), and MiB of young allocation (y) and old growth (g). */
 typedef struct {
     long double t, y, g, tt, yy, ty, yg;
 } Sums;
 
 typedef struct {
     double time_s, room_bytes;
-    guint rows; /* up to and with it */
+    guint rows; /* the rows up to and including this collection */
 } Major;
 
 struct Forecaster {
-    GArray *sums; /* Sums: of no row, of one, and so on */
+    GArray *sums; /* Sums: element n covers the first n rows */
     GArray *majors;
     Derivation so_far;
     double origin_s, allocated_bytes, growth_bytes;
     double old_bytes, committed_bytes; /* of the old space, or of a heap without generations */
     double late_bytes;                 /* reclaimed since the last major collection */
-    double level_bytes;                /* at which that began */
+    double level_bytes;                /* `old_bytes` when that collection began */
     bool has_minors, has_generations;
 };
 
@@ -76,7 +76,8 @@ static void add_sample(Forecaster *self, const TracePoint *point) {
     add_row(self, (double)point->time_ns / 1e9, self->allocated_bytes + since_bytes);
 }
 
-/* A collection of a half-empty space was asked for, unless the last one came at that level too. */
+/* Predicts the old space's occupancy at the next major collection. One that found the space under
+ * half full is taken to be explicit, unless the last one came at about that level too. */
 static double next_level(const Forecaster *self, EventClass kind, double committed_bytes) {
     const double alike = 0.25;
     double level = self->old_bytes;
@@ -143,7 +144,7 @@ double forecaster_major_s(const Forecaster *self, guint major) {
     return g_array_index(self->majors, Major, major).time_s;
 }
 
-/* A covariance that is within the rounding of its sums is none. */
+/* Returns NAN for a covariance that is negative, or within the rounding error of its sums. */
 static long double covariance(long double ab, long double a, long double b, long double count,
                               long double whole_sum) {
     long double value = ab - a * b / count;

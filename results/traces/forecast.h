@@ -1,5 +1,5 @@
-/* Forecasts of major collections. After each one, the next is predicted from a window of the rows
- * before: old-space growth is regressed on young allocation, and that on time. */
+/* A Forecaster predicts the next major collection after each one, from a window of the trace's last
+ * rows. It regresses old-space growth on young allocation, and that on time. */
 #pragma once
 
 #include "results/events/trace.h"
@@ -12,21 +12,21 @@ Forecaster *forecaster_new(void);
 void forecaster_free(Forecaster *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Forecaster, forecaster_free)
 
-/* Takes the points in order of time. Returns whether this one is a major collection. */
+/* Add the points in order of time. Returns whether this one is a major collection. */
 bool forecaster_add(Forecaster *self, const TracePoint *point);
 
 guint forecaster_majors(const Forecaster *self);
 double forecaster_major_s(const Forecaster *self, guint major);
 
-/* The window of a forecast that repeats the last interval between major collections. */
+/* This window size selects the forecast that repeats the last interval between majors. */
 enum { WINDOW_NAIVE = 0 };
 
-/* When the one after `major` is to come, by what was known at `major`. NAN where the window shows
- * no growth. */
+/* Predicts the time of the major collection after `major`, from what was known at `major`. Returns
+ * NAN if the window shows no growth. */
 double forecaster_next_s(const Forecaster *self, guint major, guint window);
 
-/* That forecast less the actual time, over the actual time to the collection, in percent. NAN if
- * either is unknown. */
+/* Returns that forecast's error, as a percentage of the actual time to the collection, or NAN if
+ * either is unknown. A late forecast has a positive error. */
 double forecaster_error(const Forecaster *self, guint major, guint window);
 
 typedef struct {

@@ -86,7 +86,7 @@ static const GPtrArray *trials_of(Loader *loader, const char *dir, GError **erro
     return loader->folder ? ((const Folder *)loader->folder->folders->pdata[0])->trials : NULL;
 }
 
-/* Of a file that lies in DIR/trials/ID; otherwise NULL. */
+/* Returns the trial that a DIR/trials/ID/trace.csv belongs to, or NULL for any other file. */
 static const Trial *trial_around(Loader *loader, const char *path) {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *dir = g_canonicalize_filename("../../..", absolute);

@@ -1,4 +1,4 @@
-/* Traces from wherever users have them: a trace.csv, a GC log, or the trials of a result folder. */
+/* This loads traces from a trace.csv, a GC log, or the trials of a result folder. */
 #pragma once
 
 #include "results/events/pauses.h"
@@ -31,10 +31,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 typedef void TraceVisitor(Trace *trace, void *data);
 bool traces_visit(const char *const *paths, TraceVisitor *visit, void *data, GError **error);
 
-/* The one trace at a path. Several are an error that says how to name one. */
+/* Loads the one trace at a path. If there are several, the error says how to name one. */
 Trace *trace_load_one(const char *path, GError **error);
 
-/* "javac on jvm-g1 at 200M" */
+/* Returns a title such as "javac on jvm-g1 at 200M". */
 char *trace_title(const Trace *trace);
-/* The start of a row of output: `trace`, `name`, `gc`, `heap` and `heap_bytes`. */
+/* Returns the first fields of a row of output: `trace`, `name`, `gc`, `heap` and `heap_bytes`. */
 json_t *trace_describe(const Trace *trace);

@@ -6,7 +6,7 @@ G_DEFINE_QUARK(gcstress - phases - thin, phases_thin)
 #define KIB 1024.0
 /* Logs round to megabytes. A greater fall of the heap between minor collections is reclamation. */
 #define ROUNDING_BYTES (2 * KIB * KIB)
-/* So that a worker's integers hold each number times its scale. */
+/* Numbers are capped here, so that a worker can scale them without integer overflow. */
 #define MOST_NUMBER 0x1p36
 enum { MOST_PHASES = 100, LEAST_COLLECTIONS = 3 };
 
@@ -28,7 +28,7 @@ static double kept_by(const TracePoint *point, EventClass kind, Derived row, dou
     return growth >= -ROUNDING_BYTES ? growth : NAN;
 }
 
-/* A step for each collection that leaves the heap settled. Its live sizes are as yet the heap's. */
+/* Adds a step for each finished collection. Until estimate_live(), live sizes are heap sizes. */
 static void find_steps(Phases *phases, const GArray *points) {
     Derivation so_far = DERIVATION_START;
     Phase step = {.start_ns = NAN};
@@ -60,7 +60,7 @@ static void find_steps(Phases *phases, const GArray *points) {
     }
 }
 
-/* A major collection hides what it promoted. It is taken to be as much as the minor ones before. */
+/* A major collection hides what it promoted, so the recent minor ones' promotion rate is used. */
 static void estimate_kept(Phases *phases) {
     const double remembered = 0.75;
     double kept_bytes = 0, allocated_bytes = 0;
@@ -75,7 +75,7 @@ static void estimate_kept(Phases *phases) {
     }
 }
 
-/* The step with the least heap, from the major collection in step `first` up to the next. */
+/* Returns the step with the least heap between the major collection in `first` and the next. */
 static guint find_trough(const Phases *phases, guint first) {
     guint least = first;
     for (guint i = first + 1; i < phases->steps->len && !step_at(phases, i)->majors; i++)
@@ -84,7 +84,7 @@ static guint find_trough(const Phases *phases, guint first) {
     return least;
 }
 
-/* A concurrent cycle can't reclaim what is promoted after its snapshot. */
+/* What was promoted since a concurrent cycle's snapshot is subtracted: the cycle can't free it. */
 static double live_at_trough(const Phases *phases, guint first, guint trough) {
     double bytes = step_at(phases, trough)->last_live_bytes;
     for (guint i = first; i <= trough; i++)
@@ -92,7 +92,7 @@ static double live_at_trough(const Phases *phases, guint first, guint trough) {
     return fmax(bytes, step_at(phases, trough)->survivor_bytes);
 }
 
-/* Lowers the steps from `first` to `last` to a line. The heap is a bound on the live size. */
+/* Lowers the live sizes of the steps to a straight line, but never raises one above the heap's. */
 static void lower_to_line(Phases *phases, guint first, guint last, double from, double to) {
     for (guint i = first; i <= last; i++) {
         double line = from + (to - from) * (i + 1 - first) / (last + 1 - first);
@@ -190,13 +190,13 @@ void phases_free(Phases *phases) {
     g_free(phases);
 }
 
-/* Of the survivors of a minor collection, as many as it promotes are taken to be on their way to
- * the old space. The rest are in flight, and die young. */
+/* Returns the bytes that survive a minor collection but die young. Of the survivors, as many as are
+ * promoted are taken to be on their way to the old space. */
 static double flight_bytes(const Phase *phase) {
     return fmax(phase->survivor_bytes - phase->kept_bytes, 0) / MAX(phase->minors, 1);
 }
 
-/* Each lasts whole milliseconds, and its live sizes are those of the old objects. */
+/* Merges steps into phases of whole milliseconds, whose live sizes count only old objects. */
 static GArray *merge_steps(const Phases *phases) {
     GArray *merged = g_array_new(FALSE, FALSE, sizeof(Phase));
     double least_ns = (phases->whole.end_ns - phases->whole.start_ns) / MOST_PHASES;
@@ -208,7 +208,8 @@ static GArray *merge_steps(const Phases *phases) {
         phase.end_ns = round((step->end_ns - phases->whole.start_ns) / NS_PER_MS) * NS_PER_MS;
         if (phase.end_ns - phase.start_ns < fmax(least_ns, 1) && i + 1 < phases->steps->len)
             continue;
-        /* One that holds the peak ends on it, so that no heap is too small for the trace alone. */
+        /* A phase that holds the peak live size ends on it. Otherwise a heap could suit the replay
+         * and yet be too small for the program. */
         if (phase.last_live_bytes < phases->peak_live_bytes)
             phase.last_live_bytes = step->last_live_bytes;
         phase.kept_bytes = fmax(phase.kept_bytes, 0);

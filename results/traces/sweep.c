@@ -3,7 +3,7 @@
 #include "results/output/page.h"
 #include "results/output/rows.h"
 
-/* With more windows, the table shows the best. */
+/* With more windows than this, the table shows only the best one. */
 enum { MOST_WINDOWS_SHOWN = 12 };
 
 static void swept_clear(gpointer data) {
@@ -96,7 +96,7 @@ static void put_score(Grid *grid, char *label, ForecastScore score) {
     grid_cell(grid, percent("", score.mean_absolute_error));
 }
 
-/* Of the windows that give the most forecasts. */
+/* Returns the window with the least median error, among those that give the most forecasts. */
 static guint best_window(const Sweep *self, const SweptTrace *swept) {
     guint best = 0;
     for (guint w = 1; w < self->windows->len; w++) {

@@ -1,4 +1,4 @@
-/* The forecasts of several traces, scored for each size of window. */
+/* A Sweep scores the forecasts of several traces, for each size of window. */
 #pragma once
 
 #include "results/output/output.h"
@@ -22,6 +22,6 @@ Sweep *sweep_new(bool each);
 void sweep_free(Sweep *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
 
-/* A TraceVisitor. */
+/* This is a TraceVisitor, whose `data` is the Sweep. */
 void sweep_add(Trace *trace, void *data);
 char *sweep_render(const Sweep *self, Format format);

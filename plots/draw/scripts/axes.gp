@@ -1,5 +1,5 @@
-# Ranges and ticks. gnuplot's own ticks crowd a small panel, and round a log range out to decades.
-# `room` is how many labels fit along the axis.
+# These functions choose ranges and ticks, since gnuplot's own ticks crowd a small panel and round a
+# log range out to decades. `room` is how many labels fit along the axis.
 
 is_log(scale) = scale eq 'log' || scale eq 'percentile'
 padding(least, most) = (1.0 * most / least)**0.06 * (most < 1.02 * least ? 1.2 : 1)
@@ -22,7 +22,7 @@ tick_label(v, scale, unit, to) = scale eq 'percentile' ? sprintf('%.12g', 100 - 
   (unit eq '' && (v < 1e3 || to < 1e4)) || (unit ne '' && v >= 1) || unit eq 'min' || unit eq 'h' ? \
   sprintf('%g', v) . unit : prefixed(v, thousands(v), unit)
 
-# The nth tick: multiples of a round step, 1 2 5 10 ..., or every so many decades.
+# Ticks are multiples of a round step, or follow 1 2 5 10 ..., or come every so many decades.
 round_up(m) = m <= 1 ? 1 : m <= 2 ? 2 : m <= 5 ? 5 : 10
 round_step(raw) = 10.0**floor(log10(raw)) * round_up(raw / 10.0**floor(log10(raw)))
 even_step(scale, from, to, room) = scale eq 'count' && to - from < room ? 1 : \
@@ -49,14 +49,14 @@ ticks(scale, unit, from, to, room) = \
   tick_items(0, scale, unit, from / length_of(unit), to / length_of(unit), room)[2:*] . \
   (scale eq 'percentile' && log10(to) * 1.8 < room ? ',"50" 2' : '')
 
-# An end of an interval, from column c; or the value itself where that is unknown or off the axis.
+# Gives an interval's end from column c, or the value itself if that end is unknown or off the axis.
 whisker(c, from, to) = column(strcol(c) eq 'NaN' || column(c) < from || column(c) > to ? 2 : c)
-# Where an interval that ends at v leaves the axis, if it does.
+# Gives where an interval that ends at v leaves the axis, or NaN if it does not.
 overrun(v, from, to) = v > to ? 0.9999 * to : v < from ? 1.0001 * from : NaN
-# The value, as the start of an arrow to there. gnuplot 6 draws a vector whose length alone is NaN.
+# Gives the start of an arrow to that place, or NaN: gnuplot 6 draws a vector of NaN length.
 arrow_start(c, from, to) = column(c) > to || column(c) < from ? column(2) : NaN
 
-# The commands that set up an axis.
+# Gives the commands that set up an axis.
 axis(xy, scale, unit, from, to, room) = sprintf('unset logscale %s; set %srange [%.12g:%.12g]; ', \
   xy, xy, from, to) . (is_log(scale) ? sprintf('set logscale %s; ', xy) : '') . \
   sprintf('set %stics (%s)', xy, ticks(scale, tick_unit(scale, unit, to), from, to, room))

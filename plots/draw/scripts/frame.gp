@@ -1,4 +1,4 @@
-# The frame: headings, legend and the grid of panels, once for each format.
+# Draws the headings, the legend and the grid of panels, once for each picture format.
 
 data = name . '.csv'
 set datafile separator comma
@@ -15,7 +15,7 @@ at_least_2(room) = room > 2 ? room : 2
 x_room = at_least_2(area_width / font_size / (x_scale eq 'percentile' ? 3.1 : 3.6))
 y_room = at_least_2(area_height / font_size / 1.9)
 
-# Drawn in white first, this keeps a hollow marker clear of the lines that pass behind it.
+# This filled marker is drawn in white first, to hide the lines behind a hollow one.
 backing(point) = point > 3 && point % 2 == 0 ? point + 1 : point
 
 do for [format in 'svg png pdf'] {

@@ -1,6 +1,6 @@
-# What the plots with a row for each series share: its interval, its marker at the value, and the
-# value as text. An interval that runs off the axis ends in an arrow.
-# Columns: row, value, low, high, text.
+# Plots with a row for each series share these parts: the interval, a marker at the value, and the
+# value as text. An interval that runs off the axis ends in an arrow. Columns: row, value, low,
+# high, text.
 colour(row) = pen_colour[int(row)]
 intervals = "data skip 1 index p-1 \
     using 2:1:(whisker(3, x_from, x_to)):(whisker(4, x_from, x_to)):(colour($1)) \

@@ -1,4 +1,4 @@
-# Fonts and colours, and the commands that open the picture of each format.
+# Sets fonts and colours, and defines the commands that open the picture of each format.
 
 family = 'sans-serif'
 normal = sprintf('%s,%.2f', family, font_size)
@@ -7,7 +7,7 @@ ink = 0x222222; faint = 0x666666; rule = 0xe4e4e4
 line = 1.4 * font_size; small_line = 1.2 * font_size; inset = 0.5 * font_size
 stroke = font_size / 10
 
-# From points, measured from the top left corner, to screen coordinates.
+# These convert points, measured from the top left corner, to screen coordinates.
 X(x) = x / width
 Y(y) = 1 - y / height
 

@@ -1,6 +1,6 @@
 
-# Three panels: memory, utilisation, and a strip in which time reads like a book. A row of the data
-# is a point or a box of one part of them: memory in MiB, times in seconds.
+# Draws memory, utilisation, and a strip of pauses in which time wraps from row to row. Each data
+# row is a point or a box, and names its part in column 1. Memory is in MiB, and time in seconds.
 
 data = name . '.csv'
 set datafile separator comma

@@ -1,6 +1,6 @@
 #include "results/import/formats/decorations.h"
 
-/* Milliseconds past this are a date (2001) and not an uptime (31 years). */
+/* A count of milliseconds past this is a date (after 2001), and not an uptime (of 31 years). */
 #define FIRST_DATE_NS (1000000000 * NS_PER_S)
 
 static bool ends_field(const char *at) {
@@ -11,8 +11,8 @@ static bool is_word(const char *at, const char *word) {
     return scan_text(&at, word) && ends_field(at);
 }
 
-/* HotSpot prints them in a fixed order: time, utctime, uptime, timemillis, uptimemillis, timenanos,
- * uptimenanos. */
+/* HotSpot prints its time decorations in a fixed order: time, utctime, uptime, timemillis,
+ * uptimemillis, timenanos, uptimenanos. */
 static bool read_time(const char *field, Stamp *stamp) {
     const char *at = field;
     gint64 value;
@@ -40,7 +40,7 @@ static bool is_tag_set(const char *field) {
            (*field == ',' || ends_field(field));
 }
 
-/* False for a field that could be anything: a host name, a process or thread id, other tags. */
+/* Returns false for a field that could be anything: a host name, an id, or other tags. */
 static bool read_field(const char *field, Decorations *found) {
     if (is_digit(*field))
         return read_time(field, &found->stamp);

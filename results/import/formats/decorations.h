@@ -1,4 +1,4 @@
-/* The bracketed fields that unified logging puts before each message. */
+/* Decorations are the bracketed fields that unified logging puts before each message. */
 #pragma once
 
 #include "results/import/parsing/piece.h"

@@ -1,4 +1,4 @@
-/* The XML of IBM's J9 and of OpenJ9, in three dialects:
+/* This parses the XML of IBM's J9 and of OpenJ9, in three dialects:
  *
  *   current    <exclusive-start> ... <exclusive-end timestamp=END durationms=LENGTH>, with a
  *              <mem-info> in each <gc-start> and <gc-end> between them
@@ -59,7 +59,7 @@ static gint64 note_time(const Tag *tag, bool of_pause) {
     return time_ns;
 }
 
-/* Numbers only rise within one JVM. */
+/* Ids only rise within one JVM, so one that does not rise starts a new piece. */
 static void note_sequence(const Tag *tag, const char *key) {
     gint64 sequence;
     if (!xml_attribute_integer(tag->attributes, key, &sequence))
@@ -137,7 +137,7 @@ static void on_root(const Tag *tag) {
     tag->state->depth = 0;
 }
 
-/* Each rotated file repeats this, with the numbering carried on. */
+/* Each rotated file repeats <initialized> with a higher id, so only a low id means a new JVM. */
 static void on_initialized(const Tag *tag) {
     gint64 id;
     if (xml_attribute_integer(tag->attributes, " id=", &id) && id <= 1)
@@ -222,7 +222,7 @@ static void on_cycle_end(const Tag *tag) {
 static void on_old_pause(const Tag *tag) {
     begin_pause(tag);
     tag->state->pause.side = SIDE_BEFORE;
-    /* Its time waits for the <gc> inside, whose number tells whether this is a new JVM. */
+    /* The time is noted only after the inner <gc>, whose number tells whether the JVM is new. */
     const char *value = xml_attribute(tag->attributes, " timestamp=");
     if (!value || !scan_ctime_date(&value, &tag->state->pause.start_ns))
         tag->state->pause.start_ns = NO_TIME;
@@ -275,7 +275,7 @@ static void on_old_time(const Tag *tag) {
 }
 
 static void note_metronome(const Tag *tag) {
-    /* The old dialect numbers each type of event apart. */
+    /* The old dialect numbers each type of event separately, so its ids are not used. */
     if (!starts_with(tag->name, "gc "))
         note_sequence(tag, " id=");
     tag->state->heartbeat_ns = note_time(tag, false);
@@ -433,7 +433,7 @@ static void read_tag(J9 *state, Builder *builder, const char *name, const char *
         state->recognised = true;
         reset_pause(state, 0);
     }
-    /* Elements that a cut or the application left open don't add up. */
+    /* The depth is reset, so that elements left open by a cut or the application don't add up. */
     if (element && element->outermost)
         state->depth = 1;
     /* A tag of the same name in the application's output has no id. */
@@ -446,7 +446,7 @@ static void read_tag(J9 *state, Builder *builder, const char *name, const char *
         builder->refusal = "the XML is nested deeper than the limit of 64 levels";
 }
 
-/* A tag that another '<' or the file's end interrupts. What it still holds may be enough. */
+/* Reads a tag that another '<' or the file's end cut short, since what is left may be enough. */
 static void read_cut_tag(J9 *state, Builder *builder, const char *name, const char *end) {
     if (starts_with(name, "exclusive-") || starts_with(name, "quanta ") || starts_with(name, "af "))
         read_tag(state, builder, name, end);

@@ -1,5 +1,5 @@
-/* JRockit's -Xverbose:memory and -Xverbose:gcpause. Each line starts with bracketed decorations,
- * one of which is the module.
+/* This parses JRockit's -Xverbose:memory and -Xverbose:gcpause. Each line starts with bracketed
+ * decorations, one of which is the module.
  *
  *   [memory ] START-END: GC BEFOREK->AFTERK (HEAPK), [sum of pauses] LENGTH ms      up to R27
  *   [memory ] START: [parallel] nursery GC BEFOREK->AFTERK (HEAPK), LENGTH ms
@@ -15,11 +15,11 @@ static const char NO_STARTS[] = "the log does not say when its pauses start";
 
 /* Timestamps are rounded, and a stop-the-world collection has short phases outside its pause. */
 #define UNPAUSED_SLACK_NS (20 * NS_PER_MS)
-/* The memory module rounds lengths to this. */
+/* JRockit's [memory] lines round lengths to this. */
 #define ROUNDING_NS 1000
 
 typedef struct {
-    bool itemised[2];  /* by `young`: gcpause lines have given the collection's pauses */
+    bool itemised[2];  /* indexed by `young`: [gcpause] lines gave the collection's pauses */
     gint64 nursery_ns; /* the length on the last nursery line, if that added a pause */
     bool awaits_start; /* only the last pause lacks a start, which its nursery line will give */
 } JRockit;
@@ -30,7 +30,7 @@ typedef struct {
     gint64 date_ns;
 } Line;
 
-/* Lines tell of pauses that began a while ago, so only a collection's end can show a new JVM. */
+/* Pauses are logged late, so only the time of a collection's end can reveal a new JVM. */
 static Piece *note_time(const Line *line, gint64 uptime_ns, bool ends_collection) {
     Piece *piece = builder_piece(line->builder, &FORMAT);
     if (ends_collection || uptime_ns > piece->run.last_ns)
@@ -146,7 +146,7 @@ static void read_memory(const Line *line, const char *text) {
     } else if (*text != '<' &&
                (strstr(text, "K->") || strstr(text, "KB->") ||
                 (is_digit(*text) && strstr(text, "C ") && !strstr(text, "started")))) {
-        /* The legend's lines start with '<', or have lost all that looked like a tag. */
+        /* The legend is skipped: its lines start with '<', or have lost their <placeholders>. */
         if (is_digit(*text) || (strstr(text, " ms") && strpbrk(text, G_CSET_DIGITS)))
             read_collection(line, text);
     }
@@ -168,7 +168,7 @@ static void add_itemised(const Line *line, gint64 start_ns, gint64 length_ns, bo
     line->state->itemised[young] = true;
 }
 
-/* "LENGTH ms starting at START s" up to R27, and "LENGTH ms from START s" in R28. */
+/* A stall is "LENGTH ms starting at START s" up to R27, and "LENGTH ms from START s" in R28. */
 static void read_stall(const Line *line, const char *at, const char *thread, size_t thread_length) {
     gint64 start_ns, length_ns;
     if (!scan_ms(&at, &length_ns) ||

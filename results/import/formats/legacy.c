@@ -1,4 +1,4 @@
-/* HotSpot's -verbose:gc and -XX:+PrintGCDetails, up to JDK 8.
+/* This parses HotSpot's -verbose:gc and -XX:+PrintGCDetails, up to JDK 8.
  *
  *   STAMPS [GC (CAUSE) [GENERATION: SIZES, LENGTH secs]... SIZES, LENGTH secs] [Times: ...]
  *
@@ -14,9 +14,9 @@
 #include "results/import/parsing/lines.h"
 #include "results/import/parsing/parser.h"
 
-/* HotSpot nests five deep. */
+/* HotSpot itself nests brackets only five deep. */
 #define MOST_BRACKETS 16
-/* Of "USED(COMMITTED)-". */
+/* This bounds the length of the text "USED(COMMITTED)-". */
 #define LONGEST_SIZE 48
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     guint64 line;
     size_t bytes;
     gint64 start_ns;
-    const char *kind; /* NULL until something tells it */
+    const char *kind; /* NULL until the record's text shows the kind */
     bool ends_cycle, is_g1, in_ms, may_nest;
     bool announced; /* by Shenandoah's ", start]", which leaves the record open */
     Occupancy heap;
@@ -86,7 +86,7 @@ static void derive_generation(Occupancy *unknown, Occupancy heap, Occupancy othe
 
 static void add_pause(Record *record, gint64 start_ns, gint64 length_ns) {
     bool collected = !isnan(record->heap.before_bytes);
-    /* Without details, CMS's two marking pauses look alike: they have one size, not two. */
+    /* Without PrintGCDetails, both marking pauses of CMS show only as one size instead of two. */
     const char *kind = record->kind ?: collected ? "minor" : "mark";
     derive_generation(&record->generations.old, record->heap, record->generations.young);
     derive_generation(&record->generations.young, record->heap, record->generations.old);
@@ -103,7 +103,7 @@ static void abandon_record(Legacy *state, Builder *builder, const char *problem,
     piece_add_unread(record->piece, (UnreadLine){builder->file, record->line, problem});
     if (!at_edge)
         record->piece->run.timeline_unknown = UNREAD_PAUSES;
-    /* What seemed to be nested in it is a pause in its own right. */
+    /* A collection that seemed to be nested in the abandoned record is a pause of its own. */
     if (record->inner_length_ns != NO_TIME) {
         record->kind = NULL;
         add_pause(record, record->inner_start_ns, record->inner_length_ns);
@@ -116,7 +116,7 @@ static void set_kind(Record *record, const char *kind, bool ends_cycle) {
     record->ends_cycle = ends_cycle;
 }
 
-/* The word comes early in the record, but a concurrent record can push it to the next line. */
+/* G1's "(mixed)" comes early in a record, but concurrent output can push it to the next line. */
 static void note_mixed(Record *record, const char *text) {
     if (!record->piece || !record->is_g1)
         return;
@@ -151,7 +151,7 @@ static void name_record(Record *record, JvmRun *run, const char *name) {
             bool remark = starts_with(name, "(CMS Final");
             set_kind(record, remark ? "remark" : "initial-mark", remark);
         }
-        /* Without details, nothing else comes between a remark's bracket and the inner one. */
+        /* Without PrintGCDetails, nothing comes between a remark's bracket and the inner one. */
         record->may_nest = !record->is_g1 && (!record->kind || record->ends_cycle);
     }
 }
@@ -170,7 +170,7 @@ static void open_record(Line *line, const char *bracket, Stamp stamp) {
         return;
     }
     const char *name = bracket + 1;
-    /* An announced pause may be closed by a whole record of its own. */
+    /* A pause that ", start]" announced may be closed by a whole new record of the same kind. */
     if (record->piece && record->announced && scan_text(&name, "Pause ") &&
         pause_name_find(name)->kind == record->kind && !strstr(name, ", start]"))
         record->piece = NULL;
@@ -190,8 +190,9 @@ static void open_record(Line *line, const char *bracket, Stamp stamp) {
     push(state, BRACKET_RECORD);
 }
 
-/* What can follow "[GC" in a pause's record. Options such as PrintFLSStatistics put other words
- * there, which only a timestamp tells from an application's "[GC monitor]". */
+/* Returns whether this text can follow "[GC" in a pause's record. Options such as
+ * PrintFLSStatistics put other words there, and then only a timestamp tells the record from an
+ * application's "[GC monitor]". */
 static bool continues_as_record(const char *at) {
     at = skip_spaces(at);
     return is_digit(*at) || strchr("([{-,", *at) || starts_with(at, "pause") ||
@@ -210,10 +211,10 @@ static bool try_record(Line *line, const char *bracket) {
         if (starts_with(at, " concurrent-") || starts_with(at, " ref-") ||
             starts_with(at, " Worker") || starts_with(at, " aggregate-"))
             return false;
-        /* G1's indented "[GC Worker", cut short, is none. */
+        /* An indented "[GC" alone is G1's "[GC Worker" cut short, and not a record. */
         plain = *skip_spaces(at) ? continues_as_record(at) : *line->start != ' ';
     } else if (scan_text(&at, "ParNew")) {
-        /* Without details it is the whole record; with them it has a colon. */
+        /* "[ParNew" is a record by itself only without PrintGCDetails, which adds a colon. */
         if (line->state->record.piece || *at == ':')
             return false;
         plain = *at == ' ' && is_digit(at[1]);
@@ -276,7 +277,7 @@ static bool ends_with(const char *line, const char *end, const char *text) {
     return (size_t)(end - line) >= length && memcmp(end - length, text, length) == 0;
 }
 
-/* The one size of a pause that frees nothing: "USED(COMMITTED), " before `length`. */
+/* Reads the single size of a pause that frees nothing: "USED(COMMITTED), " before `length`. */
 static void read_lone_size(const Line *line, const char *length) {
     Record *record = &line->state->record;
     const char *at = length;
@@ -366,7 +367,7 @@ static void amend_last_pause(Legacy *state, Occupancy heap) {
     piece->run.collector = "g1";
 }
 
-/* G1's "[Eden: A(B)->C(D) Survivors: E->F Heap: G(H)->I(J)]", or before JDK 7u2 "[ G->I(J)]". */
+/* Reads G1's "[Eden: A(B)->C(D) Survivors: E->F Heap: G(H)->I(J)]", or before 7u2 "[ G->I(J)]". */
 static void read_g1_sizes(const Line *line, const char *arrow) {
     Legacy *state = line->state;
     const char *start = arrow;
@@ -403,7 +404,7 @@ static void read_sizes(const Line *line, const char *arrow) {
     if (bracket == BRACKET_YOUNG || bracket == BRACKET_PS_YOUNG) {
         record->generations.young = sizes;
     } else if (bracket == BRACKET_OLD || bracket == BRACKET_PS_OLD) {
-        /* After a failed young collection, the sizes between the two are not the pause's. */
+        /* After a failed young collection, the sizes between it and the full one are dropped. */
         if (bracket == BRACKET_OLD && !isnan(record->generations.young.after_bytes)) {
             record->generations.young.after_bytes = NAN;
             sizes.before_bytes = NAN;
@@ -433,7 +434,7 @@ static bool read_line(void *data, Builder *builder, const char *start, size_t le
         legacy_read_header(builder, start);
         return true;
     }
-    /* Another format has taken over. */
+    /* The parser of another format has started a new piece, so this record can't end. */
     if (record->piece && record->piece != builder->piece)
         abandon_record(state, builder, NEVER_ENDS, true);
     if (state->awaits_sizes != builder->piece)
@@ -455,7 +456,7 @@ static bool read_line(void *data, Builder *builder, const char *start, size_t le
     end_line(state);
     if (record->piece && (record->bytes += length) > RECORD_MAX_BYTES)
         builder->refusal = "the record is longer than the limit of 1 MiB for one log record";
-    /* G1's details are indented. */
+    /* Indented lines that start with a bracket are G1's details, and so in this format. */
     return line.claimed || (state->recognised && *start == ' ' && *skip_spaces(start) == '[');
 }
 

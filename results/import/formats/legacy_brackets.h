@@ -1,4 +1,4 @@
-/* The names that follow a '[' inside a record of HotSpot's legacy format. */
+/* This classifies the names that follow a '[' inside a record of HotSpot's legacy format. */
 #pragma once
 
 #include "results/import/parsing/scan.h"
@@ -20,8 +20,8 @@ typedef struct {
     const char *collector;
 } BracketName;
 
-/* Never NULL: a name that is new is BRACKET_OTHER. */
+/* Never returns NULL: an unknown name is BRACKET_OTHER. */
 const BracketName *bracket_find(const char *name);
 
-/* For a name that has a collector. */
+/* Updates the run's collector from a name whose `collector` is not NULL. */
 void bracket_refine_collector(JvmRun *run, const BracketName *name);

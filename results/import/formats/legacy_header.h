@@ -1,4 +1,4 @@
-/* The lines that HotSpot 7 and 8 write at the top of each log file. */
+/* This reads the lines that HotSpot 7 and 8 write at the top of each log file. */
 #pragma once
 
 #include "results/import/parsing/piece.h"

@@ -1,7 +1,7 @@
 #include "results/import/formats/legacy_stamp.h"
 
 #define DATE_LENGTH ((ptrdiff_t)sizeof "2024-05-06T07:08:09.123+0200" - 1)
-/* Two threads can each write theirs before either writes its record. */
+/* Two threads can each write their stamps before either writes its record. */
 #define MOST_STAMPS 6
 
 /* Returns where the field that ends at `end` starts, or NULL if it is no timestamp. */
@@ -14,7 +14,7 @@ static const char *read_field(const char *line, const char *end, Stamp *stamp) {
         return fraction - 1;
     if (fraction > line && (fraction[-1] == '.' || fraction[-1] == ',')) {
         const char *start = back_over_digits(line, fraction - 1), *at = start;
-        /* "1.2341.235" and "+02001.235" are two that ran together. */
+        /* "1.2341.235" and "+02001.235" are each two stamps that ran together. */
         bool garbled = start - line >= 2 && strchr(".,+-", start[-1]) && is_digit(start[-2]);
         if (garbled || !scan_decimal(&at, NS_PER_S, &value))
             return NULL;

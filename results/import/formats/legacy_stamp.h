@@ -1,5 +1,4 @@
-/* The timestamps that HotSpot's legacy format puts before a record: "DATE: UPTIME: #ID: ", each of
- * them optional. */
+/* HotSpot's legacy format puts "DATE: UPTIME: #ID: " before a record. Each field is optional. */
 #pragma once
 
 #include "results/import/parsing/piece.h"

@@ -1,13 +1,13 @@
-/* The names that HotSpot gives its pauses, after the word "Pause". */
+/* A PauseName describes a name that HotSpot prints after the word "Pause". */
 #pragma once
 
 #include "results/import/parsing/scan.h"
 
 typedef struct {
     const char *prefix;
-    const char *kind;       /* "other" for a name that is new; NULL for a phase inside a pause */
-    const char *collector;  /* where only one has this pause */
-    bool starts_collection; /* and so has the highest number yet */
+    const char *kind;       /* "other" for an unknown name; NULL for a phase inside a pause */
+    const char *collector;  /* set if only one collector has this pause */
+    bool starts_collection; /* if so, its GC number is the highest yet */
     bool ends_cycle;
 } PauseName;
 

@@ -1,4 +1,4 @@
-/* HotSpot's unified logging (-Xlog:gc, JDK 9 and later).
+/* This parses HotSpot's unified logging (-Xlog:gc, JDK 9 and later).
  *
  *   [DECORATIONS] GC(ID) [Y: ]Pause NAME (CAUSE)... [BEFORE->AFTER(COMMITTED)] LENGTHms
  *
@@ -24,7 +24,7 @@ typedef struct {
     gint64 sequence;
 } Line;
 
-/* What follows a phase's name. */
+/* An Outcome is the sizes and the length that follow a phase's name. */
 typedef struct {
     Occupancy heap;
     gint64 length_ns; /* NO_TIME where there is none */
@@ -137,8 +137,8 @@ static void end_pause(const Line *line, const PauseName *name, const Outcome *ou
     piece->last_pause_sequence = line->sequence;
 }
 
-/* Whether the numbering has started again, which is all that shows a second JVM in a log without
- * uptime and without start-up lines. */
+/* Returns whether the GC numbers have started again, which is the only sign of a second JVM in a
+ * log without uptime and without start-up lines. */
 static bool numbering_restarts(const Line *line, const PauseName *name) {
     /* A nested full collection is logged before the young one, which has the number before it. */
     return name->starts_collection &&
@@ -184,15 +184,15 @@ static void read_pause(const Line *line, const char *text) {
                        "the pause has no length in ms", false);
 }
 
-/* ZGC's own threads stall too, while they relocate, and the program does not wait for that. Its
- * form with one generation names them with an X from Java 21. */
+/* ZGC's own threads stall too, while they relocate, but the program does not wait for that. From
+ * Java 21, non-generational ZGC starts their names with X. */
 static bool is_collector_thread(const char *name) {
     return starts_with(name, "RuntimeWorker#") ||
            ((*name == 'Z' || *name == 'X') &&
             (starts_with(name + 1, "Worker") || starts_with(name + 1, "Driver")));
 }
 
-/* "Allocation Stall (THREAD) 1.234ms". A thread's name may hold anything. */
+/* Reads "Allocation Stall (THREAD) 1.234ms". A thread's name may hold any character. */
 static bool read_stall(const Line *line, const char *text) {
     const char *kind = *text == 'R' ? RELOCATION_STALL : STALL;
     if (!scan_text(&text, "Allocation Stall (") && !scan_text(&text, "Relocation Stall ("))
@@ -213,7 +213,7 @@ static bool read_stall(const Line *line, const char *text) {
     return true;
 }
 
-/* "  12 of  345 ms (  3.5%): THREAD", under "Allocation pacing accrued:". */
+/* Reads Shenandoah's "12 of 345 ms (3.5%): THREAD", under "Allocation pacing accrued:". */
 static bool read_pacing(const Line *line, const char *text) {
     text = skip_spaces(text);
     PauseSum delay = {.max_ns = NO_TIME};
@@ -234,7 +234,7 @@ static void add_size(double *sum, double bytes) {
     *sum = isnan(*sum) ? bytes : *sum + bytes;
 }
 
-/* G1's "Eden regions: 6->0(5)", where the last figure is the target for the next collection. */
+/* Reads G1's "Eden regions: 6->0(5)", whose last figure is the next collection's target. */
 static void read_regions(Unified *state, const char *text, bool first, bool young) {
     gint64 before, after, target;
     if (!scan_integer(&text, &before) || !scan_text(&text, "->") || !scan_integer(&text, &after))
@@ -284,7 +284,7 @@ static bool read_generation(const Line *line, const char *text) {
     return true;
 }
 
-/* A row of ZGC's heap table: the first column is the cycle's start, the fourth its end. */
+/* Reads a row of ZGC's heap table, whose first column is the cycle's start and fourth its end. */
 static Occupancy read_z_row(const char *text) {
     double columns[4];
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
@@ -326,7 +326,7 @@ static void read_z_cycle(const Line *line, const char *text, gint64 time_ns) {
     }
 }
 
-/* A message that follows "GC(ID) ". */
+/* Reads a message that follows "GC(ID) ". */
 static void read_collection_line(const Line *line, const char *text) {
     bool generational =
         (*text == 'Y' || *text == 'y' || *text == 'O') && starts_with(text + 1, ": ");
@@ -414,7 +414,7 @@ static bool scan_sequence(const char **cursor, gint64 *sequence) {
     return true;
 }
 
-/* A pause whose line has lost its start, or has had other output written into it. */
+/* Detects a pause whose line has lost its start, or has had other output written into it. */
 static bool looks_like_pause(const char *text) {
     const char *name = find_after(text, "Pause ");
     return name && !g_str_equal(pause_name_find(name)->kind ?: "other", "other") &&
@@ -433,7 +433,7 @@ static bool read_line(void *state, Builder *builder, const char *start,
     const char *numbered = *text == 'G' ? text : strstr(text, "GC(");
     bool in_format = !builder->piece || builder->piece->run.format == &UNIFIED_FORMAT;
     if (numbered && scan_sequence(&numbered, &line.sequence)) {
-        /* A mention by the application does not end a log in another format. */
+        /* An application that prints "GC(1)" must not end a log in another format. */
         if (!in_format && text == start && !strstr(numbered, "Pause "))
             return false;
         read_collection_line(&line, numbered);

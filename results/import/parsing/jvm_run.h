@@ -1,5 +1,5 @@
-/* What a GC log tells about one run of a JVM. Times are in the log's own time base (`clock`), and
- * sizes are NAN where unknown. */
+/* A JvmRun is what a GC log tells about one run of a JVM. Times are in the log's own time base
+ * (`clock`), and sizes are NAN where unknown. */
 #pragma once
 
 #include "results/events/pauses.h"
@@ -25,7 +25,7 @@ typedef struct {
     Occupancy old;
 } Generations;
 
-/* The end of a pause or concurrent phase that gave heap sizes, or finished a cycle, or both. */
+/* A HeapEvent is the end of a pause or concurrent phase that gave sizes or finished a cycle. */
 typedef struct {
     gint64 time_ns;
     const char *kind;
@@ -34,7 +34,7 @@ typedef struct {
     gboolean ends_cycle;
 } HeapEvent;
 
-/* Pauses or delays of which the log gives only a sum, reported at `time_ns`. */
+/* A PauseSum stands for pauses or delays of which the log gives only a sum, at `time_ns`. */
 typedef struct {
     gint64 time_ns;
     gint64 total_ns;
@@ -43,7 +43,7 @@ typedef struct {
     gint32 thread; /* as in Pause */
 } PauseSum;
 
-/* A line that looks like a pause and could not be read. */
+/* An UnreadLine looks like a pause, but could not be read. */
 typedef struct {
     const char *file; /* interned */
     guint64 line;
@@ -54,7 +54,7 @@ typedef struct {
 
 typedef struct Piece Piece;
 
-/* A format of log. Formats compare by address. */
+/* Each format has one LogFormat, so formats are compared by address. */
 typedef struct {
     const char *name;    /* as in a record's log.format */
     const char *runtime; /* as in a record's runtime */
@@ -62,9 +62,9 @@ typedef struct {
 
     /* The rest is optional, for a format that keeps facts of its own about each piece of a run. */
     size_t state_size;
-    /* Is called just before the tail's events are appended to the head's. */
+    /* This is called just before the tail's events are appended to the head's. */
     void (*join)(Piece *head, const Piece *tail);
-    /* Is called when the run is whole. */
+    /* This is called once all the pieces of the run are joined. */
     void (*settle)(Piece *piece);
 } LogFormat;
 
@@ -79,8 +79,8 @@ typedef struct {
     gint64 last_ns;
     gint64 first_date_ns; /* the date at first_ns, or NO_TIME */
 
-    /* Pause, in order of start. A stall's `thread` indexes `threads`. Pauses never overlap: where
-     * rounded timestamps would make them, the later is moved. `kind` is a literal, not interned. */
+    /* These Pauses are in order of start, and never overlap: if rounded timestamps say so, the
+     * later is moved. A stall's `thread` indexes `threads`. `kind` is a literal, not interned. */
     GArray *pauses;
     GPtrArray *threads;  /* names */
     GArray *heap_events; /* HeapEvent, in order of time */
@@ -91,15 +91,15 @@ typedef struct {
     double young_max_bytes;
     double old_max_bytes;
 
-    /* What the log can't tell: each is a reason, or NULL. */
+    /* Each of these is the reason why the log can't tell something, or NULL if it can. */
     const char *pauses_unknown;
     const char *stalls_unknown;
     const char *collected_unknown;
     const char *timeline_unknown; /* where the pauses lie, exactly enough for MMU */
     gboolean has_gap;             /* collections are missing between first_ns and last_ns */
 
-    gboolean has_summed_pauses; /* some of `pauses` are a JRockit collection's several, summed */
-    gboolean ends_amid_sizes; /* the last sizes of generations await their collection's own line */
+    gboolean has_summed_pauses; /* some of `pauses` are sums over a JRockit collection */
+    gboolean ends_amid_sizes;   /* the log ends after generations' sizes, before their pause */
 
     guint64 unread_count;
     GArray *unread; /* UnreadLine: the first UNREAD_LINES_KEPT */
@@ -108,8 +108,8 @@ typedef struct {
 void jvm_run_init(JvmRun *run, const LogFormat *format);
 void jvm_run_clear(JvmRun *run);
 
-/* Whether the log showed any pause, stall or collection. */
+/* Returns whether the log showed any pause, stall or collection. */
 gboolean jvm_run_has_events(const JvmRun *run);
 
-/* A row of trace.csv for one of `heap_events`, in the log's time base. */
+/* Returns the row of trace.csv for one of `heap_events`, in the log's time base. */
 TracePoint jvm_run_trace_point(const JvmRun *run, guint index);

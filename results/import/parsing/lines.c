@@ -32,7 +32,7 @@ gboolean lines_were_cut(const Lines *lines) {
     return lines->in_member;
 }
 
-/* The buffered input: at least `wanted` bytes unless it ends first. NULL on an error. */
+/* Returns the buffered input, at least `wanted` bytes unless it ends first, or NULL on error. */
 static const char *peek(Lines *lines, gsize wanted, gsize *size, GError **error) {
     gssize got = 1;
     while (got > 0 && g_buffered_input_stream_get_available(lines->input) < wanted)

@@ -6,7 +6,7 @@
 
 #include <gio/gio.h>
 
-/* The longest line, and the longest record that spans lines. */
+/* This limits the length of a line, and of a record that spans lines. */
 #define RECORD_MAX_BYTES (1 << 20)
 
 typedef struct Lines Lines;
@@ -15,8 +15,9 @@ Lines *lines_new(GInputStream *stream);
 void lines_free(Lines *lines);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lines, lines_free)
 
-/* The next line without its ending, valid until the next call; NULL at the end or on an error. */
+/* Returns the next line, without its ending and valid until the next call. Returns NULL at the end
+ * or on an error. */
 const char *lines_next(Lines *lines, size_t *length, GError **error);
 
-/* Whether the input was gzip that ended early. All that it held has been returned. */
+/* Returns whether the input was gzip that ended early. All that it held has been returned. */
 gboolean lines_were_cut(const Lines *lines);

@@ -1,6 +1,6 @@
 #include "results/import/parsing/numbering.h"
 
-/* More than the cycles that can run at once. */
+/* This many of the latest ranges are searched, which is more than the cycles that run at once. */
 #define RANGES_TRIED 4
 
 typedef struct {

@@ -9,9 +9,9 @@ typedef struct {
     size_t state_size; /* the state starts zeroed for each file */
     /* Returns whether the line was in this format. */
     bool (*read_line)(void *state, Builder *builder, const char *line, size_t length);
-    /* At the end of the file. */
+    /* This optional function is called at the end of the file. */
     void (*finish)(void *state, Builder *builder);
 } Parser;
 
-/* Why the heap figures of a concurrent collector don't give the bytes collected. */
+/* This is why a concurrent collector's heap figures don't give the bytes collected. */
 #define CONCURRENT_FIGURES "the log's heap figures include what was allocated during each cycle"

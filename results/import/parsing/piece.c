@@ -134,8 +134,8 @@ static bool goes_back(const Piece *piece, gint64 time_ns, bool of_pause) {
            (of_pause && time_ns + PAUSE_DISORDER_NS < piece->last_pause_ns);
 }
 
-/* Uptime can rise from one JVM's last line to the next one's first, but then the second was born
- * after that line. */
+/* Uptime can rise from one JVM's last line to the next JVM's first. The second JVM then shows by
+ * its start time (date minus uptime), which is after that last line. */
 static bool born_later(const Piece *piece, Stamp stamp) {
     gint64 born_ns = birth_ns(stamp);
     return piece->run.clock == LOG_CLOCK_UPTIME && born_ns != NO_TIME &&

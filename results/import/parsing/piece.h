@@ -5,7 +5,7 @@
 #include "results/import/parsing/numbering.h"
 #include "results/import/parsing/scan.h"
 
-/* A line's timestamps; NO_TIME for those it lacks. */
+/* A Stamp holds a line's timestamps, with NO_TIME for those that it lacks. */
 typedef struct {
     gint64 date_ns;
     gint64 uptime_ns;
@@ -19,15 +19,15 @@ struct Piece {
     guint order;
     bool starts_jvm;  /* the JVM's start-up lines were seen */
     bool starts_late; /* it is known that collections came before it */
-    /* When the JVM started, by date minus uptime, at either end. Clocks drift, so they differ. */
+    /* The JVM's start (date minus uptime) is kept for both ends of the piece, as clocks drift. */
     gint64 first_birth_ns, last_birth_ns;
     gint64 last_pause_ns; /* the timestamp of the latest pause */
     gint64 date_shift_ns; /* makes up for a wall clock that was set back */
     Numbering numbering;
     bool is_unordered; /* its pauses are not logged in order */
-    /* Unified logs rotate between any two lines. */
+    /* A unified log can rotate between any two lines, so a pause may span two pieces. */
     UnreadLine open_pause; /* begun and not ended; line 0 if there is none */
-    gint64 open_sequence;  /* its collection */
+    gint64 open_sequence;  /* that pause's GC number */
     gint64 first_pause_sequence, last_pause_sequence;
 
     void *state; /* the format's own, which starts zeroed */
@@ -39,7 +39,7 @@ typedef struct {
     Piece *piece;     /* the one being filled, or NULL */
     const char *file; /* interned */
     guint64 line;
-    const char *refusal; /* the limit that the file passed */
+    const char *refusal; /* which limit the file exceeded, or NULL */
 } Builder;
 
 void piece_free(Piece *piece);
@@ -49,7 +49,7 @@ void piece_add_unread(Piece *piece, UnreadLine unread);
 /* Adds a pause of all threads. */
 void piece_add_pause(Piece *piece, gint64 start_ns, gint64 length_ns, const char *kind,
                      Occupancy heap);
-/* The kinds of stall. Settling the timeline drops the second or makes it the first. */
+/* These are the kinds of stall. timeline_settle() drops a relocation stall or makes it a STALL. */
 extern const char STALL[], RELOCATION_STALL[];
 void piece_add_stall(Piece *piece, gint64 start_ns, gint64 length_ns, gint32 thread,
                      const char *kind);
@@ -60,20 +60,22 @@ void piece_add_heap(Piece *piece, gint64 time_ns, const char *kind, Occupancy he
 /* Removes the full collection just before pause `index`, which was part of that pause. */
 void piece_absorb_full(Piece *piece, guint index, guint heap_index);
 
-/* The piece being filled; a new one if there is none in this format. */
+/* Returns the piece being filled, or a new one if there is none in this format. */
 Piece *builder_piece(Builder *builder, const LogFormat *format);
 Piece *builder_new_piece(Builder *builder, const LogFormat *format);
 
-/* For a line that a JVM prints as it starts: a new piece, unless this one has only such lines. */
+/* Call this for a JVM's start-up line. It starts a new piece, unless this has only such lines. */
 Piece *builder_start_jvm(Builder *builder, const LogFormat *format);
 
-/* The stamp's time in the piece's clock; without one, the latest time. Starts a new piece where the
- * stamp shows another JVM. Pauses are logged in order, so theirs may not go back at all. */
+/* Returns the stamp's time in the piece's clock, or the latest time if it has none. Starts a new
+ * piece if the stamp shows another JVM. Pauses are logged in order, so with `of_pause` a step back
+ * of more than PAUSE_DISORDER_NS is enough to show one. */
 gint64 builder_time(Builder *builder, const LogFormat *format, Stamp stamp, bool of_pause);
 
-/* Reports a line. `at_edge`: the file's start or end cut the pause, so it leaves no hole. */
+/* Reports an unreadable line. With `at_edge`, the file's start or end cut the pause, so the
+ * timeline has no hole. */
 void builder_unread(Builder *builder, const LogFormat *format, guint64 line, const char *problem,
                     bool at_edge);
 
-/* Why a timeline is unknown, and why a line is unread. */
+/* The first is a reason for `timeline_unknown`, and the second is an UnreadLine's problem. */
 extern const char UNREAD_PAUSES[], NEVER_ENDS[];

@@ -86,7 +86,7 @@ bool scan_transition(const char **cursor, Occupancy *sizes) {
     if (!scan_size(&at, &found.before_bytes))
         return false;
     scan_capacity(&at);
-    /* The second is how a container's JSON log spells it. */
+    /* A container's JSON log escapes the '>' of the arrow. */
     if (!(scan_text(&at, "->") || scan_text(&at, "-\\u003e")) ||
         !scan_size(&at, &found.after_bytes))
         return false;
@@ -117,7 +117,7 @@ static bool scan_time_of_day(const char **cursor, int *seconds) {
     return hour < 24 && minute < 60 && second <= 60;
 }
 
-/* GDateTime would allocate for every line. */
+/* The date is computed here, since GDateTime would allocate for every line. */
 static bool since_1970(int year, int month, int day, int seconds, gint64 *date_ns) {
     static const int DAYS_BEFORE[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
     /* In these years every fourth is a leap year, and two dates add up without overflow. */

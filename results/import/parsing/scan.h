@@ -1,5 +1,5 @@
-/* Scanners for the pieces that all log formats share. Each takes a cursor into a line that ends
- * with NUL, and moves it only on success. None depends on the locale. */
+/* These scanners read what all log formats share. Each takes a cursor into a line that ends with
+ * NUL, and moves it only on success. None depends on the locale. */
 #pragma once
 
 #include "results/import/parsing/jvm_run.h"
@@ -19,7 +19,7 @@ static inline bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
-/* Inline, since most comparisons end at the first character. */
+/* This is inline, since most comparisons end at the first character. */
 static inline bool scan_text(const char **cursor, const char *text) {
     const char *at = *cursor;
     for (; *text; text++, at++)
@@ -45,13 +45,13 @@ static inline const char *back_over_digits(const char *line, const char *at) {
     return at;
 }
 
-/* What follows the first `text` in `line`, or NULL. */
+/* Returns what follows the first `text` in `line`, or NULL. */
 static inline const char *find_after(const char *line, const char *text) {
     const char *found = strstr(line, text);
     return found ? found + strlen(text) : NULL;
 }
 
-/* A whole number of up to 18 digits. */
+/* Reads a whole number of up to 18 digits. */
 static inline bool scan_integer(const char **cursor, gint64 *value) {
     const char *at = *cursor;
     guint64 sum = 0;
@@ -64,33 +64,33 @@ static inline bool scan_integer(const char **cursor, gint64 *value) {
     return true;
 }
 
-/* A number with a decimal point or comma, times `unit`, which is a power of ten. Exact, and at
- * most SCAN_TIME_MAX_NS. */
+/* Reads a number with a decimal point or comma, and multiplies it by `unit`, a power of ten. The
+ * result is exact, and at most SCAN_TIME_MAX_NS. */
 bool scan_decimal(const char **cursor, gint64 unit, gint64 *value);
 
-/* 73 years. Sums and differences of a few times can't overflow. */
+/* This is 73 years, so that sums and differences of a few times can't overflow. */
 #define SCAN_TIME_MAX_NS (G_MAXINT64 / 4)
 
-/* "512K", "1.5G", "0,0B", "64KB" or "12 K". */
+/* Reads "512K", "1.5G", "0,0B", "64KB" or "12 K". */
 bool scan_size(const char **cursor, double *bytes);
 
-/* "BEFORE->AFTER(COMMITTED)", where each size may be followed by a size or a percentage in
- * parentheses, and the last pair is optional. */
+/* Reads "BEFORE->AFTER(COMMITTED)". Either size may be followed by a size or a percentage in
+ * parentheses, or by nothing. */
 bool scan_transition(const char **cursor, Occupancy *sizes);
 
-/* "2024-05-06T07:08:09", with an optional fraction and zone. */
+/* Reads "2024-05-06T07:08:09", with an optional fraction and zone. */
 bool scan_iso_date(const char **cursor, gint64 *date_ns);
 
-/* "May 06 07:08:09 2024", with an optional weekday before it. */
+/* Reads "May 06 07:08:09 2024", with an optional weekday before it. */
 bool scan_ctime_date(const char **cursor, gint64 *date_ns);
 
-/* A row of a table that maps how a text starts to a name. A table ends with a NULL prefix. */
+/* A table of Naming maps the start of a text to a name. It ends with a NULL prefix. */
 typedef struct {
     const char *prefix;
     const char *name;
 } Naming;
 
-/* The name of the first row that matches; failing that, of the last. */
+/* Returns the name of the first row that matches, or else that of the last row. */
 static inline const char *name_by_prefix(const Naming *table, const char *text) {
     while (table->prefix && !starts_with(text, table->prefix))
         table++;
