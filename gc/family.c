@@ -1,4 +1,4 @@
-/* Compiled once for each family, like the workloads. */
+/* This file is compiled once for each family, like the workloads. */
 #include "gc/family.h"
 
 #include "gc/gc.h"

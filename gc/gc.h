@@ -26,7 +26,7 @@
 
 #include <string.h>
 
-/* Whether a handle may hold the place that an object has left. */
+/* A family sets this if a handle may hold the old address of an object that has moved. */
 #ifndef GC_HAS_FORWARDING
 #define GC_HAS_FORWARDING 0
 #endif
@@ -114,11 +114,11 @@ GC_INLINE void gc_release(gc_mutator *mutator, gc_ref ref) {
     gc_release_uncounted(ref);
 }
 
-/* Where deaths are announced, a finalizer is a destructor, and this flag is all that it takes. */
+/* Where the program frees explicitly, a finalizer is a destructor, and needs only this flag. */
 #define GC_HEADER_DESTRUCTOR UINT64_C(4)
 #define GC_HAS_DESTRUCTORS (GC_NEEDS_RELEASE || GC_HAS_SCOPES)
 
-/* The thread's finalizer is to see this object once it is dead. At most once for an object. */
+/* Registers the object for this thread's finalizer. Call it at most once for an object. */
 GC_INLINE void gc_add_finalizer(gc_mutator *mutator, gc_ref ref) {
     if (GC_HAS_DESTRUCTORS)
         ref.object->header |= GC_HEADER_DESTRUCTOR;
@@ -126,7 +126,7 @@ GC_INLINE void gc_add_finalizer(gc_mutator *mutator, gc_ref ref) {
         gc_make_finalizable(mutator, ref);
 }
 
-/* Before an object is released, or is left alive at exit. */
+/* Call this before releasing an object, and for each object that is still alive at exit. */
 GC_INLINE void gc_run_destructor(gc_mutator *mutator, gc_ref ref) {
     if (GC_HAS_DESTRUCTORS && (ref.object->header & GC_HEADER_DESTRUCTOR))
         mutator->finalizer(mutator->finalizer_data, ref);
@@ -160,12 +160,12 @@ GC_INLINE void gc_store(gc_mutator *mutator, gc_ref into, size_t slot, gc_ref va
     gc_family_store(mutator, into.object, slot, value);
 }
 
-/* A store into an object allocated since this thread's last safepoint, which most barriers skip. */
+/* Stores into an object allocated since this thread's last safepoint. Most barriers skip it. */
 GC_INLINE void gc_init(gc_mutator *mutator, gc_ref into, size_t slot, gc_ref value) {
     gc_family_init(mutator, into.object, slot, value);
 }
 
-/* The ranges may overlap. */
+/* The source and destination ranges may overlap. */
 GC_INLINE void gc_copy_slots(gc_mutator *mutator, gc_ref into, size_t first, gc_ref from,
                              size_t from_first, size_t count) {
     if (!GC_HAS_ARRAYLETS || gc_max(first, from_first) + count <= GC_PIECE_WORDS) {
@@ -193,14 +193,14 @@ GC_INLINE void gc_enter_scope(gc_mutator *mutator, gc_ref member) {
         gc_scope_enter(mutator, member.object);
 }
 
-/* Any thread may close it, once the scopes inside it are closed. */
+/* Any thread may close a scope, once the scopes inside it are closed. */
 GC_INLINE void gc_close_scope(gc_mutator *mutator, gc_ref member) {
     if (GC_HAS_SCOPES)
         gc_scope_close(mutator, member.object);
 }
 
-/* For a slot that owns what it holds. With scopes it holds the value's scope, which may be an inner
- * one, and that holds the value. Such a slot is only ever accessed by these two. */
+/* These two are the only way to access a slot that owns its value. With scopes, such a slot holds
+ * the value's scope, which may be an inner one, and the scope holds the value. */
 GC_INLINE void gc_store_owned(gc_mutator *mutator, gc_ref into, size_t slot, gc_ref value) {
     if (GC_HAS_SCOPES)
         into.object->slots[slot] = gc_scope_with_portal(mutator, value);

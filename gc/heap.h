@@ -1,4 +1,4 @@
-/* Creating a heap, joining threads to it, and hearing what its collector does. */
+/* This API creates a heap, attaches threads to it, and reports what its collector does. */
 #pragma once
 
 #include "gc/object.h"
@@ -15,22 +15,22 @@ typedef enum {
     GC_CYCLE_MAJOR,         /* both generations, leaving old objects in place */
     GC_CYCLE_COMPACT,       /* both generations, sliding old objects together */
     GC_CYCLE_FULL,          /* all of a heap that has no generations */
-    GC_CYCLE_INCREMENT,     /* the increments that are next in line */
+    GC_CYCLE_INCREMENT,     /* Beltway's next increments in collection order */
     GC_CYCLE_COUNT,         /* applies the changes to reference counts */
     GC_CYCLE_INITIAL_MARK,  /* starts a concurrent cycle */
-    GC_CYCLE_FLUSH,         /* would have ended one, but found too much left to mark */
-    GC_CYCLE_REMARK,        /* ends one */
+    GC_CYCLE_FLUSH,         /* a remark that found too much left to mark */
+    GC_CYCLE_REMARK,        /* ends a concurrent cycle */
     GC_CYCLE_MARK_QUANTUM,  /* a short step of an incremental cycle */
-    GC_CYCLE_SWEEP_QUANTUM, /* likewise, once its marking is over */
-    GC_CYCLE_LAST_QUANTUM,  /* ends one */
+    GC_CYCLE_SWEEP_QUANTUM, /* a short step of that cycle's sweep */
+    GC_CYCLE_LAST_QUANTUM,  /* ends an incremental cycle */
     GC_CYCLE_FLIP,          /* starts a cycle in which mutators do the copying */
-    GC_CYCLE_RELEASE,       /* ends one */
-    GC_CYCLE_FALLBACK,      /* does the work of one in a pause, since memory ran out first */
-    GC_CYCLE_FULL_FALLBACK, /* likewise, but from the start, so that no garbage is left */
+    GC_CYCLE_RELEASE,       /* ends that cycle, and frees from-space */
+    GC_CYCLE_FALLBACK,      /* finishes a cycle in one pause, since memory ran out */
+    GC_CYCLE_FULL_FALLBACK, /* redoes the whole cycle instead, so no garbage is left */
     GC_CYCLE_KINDS,
 } gc_cycle_kind;
 
-/* Physical bytes. `committed` and `max` include reserves and side tables. */
+/* These sizes are physical bytes. `committed` and `max` include reserves and side tables. */
 typedef struct gc_sizes {
     uint64_t before_bytes, after_bytes, committed_bytes, max_bytes;
 } gc_sizes;
@@ -38,32 +38,32 @@ typedef struct gc_sizes {
 typedef struct gc_pause {
     uint64_t start_ns, end_ns; /* CLOCK_MONOTONIC, from the stop request to the restart */
     gc_cycle_kind kind;        /* of the last, and most thorough, cycle in the pause */
-    uint32_t cycles;           /* that were finished */
+    uint32_t cycles;           /* how many cycles the pause finished */
     gc_sizes heap;
     gc_sizes young; /* all zero without generations */
 } gc_pause;
 
-/* One mutator did the collector's work, while the others ran. */
+/* An interruption is a time in which one mutator did GC work while the others ran. */
 typedef struct gc_interruption {
     uint64_t start_ns, end_ns;
     unsigned thread;
-    bool by_traps; /* of the read barrier, and not by an increment */
+    bool by_traps; /* the work was read-barrier traps, not a scanning increment */
 } gc_interruption;
 
 typedef enum { GC_OUT_OF_MEMORY, GC_HEAP_CORRUPT, GC_BAD_OPTIONS } gc_failure;
 
-/* Any function may be null. None may use the heap. */
+/* Any of these callbacks may be null. None may use the heap. */
 typedef struct gc_listener {
-    /* The calling mutator is about to collect or to wait for a collection, or is done with it. */
+    /* A mutator calls these before and after it collects or waits for a collection. */
     void (*enter_pause)(void);
     void (*leave_pause)(void);
-    /* Called once a pause, in order, and never by two threads at once. */
+    /* This is called once for each pause, in order, and never by two threads at once. */
     void (*paused)(const gc_pause *pause);
-    /* Must not return: the heap can't be used again. Left null, the process aborts. */
+    /* This must not return, since the heap is unusable. If it is null, the process aborts. */
     void (*fail)(gc_failure failure, const char *why);
     /* Runs first on each thread that the collector starts, to pin it. */
     void (*helper_started)(unsigned index);
-    /* Called in order for each thread, and never by two threads at once. */
+    /* This is called in order for each thread, and never by two threads at once. */
     void (*interrupted)(const gc_interruption *interruption);
 } gc_listener;
 
@@ -71,7 +71,7 @@ typedef struct gc_config {
     const gc_collector *collector;
     gc_setting options[GC_MAX_OPTIONS];
     const char *family;          /* of the fast paths, where options decide it: see gc_configure */
-    size_t min_bytes, max_bytes; /* the heap starts at one and may grow to the other */
+    size_t min_bytes, max_bytes; /* the heap's initial size and its limit */
     unsigned threads;            /* the most mutators attached at one time */
     unsigned cpus;               /* how many CPUs those share */
     unsigned spare_cpus;         /* further CPUs, for the collector alone */
@@ -80,7 +80,7 @@ typedef struct gc_config {
     bool verify;                 /* check every collection, and poison what it frees */
     size_t stress_bytes;         /* if not 0, a thread collects after allocating this much */
     gc_listener listener;
-    /* Left null, CLOCK_MONOTONIC. For simulations: pauses are scheduled and timed by it. */
+    /* Pauses are scheduled and timed by this clock, for simulations. Null means CLOCK_MONOTONIC. */
     uint64_t (*clock_ns)(const gc_heap *heap);
 } gc_config;
 
@@ -99,7 +99,7 @@ typedef struct gc_age_bin {
     uint64_t observed, alive;
 } gc_age_bin;
 
-/* What a real-time collector undertakes, and what its need for space follows from. */
+/* This holds a real-time collector's MMU target, and the figures that set its space bound. */
 typedef struct gc_promise {
     uint64_t window_ns;         /* 0 if there is no promise */
     double utilization;         /* the least share of any window that mutators are to have */
@@ -109,7 +109,7 @@ typedef struct gc_promise {
 
 typedef struct gc_totals {
     uint64_t allocated_bytes; /* physical */
-    uint64_t released_bytes;  /* physical; what collections free is told to the listener */
+    uint64_t released_bytes;  /* physical; the listener is told what collections free */
     uint64_t lazy_sweep_ns;
     uint64_t concurrent_ns; /* CPU time of the collector's threads outside pauses */
     uint64_t verifications;
@@ -122,21 +122,21 @@ typedef struct gc_totals {
     gc_age_bin survival[GC_AGE_BINS];
 } gc_totals;
 
-/* A fixed heap, the collector's default options, and a CPU for each thread. */
+/* Returns a config with a fixed heap, the default options, and a CPU for each thread. */
 gc_config gc_default_config(const gc_collector *collector, size_t bytes, unsigned threads);
 
-/* Checks that the collector's options go together, and settles those that depend on others. Returns
- * why they don't, or null. gc_heap_create does this too. */
+/* Checks that the collector's options are compatible, and fills in those that depend on others.
+ * Returns an error message, or null. gc_heap_create does this too. */
 const char *gc_configure(gc_config *config);
 
 gc_heap *gc_heap_create(const gc_config *config);
 /* Every mutator must have detached. */
 void gc_heap_destroy(gc_heap *heap);
-/* The configuration, with automatic options filled in. */
+/* Returns the configuration, with automatic options filled in. */
 const gc_config *gc_heap_config(const gc_heap *heap);
 /* Every mutator but the caller must be blocked or detached. */
 gc_totals gc_heap_totals(gc_heap *heap);
-/* Likewise. Leaves all that came before out of peaks and survival curves. */
+/* Restarts the peaks and survival curves. Every other mutator must be blocked or detached. */
 void gc_heap_restart_statistics(gc_heap *heap);
 const char *gc_cycle_name(gc_cycle_kind kind);
 
@@ -151,7 +151,7 @@ void gc_detach(gc_mutator *mutator);
 void gc_block(gc_mutator *mutator);
 void gc_unblock(gc_mutator *mutator);
 
-/* A safepoint for a thread that has nothing to do, and so would not give the collector its turn. */
+/* An idle thread calls this safepoint, so that the collector still gets time to work. */
 void gc_idle(gc_mutator *mutator);
 
 /* Touches this mutator's share of the initial heap, which puts that share on its NUMA node.
@@ -160,11 +160,11 @@ void gc_pretouch(gc_mutator *mutator);
 /* Collects the whole heap now. */
 void gc_collect(gc_mutator *mutator);
 
-/* Sees a dead object, and all that it reaches, once more. It must not allocate or store. */
+/* A finalizer may read a dead object and all that it reaches. It must not allocate or store. */
 typedef void gc_finalizer(void *data, gc_ref dead);
-/* For the objects that this thread makes finalizable. It runs at a safepoint, of any thread. */
+/* Sets the finalizer for this thread's objects. Any thread may run it, at a safepoint. */
 void gc_set_finalizer(gc_mutator *mutator, gc_finalizer *finalizer, void *data);
-/* See gc_add_finalizer. */
+/* Workloads reach this through gc_add_finalizer. */
 void gc_make_finalizable(gc_mutator *mutator, gc_ref object);
-/* As at a program's exit: runs this thread's finalizers that are yet to run, dead or not. */
+/* Runs this thread's remaining finalizers, even those of live objects, as at program exit. */
 void gc_finalize_all(gc_mutator *mutator);

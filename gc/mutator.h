@@ -25,14 +25,14 @@ struct gc_mutator {
     bool wants_collection;
     uint64_t stress_mark_bytes;
     uint64_t lazy_sweep_ns;
-    struct gc_sampler *sampler; /* null unless the lifetimes of its objects are watched */
+    struct gc_sampler *sampler; /* null unless this thread's objects are sampled */
 
     gc_finalizer *finalizer;
     void *finalizer_data;
-    gc_buffer finalizable;        /* of gc_ref, which keep nothing alive */
-    size_t old_finalizable_bytes; /* the part of that which minor collections can skip */
+    gc_buffer finalizable;        /* of gc_ref: weak references */
+    size_t old_finalizable_bytes; /* the prefix of `finalizable` that minor collections skip */
 
-    /* For taking part in collections. */
+    /* A thread uses these when it takes part in a collection. */
     gc_buffer work;
     pthread_t helper_thread;
 
@@ -46,7 +46,7 @@ struct gc_mutator {
     gc_ref roots[GC_MAX_ROOTS];
 };
 
-/* A root. Any attached thread may use it until its owner pops it or detaches. */
+/* A handle is a root. Any attached thread may use it until its owner pops it or detaches. */
 typedef struct gc_handle {
     gc_ref *slot;
 } gc_handle;

@@ -12,7 +12,7 @@
 #define GC_INLINE static inline __attribute__((always_inline))
 #define GC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-/* Wrapped, so that the compiler catches a raw pointer used as a reference. */
+/* A reference is a struct, so that the compiler catches a raw pointer used as one. */
 typedef struct gc_ref {
     struct gc_object *object;
 } gc_ref;
@@ -40,7 +40,7 @@ GC_INLINE uint64_t gc_header_make(size_t slots, size_t bytes) {
     return (uint64_t)slots << GC_SLOTS_SHIFT | (uint64_t)bytes << GC_BYTES_SHIFT;
 }
 
-/* Relaxed, for outside pauses: another thread's barrier may be changing a flag. */
+/* The load is relaxed, since outside pauses another thread's barrier may be changing a flag. */
 GC_INLINE uint64_t gc_header_of(const gc_object *object) {
     return __atomic_load_n(&object->header, __ATOMIC_RELAXED);
 }
@@ -71,7 +71,7 @@ GC_INLINE size_t gc_max(size_t a, size_t b) {
     return a > b ? a : b;
 }
 
-/* The logical size: the same under every collector. */
+/* Returns an object's logical size, which is the same under every collector. */
 GC_INLINE size_t gc_shape_size(size_t slots, size_t bytes) {
     return GC_WORD_BYTES * (1 + slots) + gc_round_up(bytes, GC_WORD_BYTES);
 }

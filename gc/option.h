@@ -12,7 +12,7 @@ typedef enum {
     GC_OPTION_COUNT,
     GC_OPTION_TIME,   /* in nanoseconds */
     GC_OPTION_SHARE,  /* written as a decimal fraction, and held in parts of GC_WHOLE_SHARE */
-    GC_OPTION_FACTOR, /* likewise, and may be above 1 */
+    GC_OPTION_FACTOR, /* like a share, but may be above 1 */
     GC_OPTION_CHOICE,
     GC_OPTION_PATH,
     GC_OPTION_TEXT,
@@ -27,7 +27,7 @@ static inline bool gc_option_is_text(gc_option_type type) {
     return type == GC_OPTION_PATH || type == GC_OPTION_TEXT || type == GC_OPTION_TRACE;
 }
 
-/* Tables of these end at a null name. */
+/* A table of options ends with an entry whose name is null. */
 typedef struct gc_option {
     const char *name;
     gc_option_type type;
@@ -36,17 +36,17 @@ typedef struct gc_option {
     const char *const *choices; /* ends in null; the value is an index into it */
     uint64_t preset;
     const char *preset_text;
-    bool automatic; /* no preset: 0 asks the owner to choose, and to write its choice back */
+    bool automatic; /* no preset: at 0, the option's owner picks a value and writes it back */
     bool required;
 } gc_option;
 
-/* The value of the option at the same index of the table. */
+/* A setting holds the value of the option at the same index in the option table. */
 typedef struct gc_setting {
     uint64_t number;
-    const char *text; /* of a path, too */
+    const char *text; /* for a text, path or trace option */
 } gc_setting;
 
 /* Gives every option its preset. */
 void gc_settings_reset(gc_setting *settings, const gc_option *options);
-/* Sets one from NAME=VALUE, with sizes in bytes. False if there is no such option or value. */
+/* Parses NAME=VALUE, with sizes in bytes. Returns false for an unknown option or a bad value. */
 bool gc_settings_parse(gc_setting *settings, const gc_option *options, const char *word);

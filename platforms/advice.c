@@ -2,7 +2,7 @@
 
 /* A gap this long is as long as the pauses that people compare. */
 enum { LONG_GAP_NS = 1000 * 1000 };
-/* Half the width of the intervals that runs aim for. */
+/* This share is half the width of the confidence intervals that runs aim for. */
 #define MUCH_LOST_SHARE 0.01
 
 #define advise(advice, ...) g_ptr_array_add(advice, g_strdup_printf(__VA_ARGS__))

@@ -5,8 +5,8 @@
 #define PLATFORM_ERROR (platform_error_quark())
 
 typedef enum {
-    PLATFORM_ERROR_USAGE,  /* the user asked for something that can't be */
-    PLATFORM_ERROR_SYSTEM, /* the machine would not answer */
+    PLATFORM_ERROR_USAGE,  /* the user's request is invalid */
+    PLATFORM_ERROR_SYSTEM, /* a query or call to the system failed */
 } platform_error;
 
 GQuark platform_error_quark(void);

@@ -35,7 +35,7 @@ static void explain(event_check *check, const char *root, const counter_event *e
     g_autoptr(GArray) cores = pmu_list_cores(root);
     bool hardware = event->encoding_count > 0 && event->encodings[0].kind != 0;
     bool forbidden = sum.error == EACCES || sum.error == EPERM;
-    /* No permission would help where there is nothing to permit. */
+    /* Without a PMU, no permission would help, so report that first. */
     if (hardware && cores->len == 0) {
         check->reason = g_strdup("this machine exposes no hardware PMU");
         check->remedy = g_strdup("use bare metal, or turn on the hypervisor's virtual PMU");
@@ -87,7 +87,7 @@ GPtrArray *event_check_plan_on(const counter_kernel *kernel, const char *root, c
         event_check *check = g_new0(event_check, 1);
         check->name = g_strdup(parsed->events[i].name);
         counter_sum sum = counters_sum(i, &thread, 1);
-        /* Opened on one kind of core only: whether that will do depends on a trial's CPUs. */
+        /* EXDEV means that only some kinds of core count it, which may do for a trial's CPUs. */
         if (!sum.total.known && sum.error != EXDEV)
             explain(check, root, &parsed->events[i], sum);
         g_ptr_array_add(checks, check);

@@ -14,7 +14,7 @@ typedef struct {
 
 /* An event_check for each event of a plan from events_plan(). Takes a few milliseconds. */
 GPtrArray *event_check_plan(const char *plan);
-/* The same on another kernel, with /proc and /sys under `root`. */
+/* Does the same through another kernel interface, with /proc and /sys under `root`. */
 GPtrArray *event_check_plan_on(const counter_kernel *kernel, const char *root, const char *plan);
 
 /* Drops the events that only "default" in the list asked for, and that a working PMU lacks: nothing

@@ -35,8 +35,7 @@ static const struct short_event {
     {{"task-clock", "nanoseconds on a CPU", false}, SOFTWARE(TASK_CLOCK)},
 };
 
-/* perf counts these in the kernel, and so needs permission or gives 0. Resource usage needs none.
- */
+/* perf counts these in kernel mode, so it needs permission or gives 0. getrusage needs none. */
 static const uint64_t usage_configs[COUNTER_USAGE_FIELDS] = {
     [COUNTER_USAGE_FAULTS] = PERF_COUNT_SW_PAGE_FAULTS,
     [COUNTER_USAGE_MINOR_FAULTS] = PERF_COUNT_SW_PAGE_FAULTS_MIN,
@@ -64,7 +63,7 @@ typedef struct {
 #define usage_error(error, ...)                                                                    \
     (g_set_error(error, PLATFORM_ERROR, PLATFORM_ERROR_USAGE, __VA_ARGS__), false)
 
-/* Kind 0, with a type of hardware, stands for every kind of core until append_encodings(). */
+/* A hardware event of kind 0 stands for every kind of core, until append_encodings() expands it. */
 static bool is_for_cores(const counter_encoding *event) {
     return event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE ||
            event->type == PERF_TYPE_RAW;
@@ -100,7 +99,7 @@ static void append_encodings(const planner *planning, counter_encoding event) {
             return;
         }
     }
-    /* The rest happen in the kernel. To be refused is better than to count a false 0. */
+    /* Other such events occur in kernel mode. Include it: a refusal is better than a false 0. */
     bool clock = software && (event.config == PERF_COUNT_SW_TASK_CLOCK ||
                               event.config == PERF_COUNT_SW_CPU_CLOCK);
     if (event.kind == 0 && !clock)
@@ -169,7 +168,7 @@ static bool encode_short_name(const planner *planning, const char *name, counter
     return false;
 }
 
-/* r20d1 or 0x20d1 for every kind of core; cpu_core/r20d1/ for one. */
+/* A raw code is r20d1 or 0x20d1 for every kind of core, or cpu_core/r20d1/ for one kind. */
 static bool encode_raw_code(const planner *planning, const char *name, counter_encoding *event) {
     g_autofree char *bare = g_strdup(name);
     *event = (counter_encoding){.type = PERF_TYPE_RAW, .excluded = cut_modes(bare)};
@@ -191,7 +190,7 @@ static bool encode_raw_code(const planner *planning, const char *name, counter_e
     return *pmu == '\0' || event->kind != 0;
 }
 
-/* Returns NULL, or what is wrong. A model's own event is for one kind of core only. */
+/* Returns NULL or an error message. A model-specific event applies to one kind of core only. */
 static const char *encode_library_name(const planner *planning, const char *name,
                                        counter_encoding *event) {
     struct perf_event_attr attributes;

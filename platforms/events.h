@@ -14,7 +14,7 @@ typedef const char *events_nearest(const char *unknown, const char *const *names
  * option or suite key. `root` is where /sys is found: "" outside tests. */
 char *events_plan(const char *list, const char *root, events_nearest *nearest, GError **error);
 
-/* False for an event of the plan that only "default" brought in. */
+/* Returns whether the list names the event itself, rather than only through "default". */
 bool events_list_names(const char *list, const char *name);
 
 typedef struct {
@@ -23,5 +23,5 @@ typedef struct {
     bool by_default;
 } events_short_name;
 
-/* The short names in turn; NULL past the last. */
+/* Returns the short name at this index, or NULL past the last. */
 const events_short_name *events_short_name_at(size_t index);

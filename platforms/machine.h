@@ -36,13 +36,13 @@
 
 #define MACHINE_ELSEWHERE "the topology is not this machine's"
 
-/* A new reference. `root` is where /sys, /proc and /etc are found: "" outside tests. For a topology
- * that is not this machine's, all that the topology doesn't tell is null. */
+/* Returns a new reference. `root` is where /sys, /proc and /etc are found: "" outside tests. For
+ * another machine's topology, every fact that does not come from the topology is null. */
 json_t *machine_describe(const topology *machine, const char *root);
 
-/* A value for people: "on", "15.5 GiB", "n/a". Free with g_free. */
+/* Formats a value for people: "on", "15.5 GiB", "n/a". Free the result with g_free. */
 char *machine_value_text(const char *key, const json_t *value);
 
-/* NULL where trials on the two may share a result folder. Otherwise what differs, for people:
- * "governor was powersave and is now performance". Free with g_free. */
+/* Returns NULL if trials on the two machines may share a result folder, or else what differs:
+ * "governor was powersave and is now performance". Free the result with g_free. */
 char *machine_difference(const json_t *before, const json_t *now);

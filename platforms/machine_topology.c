@@ -84,7 +84,7 @@ json_t *fact_core_kinds(const fact_source *source) {
     return json_sprintf("%u performance + %u efficiency", cores - efficiency, efficiency);
 }
 
-/* Each run of equal caches, as "4 x 32 KiB". */
+/* Appends each run of equal caches, in the form "4 x 32 KiB". */
 static void append_cache_level(GString *text, hwloc_topology_t hwloc, hwloc_obj_type_t type) {
     hwloc_obj_t first = hwloc_get_obj_by_type(hwloc, type, 0);
     for (hwloc_obj_t cache = first; cache;) {

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Far above one reading of the clock, and below any interruption that matters. */
+/* This threshold is far above the cost of a clock read, and below any interruption that matters. */
 enum { NOISE_GAP_NS = 10 * 1000 };
 
 typedef struct {
@@ -17,10 +17,10 @@ typedef struct {
     uint64_t longest_gap_ns; /* between any two readings */
 } noise;
 
-/* On a thread of its own, pinned to `cpu`. */
+/* Measures the noise on a new thread that is pinned to `cpu`. */
 bool noise_measure(unsigned cpu, uint64_t duration_ns, noise *measured, GError **error);
 
-/* The loop itself, on the calling thread. */
+/* Runs the measuring loop on the calling thread. */
 noise noise_watch_clock(uint64_t (*now_ns)(void), uint64_t duration_ns);
 
 static inline double noise_lost_share(const noise *measured) {

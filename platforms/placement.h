@@ -17,17 +17,17 @@ typedef enum {
 extern const char *const pin_policy_names[PIN_POLICY_COUNT + 1];
 
 typedef struct {
-    char *skip_reason; /* not NULL: this machine can't place threads so, and the rest is empty */
+    char *skip_reason; /* if set, why the threads can't be placed; the rest is then empty */
     bool pinned;       /* false under PIN_NONE, where the three arrays are NULL */
     unsigned threads;
     unsigned *cpus;  /* OS CPU number of each mutator */
     unsigned *nodes; /* OS NUMA node number of each mutator, or TOPOLOGY_NO_NODE */
     unsigned spares;
-    unsigned *spare_cpus; /* never a mutator's CPU: without enough free ones, it is skipped */
+    unsigned *spare_cpus; /* never a mutator's CPU; too few free CPUs set skip_reason */
     bool oversubscribed;  /* some mutators share a CPU */
 } placement;
 
-/* Never NULL. `threads` is at least 1; `spares` is --gc-cpus. */
+/* The result is never NULL. `threads` is at least 1, and `spares` is --gc-cpus. */
 placement *placement_by_policy(const topology *machine, pin_policy policy, unsigned threads,
                                unsigned spares);
 /* Mutators take `cpus` (from placement_parse_cpus) in order, starting again when it runs out. The

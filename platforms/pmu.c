@@ -37,7 +37,7 @@ const char *pmu_encode(const char *name, struct perf_event_attr *attributes) {
     *attributes = (struct perf_event_attr){.size = sizeof *attributes};
     pfm_perf_encode_arg_t request = {.attr = attributes, .size = sizeof request};
     pfm_err_t status = pfm_initialize();
-    /* Not PFM_OS_PERF_EVENT_EXT, whose extra modifiers are for sampling. */
+    /* PFM_OS_PERF_EVENT_EXT is not needed, since its extra modifiers are for sampling. */
     if (status == PFM_SUCCESS)
         status = pfm_get_os_event_encoding(name, PFM_PLM3, PFM_OS_PERF_EVENT, &request);
     return status == PFM_SUCCESS ? NULL : pfm_strerror(status);

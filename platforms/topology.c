@@ -47,7 +47,7 @@ static const char *kind_info(hwloc_topology_t hwloc, unsigned kind, const char *
     return NULL;
 }
 
-/* As in IntelAtom, IntelLowPower and AMDEfficiency. */
+/* hwloc names small cores with types such as IntelAtom, IntelLowPower and AMDEfficiency. */
 static bool is_small_core(const char *type) {
     return g_regex_match_simple("(Atom|LowPower|Efficiency)$", type, G_REGEX_RAW, 0);
 }
@@ -177,7 +177,7 @@ topology *topology_load_xml(const char *path, GError **error) {
     return NULL;
 }
 
-/* The product of the arities: hwloc would try to build a machine of any size. */
+/* Multiplies the arities, to check the size first: hwloc would try to build any machine. */
 static double synthetic_cpu_count(const char *description) {
     g_autoptr(GRegex) arity =
         g_regex_new("\\([^)]*\\)|\\[[^]]*\\]|(?:^|[:\\s])(\\d\\w*)", G_REGEX_RAW, 0, NULL);
@@ -206,7 +206,7 @@ topology *topology_load_synthetic(const char *description, GError **error) {
     return NULL;
 }
 
-/* In hwloc's order. Left to itself, it falls back on the real machine when one of them is bad. */
+/* These are in hwloc's order. We load them, since hwloc silently ignores a bad description. */
 static const struct description_source {
     const char *variable;
     topology *(*load)(const char *value, GError **error);

@@ -41,9 +41,9 @@ typedef struct {
     unsigned speed_rank; /* 0 for the fastest kind of core */
 } topology_cpu;
 
-/* topology_cpu_count() of them, in the order of the topology. */
+/* Returns an array of topology_cpu_count() CPUs, in the order of the topology. */
 const topology_cpu *topology_cpus(const topology *machine);
-/* NULL where this process may not use that CPU. */
+/* Returns NULL if this process may not use that CPU. */
 const topology_cpu *topology_find_cpu(const topology *machine, unsigned number);
 /* The usable CPUs as "0-3,8". Free with g_free. */
 char *topology_cpu_list(const topology *machine);

@@ -1,4 +1,3 @@
-/* The workloads that a worker offers. */
 #pragma once
 
 #include "workloads/core/runner.h"

@@ -1,5 +1,5 @@
-/* One class of structure alone: big or small, with a short or a long life. An iteration makes one.
- * Beside short-lived ones, --live is ballast that never dies. */
+/* Each of these workloads makes one class of structure, one an iteration: big or small, and short-
+ * or long-lived. For the short-lived classes, --live is ballast that never dies. */
 #include "workloads/lifetimes.h"
 
 #define DEFAULT_LIVE_BYTES (UINT64_C(32) << 20)
@@ -115,7 +115,7 @@ static void finish(runner *self) {
 static const structure_class bosl = {true, false}, boll = {true, true}, sosl = {false, false},
                              soll = {false, true};
 
-/* Counts are for treemap, list and array. */
+/* The default counts are for treemap, list and array, in that order. */
 const workload workload_bosl =
     CLASS_WORKLOAD(.name = "bosl", .help = "Big structures with short lives", .variant = &bosl,
                    .options = short_lived_options, .default_counts = {100000, 700000, 800000});

@@ -9,7 +9,7 @@
 enum { LINK_NEXT, LINK_SLOTS, LINK_LABEL = LINK_SLOTS };
 enum { CHAIN_BYTES = 32768, ONE_SURVIVOR_IN = 16, SURVIVOR_PHASES = 4 };
 
-/* More sizes than there are phases alive at once, and few of them powers of two. */
+/* There are more sizes than phases that are alive at once, and few are powers of two. */
 static const size_t link_sizes[] = {32, 208, 48, 416, 96, 880};
 #define SIZES (sizeof link_sizes / sizeof *link_sizes)
 

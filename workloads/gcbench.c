@@ -10,7 +10,7 @@
 
 enum { LEFT, RIGHT, TREE_SLOTS, TREE_LABEL = TREE_SLOTS };
 enum { TREE_BYTES = 8, MIN_DEPTH = 4, MAX_DEPTH = 16, DEPTHS = (MAX_DEPTH - MIN_DEPTH) / 2 + 1 };
-/* Deep trees are too few for a sample to find, and take long enough to time every one. */
+/* Releases of trees this deep are all timed: they are slow enough, and too rare to sample. */
 enum { ALWAYS_TIMED_DEPTH = 12 };
 #define NODE_SIZE gc_shape_size(TREE_SLOTS, TREE_BYTES)
 #define MAX_NUMBERS ((size_t)500000)
@@ -112,7 +112,7 @@ static void release_tree(runner *self, gc_ref node) {
     }
 }
 
-/* One random path from the root to a leaf. */
+/* Adds one random path from the root to a leaf to the checksum. */
 static void sample_tree(runner *self, gc_ref node) {
     for (uint64_t turns = random_next(&self->random); !gc_is_null(node); turns <<= 1) {
         runner_note(self, gc_load_word(node, TREE_LABEL));

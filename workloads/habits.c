@@ -21,12 +21,12 @@ const char *habits_why_ignored(const work *w, unsigned option) {
                : NULL;
 }
 
-/* It reads the structure, which shows that all of it has been kept for it. */
+/* The finalizer reads the structure, to check that the collector kept it intact. */
 static void finalize(void *data, gc_ref dead) {
     runner *owner = data, reader;
     reader.checksum = 0;
     ((habits *)owner->state)->kind->sample(&reader, dead);
-    /* Relaxed: the sum is read after every thread has been joined. */
+    /* Relaxed order is enough: the sum is read after every thread has been joined. */
     atomic_fetch_add_explicit(&owner->finalized, random_scramble(reader.checksum + 1),
                               memory_order_relaxed);
 }

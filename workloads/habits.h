@@ -25,10 +25,10 @@ extern const char *const pool_modes[];
         .max = INT64_MAX,                                                                          \
         .help = "Each thread asks for a full collection after this many iterations; 0 for never"}
 
-/* The start of such a workload's state. */
+/* A workload that has these options starts its state with this struct. */
 typedef struct habits {
     const structure *kind;
-    uint64_t random; /* its own, so that the structures are the same with finalizers as without */
+    uint64_t random; /* separate, so that finalizers do not change the structures */
     uint64_t since_collection;
 } habits;
 

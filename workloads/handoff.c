@@ -6,7 +6,7 @@
 
 #include <time.h>
 
-/* Threads' counts differ by up to two iterations, which a queue must absorb either way. */
+/* Threads' iteration counts differ by up to two, so a queue needs that slack in both directions. */
 enum { LEAST_BACKLOG = 4, WAIT_NS = 20000 };
 enum { OPTION_STRINGS };
 
@@ -29,7 +29,7 @@ typedef struct progress {
 typedef struct state {
     gc_handle message;
     uint64_t step;
-    uint64_t known_arrived, known_taken; /* spare most looks at another thread's cache line */
+    uint64_t known_arrived, known_taken; /* cached, to avoid reading another thread's line */
     _Alignas(GC_CACHE_LINE_BYTES) ring queue;
     progress arrived, taken;
 } state;

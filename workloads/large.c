@@ -78,7 +78,7 @@ static void fill(runner *self, gc_handle array, size_t words, bool of_strings) {
     }
 }
 
-/* True if any had to die for it. */
+/* Returns whether older arrays had to die to make room for the new one. */
 static bool add_array(runner *self) {
     state *s = (state *)self->state;
     uint64_t least_words = MIN_BYTES / GC_WORD_BYTES << random_below(&self->random, DOUBLINGS);

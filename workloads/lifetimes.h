@@ -1,4 +1,4 @@
-/* Short and long lives, as `paper` and the four single-class workloads share them. */
+/* `paper` and the four single-class workloads share this code for short and long lifetimes. */
 #pragma once
 
 #include "workloads/core/ring.h"
@@ -24,14 +24,14 @@ static inline const char *deaths_why_ignored(const work *w) {
     return w->live_bytes == 0 ? "it chooses among the structures of --live, which is 0" : NULL;
 }
 
-/* What holds one structure at a time. Each one that dies is followed by one like it, so a pool
- * needs room for no more than that. */
+/* A variable holds one structure at a time. Each that dies is replaced by one of the same shape, so
+ * a variable's pool needs room for only one. */
 typedef struct variable {
     gc_handle held, pooled;
 } variable;
 
-/* In the measured loops `kind` and `habitual` are constants, so each combination is compiled apart,
- * and the plain pay for no habit. */
+/* In the measured loops `kind` and `habitual` are constants, so each combination is compiled
+ * separately, and a run without pools or finalizers pays nothing for them. */
 
 static inline variable variable_new(runner *self) {
     gc_handle held = gc_push(self->mutator, GC_NULL);

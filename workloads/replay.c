@@ -62,7 +62,7 @@ static const gc_option options[] = {
 typedef struct queue {
     ring chains;
     size_t oldest, count;
-    uint64_t owed_bytes; /* due to enter it, and less than a chain */
+    uint64_t owed_bytes; /* bytes due to enter the queue, less than one chain */
 } queue;
 
 typedef struct state {
@@ -73,7 +73,7 @@ typedef struct state {
 } state;
 _Static_assert(sizeof(state) <= RUNNER_STATE_BYTES, "fits a runner");
 
-/* Of the whole trace. */
+/* An outline holds the length and the peak sizes of the whole trace. */
 typedef struct outline {
     uint64_t ticks, most_flight_bytes, most_live_bytes;
 } outline;
@@ -123,7 +123,7 @@ static const char *refusal(const work *w) {
     return first_tick(w) >= outline_of(w).ticks ? "from= is past the end of the trace" : NULL;
 }
 
-/* Over the part that is played, or one round of the trace. */
+/* Returns the mean over the part that is replayed, or over one pass of the trace if shorter. */
 static uint64_t mean_tick_bytes(const work *w) {
     phases trace = open_trace(w);
     phases_advance(&trace, first_tick(w));
@@ -221,7 +221,7 @@ static uint64_t take_chains(uint64_t *owed_bytes, uint64_t more_bytes, uint64_t 
     return bytes / unit_bytes;
 }
 
-/* The three kinds are spread evenly, so that survivors lie among garbage. */
+/* Old, in-flight and short-lived chains are interleaved, so that survivors lie among garbage. */
 static void play_tick(runner *self) {
     enum { WHOLE = 1024 };
     state *s = (state *)self->state;
@@ -272,7 +272,7 @@ static void fill(runner *self, queue *q, uint64_t bytes) {
         add_chain(self, q, length, false);
 }
 
-/* What is alive at the start is old in the trace, and a collection makes it so. */
+/* The initial live set is old in the trace, so a collection promotes it here. */
 static void begin(runner *self) {
     state *s = (state *)self->state;
     const work *w = self->work;

@@ -4,7 +4,7 @@
 #include "gc/mechanisms/bitmap.h"
 #include "gc/mechanisms/tracer.h"
 
-/* What a thread takes at a time. */
+/* A thread takes up to this much of a gap as its bump buffer. */
 #define BUFFER_BYTES (16 * GC_KIB)
 
 enum { OPTION_LEAST_GAP };
@@ -28,7 +28,7 @@ typedef struct gaps_heap {
     size_t next_word;
 } gaps_heap;
 
-/* The heap's limit covers the marks too. It is cut into two regions. */
+/* The heap's limit covers both of its regions: the objects and the mark bits. */
 static size_t spans_in(const gc_heap *heap, size_t bytes) {
     return gc_heap_units(heap, bytes, GC_BITMAP_SPAN_BYTES + sizeof(uint64_t), 2);
 }
@@ -65,7 +65,7 @@ static char *take_gap(gaps_heap *heap, size_t least_words, size_t *words) {
     return NULL;
 }
 
-/* Null makes the core collect and ask again, then grow the heap, then give up. */
+/* If this returns null, the core collects and retries, then grows the heap, then gives up. */
 static gc_object *allocate(gc_mutator *self, size_t size) {
     gaps_heap *heap = (gaps_heap *)self->heap;
     gc_object *object = gc_take_from_buffer(self, size);
@@ -101,13 +101,13 @@ static void mark_task(gc_mutator *self, void *heap, bool shared) {
     gc_trace(self, mark, heap, NULL, shared);
 }
 
-/* With this, finalizers work. */
+/* The core uses this to find dead objects that have finalizers. */
 static gc_object *survivor(void *data, gc_object *object) {
     const gaps_heap *heap = data;
     return gc_bitmap_test(heap->marks, word_of(heap, object)) ? object : NULL;
 }
 
-/* So that --verify catches a use of what was freed. */
+/* Poisoning lets --verify catch any use of freed memory. */
 static void poison_gaps(gaps_heap *heap) {
     for (size_t first = 0, end = 0; (first = next_unmarked(heap, end)) < heap->words;) {
         end = gc_bitmap_next(heap->marks, first, heap->words);

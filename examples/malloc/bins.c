@@ -12,7 +12,7 @@
 
 enum { LEAST_BIN = 5, BINS = 47, CHUNK_BYTES = 1 << 20 };
 
-/* Just before each block's usable bytes. */
+/* A header lies just before each block's usable bytes. */
 typedef struct header {
     size_t bin, offset; /* from the block's start to those bytes */
 } header;
@@ -55,7 +55,7 @@ void free(void *ptr) {
         push(((header *)ptr)[-1].bin, (char *)ptr - ((header *)ptr)[-1].offset);
 }
 
-/* gcstress counts bytes by this, where a library has it. */
+/* gcstress uses this function to count bytes, if the library defines it. */
 size_t malloc_usable_size(void *ptr) {
     return ptr ? ((size_t)1 << ((header *)ptr)[-1].bin) - ((header *)ptr)[-1].offset : 0;
 }

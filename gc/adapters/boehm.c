@@ -20,12 +20,12 @@ typedef struct boehm_heap {
 
 typedef struct boehm_mutator {
     gc_mutator base;
-    bool registered; /* by us; the main thread is registered from the start */
+    bool registered; /* we registered it; the main thread is registered from the start */
 } boehm_mutator;
 
 /* Boehm's callbacks take no argument. */
 static boehm_heap *the_heap;
-static __thread bool requesting; /* by gc_collect or --stress, rather than for lack of room */
+static __thread bool requesting; /* the collection is for gc_collect or --stress */
 
 static gc_library load(const gc_config *config, char **argv) {
     (void)config, (void)argv;
@@ -60,7 +60,7 @@ static void end_cycle(boehm_heap *heap) {
     if (base->config.listener.paused)
         base->config.listener.paused(&heap->pause);
 
-    /* Whole blocks say too little of what is free, so only how soon it ran out is judged. */
+    /* Block counts understate free memory, so thrashing is judged only by how soon it ran out. */
     gc_usage usage = {.usable_bytes = stats.heapsize_full};
     bool at_limit = stats.heapsize_full > base->config.max_bytes / 100 * 98;
     if (gc_heap_is_thrashing(base, usage, allocated, at_limit && !requesting))
@@ -92,7 +92,7 @@ static void *on_out_of_memory(size_t size) {
 static void init(gc_heap *heap) {
     const gc_config *config = &heap->config;
     the_heap = (boehm_heap *)heap;
-    /* The variable overrides any call, and is the only way before version 8.2. */
+    /* GC_MARKERS overrides any API call, and is the only way to set this before version 8.2. */
     char markers[16];
     snprintf(markers, sizeof markers, "%u", config->cpus + config->spare_cpus);
     setenv("GC_MARKERS", markers, 1);
@@ -178,12 +178,12 @@ static void run_finalizer(void *object, void *data) {
     owner->finalizer(owner->finalizer_data, (gc_ref){object});
 }
 
-/* In no order, as in Java: ordered finalizers never run on a cycle. */
+/* Finalizers are unordered, as in Java, since ordered ones never run for objects in a cycle. */
 static void finalizable(gc_mutator *mutator, gc_ref ref) {
     GC_register_finalizer_no_order(ref.object, run_finalizer, mutator, NULL, NULL);
 }
 
-/* Boehm has one table, so this runs those of every thread. */
+/* Boehm has one table of finalizers, so this runs those of every thread. */
 static void finalize_all(gc_mutator *mutator) {
     (void)mutator;
     GC_finalize_all();

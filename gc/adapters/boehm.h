@@ -1,4 +1,3 @@
-/* The adapter for the Boehm-Demers-Weiser collector. */
 #pragma once
 
 #include "gc/heap.h"

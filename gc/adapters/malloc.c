@@ -33,7 +33,7 @@ size_t gc_malloc_physical_size(void *block, size_t size) {
     return malloc_usable_size(block) + (library ? library->hidden_bytes : 0);
 }
 
-/* The least of a few blocks: an allocator may hand out a leftover that is larger than usual. */
+/* Takes the smallest of a few blocks, since an allocator may hand out an oversized leftover. */
 static size_t usual_physical_size(const gc_heap *heap, size_t size) {
     void *blocks[16];
     size_t least = SIZE_MAX;

@@ -1,4 +1,3 @@
-/* The adapter for malloc and its replacements. */
 #pragma once
 
 #include "gc/collector.h"

@@ -49,7 +49,7 @@ const gc_malloc_library gc_jemalloc_library = {
     .statistics = jemalloc_statistics,
 };
 
-/* Its number can't be split into parts: 209 is 2.0.9, and later releases add a digit. */
+/* mimalloc's version can't be split into parts: 209 is 2.0.9, and later releases add a digit. */
 static const char *mimalloc_version(void) {
     static char text[16];
     int (*version)(void) = gc_malloc_symbol("mi_version");

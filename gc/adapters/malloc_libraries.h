@@ -15,5 +15,5 @@ typedef struct gc_malloc_library {
 extern const gc_malloc_library gc_glibc_library, gc_jemalloc_library, gc_mimalloc_library,
     gc_tcmalloc_library;
 
-/* Null if malloc is served by none of these. A user's own build of one is recognised too. */
+/* Returns the known library that serves malloc, even a user's own build of it, or null. */
 const gc_malloc_library *gc_malloc_library_in_use(void);

@@ -63,7 +63,7 @@ static gc_library prove(const char *name) {
 }
 
 gc_library gc_preload(const char *const *files, char **argv) {
-    /* A sanitizer must keep malloc. It stands in for the C library, and no other can be had. */
+    /* A sanitizer's malloc can't be replaced. It stands in for glibc's, and rules out others. */
     if (dlsym(RTLD_DEFAULT, "__sanitizer_get_current_allocated_bytes"))
         return strcmp(files[0], GC_LIBC_FILE) == 0
                    ? (gc_library){.path = "the sanitizer's allocator"}

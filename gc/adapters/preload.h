@@ -12,5 +12,5 @@ extern const char gc_preload_not_found[];
  * again in place of this process until LD_PRELOAD names one that loads, and nothing else. */
 gc_library gc_preload(const char *const *files, char **argv);
 
-/* The symbol, if the library that serves malloc defines it. */
+/* Returns the symbol if the library that serves malloc defines it, and otherwise null. */
 void *gc_malloc_symbol(const char *name);

@@ -15,8 +15,8 @@
 
 #define MOST_BUFFER_BYTES (32 * GC_KIB)
 enum { LEAST_BUFFERS_PER_THREAD = 256 };
-/* A storm has millions of traps. Those of one thread within this time are reported as one pause,
- * as long as their sum, so no time is lost or added, and none is moved by more than this. */
+/* A trap storm has millions of traps, so one thread's traps within this time are reported as one
+ * pause of their total length. No time is lost or added, and none is shifted by more than this. */
 #define BURST_NS UINT64_C(50000)
 
 enum { OPTION_WORK };
@@ -38,7 +38,7 @@ typedef struct baker_heap {
     size_t half_bytes, max_half_bytes;
 
     _Alignas(GC_CACHE_LINE_BYTES) pthread_mutex_t lock;
-    size_t copied_bytes, scanned_bytes, scanned_slots; /* the last, of the object next in line */
+    size_t copied_bytes, scanned_bytes, scanned_slots; /* slots: of the object being scanned */
     size_t new_bytes;                                  /* taken from the top of to-space */
     size_t from_low_bytes, from_high_bytes;            /* in use at the two ends of from-space */
 
@@ -57,7 +57,7 @@ static bool is_in_from_space(const baker_heap *heap, const gc_object *object) {
     return (uintptr_t)object - heap->from.base < heap->from.bytes;
 }
 
-/* Copying, with the lock or in a pause */
+/* The copying functions need the lock, or a pause. */
 
 static gc_object *evacuate(baker_heap *heap, gc_object *object) {
     if (!(object->header & GC_HEADER_FORWARDED))
@@ -81,7 +81,7 @@ static void mend_all(baker_heap *heap, gc_ref *slots, size_t count) {
     }
 }
 
-/* True once nothing is left to scan. */
+/* Scans about `words` words of to-space. Returns true once nothing is left to scan. */
 static bool scan(baker_heap *heap, size_t words) {
     for (size_t done = 0; done < words && heap->scanned_bytes < heap->copied_bytes;) {
         gc_object *object = (gc_object *)(heap->to_space + heap->scanned_bytes);
@@ -100,7 +100,7 @@ static bool scan(baker_heap *heap, size_t words) {
 
 /* Mutators */
 
-/* Waiting asleep would cost many times what a trap does. */
+/* This spins, since sleeping on the lock would cost many times as much as a trap. */
 static void lock(baker_heap *heap) {
     for (unsigned turns = 0; pthread_mutex_trylock(&heap->lock) != 0;)
         gc_os_spin(&turns);
@@ -162,7 +162,7 @@ static gc_object *take(baker_heap *heap, gc_mutator *self, size_t size) {
     return gc_take_from_buffer(self, size);
 }
 
-/* A cycle that starts with 1 / (work + 1) of a half free ends in time even if all is alive. */
+/* A cycle starts with 1 / (work + 1) of a semispace free, so it ends in time even if all lives. */
 static gc_object *allocate(gc_mutator *self, size_t size) {
     baker_heap *heap = (baker_heap *)self->heap;
     gc_object *object = gc_take_from_buffer(self, size);

@@ -5,7 +5,7 @@
 
 typedef struct baker_mutator {
     gc_mutator base;
-    gc_interruption traps; /* not yet reported; they began at its start, and took its length */
+    gc_interruption traps; /* the unreported burst: its first start and total length */
 } baker_mutator;
 
 typedef struct baker_from_space {
@@ -15,9 +15,9 @@ typedef struct baker_from_space {
 
 extern const gc_collector gc_baker;
 
-/* Of the heap that this thread attached to last, since a load names no mutator. The space changes
- * only in pauses. */
+/* This points into the heap that this thread attached to last, since gc_load takes no mutator. The
+ * from-space changes only in pauses. */
 extern __thread const baker_from_space *baker_own_from_space;
 
-/* The slot was seen to hold this object of from-space. Returns its copy. */
+/* The read barrier calls this when a slot holds a from-space object. It returns the copy. */
 gc_object *baker_trap(const gc_ref *slot, gc_object *object);

@@ -16,10 +16,10 @@
 #include <string.h>
 
 enum {
-    /* The thread looks up from its work this often: about 20 us. */
+    /* The marker checks for a pause request after this many slots, or about 20 us. */
     SLICE_SLOTS = 2048,
     SWEEP_BATCH_BLOCKS = 32,
-    /* A pause that can't end the marking within this many slots hands the rest back. */
+    /* If a remark pause can't finish within this many slots, concurrent marking resumes. */
     REMARK_SLOTS = 16384,
     LEAST_RUNWAY_FRACTION = 8,
 };
@@ -49,7 +49,7 @@ typedef struct concurrent_heap {
     gc_snapshot_mutator marker;
     pthread_t thread;
     gc_signal news;
-    /* Held by the thread while it works, and by a pause, which first asks for it. */
+    /* The collector thread holds `turn` as it works. A pause sets `turn_wanted`, then takes it. */
     pthread_mutex_t turn;
     _Atomic bool turn_wanted, closing;
 
@@ -100,7 +100,7 @@ void gc_shade(gc_mutator *mutator, gc_object *object) {
     }
 }
 
-/* True if any work is left. */
+/* Marks about `slots` slots, and returns whether any work is left. */
 static bool mark_slots(concurrent_heap *heap, gc_mutator *self, size_t slots) {
     for (size_t done = 0; done < slots && self->work.used_bytes > 0;)
         done += 1 + gc_trace_step(self, mark, &heap->space, true);
@@ -118,7 +118,7 @@ static void mark_task(gc_mutator *self, void *space, bool shared) {
 
 /* Sweeping */
 
-/* False if there was nothing left to claim. */
+/* Returns false if no blocks were left to claim. */
 static bool sweep_batch(concurrent_heap *heap) {
     size_t first = atomic_fetch_add(&heap->claimed_blocks, SWEEP_BATCH_BLOCKS);
     if (first >= heap->sweep_blocks)
@@ -139,7 +139,7 @@ static void help_sweep(concurrent_heap *heap) {
         gc_os_spin(&turns);
 }
 
-/* The thread */
+/* The collector thread */
 
 static bool work_a_little(concurrent_heap *heap) {
     phase now = heap->phase;
@@ -167,7 +167,7 @@ static void *collector_main(void *argument) {
     }
 }
 
-/* The thread is not woken in the pause, which it would lengthen if it took over a mutator's CPU. */
+/* The collector thread wakes after the pause, which it could lengthen by taking a mutator's CPU. */
 static void after_pause(gc_heap *base) {
     concurrent_heap *heap = (concurrent_heap *)base;
     heap->fallbacks += heap->fell_back;
@@ -254,7 +254,8 @@ static size_t take_marked_bytes(concurrent_heap *heap) {
     return bytes;
 }
 
-/* What a cycle allocates is not freed by it, so a runway of over half the room gains nothing. */
+/* The runway is the free memory at a cycle's start. Over half the room would gain nothing, since a
+ * cycle never frees what is allocated during it. */
 static void schedule_start(concurrent_heap *heap) {
     size_t usable = usable_bytes(heap), room = usable - gc_min(usable, heap->live_bytes);
     uint64_t percent = heap->base.config.options[OPTION_START].number;
@@ -299,7 +300,7 @@ static void end_marking(concurrent_heap *heap, gc_mutator *self, gc_task_length 
     heap->floating_bytes += black_bytes;
     heap->live_bytes = take_marked_bytes(heap);
     heap->used_bytes = heap->live_bytes + black_bytes;
-    /* Twice what this cycle needed, and slow to forget one that needed more. */
+    /* The next runway is twice what this cycle allocated, but shrinks by a quarter at most. */
     heap->runway_bytes = gc_max(2 * black_bytes, heap->runway_bytes - heap->runway_bytes / 4);
     schedule_start(heap);
 }
@@ -375,7 +376,7 @@ static void init(gc_heap *base) {
         gc_fail(base, GC_OUT_OF_MEMORY, "the system refused a collector thread");
 }
 
-/* It follows a whole cycle, so nothing is being marked. */
+/* A resize follows a complete cycle, so no marking is under way. */
 static void resize(gc_heap *base, size_t bytes) {
     concurrent_heap *heap = (concurrent_heap *)base;
     gc_cell_space_resize_under_mutators(&heap->space, bytes);

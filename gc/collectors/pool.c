@@ -1,9 +1,9 @@
-/* Object pools over the C library's malloc. Each thread keeps what it releases on a list for its
- * type, and allocates from there first. A list is bounded, so a thread that only releases does not
- * hoard. Nothing stops the world.
+/* These are object pools over the C library's malloc. Each thread keeps what it releases on a list
+ * for its type, and allocates from there first. A list is bounded, so a thread that only releases
+ * does not hoard. Nothing stops the world.
  *
- * To verify, the fast paths' lists are left without room, and the slow paths keep others, on which
- * objects are poisoned. */
+ * Under --verify the fast paths' lists have no room, and the slow paths keep their own lists of
+ * poisoned objects. */
 #include "gc/collectors/pool.h"
 
 #include "gc/adapters/malloc_libraries.h"

@@ -7,14 +7,14 @@
 #define GC_POOLED_MAX_BYTES GC_TALLY_MAX_BYTES
 #define GC_POOLED_TYPES (GC_POOLED_MAX_BYTES / GC_WORD_BYTES + 1)
 
-/* It is linked through the headers. */
+/* A free list is linked through its objects' headers. */
 typedef struct gc_free_list {
     gc_object *first;
     size_t room;
 } gc_free_list;
 
 extern const gc_collector gc_pool;
-/* A release names no mutator. */
+/* The lists are thread-local, since gc_family_release takes no mutator. */
 extern __thread gc_free_list gc_free_lists[GC_POOLED_TYPES];
 
 gc_object *gc_pooled_allocate_slow(gc_mutator *mutator, size_t size);

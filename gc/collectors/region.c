@@ -29,7 +29,7 @@ typedef struct chunk_cache {
 
 typedef struct region_mutator {
     gc_scoped_mutator scoped;
-    gc_scope outermost; /* this thread's place in it */
+    gc_scope outermost; /* this thread's cursor in the outermost scope */
     chunk_cache caches[SIZE_CLASSES];
     gc_block_rover rover;
     uint64_t released_bytes, scopes, verifications;
@@ -130,7 +130,7 @@ static gc_chunk *take_chunk(region_heap *heap, region_mutator *self, size_t leas
     return chunk;
 }
 
-/* A run of blocks has one object, in its first page. */
+/* A run of blocks holds one object, which starts in its first page, so only that page is set. */
 static void give_to(region_mutator *self, gc_scope *scope, gc_chunk *chunk) {
     chunk->next = scope->chunks;
     scope->chunks = chunk;
@@ -140,7 +140,7 @@ static void give_to(region_mutator *self, gc_scope *scope, gc_chunk *chunk) {
         self->scoped.owners[page] = scope == &self->outermost ? NULL : scope;
 }
 
-/* Each chunk is about half of what the scope has, so a third at most lies unused at the end. */
+/* Each new chunk is about half the scope's size, so at most a third of a scope is unused. */
 gc_object *gc_scope_allocate(gc_mutator *mutator, size_t size) {
     region_mutator *self = (region_mutator *)mutator;
     gc_scope *scope = self->scoped.current;

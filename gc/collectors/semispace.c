@@ -64,7 +64,7 @@ static void evacuate_from(semispace_heap *heap, gc_ref *refs, size_t count) {
     heap->live_bytes = (size_t)(top - heap->reserve);
 }
 
-/* Those that were dead before this collection have been copied already. */
+/* Objects that were on a `dead` list before this call may have been copied already. */
 static void evacuate_dead(semispace_heap *heap) {
     for (unsigned i = 0; i < heap->base.config.threads; i++) {
         const gc_buffer *dead = &gc_mutator_at(&heap->base, i)->dead;

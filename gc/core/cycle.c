@@ -9,13 +9,13 @@ enum {
     /* --stress exercises every kind of cycle that a collector has. */
     STRESS_CYCLES_PER_FULL = 8,
     STRESS_CYCLES_PER_UTMOST = 32,
-    /* Of a real-time collector's. The end of each cycle is checked as well. */
+    /* A real-time collector is verified once in this many pauses, and at the end of each cycle. */
     PAUSES_PER_VERIFICATION = 16,
 };
 
 static const struct {
     const char *name;
-    gc_effort effort; /* asking for this much would free no more */
+    gc_effort effort; /* the effort that this kind of cycle satisfies */
     bool unfinished;
 } kinds[GC_CYCLE_KINDS] = {
     [GC_CYCLE_MINOR] = {"minor", GC_EFFORT_USUAL, false},
@@ -95,13 +95,13 @@ static gc_effort run_cycle(gc_mutator *self, gc_effort effort, gc_pause *pause) 
         heap->verifications++;
     }
     effort = (gc_effort)gc_max(effort, kinds[pause->kind].effort);
-    /* What only finalizers hold on to is about to be free, and is no reason to grow. */
+    /* Objects kept only for their finalizers will soon be free, so they do not justify growing. */
     if (effort > GC_EFFORT_USUAL && !gc_finalizers_are_due(heap))
         keep_room(heap);
     return effort;
 }
 
-/* Before it is given up on, a heap gets the collector's best. */
+/* Before the heap is declared out of memory, it gets a collection of the utmost effort. */
 static gc_effort run_cycles(gc_mutator *self, gc_effort effort, gc_pause *pause) {
     gc_effort made = run_cycle(self, effort, pause);
     if (made > GC_EFFORT_USUAL && self->heap->futile_cycles + 1 == GC_FUTILE_CYCLES &&
@@ -129,8 +129,8 @@ static gc_object *collect_until_it_fits(gc_mutator *self, size_t size, gc_effort
     }
 }
 
-/* An object may take more room once it is promoted. That is set against what later cycles free, so
- * that the bytes allocated are always those collected plus those in use. */
+/* Promotion can make an object take more room. That growth is subtracted from what later cycles
+ * free, so that the bytes allocated always equal those collected plus those in use. */
 static void account(gc_heap *heap, gc_usage usage, uint64_t allocated_bytes, gc_pause *pause) {
     const gc_usage *last = &heap->usage_after_pause;
     uint64_t new_bytes = allocated_bytes - heap->allocated_at_pause_bytes;
@@ -148,7 +148,7 @@ static void account(gc_heap *heap, gc_usage usage, uint64_t allocated_bytes, gc_
     heap->used_after_pause_bytes = after_bytes;
 }
 
-/* With the world stopped. `size` is that of the object which did not fit, or 0. */
+/* The world must be stopped. `size` is that of the object which did not fit, or 0. */
 static gc_object *collect_stopped(gc_mutator *self, gc_effort effort, size_t size,
                                   gc_pause *pause) {
     gc_heap *heap = self->heap;
@@ -181,7 +181,7 @@ static gc_effort stress_effort(gc_heap *heap) {
 
 typedef enum { FOR_ROOM, FOR_STRESS, ON_REQUEST } cause;
 
-/* False if another thread was first to stop the world: the caller yields, and thinks again. */
+/* Returns false if another thread stopped the world first. The caller then yields and retries. */
 static bool try_pause(gc_mutator *self, cause why, size_t size, gc_object **object) {
     gc_heap *heap = self->heap;
     const gc_listener *listener = &heap->config.listener;
@@ -202,7 +202,7 @@ static bool try_pause(gc_mutator *self, cause why, size_t size, gc_object **obje
     }
     if (listener->leave_pause)
         listener->leave_pause();
-    /* The next pause waits for this thread, so the calls stay in order. */
+    /* The next pause waits for this thread, so the listener's calls stay in order. */
     if (first && listener->paused)
         listener->paused(&pause);
     if (first && heap->config.collector->after_pause)

@@ -1,4 +1,3 @@
-/* Giving up on a heap that is out of memory or corrupt. */
 #pragma once
 
 #include "gc/heap.h"

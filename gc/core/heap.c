@@ -1,4 +1,4 @@
-/* A heap's life, and the memory that its collector lays out. */
+/* This file creates and destroys a heap, and manages the memory that its collector lays out. */
 #include "gc/collector.h"
 #include "gc/core/os.h"
 #include "gc/core/world.h"
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* As a header it looks forwarded, and as a reference it is misaligned and unmapped. */
+/* Poison looks forwarded as a header, and is misaligned and unmapped as a reference. */
 #define POISON_BYTE 0xdb
 
 static _Noreturn void fail(const gc_config *config, gc_failure failure, const char *why) {
@@ -42,7 +42,7 @@ const char *gc_configure(gc_config *config) {
     return config->collector->configure ? config->collector->configure(config) : NULL;
 }
 
-/* Stopped mutators do the work of a pause. Helpers make up the number. */
+/* Stopped mutators do the work of a pause. Helper threads supply any further GC threads. */
 static unsigned helpers_for(const gc_config *config) {
     if (!config->collector->collect)
         return 0;

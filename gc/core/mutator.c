@@ -1,4 +1,4 @@
-/* A mutator's life, and its bump buffer. */
+/* This file attaches and detaches mutators, and manages their bump buffers. */
 #include "gc/collector.h"
 #include "gc/core/world.h"
 
@@ -9,7 +9,7 @@ static gc_mutator *find_vacancy(gc_heap *heap) {
     gc_fail(heap, GC_OUT_OF_MEMORY, "more threads attached than the heap was created for");
 }
 
-/* A record outlives its thread: its buffers and remembered slots pass to the next to attach. */
+/* A mutator record outlives its thread. The next thread inherits its buffers and remembered set. */
 gc_mutator *gc_attach(gc_heap *heap) {
     pthread_mutex_lock(&heap->attach_lock);
     gc_mutator *mutator = find_vacancy(heap);

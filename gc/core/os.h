@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Zeroed memory that costs nothing until it is touched, or null. */
+/* Returns zeroed memory that costs nothing until it is touched, or null on failure. */
 void *gc_os_map(size_t bytes);
 void gc_os_unmap(void *memory, size_t bytes);
 size_t gc_os_page_bytes(void);
@@ -17,6 +17,6 @@ uint64_t gc_os_thread_cpu_ns(pthread_t thread);
 void gc_os_sleep(_Atomic uint32_t *word, uint32_t seen);
 void gc_os_wake(_Atomic uint32_t *word, unsigned threads);
 
-/* One turn of a busy wait. After many turns it lets other threads run, since the one that is
- * waited for may need this CPU. */
+/* Does one turn of a busy wait. After many turns it yields, since the awaited thread may need this
+ * CPU. */
 void gc_os_spin(unsigned *turns);

@@ -2,7 +2,7 @@
 
 #include "gc/core/os.h"
 
-/* Outlasts a usual minor collection; a sleep and a wake-up cost about as much. */
+/* This spin outlasts a typical minor collection. A sleep and a wake-up cost about as much. */
 #define SPIN_NS 200000
 enum { SPINS_PER_CLOCK_READ = 64 };
 

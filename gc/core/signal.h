@@ -12,6 +12,6 @@ typedef struct gc_signal {
 
 /* Waits while the value is `seen`. It may return sooner. */
 void gc_signal_await(gc_signal *signal, uint32_t seen, bool spin);
-/* Sequentially consistent. Wakes up to this many of those that sleep. */
+/* Both are sequentially consistent, and wake up to `wake_threads` sleeping threads. */
 void gc_signal_set(gc_signal *signal, uint32_t value, unsigned wake_threads);
 void gc_signal_advance(gc_signal *signal, unsigned wake_threads);

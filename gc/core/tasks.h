@@ -9,7 +9,7 @@
 typedef void gc_task(gc_mutator *self, void *data, bool shared);
 
 typedef enum {
-    GC_TASK_BRIEF, /* only for mutators, and for none that would have to take over a CPU */
+    GC_TASK_BRIEF, /* no helpers, and no mutator that must be woken to share a CPU */
     GC_TASK_LONG,
 } gc_task_length;
 
@@ -17,7 +17,7 @@ typedef enum {
 typedef struct gc_world {
     _Alignas(GC_CACHE_LINE_BYTES) _Atomic(gc_mutator *) stopper;
     gc_signal news;             /* changes at each task and each restart */
-    _Atomic uint64_t open_task; /* twice its number, plus its length; 0 if there is none */
+    _Atomic uint64_t open_task; /* 2 * task number + gc_task_length; 0 if there is none */
     uint64_t tasks;
     gc_task *task;
     void *task_data;
@@ -39,11 +39,11 @@ typedef struct gc_work_pool {
     uint64_t steals;
 } gc_work_pool;
 
-/* After a trace: where the object is now, or null if it was not reached. */
+/* After a trace, this returns the object's current address, or null if it was not reached. */
 typedef gc_object *gc_survivor(void *data, gc_object *object);
 
 typedef struct gc_tracing {
-    gc_task *task; /* from the roots; it may be run a second time */
+    gc_task *task; /* traces from the roots; it may be run a second time */
     gc_survivor *survivor;
     void *data;
     gc_task_length length;

@@ -1,5 +1,5 @@
-/* The verifier shares no tracing or marking code with the collectors, and asks them nothing. What
- * they free is poisoned, so a reference that they missed leads to a header that can't be one. */
+/* The verifier shares no tracing or marking code with the collectors, and asks them nothing. Freed
+ * memory is poisoned, so a reference that a collector missed leads to an invalid header. */
 #include "gc/core/verifier.h"
 
 #include "gc/core/os.h"
@@ -18,7 +18,7 @@ static void mix(walk *w, uint64_t value) {
     w->print.hash ^= w->print.hash >> 32;
 }
 
-/* What lies at an object's own address: slots, then raw words, then a spine's directories. */
+/* An object's contiguous part holds slots, then raw words, then any arraylet directories. */
 typedef struct layout {
     size_t slots, raw_end, end;
 } layout;
@@ -62,7 +62,7 @@ static void visit_edge(walk *w, const gc_object *target) {
     mix(w, target->header | GC_HEADER_FLAGS);
     uint8_t bit = (uint8_t)(1U << word % 8);
     if (w->seen[word / 8] & bit) {
-        /* Enough to tell most wrong targets apart, without a table of identities. */
+        /* The first raw word tells most wrong targets apart, without a table of identities. */
         layout parts = layout_of(w, target);
         mix(w, parts.raw_end > parts.slots ? raw_word(target, parts.slots) : 1);
         return;
@@ -102,7 +102,7 @@ gc_fingerprint gc_verify_trace(gc_heap *heap) {
     for (unsigned i = 0; i < heap->config.threads; i++)
         visit_roots(&w, gc_mutator_at(heap, i)->roots, gc_mutator_at(heap, i)->root_count);
     visit_pending(&w);
-    /* What finalizers are yet to see must survive too, but a collection changes its order. */
+    /* Finalizable objects must survive too, but stay out of the hash: collections reorder them. */
     uint64_t hash = w.print.hash;
     for (unsigned i = 0; i < heap->config.threads; i++) {
         const gc_mutator *owner = gc_mutator_at(heap, i);

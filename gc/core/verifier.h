@@ -3,11 +3,11 @@
 
 #include "gc/collector.h"
 
-/* Of the reachable graph's shape and contents, and not of its addresses. */
+/* A fingerprint covers the reachable graph's shape and contents, but not its addresses. */
 typedef struct gc_fingerprint {
     uint64_t objects, hash;
 } gc_fingerprint;
 
-/* With the world stopped. Both fail the heap as corrupt on a bad reference or header. */
+/* Both need the world stopped, and fail the heap as corrupt on a bad reference or header. */
 gc_fingerprint gc_verify_trace(gc_heap *heap);
 void gc_verify_unchanged(gc_heap *heap, gc_fingerprint before);

@@ -3,7 +3,7 @@
 #include "gc/mechanisms/copy.h"
 #include "gc/mechanisms/lifetimes.h"
 
-/* Relaxed: it is read in pauses, which come after the store. */
+/* Relaxed order is enough: the flag is read in pauses, which come after the store. */
 static bool has_finalizers(const gc_heap *heap) {
     return atomic_load_explicit(&heap->has_finalizers, memory_order_relaxed);
 }

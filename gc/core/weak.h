@@ -6,9 +6,9 @@
 
 #include "gc/core/world.h"
 
-/* With the world stopped: traces, and settles every weak reference. */
+/* Traces the heap, then updates or clears every weak reference. The world must be stopped. */
 void gc_trace_heap(gc_mutator *self, const gc_tracing *tracing);
-/* The second step alone, for finalizers. True if any more are due. */
+/* These move unreached finalizable objects to `dead`, and return whether there were any. */
 bool gc_find_dead_finalizable(gc_heap *heap, const gc_tracing *tracing);
 bool gc_find_dead_of(gc_mutator *owner, const gc_tracing *tracing);
 
@@ -16,7 +16,7 @@ bool gc_find_dead_of(gc_mutator *owner, const gc_tracing *tracing);
 void gc_visit_outside_refs(gc_heap *heap, gc_refs_visitor *visit, void *data);
 
 void gc_run_due_finalizers(gc_mutator *mutator);
-/* With the world stopped. */
+/* The world must be stopped for these two. */
 bool gc_finalizers_are_due(const gc_heap *heap);
-/* Likewise, for when memory can't wait for the mutators. True if there were any. */
+/* Runs the due finalizers now, when memory is short. Returns whether there were any. */
 bool gc_run_every_due_finalizer(gc_heap *heap);

@@ -41,7 +41,7 @@ static void join_task(gc_mutator *self, gc_task_length least_length) {
     }
 }
 
-/* Where their number is set, the workers are the stopper and the mutators that follow it. */
+/* If gc_threads is set, the GC workers are the stopper and the next mutators by index. */
 static bool is_worker(const gc_mutator *self, const gc_mutator *stopper) {
     const gc_config *config = &self->heap->config;
     return config->gc_threads == 0 ||
@@ -87,7 +87,7 @@ void gc_world_yield(gc_mutator *self) {
 }
 
 void gc_world_arm(gc_mutator *self) {
-    /* 1 passes a poll and fails every allocation, which lets the slow path count for --stress. */
+    /* A limit of 1 passes polls but sends every allocation to the slow path, as --stress needs. */
     bool fast = self->buffer_end && !self->heap->config.stress_bytes;
     uintptr_t limit = fast ? (uintptr_t)self->buffer_end : 1;
     if (fast && self->sampler)
@@ -137,7 +137,7 @@ void gc_world_restart(gc_mutator *self) {
     gc_signal_advance(&world->news, INT_MAX);
 }
 
-/* True if any thread was still at work. Meanwhile the caller takes what they share. */
+/* Waits for the other workers, taking any work that they share. Returns whether any was busy. */
 static bool await_workers(gc_mutator *self) {
     gc_heap *heap = self->heap;
     bool waited = false;
@@ -187,7 +187,7 @@ void gc_world_run(gc_mutator *self, gc_task *task, void *data, gc_task_length le
 
 static bool try_claim(gc_mutator *mutator) {
     uint64_t task = mutator->heap->world.tasks;
-    /* Relaxed: it decides who does the work, and publishes nothing. */
+    /* Relaxed order is enough: the claim decides who does the work, and publishes nothing. */
     return atomic_load_explicit(&mutator->claimed_in_task, memory_order_relaxed) != task &&
            atomic_exchange_explicit(&mutator->claimed_in_task, task, memory_order_relaxed) != task;
 }

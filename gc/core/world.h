@@ -3,22 +3,22 @@
 
 #include "gc/collector.h"
 
-/* The calling thread begins, or ceases, to be one that a pause must wait for. */
+/* Between these two calls, a pause must wait for the calling thread to stop. */
 void gc_world_enter(gc_mutator *self);
 void gc_world_leave(gc_mutator *self);
 
-/* Sits out a pause, if one has been requested. */
+/* Waits until the pause is over, if one has been requested. */
 void gc_world_yield(gc_mutator *self);
-/* Sets the limit that the fast paths test. Call it on every way back to them. */
+/* Sets the limit that the fast paths test. Call it whenever a slow path returns. */
 void gc_world_arm(gc_mutator *self);
 
-/* From a thread that is no mutator: the next one to reach a safepoint is to collect. The collector
- * withdraws the request, by clearing heap->pause_wanted. */
+/* Asks the next mutator that reaches a safepoint to collect. The caller need not be a mutator. The
+ * collector withdraws the request by clearing heap->pause_wanted. */
 void gc_world_request(gc_heap *heap);
-/* Whether that has been asked, or this mutator wants a collection itself. */
+/* Returns whether gc_world_request is pending, or this mutator wants a collection itself. */
 bool gc_world_is_requested(const gc_mutator *self);
 
-/* False if another thread asked first. Otherwise returns once all others have stopped. */
+/* Returns true once all other mutators have stopped, or false if another thread asked first. */
 bool gc_world_stop(gc_mutator *self, uint64_t *requested_ns);
 void gc_world_restart(gc_mutator *self);
 
@@ -30,7 +30,7 @@ void gc_world_run(gc_mutator *self, gc_task *task, void *data, gc_task_length le
 gc_mutator *gc_world_claim(gc_mutator *self, unsigned *turn);
 
 typedef void gc_part(void *data, size_t index);
-/* A task of `count` parts, each of which is run once. */
+/* Runs a task of `count` parts, each exactly once. */
 void gc_world_run_parts(gc_mutator *self, gc_part *part, void *data, size_t count,
                         gc_task_length length);
 /* How many threads may work on a long task. */

@@ -10,7 +10,7 @@
 #define GC_HAS_FORWARDING 1
 #define GC_HAS_ARRAYLETS 1
 
-/* A cycle needs a heap far larger than the cache, so free cells are cold. */
+/* This prefetches, since a cycle needs a heap far larger than the cache and free cells are cold. */
 GC_INLINE gc_object *gc_family_allocate(gc_mutator *mutator, gc_site site, size_t slots,
                                         size_t bytes) {
     const uintptr_t ahead_bytes = 1024;
@@ -38,7 +38,7 @@ GC_INLINE void gc_family_store(gc_mutator *mutator, gc_object *into, size_t slot
     *place = value;
 }
 
-/* Stale references may be copied as they are, unless the marker may have passed the object. */
+/* Unforwarded references may be copied as they are, unless the marker may have scanned `into`. */
 GC_INLINE void gc_family_copy(gc_mutator *mutator, gc_object *into, size_t first,
                               const gc_ref *from, size_t count) {
     const metronome_mutator *self = (const metronome_mutator *)mutator;

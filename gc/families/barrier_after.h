@@ -1,4 +1,4 @@
-/* For families whose barrier looks at slots after they have been stored to. */
+/* Families include this if their write barrier runs after the store. */
 #pragma once
 
 #include "gc/families/plain_loads.h"

@@ -7,7 +7,7 @@
 
 #define GC_FAMILY_COLLECTORS &gc_boehm
 
-/* Never null: the adapter's out-of-memory function does not return. */
+/* The result is never null, since the adapter's out-of-memory function does not return. */
 GC_INLINE gc_object *gc_family_allocate(gc_mutator *mutator, gc_site site, size_t slots,
                                         size_t bytes) {
     (void)mutator, (void)site;

@@ -1,4 +1,3 @@
-/* Allocation from the thread's bump buffer. */
 #pragma once
 
 #include "gc/families/traced.h"

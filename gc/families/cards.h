@@ -1,4 +1,4 @@
-/* gen, with a barrier that marks cards. */
+/* This family is gen with a card-marking write barrier. */
 #pragma once
 
 #include "gc/families/barrier_after.h"

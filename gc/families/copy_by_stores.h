@@ -1,4 +1,4 @@
-/* For families whose barrier must see each store by itself. */
+/* Families include this if their write barrier must see each store separately. */
 #pragma once
 
 #include "gc/mutator.h"

@@ -1,4 +1,4 @@
-/* gen, with barriers on both stores and loads that keep an entry table. */
+/* This family is gen with read and write barriers that maintain an entry table. */
 #pragma once
 
 #include "gc/families/copy_by_stores.h"

@@ -1,4 +1,4 @@
-/* gen, with a barrier that logs each old slot that comes to hold a young object. */
+/* This family is gen with a write barrier that logs each old-to-young slot. */
 #pragma once
 
 #include "gc/families/barrier_after.h"

@@ -1,5 +1,5 @@
-/* gen's allocation, under each of its barriers: a bump, but for large objects and, in a family that
- * is compiled with GC_PRETENURING, for those of the sites that have been chosen for it. */
+/* All of gen's families allocate by bumping a pointer. The exceptions are large objects and, with
+ * GC_PRETENURING, objects from the allocation sites that gen has chosen to pretenure. */
 #pragma once
 
 #include "gc/families/plain_inits.h"
@@ -12,16 +12,16 @@
 #define GC_PRETENURING 0
 #endif
 
-/* No option makes these large, so where the size is a constant the test folds away. */
+/* No option makes objects of this size large, so the test folds away for a constant size. */
 #define GC_ALWAYS_SMALL_BYTES ((size_t)256)
 
 extern const gc_collector gc_gen, gc_hotspot_model, gc_jrockit_model, gc_j9_model;
 #define GC_FAMILY_COLLECTORS &gc_gen, &gc_hotspot_model, &gc_jrockit_model, &gc_j9_model
 
-/* Null if a safepoint must come first. */
+/* Returns null if the thread must reach a safepoint first. */
 gc_object *gc_pretenure_slow(gc_mutator *mutator, size_t size, bool leaf);
 
-/* A leaf has no slots to scan, and so is old from the start. */
+/* A leaf (a small pointer-free object) needs no scan, so it is flagged as old at once. */
 GC_INLINE gc_object *gc_pretenure(gc_mutator *mutator, size_t slots, size_t bytes) {
     size_t size = gc_shape_size(slots, bytes);
     bool leaf = slots == 0 && size <= GC_MAX_LEAF_BYTES;

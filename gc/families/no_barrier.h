@@ -1,4 +1,4 @@
-/* For families whose collectors need not hear of stores. */
+/* Families include this if they need no write barrier. */
 #pragma once
 
 #include "gc/families/barrier_after.h"

@@ -1,4 +1,4 @@
-/* For families whose slow paths count bytes. */
+/* Families include this if their slow paths count the allocated bytes. */
 #pragma once
 
 #include "gc/mutator.h"

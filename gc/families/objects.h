@@ -1,4 +1,4 @@
-/* gen, with a barrier that lists each old object that comes to hold a young one. */
+/* This family is gen with a write barrier that remembers each old object holding a young one. */
 #pragma once
 
 #include "gc/families/barrier_after.h"

@@ -1,4 +1,4 @@
-/* For families whose collectors need not hear of stores into a fresh object. */
+/* Families include this if stores into a new object need no write barrier. */
 #pragma once
 
 #include "gc/mutator.h"

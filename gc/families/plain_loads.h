@@ -1,4 +1,4 @@
-/* For families whose slots hold nothing but their objects. */
+/* Families include this if they need no read barrier. */
 #pragma once
 
 #include "gc/mutator.h"

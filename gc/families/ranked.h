@@ -18,7 +18,7 @@ GC_INLINE gc_object *gc_family_allocate(gc_mutator *mutator, gc_site site, size_
 }
 
 GC_INLINE void gc_family_barrier(gc_mutator *mutator, gc_object *into, size_t first, size_t count) {
-    /* Blocks are aligned to the smallest page, so most stores are told apart by their addresses. */
+    /* Blocks are page-aligned, so a reference within one page needs no look at the ranks. */
     const uintptr_t page_bytes = 4096;
     for (gc_ref *slot = into->slots + first; slot < into->slots + first + count; slot++)
         if (((uintptr_t)slot ^ (uintptr_t)slot->object) >= page_bytes &&
@@ -26,7 +26,7 @@ GC_INLINE void gc_family_barrier(gc_mutator *mutator, gc_object *into, size_t fi
             gc_remember_across(mutator, slot);
 }
 
-/* A new object need not be the first to be collected. */
+/* Initialising stores need the barrier too: a new object may be collected after its targets. */
 GC_INLINE void gc_family_init(gc_mutator *mutator, gc_object *into, size_t slot, gc_ref value) {
     gc_family_store(mutator, into, slot, value);
 }

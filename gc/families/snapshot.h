@@ -11,7 +11,7 @@
 
 #define GC_FAMILY_COLLECTORS &gc_concurrent
 
-/* Release pairs with the marker's load, so that it sees a new object's mark with the object. */
+/* The release pairs with the marker's load, so a marker that sees a new object sees its mark. */
 GC_INLINE void gc_family_store(gc_mutator *mutator, gc_object *into, size_t slot, gc_ref value) {
     if (((gc_snapshot_mutator *)mutator)->marking && into->slots[slot].object)
         gc_shade(mutator, into->slots[slot].object);

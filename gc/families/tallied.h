@@ -1,4 +1,4 @@
-/* For families that count the bytes of what they take from malloc. */
+/* Families include this to count the bytes that they take from malloc. */
 #pragma once
 
 #include "gc/adapters/malloc.h"

@@ -10,7 +10,7 @@
 
 #define GC_FAMILY_COLLECTORS &gc_baker
 
-/* Acquire pairs with the mending of the slot, so that a copy is seen whole. */
+/* The acquire pairs with the release in baker's `mend`, so the copy's contents are visible. */
 GC_INLINE gc_ref gc_family_load(const gc_ref *slot) {
     gc_object *object = __atomic_load_n(&slot->object, __ATOMIC_ACQUIRE);
     if (GC_UNLIKELY((uintptr_t)object - baker_own_from_space->base < baker_own_from_space->bytes))
@@ -18,7 +18,7 @@ GC_INLINE gc_ref gc_family_load(const gc_ref *slot) {
     return (gc_ref){object};
 }
 
-/* Atomic, since another thread may be mending the slot. Release passes on what the load saw. */
+/* Another thread may be forwarding this slot. The release passes on what gc_family_load saw. */
 GC_INLINE void gc_family_store(gc_mutator *mutator, gc_object *into, size_t slot, gc_ref value) {
     (void)mutator;
     __atomic_store_n(&into->slots[slot].object, value.object, __ATOMIC_RELEASE);

@@ -39,7 +39,7 @@ static gc_ref allocate_spine(gc_mutator *mutator, size_t slots, size_t bytes) {
     return (gc_ref){gc_stamp(spine.object, slots, bytes)};
 }
 
-/* A snapshot barrier has nothing to see here: each store puts a new piece where null was. */
+/* These stores need no snapshot barrier, since each one overwrites null with a new piece. */
 gc_ref gc_allocate_split(gc_mutator *mutator, size_t slots, size_t bytes) {
     if (mutator->root_count == GC_MAX_ROOTS)
         gc_fail(mutator->heap, GC_OUT_OF_MEMORY, "a thread ran out of root handles");

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Enough to be worth handing to another thread. */
+/* Clearing this many bytes is enough work to be worth handing to another thread. */
 #define PART_BYTES (256 * GC_KIB)
 
 static void clear_part(void *data, size_t index) {

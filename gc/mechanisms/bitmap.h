@@ -7,7 +7,7 @@
 /* The bytes of a space that one word of its bitmap covers. */
 #define GC_BITMAP_SPAN_BYTES (GC_BITS_PER_WORD * GC_WORD_BYTES)
 
-/* With the world stopped, on all threads. */
+/* Clears the marks in parallel. The world must be stopped. */
 void gc_clear_marks(gc_mutator *self, void *marks, size_t bytes);
 
 GC_INLINE bool gc_bitmap_test(const uint64_t *bitmap, size_t bit) {
@@ -26,7 +26,7 @@ GC_INLINE bool gc_bitmap_claim(uint64_t *word, uint64_t mask, bool shared) {
     return true;
 }
 
-/* True for the first to mark it. */
+/* Returns true only to the first caller that sets the bit. */
 GC_INLINE bool gc_bitmap_mark(uint64_t *bitmap, size_t bit, bool shared) {
     return gc_bitmap_claim(&bitmap[bit / GC_BITS_PER_WORD], UINT64_C(1) << bit % GC_BITS_PER_WORD,
                            shared);
@@ -43,7 +43,7 @@ GC_INLINE size_t gc_bitmap_next(const uint64_t *bitmap, size_t from, size_t end)
     return end;
 }
 
-/* Without a target flag, which would rule out older CPUs, the builtin is a library call. */
+/* Without a target flag, which would rule out older CPUs, __builtin_popcount is a library call. */
 GC_INLINE size_t gc_bit_count(uint64_t bits) {
     bits -= bits >> 1 & UINT64_C(0x5555555555555555);
     bits = (bits & UINT64_C(0x3333333333333333)) + (bits >> 2 & UINT64_C(0x3333333333333333));

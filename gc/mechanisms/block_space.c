@@ -1,5 +1,5 @@
-/* A taker first subtracts what it needs from `free_count`, so one that wants a single block is sure
- * to find it, without a lock. */
+/* A thread subtracts what it needs from `free_count` before it searches, so one that wants a single
+ * block is sure to find it, without a lock. */
 #include "gc/mechanisms/block_space.h"
 
 enum { BATCH_BLOCKS = 16, BATCHES_IN_ABUNDANCE = 8 };
@@ -55,7 +55,7 @@ size_t gc_block_take(gc_block_space *space, gc_block_rover *rover, size_t keep_f
     }
 }
 
-/* Fails if another thread takes one of the blocks meanwhile. */
+/* Claiming fails if another thread takes one of the blocks meanwhile. */
 static bool claim_run(gc_block_space *space, size_t first, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (!gc_block_change_state(space, first + i, GC_BLOCK_FREE, GC_BLOCK_RUN_TAIL)) {

@@ -13,12 +13,12 @@
 #define GC_BLOCK_TABLE_BYTES (sizeof(uint8_t) + sizeof(uint32_t))
 #define GC_BLOCK_SPACE_REGIONS 3
 #define GC_NO_BLOCK SIZE_MAX
-/* Anything larger could waste over a quarter of a block, and takes a run of blocks instead. */
+/* A larger object could waste over a quarter of a block, so it takes a run of blocks instead. */
 #define GC_MAX_MEDIUM_BYTES (GC_BLOCK_BYTES / 4)
-/* What a full block is sure to hold. */
+/* A full block holds at least this many bytes of objects. */
 #define GC_LEAST_FILL_BYTES (GC_BLOCK_BYTES - GC_MAX_MEDIUM_BYTES)
 
-/* The states of a block that this space knows. Its owner numbers further ones from the last. */
+/* The space's owner numbers its own block states from GC_BLOCK_OWNER_STATES. */
 enum { GC_BLOCK_FREE, GC_BLOCK_RUN_TAIL, GC_BLOCK_YOUNG_LARGE, GC_BLOCK_OWNER_STATES };
 
 typedef struct gc_block_space {
@@ -30,42 +30,41 @@ typedef struct gc_block_space {
     _Atomic size_t run_rover; /* only a hint, so relaxed */
 } gc_block_space;
 
-/* Blocks that have room for more: each is pushed at most once between two pauses, so there is no
- * ABA. Zeroed, it is empty. */
+/* This lock-free stack lists partly free blocks. Each is pushed at most once between two pauses, so
+ * there is no ABA problem. A zeroed list is empty. */
 typedef struct gc_block_list {
     _Atomic uint32_t head;
 } gc_block_list;
 
-/* One thread's place in the space. While free blocks abound, it subtracts several from the shared
- * count at a time, and keeps the rest as credit. */
+/* A rover is one thread's search position. While free blocks are plentiful, it subtracts a batch
+ * from the shared count at a time, and keeps the unused ones as credit. */
 typedef struct gc_block_rover {
     size_t next, credit;
-    size_t abundance; /* so many free blocks that every thread's credit is a small part of them */
+    size_t abundance; /* batches are taken only while this many spare blocks are free */
 } gc_block_rover;
 
 void gc_block_space_init(gc_block_space *space, gc_heap *heap, size_t max_count);
 void gc_block_space_grow(gc_block_space *space, size_t count);
 
-/* The free blocks that let these rovers take `count` between them, whatever is left as credit. */
+/* Returns how many free blocks let these rovers take `count` in all, despite unused credit. */
 size_t gc_blocks_with_credit(size_t count, unsigned rovers);
-/* In a pause: gives back its credit, and sends it to the start of its owner's share. */
+/* Gives back the rover's credit and moves it to its owner's share. Call it in a pause. */
 void gc_block_rover_reset(gc_block_space *space, gc_block_rover *rover, const gc_mutator *owner);
-/* The next free block, if that leaves `keep_free`; else GC_NO_BLOCK. */
+/* Takes the next free block, or returns GC_NO_BLOCK if that would not leave `keep_free`. */
 size_t gc_block_take(gc_block_space *space, gc_block_rover *rover, size_t keep_free, uint8_t state);
-/* The first block of a run that holds `bytes`, if that leaves `keep_free` blocks; else GC_NO_BLOCK.
- */
+/* Takes a run for `bytes` and returns its first block, or GC_NO_BLOCK. It leaves `keep_free`. */
 size_t gc_block_take_run(gc_block_space *space, size_t bytes, size_t keep_free, uint8_t head_state);
 void gc_block_free(gc_block_space *space, size_t first, size_t count);
-/* The same in two steps, for a thread that frees many: `end` is above all that it has vacated. */
+/* These two split gc_block_free, to free many blocks at once. `end` is above all vacated ones. */
 void gc_block_vacate(gc_block_space *space, size_t first, size_t count);
 void gc_block_count_free(gc_block_space *space, size_t count, size_t end);
-/* Takes free blocks out of the count, but none in particular, if that leaves `keep_free`. */
+/* Reserves `count` free blocks without choosing them, if that leaves `keep_free`. */
 bool gc_block_set_aside(gc_block_space *space, size_t count, size_t keep_free);
 
 void gc_block_list_push(gc_block_space *space, gc_block_list *list, size_t block);
 size_t gc_block_list_pop(gc_block_space *space, gc_block_list *list);
 
-/* Relaxed: a state only says who owns a block. */
+/* Relaxed order is enough: a state only says who owns a block. */
 GC_INLINE uint8_t gc_block_state(const gc_block_space *space, size_t block) {
     return __atomic_load_n(&space->states[block], __ATOMIC_RELAXED);
 }

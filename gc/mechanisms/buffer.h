@@ -26,8 +26,6 @@ GC_INLINE void *gc_buffer_pop(gc_buffer *buffer, size_t bytes) {
     return buffer->items + buffer->used_bytes;
 }
 
-/* For buffers of references. */
-
 GC_INLINE void gc_buffer_push_ref(const gc_heap *heap, gc_buffer *buffer, gc_ref ref) {
     *(gc_ref *)gc_buffer_push(heap, buffer, sizeof ref) = ref;
 }

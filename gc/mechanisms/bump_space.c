@@ -1,12 +1,12 @@
 #include "gc/mechanisms/bump_space.h"
 
-/* Buffers are large enough that threads seldom meet at the top, and small enough that those which
- * are half used when the space fills waste about 1% of it. */
+/* Buffers are large enough that threads seldom contend for the space's top, and small enough that
+ * those which are half used when the space fills waste about 1% of it. */
 #define MIN_BUFFER_BYTES GC_KIB
 #define MAX_BUFFER_BYTES (256 * GC_KIB)
 enum {
     BUFFERS_PER_THREAD = 64,
-    /* An object above this fraction of a buffer goes beside it, rather than waste what is left. */
+    /* While over this fraction of a buffer is left, an object that doesn't fit goes outside it. */
     WASTE_FRACTION = 64,
 };
 

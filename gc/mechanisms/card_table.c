@@ -19,7 +19,7 @@ void gc_card_table_init(gc_remset *set) {
             (uintptr_t)table - (uintptr_t)heap->memory / GC_CARD_BYTES;
 }
 
-/* An ascending walk, in which no part of the bitmap is searched twice. */
+/* A walk visits cards in ascending order, so no part of the start bitmap is searched twice. */
 typedef struct walk {
     const gc_remset *set;
     gc_remembering_mutator *owner;
@@ -48,7 +48,7 @@ static void scan_card(walk *w, size_t card) {
     w->searched_bits = first_bit + GC_BITS_PER_WORD;
 }
 
-/* Each mutator has a stripe of the table. */
+/* Each mutator's share of the work is one stripe of the card table. */
 static size_t gather(const gc_remset *set, gc_remembering_mutator *owner) {
     size_t cards = set->old->count * (GC_BLOCK_BYTES / GC_CARD_BYTES), dirty = 0;
     size_t threads = set->heap->config.threads;

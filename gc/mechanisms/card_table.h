@@ -9,11 +9,11 @@
 
 extern const gc_remset_kind gc_card_marking;
 
-/* What a heap of this size spends on cards. They cover all of it, since no store is told apart. */
+/* Returns the card table's size. It covers the whole heap, since the barrier filters nothing. */
 size_t gc_card_table_bytes(const gc_heap *heap, size_t heap_bytes);
 void gc_card_table_init(gc_remset *set);
 
-/* Relaxed: all threads write the same value, and a pause publishes it. */
+/* Relaxed order is enough: all threads write the same value, and a pause publishes it. */
 GC_INLINE void gc_dirty_cards(gc_mutator *mutator, const gc_ref *slots, size_t count) {
     if (count == 0)
         return;

@@ -5,10 +5,10 @@
 
 #include <string.h>
 
-/* One thread sorts this many in a row. */
+/* One thread sorts this many consecutive blocks at a time. */
 #define PART_BLOCKS ((size_t)256)
 
-/* The first word of a swept run of free cells. */
+/* This header fills the first word of a swept run of free cells. */
 typedef struct free_run {
     uint32_t bytes;
     uint32_t distance_to_next; /* 0 for the last of its block */
@@ -40,7 +40,7 @@ size_t gc_cell_space_worst_blocks(size_t bytes, unsigned allocators) {
                                  allocators);
 }
 
-/* The bits of a row of cells, in a word where the first starts at bit 0. */
+/* Returns a bitmap word with a bit set at the start of each cell, beginning at bit 0. */
 static uint64_t cell_pattern(size_t cell_words) {
     uint64_t pattern = 1;
     for (size_t filled = cell_words; filled < GC_BITS_PER_WORD; filled *= 2)
@@ -123,7 +123,7 @@ static char *find_free_runs(gc_cell_space *space, gc_cell_allocator *allocator, 
     return start;
 }
 
-/* A gap that was swept in advance has left the cache since. */
+/* A gap that was swept in advance is no longer in the cache, so it is prefetched. */
 static void prefetch_next_gap(const gc_cell_space *space, const gc_cell_run *run,
                               size_t size_class) {
     enum { AHEAD_BYTES = 512 };
@@ -207,8 +207,8 @@ void gc_cell_space_retire_runs(gc_cell_space *space) {
     }
 }
 
-/* Relaxed: the caller publishes the cells. A marker may be at the words that it shares with other
- * cells. */
+/* Relaxed order is enough, since the caller publishes the cells. The first and last bitmap words
+ * need read-modify-writes, because a marker may be setting other cells' bits in them. */
 void gc_cell_space_paint(gc_cell_space *space, const char *start, const char *end,
                          size_t cell_bytes, bool marked) {
     size_t step = cell_bytes / GC_WORD_BYTES;
@@ -288,7 +288,7 @@ size_t gc_cell_space_sort(gc_cell_space *space, size_t block, uint8_t state) {
     return 0;
 }
 
-/* Downwards, so that each list starts with its lowest block. */
+/* Blocks are sorted from high to low, so that each list starts with its lowest block. */
 static void sort_part(void *data, size_t index) {
     gc_cell_space *space = data;
     size_t end = space->blocks.count - index * PART_BLOCKS, live_bytes = 0;

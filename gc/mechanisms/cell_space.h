@@ -24,26 +24,26 @@ typedef struct gc_cell_space {
 
 void gc_cell_space_init(gc_cell_space *space, gc_heap *heap, size_t max_bytes);
 void gc_cell_space_resize(gc_cell_space *space, size_t bytes);
-/* The free blocks that are sure to hold this many bytes of objects, up to medium ones. */
+/* Returns how many free blocks are sure to hold `bytes` of small and medium objects. */
 size_t gc_cell_space_worst_blocks(size_t bytes, unsigned allocators);
 
-/* Gives an allocator's used-up run new cells. False if that would not leave `keep_free` blocks. */
+/* Refills an allocator's empty run. Returns false if that would not leave `keep_free` blocks. */
 bool gc_cell_space_refill(gc_cell_space *space, gc_cell_allocator *allocator, gc_mutator *self,
                           size_t size_class, size_t keep_free);
-/* In a pause. */
+/* Call this only in a pause. */
 void gc_cell_allocator_reset(gc_cell_allocator *allocator, gc_cell_space *space,
                              const gc_mutator *owner);
 
-/* For collectors whose mutators are gc_cell_mutators. */
+/* These two require the collector's mutators to be gc_cell_mutators. */
 gc_object *gc_cell_space_allocate(gc_cell_space *space, gc_mutator *self, size_t size);
 size_t gc_cell_buffered_bytes(const gc_mutator *mutator);
-/* Leaves their runs alone: an object may have been allocated from one earlier in the pause. */
+/* Mutators keep their runs, since an object may have come from one earlier in the pause. */
 void gc_cell_space_resize_under_mutators(gc_cell_space *space, size_t bytes);
-/* In a pause: they all give up their runs. */
+/* Makes every mutator give up its runs of free cells. Call it in a pause. */
 void gc_cell_space_retire_runs(gc_cell_space *space);
 
-/* With the world stopped, and no allocator holding a run. The first is all of a collection, and
- * the others are for collectors that mark in their own way. */
+/* These need the world stopped and no allocator holding a run. The first does a whole collection,
+ * and the others are its steps, for collectors that mark in their own way. */
 void gc_cell_space_collect(gc_cell_space *space, gc_mutator *self);
 void gc_cell_space_clear_marks(gc_cell_space *space, gc_mutator *self);
 gc_object *gc_cell_space_survivor(void *data, gc_object *object);
@@ -53,7 +53,7 @@ void gc_cell_space_sort_all(gc_cell_space *space, gc_mutator *self);
 size_t gc_cell_space_sort(gc_cell_space *space, size_t block, uint8_t state);
 size_t gc_cell_space_marked_cells(const gc_cell_space *space, size_t block);
 void gc_cell_space_unmark_block(gc_cell_space *space, size_t block);
-/* The room in a listed block, where the space is swept in advance. */
+/* Returns the free bytes in a listed block. The space must be swept in advance. */
 size_t gc_cell_space_gap_bytes(const gc_cell_space *space, size_t block);
 void gc_cell_space_forget_lists(gc_cell_space *space);
 /* Marks or unmarks each cell from `start` up to `end`. */
@@ -64,7 +64,7 @@ GC_INLINE size_t gc_cell_space_bit(const gc_cell_space *space, const void *cell)
     return gc_block_offset(&space->blocks, cell) / GC_WORD_BYTES;
 }
 
-/* True for the first to mark it. */
+/* Returns true only to the first caller that marks the object. */
 GC_INLINE bool gc_cell_space_mark(gc_cell_space *space, const gc_object *object, bool shared) {
     return gc_bitmap_mark(space->marks, gc_cell_space_bit(space, object), shared);
 }

@@ -20,5 +20,5 @@ typedef struct gc_compactor {
 
 /* `space_bytes` is a multiple of GC_COMPACTOR_UNIT_BYTES. */
 void gc_compactor_init(gc_compactor *compactor, gc_heap *heap, char *base, size_t space_bytes);
-/* All reachable objects lie in the first `used_bytes` of the space. Returns their total size. */
+/* All reachable objects must lie in the space's first `used_bytes`. Returns their total size. */
 size_t gc_compact(gc_compactor *compactor, gc_mutator *self, size_t used_bytes);

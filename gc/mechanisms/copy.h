@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Free memory that one thread copies objects into. */
+/* A hole is free memory that one thread copies objects into. */
 typedef struct gc_hole {
     char *cursor, *limit;
     size_t next_line; /* in a line space: where to look for the same block's next hole */
@@ -39,7 +39,7 @@ GC_INLINE gc_object *gc_forwardee(uint64_t header) {
     return (gc_object *)(header & ~GC_HEADER_FORWARDED);
 }
 
-/* For one thread at a time. Returns the object's size. */
+/* Copies and forwards an object, and returns its size. It is not safe if threads race. */
 GC_INLINE size_t gc_move(gc_object *object, void *place) {
     gc_object *copy = place;
     size_t size = gc_header_size(object->header);
@@ -49,12 +49,12 @@ GC_INLINE size_t gc_move(gc_object *object, void *place) {
     return size;
 }
 
-/* Null if it has not been copied. */
+/* Returns the object's copy, or null if it has not been copied. */
 GC_INLINE gc_object *gc_copy_of(const gc_object *object) {
     return object->header & GC_HEADER_FORWARDED ? gc_forwardee(object->header) : NULL;
 }
 
-/* The read barrier of a collector that leaves stale references behind: one step, never two. */
+/* This read barrier follows a forwarding pointer. One step is always enough. */
 GC_INLINE gc_ref gc_current(gc_ref ref) {
     if (ref.object && GC_UNLIKELY(ref.object->header & GC_HEADER_FORWARDED)) {
         __asm__ volatile(""); /* with a conditional move, each use would wait for the header */

@@ -1,4 +1,4 @@
-/* A reference by way of an entry table: the address of a word that holds the real one, tagged. */
+/* An indirect reference is the tagged address of an entry, which holds the real reference. */
 #pragma once
 
 #include "gc/object.h"

@@ -55,7 +55,7 @@ static size_t gather(const gc_remset *set, gc_remembering_mutator *owner) {
     return owner->entry_count;
 }
 
-/* The entries that are still needed close ranks. */
+/* Compacts the table, keeping only the entries whose objects are still young. */
 static void settle(gc_remembering_mutator *owner) {
     size_t count = owner->entry_count;
     owner->entry_count = 0;

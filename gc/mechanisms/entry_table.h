@@ -8,5 +8,5 @@
 
 extern const gc_remset_kind gc_entry_table;
 
-/* A store into a slot of an old object. */
+/* This is the write barrier for a store into an old object. */
 void gc_store_by_entry(gc_mutator *mutator, gc_ref *slot, gc_ref value);

@@ -8,7 +8,7 @@ typedef struct gc_extent_marks {
     uint64_t *bits;
 } gc_extent_marks;
 
-/* All reachable objects lie in the first `bytes` of the space, a multiple of the bitmap's span. */
+/* All reachable objects must lie in the first `bytes`, a multiple of GC_BITMAP_SPAN_BYTES. */
 void gc_mark_extents(gc_extent_marks *marks, gc_mutator *self, size_t bytes);
 
 GC_INLINE size_t gc_extent_bit(const gc_extent_marks *marks, const void *address) {

@@ -7,29 +7,28 @@
 typedef struct gc_large_space {
     gc_block_space *blocks;
     uint8_t old_state; /* of the first block, once the object is old */
-    size_t unit_bytes; /* the old space can use the rest of the last block again in these */
+    size_t unit_bytes; /* the granularity at which the last block's tail can be reused */
 } gc_large_space;
 
-/* Null unless `keep_free` blocks would be left. Unless `young`, only a major collection frees it.
- */
+/* Returns null unless `keep_free` blocks remain. If not `young`, the object starts out old. */
 gc_object *gc_large_space_allocate(gc_large_space *space, size_t size, size_t keep_free,
                                    bool young);
-/* Ends a minor collection. */
+/* Frees the young large objects that the minor collection did not reach. */
 void gc_large_space_free_young(gc_large_space *space, const gc_heap *heap);
 
-/* Its physical size. */
+/* Returns a large object's physical size. */
 GC_INLINE size_t gc_large_size(const gc_large_space *space, size_t size) {
     return gc_round_up(size, space->unit_bytes);
 }
 
-/* These two take any object in the blocks. */
+/* These two accept any object in the space's blocks, large or not. */
 
 GC_INLINE bool gc_large_space_is_young(const gc_large_space *space, const gc_object *object) {
     size_t block = gc_block_offset(space->blocks, object) / GC_BLOCK_BYTES;
     return gc_block_state(space->blocks, block) == GC_BLOCK_YOUNG_LARGE;
 }
 
-/* True if it was young, and the caller is the one to promote it. */
+/* Returns true if the object was young and this caller won the race to promote it. */
 GC_INLINE bool gc_large_space_promote(gc_large_space *space, const gc_object *object) {
     size_t block = gc_block_offset(space->blocks, object) / GC_BLOCK_BYTES;
     return gc_block_change_state(space->blocks, block, GC_BLOCK_YOUNG_LARGE, space->old_state);

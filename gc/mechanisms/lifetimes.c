@@ -14,7 +14,7 @@ static size_t count_of(const gc_buffer *buffer) {
     return buffer->used_bytes / sizeof(sample);
 }
 
-/* A function of the stretch's number, so that dead points can be counted without being kept. */
+/* The point is a hash of the stretch's number, so dead samples can be counted but not stored. */
 static uint64_t point_in(const gc_lifetimes *lifetimes, uint64_t stretch) {
     uint64_t bits = (stretch + 1) * UINT64_C(0x9e3779b97f4a7c15);
     bits = (bits ^ bits >> 31) * UINT64_C(0xd6e8feb86659fd93);
@@ -119,7 +119,7 @@ void gc_lifetimes_review(gc_heap *heap, const gc_tracing *tracing) {
         (tracing->young_only ? review_young : review_all)(gc_mutator_at(heap, i), tracing);
 }
 
-/* Only after a major collection, when all samples are old. */
+/* Call this only after a major collection, when all samples are old. */
 void gc_lifetimes_visit(gc_heap *heap, gc_refs_visitor *visit, void *data) {
     for (unsigned i = 0; i < heap->lifetimes->threads; i++) {
         const gc_buffer *old = &gc_mutator_at(heap, i)->sampler->old;

@@ -33,7 +33,7 @@ void gc_line_space_resize(gc_line_space *space, gc_heap *heap, size_t bytes) {
 }
 
 size_t gc_line_space_worst_blocks(size_t bytes, unsigned allocators) {
-    /* A block is left only for an object that doesn't fit, and each allocator has three open. */
+    /* A block is abandoned only when an object doesn't fit, and each allocator has three open. */
     size_t count = bytes / GC_LEAST_FILL_BYTES + 1 + 3 * (size_t)allocators;
     return gc_blocks_with_credit(count, allocators);
 }
@@ -45,7 +45,7 @@ void gc_line_allocator_reset(gc_line_allocator *allocator, gc_line_space *space,
     gc_block_rover_reset(&space->blocks, &allocator->block_rover, owner);
 }
 
-/* Looks from `line` to the end of its block. */
+/* Searches for a hole from `line` to the end of its block. */
 static bool open_hole(const gc_line_space *space, gc_hole *hole, size_t line) {
     size_t end = gc_round_up(line + 1, BLOCK_LINES);
     while (line < end && space->line_marks[line])
@@ -103,7 +103,7 @@ static gc_hole *open_free_block(gc_line_space *space, gc_line_allocator *allocat
     return hole;
 }
 
-/* A few holes of the right kind, then a free block, and then any hole at all. */
+/* Tries a few holes of the right kind, then a free block, and then any hole at all. */
 static gc_hole *find_hole(gc_line_space *space, gc_line_allocator *allocator, gc_hole *hole,
                           size_t size) {
     if (size > GC_LINE_BYTES && gc_hole_fits(&allocator->overflow, size))
@@ -142,7 +142,7 @@ gc_object *gc_line_space_allocate(gc_line_space *space, gc_line_allocator *alloc
     return gc_take_from_buffer(self, size);
 }
 
-/* Relaxed: every marking thread writes the same value, and the end of the task publishes it. */
+/* Relaxed order is enough: all markers write the same value, and the task's end publishes it. */
 GC_INLINE void mark_line(gc_line_space *space, size_t line) {
     __atomic_store_n(&space->line_marks[line], 1, __ATOMIC_RELAXED);
 }
@@ -154,7 +154,7 @@ GC_INLINE void mark(gc_mutator *self, void *data, gc_ref *slot, bool shared) {
         return;
     size_t offset = gc_block_offset(&space->blocks, object);
     if (space->blocks.states[offset / GC_BLOCK_BYTES] == GC_BLOCK_LEAVES) {
-        /* Unread, its size is unknown: take it to be the largest that its block allows. */
+        /* A leaf's header is not read, so assume the largest size that its block allows. */
         size_t last = gc_min(offset + GC_MAX_LEAF_BYTES - 1, offset | (GC_BLOCK_BYTES - 1));
         mark_line(space, offset / GC_LINE_BYTES);
         mark_line(space, last / GC_LINE_BYTES);
@@ -177,7 +177,7 @@ static void mark_task(gc_mutator *self, void *data, bool shared) {
     gc_trace(self, mark, data, NULL, shared);
 }
 
-/* A leaf counts as alive while its line is. */
+/* A leaf has no mark bit, so it counts as alive while its lines are marked. */
 static gc_object *survivor(void *data, gc_object *object) {
     const gc_line_space *space = data;
     size_t offset = gc_block_offset(&space->blocks, object);
@@ -205,7 +205,7 @@ static size_t sweep_block(gc_line_space *space, gc_stripe *stripe, size_t block)
     size_t marked = count_marked_lines(marks);
     uint8_t state = gc_block_state(&space->blocks, block);
     bool leaves = state == GC_BLOCK_LEAVES;
-    /* Small objects at the end of a run would outlive it, and split the room for the next. */
+    /* A run's tail is not reused: small objects there would outlive it and fragment the space. */
     if (marked > 0 && state == GC_BLOCK_RUN_TAIL)
         marked = BLOCK_LINES;
     if (marked == 0)

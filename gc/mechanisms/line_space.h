@@ -16,7 +16,7 @@
 
 enum { GC_BLOCK_LEAVES = GC_BLOCK_OWNER_STATES, GC_BLOCK_MIXED };
 
-/* Each stripe of the space is swept by one thread, and is where one looks for holes first. */
+/* One thread sweeps each stripe of the space, and an allocator searches its own stripe first. */
 typedef struct gc_stripe {
     _Alignas(GC_CACHE_LINE_BYTES) gc_block_list leaf_holes;
     gc_block_list mixed_holes;
@@ -30,7 +30,7 @@ typedef struct gc_line_space {
     const gc_heap *heap;
     size_t stripe_count;
     gc_stripe stripes[GC_MAX_STRIPES];
-    size_t last_resort_blocks; /* so many free ones are left alone while any hole will do */
+    size_t last_resort_blocks; /* free blocks kept back while any hole fits */
 } gc_line_space;
 
 /* One thread's place in the space. Medium objects that don't fit the next few mixed holes go to a
@@ -43,7 +43,7 @@ typedef struct gc_line_allocator {
 
 void gc_line_space_init(gc_line_space *space, gc_heap *heap, size_t max_bytes);
 void gc_line_space_resize(gc_line_space *space, gc_heap *heap, size_t bytes);
-/* The free blocks that are sure to hold this many bytes of objects, whatever their sizes. */
+/* Returns how many free blocks are sure to hold `bytes` of objects, whatever their sizes. */
 size_t gc_line_space_worst_blocks(size_t bytes, unsigned allocators);
 
 /* Every allocator must be reset before gc_line_space_mark_sweep or gc_line_space_compact. */
@@ -54,16 +54,16 @@ void gc_line_allocator_reset(gc_line_allocator *allocator, gc_line_space *space,
 size_t gc_line_space_mark_sweep(gc_line_space *space, gc_mutator *self);
 size_t gc_line_space_compact(gc_line_space *space, gc_mutator *self);
 
-/* For a mutator that allocates here directly. Null where it would take a last resort. */
+/* Allocates for a mutator. Returns null rather than use the last-resort blocks. */
 gc_object *gc_line_space_allocate(gc_line_space *space, gc_line_allocator *allocator,
                                   gc_mutator *self, size_t size);
 
-/* Null only where it would take a last resort, and may not. */
+/* Returns null only if the last-resort blocks are needed and `last_resort` is false. */
 gc_hole *gc_line_space_find_hole(gc_line_space *space, gc_line_allocator *allocator, gc_hole *tried,
                                  size_t size, bool last_resort);
 
-/* A hole with room for the object at its cursor. For a `last_resort`, the caller has kept enough
- * blocks free. */
+/* Returns a hole with room for the object at its cursor. A caller that passes `last_resort` must
+ * have kept enough blocks free. */
 GC_INLINE gc_hole *gc_line_space_hole_for(gc_line_space *space, gc_line_allocator *allocator,
                                           size_t size, bool pointer_free, bool last_resort) {
     gc_hole *hole =

@@ -49,8 +49,8 @@ static bool refill(gc_nursery *nursery, gc_bump_space *slice, gc_mutator *self, 
     return true;
 }
 
-/* A thread that keeps pace is about to fill its slice as well, and borrowing the end of it would
- * only move cache lines. Threads that share a CPU take turns, so there all is lent. */
+/* Only a lagging thread lends its slice. One that keeps pace will soon fill it, so borrowing would
+ * only move cache lines. Threads that share a CPU take turns, so then every slice is lent. */
 static bool borrow(gc_nursery *nursery, gc_mutator *self, size_t size) {
     const gc_config *config = &self->heap->config;
     for (unsigned i = 1; i < config->threads; i++) {

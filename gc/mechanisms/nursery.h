@@ -1,9 +1,9 @@
-/* Where new objects go, in a slice for each thread, so that a thread keeps reusing memory that is
- * in its own cache and on its own NUMA node.
+/* The nursery has a slice for each thread, so that a thread keeps reusing memory that is in its own
+ * cache and on its own NUMA node.
  *
- * A minor collection can't fail half way, so blocks must be free for all that it might promote. The
- * owner keeps them for the first part of each slice. The rest is only used as blocks can be set
- * aside for it, so that a large nursery shrinks as the old space fills, as in Appel's collector. */
+ * A minor collection can't fail half way, so old blocks must be free for all that it might promote.
+ * They are always reserved for the first part of each slice. The rest is used only as more can be
+ * reserved, so a large nursery shrinks as the old space fills, as in Appel's collector. */
 #pragma once
 
 #include "gc/mechanisms/block_space.h"
@@ -15,22 +15,22 @@ typedef struct gc_nursery {
     gc_bump_space *slices;
 
     gc_block_space *old;
-    size_t assured_bytes; /* of each slice */
+    size_t assured_bytes; /* the part of each slice that the reserve always covers */
     size_t reserve_blocks;
     _Alignas(GC_CACHE_LINE_BYTES) _Atomic size_t blocks_set_aside;
 } gc_nursery;
 
-/* The heap that it takes, with its table. `bytes` is a multiple of the page size. */
+/* Returns the nursery's size with its table. `bytes` is a multiple of the page size. */
 size_t gc_nursery_footprint(const gc_heap *heap, size_t bytes);
 void gc_nursery_init(gc_nursery *nursery, gc_heap *heap, size_t bytes);
-/* While it is empty: cuts this part of the young generation into slices. */
+/* Cuts this part of the young generation into slices. The nursery must be empty. */
 void gc_nursery_place(gc_nursery *nursery, const gc_heap *heap, char *start, size_t bytes);
 gc_object *gc_nursery_allocate(gc_nursery *nursery, gc_mutator *self, size_t size);
 void gc_nursery_empty(gc_nursery *nursery, const gc_heap *heap);
 
-/* For promoting this many more bytes. False if that would eat into the reserve. */
+/* Reserves blocks to promote `bytes` more. Returns false if that would cut into reserve_blocks. */
 bool gc_nursery_set_aside(gc_nursery *nursery, size_t bytes);
-/* Before a minor collection: what was set aside becomes free, to be promoted into. */
+/* Frees the blocks that were set aside, so that a minor collection can promote into them. */
 void gc_nursery_release_blocks(gc_nursery *nursery);
 
 GC_INLINE bool gc_nursery_holds(const gc_nursery *nursery, const gc_object *object) {

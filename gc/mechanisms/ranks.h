@@ -1,5 +1,5 @@
-/* Blocks that are ranked by when they will be collected. Blocks of one rank are an increment, and a
- * slot is remembered if its object's increment comes before its own. */
+/* Blocks are ranked in the order in which they will be collected, and those of one rank form an
+ * increment. A slot is remembered if its target's increment is collected before its own. */
 #pragma once
 
 #include "gc/mechanisms/block_space.h"
@@ -11,7 +11,7 @@ typedef struct gc_ranked_mutator {
     gc_buffer log; /* of gc_ref *: slots, which a pause sorts by their objects' increments */
 } gc_ranked_mutator;
 
-/* Relaxed: a block's rank is set before anything in it is published. */
+/* Relaxed order is enough: a block's rank is set before anything in it is published. */
 GC_INLINE uint64_t gc_rank_of(const gc_ranked_mutator *self, const void *address) {
     size_t block = (size_t)((const char *)address - self->blocks) / GC_BLOCK_BYTES;
     return __atomic_load_n(&self->ranks[block], __ATOMIC_RELAXED);
@@ -25,5 +25,5 @@ GC_INLINE void gc_log_slot(gc_ranked_mutator *self, gc_ref *slot) {
     *(gc_ref **)gc_buffer_push(self->base.heap, &self->log, sizeof(gc_ref *)) = slot;
 }
 
-/* The barrier's slow path. */
+/* This is the write barrier's slow path. */
 void gc_remember_across(gc_mutator *mutator, gc_ref *slot);

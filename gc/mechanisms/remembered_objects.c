@@ -25,7 +25,7 @@ static size_t gather(const gc_remset *set, gc_remembering_mutator *owner) {
     return count;
 }
 
-/* The slots of one array tend to come together, and its start may be far to seek. */
+/* An array's slots tend to arrive together, so this saves a long search for the array's start. */
 static bool latest_holds(const gc_buffer *records, const gc_ref *slot) {
     if (records->used_bytes == 0)
         return false;

@@ -8,5 +8,5 @@
 
 extern const gc_remset_kind gc_remembered_objects;
 
-/* After a store to these slots of an old object that is not yet listed. */
+/* The barrier calls this after a store into an old object that is not yet remembered. */
 void gc_remember_object(gc_mutator *mutator, gc_object *object, gc_ref *slots, size_t count);

@@ -23,10 +23,10 @@ void gc_trace_remembered(gc_mutator *self, gc_mutator *mutator) {
     gc_remembering_mutator *owner = (gc_remembering_mutator *)mutator;
     gc_buffer *log = &owner->remembered;
     size_t slots = 0;
-    /* Where there was nothing to gather, the ranges are the entries. */
+    /* If no records were gathered, as with the slot log, each range counts as one entry. */
     if (owner->traced_entries == 0)
         owner->traced_entries = log->used_bytes / sizeof(gc_slot_range);
-    /* Backwards, so that objects are promoted in the order that they were stored. */
+    /* The log is pushed backwards, so that objects are promoted in the order of their stores. */
     while (log->used_bytes > 0) {
         gc_slot_range range = *(gc_slot_range *)gc_buffer_pop(log, sizeof range);
         *(gc_slot_range *)gc_buffer_push(self->heap, &self->work, sizeof range) = range;

@@ -10,15 +10,15 @@
 
 typedef struct gc_remembering_mutator {
     gc_mutator base;
-    /* For the fast paths. */
+    /* The inline fast paths use these fields. */
     size_t large_bytes;     /* anything larger takes the slow path */
-    uintptr_t biased_cards; /* plus a slot's address over the card size: its card */
+    uintptr_t biased_cards; /* add slot address / GC_CARD_BYTES to get the slot's card */
     uint64_t tenured_sites;
     gc_hole tenured[2]; /* bump buffers in the old space: the second is for leaves */
 
     gc_buffer remembered; /* of gc_slot_range */
     bool dormant;         /* no minor collection will come before the next major one */
-    gc_buffer records;    /* of the other kinds */
+    gc_buffer records;    /* used by the kinds other than the slot log */
     size_t entry_count;
     size_t traced_entries, traced_slots; /* in this collection */
 } gc_remembering_mutator;
@@ -27,32 +27,31 @@ typedef struct gc_remset {
     const struct gc_remset_kind *kind;
     gc_heap *heap;
     const gc_block_space *old;
-    uint64_t *starts; /* where a kind needs them: the bits of the old objects that have slots */
+    uint64_t *starts; /* if the kind needs it: start bits of old objects that have slots */
     uint8_t *cards;
 } gc_remset;
 
-/* Each is called for every mutator, perhaps for several at once. All but the last may be null. */
+/* Each hook is called for every mutator, perhaps in parallel. All but `readmit` may be null. */
 typedef struct gc_remset_kind {
-    /* Before the trace: fills the owner's `remembered`, and returns how many records it had. */
+    /* Before the trace, this fills the owner's `remembered` and returns its number of records. */
     size_t (*gather)(const gc_remset *set, gc_remembering_mutator *owner);
-    /* After it. */
+    /* `settle` runs after the trace. */
     void (*settle)(gc_remembering_mutator *owner);
     void (*destroy)(gc_remembering_mutator *owner);
-    /* After that, for each old slot whose object has stayed young. */
+    /* After `settle`, this remembers again each old slot whose target stayed young. */
     void (*readmit)(const gc_remset *set, gc_remembering_mutator *owner, gc_ref *slot);
 } gc_remset_kind;
 
 extern const gc_remset_kind gc_slot_log;
 
-/* After a store to these slots of an old object. */
+/* The barrier calls this after a store to these slots of an old object. */
 void gc_remember(gc_mutator *mutator, gc_ref *slots, size_t count);
 /* A gc_root_source: moves the mutator's remembered slots to the tracing thread's stack. */
 void gc_trace_remembered(gc_mutator *self, gc_mutator *mutator);
 
-/* For the kinds. */
+/* The rest is for the implementations of gc_remset_kind. */
 
-/* Storing without allocating would grow records for ever: at this size they ask for a collection.
- */
+/* Stores without allocation would grow a set for ever, so at this size it requests a collection. */
 #define GC_REMSET_FULL_BYTES GC_MIB
 void gc_request_minor(gc_mutator *mutator);
 
@@ -72,7 +71,7 @@ GC_INLINE gc_ref *gc_first_young(gc_ref *slots, const gc_ref *end) {
     return slots;
 }
 
-/* The object whose bit this is, in `starts`. */
+/* Returns the object that starts at this bit of `starts`. */
 GC_INLINE gc_object *gc_remset_object_at(const gc_remset *set, size_t bit) {
     return (gc_object *)(set->old->base + bit * GC_WORD_BYTES);
 }

@@ -26,7 +26,7 @@ void gc_scope_open(gc_mutator *mutator, const gc_object *within);
 void gc_scope_enter(gc_mutator *mutator, const gc_object *member);
 void gc_scope_close(gc_mutator *mutator, const gc_object *member);
 gc_object *gc_scope_allocate(gc_mutator *mutator, size_t size);
-/* Fails the heap as corrupt unless the value's scope is around the other. */
+/* Fails the heap as corrupt unless the scope `value` is `into` or encloses it. */
 void gc_scope_check(gc_mutator *mutator, const gc_scope *into, const gc_scope *value);
 
 GC_INLINE gc_scope *gc_scope_of(const gc_mutator *mutator, const gc_object *object) {
@@ -34,8 +34,8 @@ GC_INLINE gc_scope *gc_scope_of(const gc_mutator *mutator, const gc_object *obje
     return self->owners[(size_t)((const char *)object - self->pages) / GC_SCOPE_PAGE_BYTES];
 }
 
-/* What stands for a value in a slot that owns it: its scope, tagged, or the value itself if it is
- * in the outermost. */
+/* Returns what an owning slot holds for a value: a tagged pointer to the value's scope, or the
+ * value itself if it is in the outermost scope. */
 GC_INLINE gc_ref gc_scope_with_portal(gc_mutator *mutator, gc_ref value) {
     gc_scope *scope = value.object ? gc_scope_of(mutator, value.object) : NULL;
     if (!scope)

@@ -26,10 +26,10 @@ typedef struct gc_cell_allocator {
 typedef struct gc_cell_mutator {
     gc_mutator base;
     gc_cell_allocator cells;
-    bool wants_bare_cell; /* tells the slow path */
+    bool wants_bare_cell; /* tells the slow path which class to use */
 } gc_cell_mutator;
 
-/* The log of the step between classes around `size`, which is above the exact ones. */
+/* Returns log2 of the spacing of classes near `size`, which is above GC_EXACT_CELL_BYTES. */
 GC_INLINE size_t gc_class_step_shift(size_t size) {
     return (size_t)(63 - __builtin_clzll(size - 1)) - 2;
 }
@@ -68,7 +68,7 @@ GC_INLINE size_t gc_class_cell_size(size_t size_class) {
     return (5 + step % 4) << (5 + step / 4);
 }
 
-/* The fast path of a gc_cell_mutator. */
+/* This is the allocation fast path of a gc_cell_mutator. */
 GC_INLINE gc_object *gc_take_cell_of_kind(gc_mutator *mutator, size_t size, bool bare) {
     if (GC_UNLIKELY(size > GC_MAX_CELL_BYTES))
         return gc_allocate_slow(mutator, size);

@@ -1,9 +1,9 @@
 #include "gc/mechanisms/survival.h"
 
-/* One sample may fall in an unusual phase. */
+/* A sample's weight is capped, since it may come from an unusual phase of the program. */
 #define MOST_WEIGHT 0.25
 
-/* Where nearly all survives, sampling is dear and seldom news: it is left out for a few cycles. */
+/* Above this survival rate a sample is costly and seldom differs, so a few cycles skip it. */
 #define NEARLY_ALL 0.75
 enum { TRUSTED_CYCLES = 3 };
 

@@ -11,10 +11,10 @@ typedef struct gc_survival {
     unsigned trusted_cycles;
 } gc_survival;
 
-/* After a minor collection. The mean looks back over about `window_bytes` of allocation. */
+/* Call this after a minor collection. The mean covers about `window_bytes` of allocation. */
 void gc_survival_observe(gc_survival *survival, size_t new_bytes, size_t survived_bytes,
                          size_t window_bytes);
-/* After a major collection that ended a time without the nursery: whether to sample it again. */
+/* After a major collection ends a nursery bypass, returns whether to try the nursery again. */
 bool gc_survival_wants_sample(gc_survival *survival);
 /* `room_bytes` is what the old space has free beside its live objects. */
 bool gc_survival_defeats_nursery(const gc_survival *survival, size_t live_bytes, size_t room_bytes);

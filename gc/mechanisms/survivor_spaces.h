@@ -15,13 +15,13 @@ typedef struct gc_survivor_spaces {
     size_t chunk_bytes;
 } gc_survivor_spaces;
 
-/* The second starts `distance` after the first. `bytes` is a multiple of two cache lines. */
+/* The second space starts `distance` after `first`. `bytes` is a multiple of two cache lines. */
 void gc_survivors_init(gc_survivor_spaces *spaces, const gc_heap *heap, char *first,
                        size_t distance, size_t bytes, unsigned bucket_count);
-/* These two enclose a minor collection. */
+/* A minor collection calls the first of these at its start, and the second at its end. */
 void gc_survivors_flip(gc_survivor_spaces *spaces);
 void gc_survivors_empty_from_space(gc_survivor_spaces *spaces, const gc_heap *heap);
-/* Of the space that was filled last. */
+/* These two describe the space that was filled last. */
 char *gc_survivors_start(const gc_survivor_spaces *spaces);
 size_t gc_survivors_extent(const gc_survivor_spaces *spaces);
 
@@ -31,7 +31,7 @@ GC_INLINE bool gc_survivors_in_to_space(const gc_survivor_spaces *spaces, const 
     return (uintptr_t)object - (uintptr_t)spaces->buckets[spaces->to][0].base < spaces->bytes;
 }
 
-/* Of a young object that is yet to be copied. New ones count as in the first. */
+/* Returns the bucket of a young object that is not yet copied. New objects are in bucket 0. */
 GC_INLINE unsigned gc_survivors_bucket_of(const gc_survivor_spaces *spaces,
                                           const gc_object *object) {
     const gc_bump_space *last = &spaces->buckets[!spaces->to][1];

@@ -11,9 +11,9 @@ typedef void gc_visitor(gc_mutator *self, void *data, gc_ref *slot, bool shared)
 enum {
     /* Longer ranges are halved, which keeps the stack short and lets threads share an array. */
     GC_TRACE_SLICE_SLOTS = 256,
-    /* Sharing work costs a few cache misses: do this much between offers. */
+    /* Sharing work costs a few cache misses, so a thread visits this many slots between offers. */
     GC_TRACE_SLOTS_PER_OFFER = 1024,
-    /* With more, an object is taken for an array. */
+    /* An object with more slots than this is treated as an array. */
     GC_TRACE_FEW_SLOTS = 8,
     GC_TRACE_PREFETCH_LINES = 6,
     GC_TRACE_LOOK_AHEAD_BYTES = 8192,
@@ -25,7 +25,7 @@ GC_INLINE void gc_trace_push(gc_mutator *self, gc_ref *slots, size_t count) {
             (gc_slot_range){slots, slots + count};
 }
 
-/* What was pushed above `older_bytes` will be popped in the order that it was pushed. An array's
+/* Reverses the stack above `older_bytes`, so that those ranges are popped in push order. An array's
  * elements tend to lie in that order, which the hardware prefetcher can follow. */
 GC_INLINE void gc_trace_keep_order(gc_mutator *self, size_t older_bytes) {
     gc_slot_range *stack = (gc_slot_range *)self->work.items;
@@ -37,7 +37,7 @@ GC_INLINE void gc_trace_keep_order(gc_mutator *self, size_t older_bytes) {
     }
 }
 
-/* Relaxed: a slot that is remembered twice may be updated by another thread meanwhile. */
+/* This is a relaxed atomic, since another thread may be updating a slot remembered twice. */
 GC_INLINE const gc_object *gc_trace_peek(const gc_ref *slot) {
     return __atomic_load_n(&slot->object, __ATOMIC_RELAXED);
 }
@@ -76,7 +76,7 @@ GC_INLINE gc_slot_range gc_trace_trim(gc_mutator *self, gc_slot_range slice) {
     return slice;
 }
 
-/* The objects that are about to be visited, and the neighbourhood of a range that comes soon. */
+/* Prefetches the objects about to be visited, and the memory of a range that is popped soon. */
 GC_INLINE void gc_trace_prefetch(gc_mutator *self, const gc_ref *slots, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const gc_object *object = gc_trace_peek(slots + i);
@@ -141,7 +141,7 @@ GC_INLINE void gc_trace_as(gc_mutator *self, gc_visitor *visit, void *data, gc_r
     }
 }
 
-/* The body of a gc_task. A thread that traces alone pays for no atomic operations. */
+/* Call this as the body of a gc_task. A thread that traces alone uses no atomic operations. */
 GC_INLINE void gc_trace(gc_mutator *self, gc_visitor *visit, void *data, gc_root_source *more,
                         bool shared) {
     if (shared)

@@ -4,9 +4,9 @@
 
 #include "gc/collector.h"
 
-/* For an idle thread: true if there is work to take. Otherwise it asks for some. */
+/* An idle thread calls this. It returns true if there is work to take, or else requests some. */
 bool gc_pool_ask(gc_work_pool *pool);
 /* Gives work away, if anyone has asked for it. */
 void gc_pool_offer(gc_mutator *self);
-/* Moves work to the thread's stack. False if there was none. */
+/* Moves work to the thread's stack. Returns false if there was none. */
 bool gc_pool_take(gc_mutator *self);

@@ -24,7 +24,7 @@ static bool lists_controller(char *controllers, const char *wanted) {
     return false;
 }
 
-/* A line is ID:CONTROLLERS:PATH. Version 2 has no controllers there, and yields to version 1. */
+/* A line is ID:CONTROLLERS:PATH. Version 2 lists no controllers, and a version 1 match wins. */
 static bool look_for_group(char *line, void *context) {
     group_search *search = context;
     strsep(&line, ":");

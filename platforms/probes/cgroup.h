@@ -13,5 +13,5 @@ typedef struct {
 } cgroup_memory;
 
 bool cgroup_read_memory(const char *root, cgroup_memory *memory);
-/* In thousandths of a CPU. */
+/* The limit is in thousandths of a CPU. */
 bool cgroup_read_cpu_limit(const char *root, uint64_t *millicpus);

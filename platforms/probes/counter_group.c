@@ -47,7 +47,7 @@ static uint64_t sign_extend(uint64_t value, unsigned width) {
     return (uint64_t)((int64_t)(value << (64 - width)) >> (64 - width));
 }
 
-/* The protocol of perf_event_open(2). False while the event is off the PMU. */
+/* This follows the protocol in perf_event_open(2). It fails while the event is off the PMU. */
 static bool read_member_directly(const counter_group *group, size_t member,
                                  counter_reading *reading) {
     const volatile counter_page *page = group->pages[member];
@@ -123,7 +123,7 @@ static bool in_order(const counter_reading *first, const counter_reading *second
            first->running_ns <= second->running_ns + CLOCK_SLACK_NS;
 }
 
-/* Hypervisors emulate rdpmc, so it is trusted only once it has fallen between two read()s. */
+/* Hypervisors emulate rdpmc, so it is trusted only if its value lies between two read()s. */
 static bool can_read_directly(counter_group *group) {
     if (group->kind == 0 || group->tid != 0 || !group->kernel->read_pmc)
         return false;

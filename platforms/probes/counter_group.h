@@ -8,8 +8,8 @@
 enum { COUNTER_GROUP_MAX = 12 };
 
 typedef struct {
-    uint64_t enabled_ns; /* the thread was on a CPU */
-    uint64_t running_ns; /* and the group was on its PMU */
+    uint64_t enabled_ns; /* time that the thread was on a CPU */
+    uint64_t running_ns; /* the part of that with the group on its PMU */
     uint64_t counts[COUNTER_GROUP_MAX];
 } counter_reading;
 
@@ -30,12 +30,12 @@ typedef struct {
 /* Opens a disabled group of one event. Returns 0 or an errno. */
 int counter_group_open(counter_group *group, const counter_kernel *kernel, pid_t tid,
                        const counter_encoding *leader);
-/* False where the event needs another group. The thread's other groups must still be disabled. */
+/* Returns false if the event needs another group. The thread's other groups must be disabled. */
 bool counter_group_add(counter_group *group, const counter_encoding *member);
 void counter_group_enable(counter_group *group);
 void counter_group_close(counter_group *group);
 
 /* `own` says that the caller is the thread being counted. */
 void counter_group_restart(counter_group *group, bool own);
-/* Gives all since the last call to `phase`. */
+/* Adds everything counted since the last call to the totals of `phase`. */
 void counter_group_charge(counter_group *group, counter_phase phase, bool own);

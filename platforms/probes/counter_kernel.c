@@ -95,7 +95,7 @@ static bool parse_faults(char *line, void *context) {
 static bool read_usage(pid_t tid, counter_usage *usage) {
     if (tid == 0)
         return read_own_usage(usage);
-    /* A thread's own id serves for its process's, so this finds a JVM's threads too. */
+    /* /proc accepts a thread id in place of the process id, so this finds a JVM's threads too. */
     char task[sizeof "/proc/-2147483648/task/-2147483648"];
     snprintf(task, sizeof task, "/proc/%d/task/%d", tid, tid);
     uint64_t faults[2] = {UINT64_MAX, UINT64_MAX}, voluntary, forced;

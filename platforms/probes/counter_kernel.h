@@ -14,7 +14,7 @@ typedef struct {
 
 /* A `tid` of 0 is the calling thread. */
 typedef struct {
-    /* A descriptor, or minus the errno. `leader` is -1 for a new group. */
+    /* Returns a descriptor, or minus the errno. `leader` is -1 for a new group. */
     int (*open)(struct perf_event_attr *attributes, pid_t tid, int leader);
     int (*close)(int descriptor);
     bool (*enable)(int leader, bool on);
@@ -23,7 +23,7 @@ typedef struct {
     counter_page *(*map)(int descriptor, size_t pages);
     void (*unmap)(counter_page *page, size_t pages);
 
-    /* NULL where counters can't be read from user space. */
+    /* These are NULL where counters can't be read from user space. */
     uint64_t (*read_pmc)(uint32_t counter);
     uint64_t (*read_tsc)(void);
 

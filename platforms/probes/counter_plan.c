@@ -39,7 +39,7 @@ static bool take_encoding(const char **text, unsigned kinds, counter_encoding *e
     return true;
 }
 
-/* Kinds ascend, and kind 0 stands alone, so that nothing is counted twice. */
+/* Kinds must ascend, and kind 0 must be the only one, so that nothing is counted twice. */
 static bool take_encodings(const char **text, unsigned kinds, counter_event *event) {
     unsigned previous = 0;
     do {

@@ -38,7 +38,7 @@ typedef struct {
     counter_usage_field usage_field;
 } counter_event;
 
-/* Zeroed, it has no events. */
+/* A zeroed plan has no events. */
 typedef struct counter_plan {
     unsigned kinds;
     size_t event_count;

@@ -11,9 +11,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Wall time includes what interrupts and the hypervisor take, which the CPU clock may not. A long
- * phase may hide a long theft, so it is settled at once; short thefts are spread over both phases.
- */
+/* Wall time includes interrupts and steal time, which the CPU clock may not. A long phase may hide
+ * much of that, so it is settled at once. Small losses are spread over both phases. */
 enum { LONG_PHASE_NS = 500 * 1000, SETTLE_EVERY_NS = 5 * 1000 * 1000 };
 
 /* Whether the thread's last group may take another event. */
@@ -50,7 +49,7 @@ static void open_kind(counter_thread *thread, const counter_thread *model, unsig
     }
 }
 
-/* Leaves the groups disabled. None is larger than its counterpart in `model`, if there is one. */
+/* Opens the groups disabled. None is larger than its counterpart in `model`, if that is given. */
 static counter_thread *open_groups(const counter_kernel *kernel, const counter_plan *plan,
                                    pid_t tid, const counter_thread *model) {
     size_t bytes = sizeof(counter_thread);
@@ -111,7 +110,7 @@ static bool is_caller(const counter_thread *thread) {
 }
 
 typedef struct {
-    bool kept_cpu;         /* for certain */
+    bool kept_cpu;         /* it was certainly not switched out */
     uint64_t disturbances; /* faults and context switches */
 } usage_change;
 
@@ -135,8 +134,8 @@ static usage_change charge_usage(counter_thread *thread, bool own) {
     };
 }
 
-/* Shares out the CPU time since the last settlement: the pending stretches get their wall time, as
- * far as it goes, and the current phase the rest. So the phases add up to the CPU clock exactly. */
+/* Divides the CPU time since the last settlement between the phases. The other phase gets its
+ * pending wall time, scaled down if need be, and the current one the rest, so the sum is exact. */
 static void settle_cpu_time(counter_thread *thread, bool own) {
     counter_cpu_time *time = &thread->cpu_time;
     uint64_t cpu_ns;
@@ -160,7 +159,7 @@ static void end_phase(counter_thread *thread, bool settle) {
     for (size_t i = 0; i < thread->group_count; i++)
         counter_group_charge(&thread->groups[i], thread->phase, own);
 
-    /* The clock comes first, so that what follows shows any context switch before this reading. */
+    /* Read the clock first, so that the checks below see any context switch before the reading. */
     counter_cpu_time *time = &thread->cpu_time;
     uint64_t wall_ns = thread->kernel->now_ns();
     bool is_short = wall_ns - time->last_wall_ns < LONG_PHASE_NS;

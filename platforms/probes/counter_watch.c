@@ -1,13 +1,13 @@
 #include "platforms/probes/counter_watch.h"
 
-/* The page that holds the head, and the least that a ring can be. */
+/* The mapping is one metadata page, which holds the head, and the smallest ring of one page. */
 enum { RING_PAGES = 2 };
 
-/* A record costs about as much as the system call that a quiet change saves. The two thresholds are
- * apart so that the event is not turned on and off all the time. */
+/* A record costs about as much as the system call that the watch saves at a phase change. The two
+ * thresholds differ so that the event is not turned on and off all the time. */
 enum { WINDOW_CHANGES = 64, ON_BELOW = WINDOW_CHANGES / 4, OFF_ABOVE = WINDOW_CHANGES };
 
-/* Unlike any real head, so that the next look reports a change. */
+/* This differs from any real head, so that the next check reports a change. */
 #define NO_HEAD UINT64_MAX
 
 /* No ordering is needed: the kernel writes it on this thread, and no record is read. */
@@ -16,7 +16,7 @@ static uint64_t read_head(const counter_watch *watch) {
 }
 
 void counter_watch_open(counter_watch *watch, const counter_kernel *kernel) {
-    /* Unlike the count of context switches, their records need no permission to see the kernel. */
+    /* Context-switch records, unlike the counts, need no permission to observe the kernel. */
     struct perf_event_attr attributes = {
         .size = sizeof attributes,
         .type = PERF_TYPE_SOFTWARE,
@@ -33,7 +33,7 @@ void counter_watch_open(counter_watch *watch, const counter_kernel *kernel) {
     /* Mapped read-only, the ring overwrites itself and never fills. */
     watch->ring = kernel->map(watch->descriptor, RING_PAGES);
     if (watch->ring)
-        watch->head = read_head(watch); /* takes the first touch now, and not in the counts */
+        watch->head = read_head(watch); /* faults the page in before counting starts */
     else
         kernel->close(watch->descriptor);
 }

@@ -17,11 +17,11 @@ typedef struct {
     uint64_t changes, disturbances; /* since the last decision */
 } counter_watch;
 
-/* For the calling thread. */
+/* Opens a watch on the calling thread. */
 void counter_watch_open(counter_watch *watch, const counter_kernel *kernel);
 void counter_watch_close(counter_watch *watch);
 
-/* Whether nothing has happened since the last call. */
+/* Returns whether the thread has had no page fault or context switch since the last call. */
 bool counter_watch_was_quiet(counter_watch *watch);
 
 /* Notes one change of phase, and the faults and switches that were found at it. */

@@ -29,7 +29,7 @@ void counter_thread_start(counter_thread *thread, counter_phase phase);
 void counter_thread_switch(counter_thread *thread, counter_phase phase);
 void counter_thread_stop(counter_thread *thread);
 
-/* After the stop. Works with an empty plan too. */
+/* Call this after counter_thread_stop. It works with an empty plan too. */
 uint64_t counter_thread_cpu_ns(const counter_thread *thread, counter_phase phase);
 
 typedef struct {
@@ -45,7 +45,7 @@ typedef struct {
     int error;          /* the errno behind the reason, or 0 */
 } counter_sum;
 
-/* One event over stopped threads. It is unknown if it is unknown for any of them. */
+/* Sums one event over stopped threads. The sum is unknown if any thread's count is. */
 counter_sum counters_sum(size_t event, counter_thread *const *threads, size_t count);
 
 /* Writes "counters":{...},"counters_by_thread":[{...},...] with no braces around them. Each object

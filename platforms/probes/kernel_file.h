@@ -12,7 +12,7 @@ enum { KERNEL_LINE_BYTES = 4096 };
 /* Returns true to go on to the next line. */
 typedef bool kernel_line_visitor(char *line, void *context);
 
-/* False where the file can't be read. */
+/* Returns false if the file can't be read. */
 bool kernel_file_lines(const char *folder, const char *path, kernel_line_visitor *visit,
                        void *context);
 
@@ -21,7 +21,7 @@ bool kernel_file_lines(const char *folder, const char *path, kernel_line_visitor
 bool kernel_file_text(const char *folder, const char *path, const char *key,
                       char text[KERNEL_LINE_BYTES]);
 
-/* The number that starts word `index`, from 0, of that text. */
+/* Reads the number that starts word `index`, from 0, of the text that follows `key`. */
 bool kernel_file_number(const char *folder, const char *path, const char *key, unsigned index,
                         uint64_t *number);
 

@@ -32,7 +32,7 @@ bool reading_rss_bytes(uint64_t *bytes) {
     return true;
 }
 
-/* Not ru_maxrss, which carries the parent's peak across exec. */
+/* This avoids ru_maxrss, which carries the parent's peak across exec. */
 bool reading_peak_rss_bytes(uint64_t *bytes) {
     return read_kib_as_bytes("", "/proc/self/status", "VmHWM", bytes);
 }
@@ -83,7 +83,7 @@ bool reading_available_bytes(uint64_t *bytes) {
 bool reading_run_delay_ns(uint64_t *delay_ns) {
     char text[KERNEL_LINE_BYTES];
     uint64_t timeslices;
-    /* With its statistics off the kernel writes zeros, though a running thread has had a turn. */
+    /* With schedstats off the kernel writes zeros, yet a running thread has had a timeslice. */
     return kernel_file_text("", "/proc/thread-self/schedstat", "", text) &&
            kernel_text_number(text, 2, &timeslices) && timeslices > 0 &&
            kernel_text_number(text, 1, delay_ns);
@@ -133,7 +133,7 @@ bool reading_steal_ns(const unsigned *cpus, size_t count, uint64_t *steal_ns) {
     return reading_steal_ns_under("", cpus, count, steal_ns);
 }
 
-/* Not opendir(), which calls malloc. */
+/* This avoids opendir(), which calls malloc. */
 size_t reading_thread_ids(pid_t *ids, size_t capacity) {
     int folder = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)

@@ -8,9 +8,9 @@
 
 bool reading_rss_bytes(uint64_t *bytes);
 bool reading_peak_rss_bytes(uint64_t *bytes);
-/* Of a process, by its folder in /proc. */
+/* Reads a size from a process's status file. `folder` is the process's folder in /proc. */
 bool reading_status_bytes(const char *folder, const char *key, uint64_t *bytes);
-/* Transparent and reserved ones. It walks the page tables, so keep it out of what is timed. */
+/* Counts transparent and hugetlb pages. It walks the page tables, so keep it out of timed code. */
 bool reading_huge_page_bytes(const char *folder, uint64_t *bytes);
 bool reading_reset_peak_rss(const char *folder);
 /* The least of MemAvailable and what this process's cgroups have left. */
@@ -25,7 +25,7 @@ size_t reading_thread_ids(pid_t *ids, size_t capacity);
 /* The size of that CPU's L2 cache over the number of cores that share it. */
 bool reading_l2_share_bytes(unsigned cpu, uint64_t *bytes);
 
-/* The same, with /proc and /sys under `root`. */
+/* These variants find /proc and /sys under `root`. */
 bool reading_available_bytes_under(const char *root, uint64_t *bytes);
 bool reading_steal_ns_under(const char *root, const unsigned *cpus, size_t count,
                             uint64_t *steal_ns);

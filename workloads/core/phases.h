@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Scaled, and for one thread. A tick is a millisecond. */
+/* A phase's values are scaled, and are for one thread. A tick is a millisecond. */
 typedef struct phase {
     uint64_t ticks, tick_bytes, kept_bytes;
     uint64_t flight_bytes, span_bytes, first_live_bytes, last_live_bytes;
@@ -20,11 +20,11 @@ typedef struct phases {
     uint64_t time_scale, size_scale; /* in parts of GC_WHOLE_SHARE */
     uint64_t sharers;                /* threads that divide the sizes among them */
     phase now;
-    uint64_t tick; /* within that */
+    uint64_t tick; /* within the current phase */
 } phases;
 
 phases phases_open(const char *text, uint64_t time_scale, uint64_t size_scale, uint64_t sharers);
-/* Goes to the start of the next phase. False if that is the first again. */
+/* Goes to the start of the next phase. Returns false if it wrapped round to the first. */
 bool phases_next(phases *self);
 void phases_advance(phases *self, uint64_t ticks);
 uint64_t phases_live_bytes(const phases *self);

@@ -1,4 +1,3 @@
-/* Announcing that a structure has died. */
 #pragma once
 
 #include "gc/gc.h"
@@ -15,15 +14,15 @@ static inline void release_scope(runner *self, gc_ref member) {
     gc_close_scope(self->mutator, member);
 }
 
-/* Under a tracing collector, these are nothing at all. */
+/* Under a tracing collector, the functions below compile to nothing. */
 
-/* For a part of a structure, which stays until its scope is closed. */
+/* Releases part of a structure. With scopes, the part stays until its scope is closed. */
 GC_INLINE void release(runner *self, gc_ref dead, structure_releaser *releaser) {
     if (GC_NEEDS_RELEASE)
         release_sampling(self, dead, releaser);
 }
 
-/* For a structure that was given a scope of its own. */
+/* Releases a structure that was given a scope of its own. */
 GC_INLINE void release_whole(runner *self, gc_ref dead, structure_releaser *releaser) {
     if (GC_NEEDS_RELEASE || GC_HAS_SCOPES)
         release_sampling(self, dead, GC_HAS_SCOPES ? release_scope : releaser);

@@ -7,8 +7,8 @@
 enum {
     WORK_NS_PER_SAMPLE = 20000, /* a sample's clock readings cost under 1% of this */
     LEAST_SAMPLES = 10,
-    /* A sample far above the mean was interrupted, or met something rare. If it would add more than
-     * this to the estimate once scaled up, it stands only for itself. */
+    /* A sample far above the mean was interrupted, or met something rare. If scaling it up would
+     * add more than this to the estimate, it is counted once and not scaled. */
     MOST_NS_FROM_ONE_SAMPLE = 5000000,
     OUTLIER_OVER_MEAN = 16,
 };
@@ -40,7 +40,7 @@ static int64_t release_and_time(runner *self, gc_ref dead, structure_releaser *r
     int64_t start = now_ns(clock);
     releaser(self, dead);
     int64_t end = now_ns(clock);
-    /* The clock's own cost, measured twice in case a cache miss or an interrupt spoils one. */
+    /* The clock's own cost is measured twice, in case a cache miss or an interrupt spoils one. */
     int64_t clock_ns = second - first < start - second ? second - first : start - second;
     return end - start - clock_ns;
 }
@@ -61,8 +61,8 @@ void release_sample_add(release_sample *sample, int64_t ns) {
     schedule(sample);
 }
 
-/* Where every release is timed they are long, and worth the slow clock that leaves out time without
- * a CPU. */
+/* If every release is timed, releases are long enough to justify the slower CPU-time clock, which
+ * leaves out the time that the thread was descheduled. */
 void release_as_sample(runner *self, gc_ref dead, structure_releaser *releaser) {
     clockid_t clock = self->releases.mean_gap > 1 ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
     release_sample_add(&self->releases, release_and_time(self, dead, releaser, clock));

@@ -9,5 +9,5 @@ void release_exactly(runner *self, gc_ref dead, structure_releaser *releaser);
 void release_as_sample(runner *self, gc_ref dead, structure_releaser *releaser);
 void release_sample_add(release_sample *sample, int64_t ns);
 void release_sample_restart(runner *self);
-/* The time spent releasing since the restart. False if too few releases were timed to tell. */
+/* Estimates the time spent releasing since the restart. Returns false if too few were timed. */
 bool release_estimate_ns(const runner *self, uint64_t *ns);

@@ -14,9 +14,9 @@ typedef struct ring {
     size_t length, cursor;
 } ring;
 
-/* All null. */
+/* Every entry of a new ring is null. */
 ring ring_create(runner *self, size_t length);
-/* How many entries of this size fit `bytes` with their slots: at least one. */
+/* Returns how many entries of this size fit in `bytes` with their slots, but at least 1. */
 size_t ring_length_for(uint64_t bytes, uint64_t entry_bytes);
 uint64_t ring_bytes(size_t length);
 

@@ -1,4 +1,3 @@
-/* Starting a mutator thread's runner, and combining the runners' results. */
 #pragma once
 
 #include "workloads/core/release_timing.h"

@@ -38,8 +38,8 @@ static inline __attribute__((always_inline)) unsigned __int128 text_head(text t)
     return (unsigned __int128)__builtin_bswap64(t.words[0]) << 64 | __builtin_bswap64(t.words[1]);
 }
 
-/* In the order of the characters. Sixteen are compared at once: where random keys first differ is
- * more than a branch predictor can guess. */
+/* Compares lexicographically, sixteen characters at once, since a branch predictor can't guess
+ * where random keys first differ. */
 static inline __attribute__((always_inline)) int text_compare(text a, text b) {
     if (__builtin_expect(((a.words[0] ^ b.words[0]) | (a.words[1] ^ b.words[1])) == 0, 0))
         return (a.words[2] > b.words[2]) - (a.words[2] < b.words[2]);

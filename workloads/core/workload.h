@@ -6,10 +6,10 @@
 typedef enum { STRUCTURE_TREEMAP, STRUCTURE_LIST, STRUCTURE_ARRAY, STRUCTURE_KINDS } structure_kind;
 extern const char *const structure_names[STRUCTURE_KINDS + 1]; /* ends in null */
 
-/* A list's array may be half as long again, and must still be one object. */
+/* A list's array may have 1.5 times as many slots as this, and must still fit in one object. */
 #define WORK_MAX_ITEMS UINT64_C(100000000)
 
-/* What to run. It alone decides the checksum. */
+/* This describes what to run. The checksum depends on nothing else. */
 typedef struct work {
     const struct workload *workload;
     gc_setting options[GC_MAX_OPTIONS];
@@ -22,7 +22,7 @@ typedef struct work {
     uint64_t rate; /* iterations a second, shared like the count; 0 for full speed */
 } work;
 
-/* Nominal and logical, for one thread. */
+/* These are estimates for one thread, in logical bytes. */
 typedef struct work_size {
     uint64_t peak_live_bytes;
     uint64_t setup_bytes, setup_objects;
@@ -31,18 +31,18 @@ typedef struct work_size {
     uint64_t iteration_ns; /* roughly, under the fastest collector on a fast machine */
 } work_size;
 
-/* Under malloc, releases are timed now and then: timing each would take longer than most do. */
+/* Under malloc only a sample of releases is timed, since timing costs more than most releases. */
 typedef struct release_sample {
     uint64_t countdown, mean_gap, random;
     uint64_t due;   /* releases up to and including the next to be timed */
     uint64_t timed; /* releases */
     int64_t timed_ns;
-    int64_t exact_ns; /* of releases that stand only for themselves */
+    int64_t exact_ns; /* of releases that are counted once, not scaled up */
 } release_sample;
 
 #define RUNNER_STATE_BYTES 512
 
-/* One mutator thread. The runners of a trial are one array. */
+/* A runner is the state of one mutator thread. A trial's runners form one array. */
 typedef struct runner {
     _Alignas(2 * GC_CACHE_LINE_BYTES) gc_mutator *mutator;
     uint64_t random, checksum;
@@ -56,7 +56,7 @@ typedef struct runner {
              GC_CACHE_LINE_BYTES) char state[RUNNER_STATE_BYTES]; /* the workload's own; zeroed */
 } runner;
 
-/* All threads finish one step before any starts the next. */
+/* All threads finish one step (begin, iterate or finish) before any starts the next. */
 typedef struct workload {
     const char *name;
     unsigned version; /* raised whenever the work or its checksum changes */
@@ -64,20 +64,19 @@ typedef struct workload {
     const gc_option *options;
     bool has_structures;
     const void *variant;
-    uint64_t default_counts[STRUCTURE_KINDS]; /* the first, where there are no structures */
+    uint64_t default_counts[STRUCTURE_KINDS]; /* only [0] is used if there are no structures */
     uint64_t default_live_bytes;
-    /* Optional, for work that has a length and a pace of its own: defaults of the count and rate.
-     */
+    /* A workload with a length and a pace of its own sets these defaults for the count and rate. */
     uint64_t (*natural_count)(const work *work);
     uint64_t natural_rate;
 
-    /* Optional. Why its options don't go together, and why its objects can't be put in scopes. */
+    /* These optional hooks say why the options conflict, and why scopes can't be used. */
     const char *(*refusal)(const work *work);
     const char *(*why_unscoped)(const work *work);
-    /* Optional. Why the option at this index would change nothing, or null. */
+    /* This optional hook returns why the option at this index would have no effect, or null. */
     const char *(*why_ignored)(const work *work, unsigned option);
     bool ignores_items;
-    /* Optional, for work that fragments on purpose: a malloc's memory over the live size. */
+    /* A workload that fragments on purpose sets this to malloc's footprint over the live size. */
     double malloc_overhead;
 
     work_size (*size)(const work *work);
@@ -92,5 +91,5 @@ typedef struct workload {
 uint64_t work_share(const work *work, uint64_t amount, unsigned index);
 /* Every thread gets the same part of the live size. */
 uint64_t work_live_share(const work *work);
-/* How many iterations are timed as one, which is the same under every collector. */
+/* Returns how many iterations are timed together, which is the same under every collector. */
 uint64_t work_batch(const work *work);

@@ -86,7 +86,7 @@ static inline void list_release(runner *self, gc_ref list) {
     gc_release(self->mutator, list);
 }
 
-/* It keeps the capacity that it has grown to. */
+/* A cleared list keeps the capacity that it has grown to. */
 static inline void list_clear(runner *self, gc_ref list) {
     array_clear_first(self->mutator, gc_load(list, LIST_ELEMENTS), gc_load_word(list, LIST_LENGTH));
     gc_store_word(list, LIST_LENGTH, 0);

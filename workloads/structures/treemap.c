@@ -74,7 +74,7 @@ GC_INLINE void count_released(gc_mutator *mutator, uint64_t nodes) {
     gc_count(mutator, GC_RELEASED, NODE_SLOTS, NODE_BYTES, nodes);
 }
 
-/* The key is there already: it takes the new value, and the new node dies with the old one. */
+/* For a duplicate key, the existing node takes the new value. The new node dies with the old. */
 static void replace_value(gc_mutator *mutator, gc_ref present, gc_ref node) {
     gc_ref old_value = gc_load(present, NODE_VALUE);
     gc_store(mutator, present, NODE_VALUE, gc_load(node, NODE_VALUE));
@@ -127,7 +127,7 @@ void treemap_fill(runner *self, gc_handle map, uint64_t items) {
     runner_count_strings(self, 2 * items);
 }
 
-/* Its first key: the one string that java.util.TreeMap can also reach quickly. */
+/* The sample is the first key, the one string that java.util.TreeMap can also reach quickly. */
 void treemap_sample(runner *self, gc_ref map) {
     runner_note(self, gc_load_word(map, TREEMAP_LENGTH));
     gc_ref node = gc_load(map, TREEMAP_ROOT);
@@ -190,7 +190,7 @@ static void reinsert_subtree(runner *self, gc_ref map, gc_ref node) {
     }
 }
 
-/* A repeated key has left it a node short. */
+/* A duplicate key may have left the map short of nodes, so the missing ones are allocated. */
 void treemap_refill(runner *self, gc_handle map, uint64_t items) {
     gc_ref root = gc_load(gc_get(map), TREEMAP_ROOT);
     uint64_t nodes = gc_load_word(gc_get(map), TREEMAP_LENGTH);

@@ -13,11 +13,11 @@
 #include <stdlib.h>
 
 enum {
-    /* Collecting goes on until it has found these fractions of an increment of the first belt, or
-     * of what the last whole round found. */
+    /* A pause collects until the room exceeds the smaller of these fractions: of an increment of
+     * the first belt, and of the room that the last round over all increments found. */
     ENOUGH_OF_INCREMENT = 2,
     ENOUGH_OF_ROUND = 3,
-    /* A round that frees under this fraction of the heap may have been held up by cycles. */
+    /* If a round frees under this fraction of the heap, garbage cycles may span increments. */
     LEAST_ROUND_FRACTION = 32,
 };
 
@@ -49,13 +49,13 @@ typedef struct beltway_heap {
     size_t belt_count;
     bool older_first;
 
-    /* In blocks, until the next pause. */
+    /* These are counts of blocks, and hold until the next pause. */
     size_t quota, reserve, found_by_round;
     _Alignas(GC_CACHE_LINE_BYTES) _Atomic size_t taken;
     uint64_t collected_from[BELTWAY_MAX_BELTS], flips, full_collections;
 } beltway_heap;
 
-/* Returns how many there are, or 0 if the text is no such list. */
+/* Returns the number of belts, or 0 if the text is not a valid list. */
 static size_t parse_belts(const char *text, unsigned *percents) {
     for (size_t count = 0; count < BELTWAY_MAX_BELTS;) {
         char *end;
@@ -104,7 +104,7 @@ static size_t copy_reserve(const beltway_heap *heap) {
     return most;
 }
 
-/* What the increment that is being filled has so far: perhaps nothing. */
+/* Returns the increment that the belt is filling, which may be empty. */
 static increment open_increment(const beltway_heap *heap, const belt *on) {
     for (size_t i = 0; i < increment_count(&heap->space); i++)
         if (increment_at(&heap->space, i)->rank == belt_open_rank(on))
@@ -112,7 +112,7 @@ static increment open_increment(const beltway_heap *heap, const belt *on) {
     return (increment){0};
 }
 
-/* What can be allocated, if that and the increments that it fills are still to be copied. */
+/* Returns how many blocks can be allocated while leaving room to copy the increments they fill. */
 static size_t room_blocks(const beltway_heap *heap) {
     const increment_heap *space = &heap->space;
     size_t free = free_blocks(heap), open_bytes = open_increment(heap, heap->belts).small_bytes;
@@ -182,8 +182,8 @@ static void change_places_if_caught_up(beltway_heap *heap) {
     heap->flips++;
 }
 
-/* No increment may grow to be more than the free blocks could hold a copy of: its garbage would
- * then be there for good. */
+/* An increment must never grow too large to copy into the free blocks, since its garbage could then
+ * never be collected. */
 static void move_first(beltway_heap *heap, gc_mutator *self, belt *onto, size_t most_bytes) {
     increment open = open_increment(heap, onto);
     open.small_bytes += most_bytes;
@@ -212,7 +212,7 @@ static bool needs_more(const beltway_heap *heap) {
            (has_nursery(heap) && increment_is_on(increment_at(&heap->space, 0), heap->belts));
 }
 
-/* False if that was not enough, or if an increment might not have fitted in the free blocks. */
+/* Returns false if too little was freed, or if an increment might not fit in the free blocks. */
 static bool collect_increments(beltway_heap *heap, gc_mutator *self) {
     const increment_heap *space = &heap->space;
     if (increment_count(space) == 0)
@@ -229,8 +229,8 @@ static bool collect_increments(beltway_heap *heap, gc_mutator *self) {
     return heap->found_by_round > space->blocks.count / LEAST_ROUND_FRACTION;
 }
 
-/* Each live object is copied once, to behind all that there is. An increment that can't be leaves
- * no room to allocate, and so the heap grows or is out of memory. */
+/* Copies each live object once, to the back of the top belt. If an increment is too large to copy,
+ * no room is left to allocate, and so the heap grows or is out of memory. */
 static void collect_everything(beltway_heap *heap, gc_mutator *self) {
     increment_heap *space = &heap->space;
     belt *top = &heap->belts[heap->belt_count - 1];
@@ -259,7 +259,7 @@ static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     return sufficed ? GC_CYCLE_INCREMENT : GC_CYCLE_FULL;
 }
 
-/* The copy reserve grows with what survives, so what is usable is known only for now. */
+/* The copy reserve grows with the survivors, so the usable size holds only for now. */
 static gc_usage usage(const gc_heap *base) {
     const beltway_heap *heap = (const beltway_heap *)base;
     size_t used_bytes = 0;

@@ -6,8 +6,8 @@
 
 enum { BLOCK_SMALL = GC_BLOCK_OWNER_STATES, BLOCK_LARGE };
 
-/* Storing without allocating would grow a log for ever: at this fraction of the heap it asks for a
- * collection. */
+/* Stores without allocation would grow a log for ever, so at this fraction of the heap the barrier
+ * requests a collection. */
 enum { FULL_LOG_FRACTION = 16 };
 
 /* The rank shows whether the slot's block has been collected since. */
@@ -107,7 +107,7 @@ void gc_remember_across(gc_mutator *mutator, gc_ref *slot) {
     }
 }
 
-/* The fast path keeps no record of sizes, so any of its objects may be medium. */
+/* The fast path records no sizes, so assume that the block holds objects up to medium size. */
 static void end_allocating(beltway_mutator *self) {
     gc_retire_buffer(&self->ranked.base);
     uint64_t allocated_bytes = self->ranked.base.granted_bytes;
@@ -144,7 +144,7 @@ gc_object *increments_allocate_large(increment_heap *heap, belt *onto, gc_mutato
 
 /* The list of increments */
 
-/* Adds it if it is new. `*hint` is where the last was found. */
+/* Finds the increment of this rank, or adds it. `*hint` is the index of the last one found. */
 static increment *find(increment_heap *heap, uint64_t rank, size_t *hint) {
     size_t count = increment_count(heap), low = 0;
     if (*hint < count && increment_at(heap, *hint)->rank == rank)
@@ -204,13 +204,13 @@ void increments_survey(increment_heap *heap) {
     }
 }
 
-/* A block is left only for an object that doesn't fit, and each thread has one open. */
+/* A block is abandoned only when an object doesn't fit, and each thread has one open. */
 size_t increments_blocks_to_copy(const increment_heap *heap, size_t bytes, size_t widest_bytes) {
     unsigned copiers = gc_mutator_records(&heap->base);
     return gc_blocks_with_credit(bytes / (GC_BLOCK_BYTES - widest_bytes) + copiers, copiers);
 }
 
-/* Collecting one */
+/* Collecting one increment */
 
 static void end_copying(increment_heap *heap, beltway_mutator *self) {
     if (self->copying) {
@@ -237,7 +237,7 @@ static void copy_into_next_block(increment_heap *heap, beltway_mutator *self) {
 static void move_large(increment_heap *heap, gc_mutator *self, gc_object *object, uint64_t header) {
     size_t block = block_of(heap, object), count = gc_blocks_for(gc_header_size(header));
     uint64_t from = heap->condemned, to = join(heap->destination, count);
-    /* Relaxed: it only decides who scans the object. */
+    /* Relaxed order is enough: the exchange only decides which thread scans the object. */
     if (!__atomic_compare_exchange_n(&heap->ranks[block], &from, to, false, __ATOMIC_RELAXED,
                                      __ATOMIC_RELAXED))
         return;
@@ -269,8 +269,8 @@ GC_INLINE gc_object *move(increment_heap *heap, beltway_mutator *self, gc_object
     return copy;
 }
 
-/* A slot may be remembered twice, and so be visited by two threads: its store and load pair, for
- * the same reason as in `move`. */
+/* A slot may be remembered twice, and so be visited by two threads. The release store pairs with
+ * the acquire load, so that the other thread sees the rank of the copy's block. */
 GC_INLINE void visit(gc_mutator *mutator, void *data, gc_ref *slot, bool shared) {
     increment_heap *heap = data;
     beltway_mutator *self = (beltway_mutator *)mutator;

@@ -7,8 +7,8 @@
 
 enum { BELTWAY_MAX_BELTS = 8 };
 
-/* Blocks join a belt in the order of their tickets, so many to an increment. An increment's rank is
- * its belt's number and then its own. */
+/* Each block that joins a belt takes a ticket, and `increment_blocks` consecutive tickets make an
+ * increment. A rank has the belt's number in its high half and the increment's in its low half. */
 typedef struct belt {
     uint64_t number;
     size_t increment_blocks;
@@ -18,20 +18,20 @@ typedef struct belt {
 typedef struct increment {
     uint64_t rank;
     size_t blocks;
-    size_t small_bytes, large_bytes; /* only the first are copied */
+    size_t small_bytes, large_bytes; /* only small objects are copied */
     size_t widest_bytes;             /* no small object is larger */
     gc_buffer remembered;            /* slots of later increments, with the ranks that they had */
 } increment;
 
 typedef struct block_contents {
-    uint32_t bytes; /* of small objects; for the first block of a large one, 0 */
+    uint32_t bytes; /* of small objects; unused for the blocks of a large one */
     uint32_t widest_bytes;
 } block_contents;
 
 typedef struct beltway_mutator {
     gc_ranked_mutator ranked;
     gc_block_rover rover;
-    /* What its bump buffer is in, and how much it had allocated before that. */
+    /* These are the bump buffer's block, and the bytes that the thread allocated before it. */
     block_contents *allocating;
     uint64_t allocated_before_bytes;
 
@@ -57,26 +57,26 @@ void increments_init(increment_heap *heap);
 void increments_resize(increment_heap *heap, size_t bytes);
 void increments_destroy(increment_heap *heap);
 
-/* Null if no block is free, or if a run would not leave `keep_free`. */
+/* Both return null if no block is free, or if a run would not leave `keep_free` blocks. */
 gc_object *increments_allocate_small(increment_heap *heap, belt *onto, gc_mutator *mutator,
                                      size_t size);
 gc_object *increments_allocate_large(increment_heap *heap, belt *onto, gc_mutator *self,
                                      size_t size, size_t keep_free);
 
-/* The rest is for pauses. This comes first, and brings the list of increments up to date. */
+/* Updates the list of increments. A pause calls this before any of the functions below. */
 void increments_survey(increment_heap *heap);
-/* The free blocks that are sure to hold copies of so many bytes. */
+/* Returns how many free blocks are sure to hold copies of this many bytes. */
 size_t increments_blocks_to_copy(const increment_heap *heap, size_t bytes, size_t widest_bytes);
 /* Collects the first increment, and puts its survivors on the back of a belt. */
 void increments_collect_first(increment_heap *heap, gc_mutator *self, belt *destination);
 /* Marks the whole heap, and forgets the remembered slots of the dead. Collecting every increment in
  * turn then leaves no garbage, whatever cycles it had across them. */
 void increments_forget_the_dead(increment_heap *heap, gc_mutator *self);
-/* After that: the bytes of small objects that are alive in an increment from before it. */
+/* After that marking, returns the live small-object bytes in an increment that predates it. */
 size_t increments_marked_bytes(const increment_heap *heap, const increment *each);
 
 uint64_t belt_open_rank(const belt *each);
-/* Later blocks start a new increment. */
+/* Makes the next block that joins the belt start a new increment. */
 void belt_close_increment(belt *each);
 
 GC_INLINE size_t increment_count(const increment_heap *heap) {

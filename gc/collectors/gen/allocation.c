@@ -1,14 +1,14 @@
-/* Where an object goes that the fast path could not, or would not, put in the nursery.
+/* This is gen's slow path, for objects that the fast path did not put in the nursery.
  *
- * One that is allocated among the old starts without GC_HEADER_OLD, so that its first stores need
- * no barrier. The next minor collection flags it, and scans it as a root. */
+ * An object that is allocated in the old space starts without GC_HEADER_OLD, so that its first
+ * stores need no barrier. The next minor collection sets the flag, and scans it as a root. */
 #include "gc/collectors/gen/state.h"
 #include "gc/families/generational_allocation.h"
 
 enum {
     /* Large objects may take this many nurseries' worth before a minor collection. */
     LARGE_NURSERIES = 8,
-    /* A site is judged on this many samples, which tell its share to about a tenth. */
+    /* A site is judged on this many samples, which give its promotion rate to about a tenth. */
     SAMPLES_TO_JUDGE = 32,
 };
 
@@ -25,7 +25,7 @@ static void list_tenured(gen_mutator *self, gc_object *object, size_t size) {
 static void count_tenured(gen_mutator *self, size_t physical_bytes) {
     self->remembering.base.granted_bytes += physical_bytes;
     self->tenured_bytes += physical_bytes;
-    self->sampler.site = GC_NO_SITE; /* it has no chance to die young, and so tells nothing */
+    self->sampler.site = GC_NO_SITE; /* it can't die young, so it says nothing of its site */
 }
 
 static gc_object *take_old(gen_heap *heap, gen_mutator *self, size_t size, bool leaf) {
@@ -65,8 +65,8 @@ static gc_object *allocate_large(gen_heap *heap, gen_mutator *self, size_t size)
     return object;
 }
 
-/* Free blocks promise no run of them, so an object above medium size enters the nursery only with
- * the run that it would be promoted to. The word before it says where that is. */
+/* Free blocks need not be contiguous, so an object above medium size enters the nursery only with a
+ * run reserved for its promotion. The word before the object points to that run. */
 static gc_object *allocate_with_run(gen_heap *heap, gen_mutator *self, size_t size) {
     gc_object *run = take_run(heap, self, size, true);
     if (!run)
@@ -121,7 +121,7 @@ void gen_retire_tenured_buffer(gen_mutator *self, bool leaf) {
     *buffer = (gc_hole){0};
 }
 
-/* The rest of the hole that the last object was taken from. */
+/* Makes a bump buffer of the rest of the hole that the last object was taken from. */
 static void open_tenured_buffer(gen_mutator *self, const char *last_end, bool leaf) {
     gc_line_allocator *lines = &self->lines;
     gc_hole *hole = leaf                              ? &lines->leaves
@@ -142,7 +142,7 @@ gc_object *gc_pretenure_slow(gc_mutator *mutator, size_t size, bool leaf) {
     gen_retire_tenured_buffer(self, leaf);
     if (gc_limit(mutator) == 0 || gc_stress_is_due(mutator))
         return NULL;
-    /* They are scanned while they are still in the cache. */
+    /* An early minor collection scans pretenured objects while they are still in the cache. */
     gc_object *object = self->unscanned_bytes > heap->layout.slice_bytes / 2
                             ? NULL
                             : take_old(heap, self, size, leaf);
@@ -179,8 +179,8 @@ void gen_learn_sites(gen_heap *heap) {
     set_tenured_sites(heap, sites);
 }
 
-/* Nothing shows that a pretenured site's objects have begun to die young, so each has to prove
- * itself again. */
+/* Sampling can't show that a pretenured site's objects now die young, so every site must qualify
+ * again after a major collection. */
 void gen_forget_sites(gen_heap *heap) {
     set_tenured_sites(heap, 0);
 }

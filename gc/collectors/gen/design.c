@@ -3,18 +3,18 @@
 #include "gc/core/world.h"
 #include "gc/families/generational_allocation.h"
 
-/* A slice is the size of the L2 cache, between these. Below the first, the fixed cost of a pause
- * outweighs the misses saved; above the second, that cost is already small. */
+/* A slice defaults to the L2 cache's size, within these bounds. Below the minimum, a pause's fixed
+ * cost outweighs the misses saved; above the maximum, that cost is already small. */
 #define MIN_DEFAULT_SLICE_BYTES (512 * GC_KIB)
 #define MAX_DEFAULT_SLICE_BYTES GC_MIB
 #define MIN_SLICE_BYTES (2 * GC_MAX_MEDIUM_BYTES)
 enum {
-    /* With its reserve, the nursery takes more than twice its size from a small heap. */
+    /* The cap is needed since a nursery and its reserve take over twice the nursery's size. */
     MAX_DEFAULT_NURSERY_FRACTION = 8,
     /* No object in the nursery is larger than this fraction of a slice, unless it is medium. */
     LARGEST_OBJECT_FRACTION = 8,
     DEFAULT_SURVIVOR_RATIO = 8,
-    /* Survivors leave at least this fraction of their half to be allocated in. */
+    /* Survivors may fill at most this fraction of a semispace, which leaves the rest for eden. */
     LEAST_RATIO_IN_HALVES = 2,
     DEFAULT_PRETENURE_PERCENT = 80,
 };
@@ -143,7 +143,7 @@ static const char *configure_promotion(gc_setting *options, const gen_preset *pr
     return NULL;
 }
 
-/* A bypass would hide the very part that was chosen to be measured. */
+/* Only the default design may bypass the nursery: a bypass would hide the part under test. */
 static bool is_default_design(const gc_setting *options) {
     static const unsigned parts[] = {GEN_PROMOTION, GEN_REMSET,        GEN_OLD,
                                      GEN_LARGE,     GEN_LARGE_OBJECTS, GEN_PRETENURE};

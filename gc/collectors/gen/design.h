@@ -28,7 +28,7 @@ enum { GEN_SLOTS, GEN_CARDS, GEN_OBJECTS, GEN_ENTRY_TABLE };
 enum { GEN_LINES, GEN_MARK_SWEEP, GEN_MARK_COMPACT };
 enum { GEN_LARGE_YOUNG, GEN_LARGE_TENURED };
 
-/* A collector's `variant`: what it takes for the options that are left automatic. */
+/* A preset is a collector's `variant`. It gives values to the options that are left automatic. */
 typedef struct gen_preset {
     uint64_t new_ratio, tenure, survivors, survivor_target;
 } gen_preset;
@@ -40,12 +40,12 @@ extern const gen_preset gen_plain_preset, gen_hotspot_preset, gen_jrockit_preset
 const char *gen_configure(gc_config *config);
 const char *gen_why_ignored(const gc_config *config, unsigned option);
 
-/* The young generation: eden and two survivor spaces, or two halves that begin with theirs. */
+/* The young generation is eden and two survivor spaces, or two halves that start with survivors. */
 typedef struct gen_layout {
     size_t slice_bytes, eden_bytes, survivor_bytes, young_bytes;
 } gen_layout;
 
-/* Also settles the options that depend on the heap and its threads. */
+/* Computes the layout, and fills in the options that depend on the heap and its threads. */
 gen_layout gen_lay_out(gc_heap *heap);
 
 GC_INLINE uint64_t gen_option(const gc_heap *heap, unsigned option) {

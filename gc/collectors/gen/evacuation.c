@@ -1,5 +1,5 @@
-/* The trace of a minor collection, which copies each young object that it reaches. There is one
- * copy of it for any design, and one that is compiled for the plain design alone. */
+/* A minor collection's trace copies each young object that it reaches. It is compiled twice: once
+ * for any design, and once specialised for the plain design (see gen_heap.plain). */
 #include "gc/collectors/gen/state.h"
 #include "gc/mechanisms/tracer.h"
 
@@ -136,7 +136,7 @@ GC_INLINE void visit_any(gc_mutator *self, void *heap, gc_ref *slot, bool shared
     evacuate((gen_mutator *)self, heap, slot, shared, false);
 }
 
-/* Most objects that were allocated among the old hold no young one, and are spared the stack. */
+/* Most objects allocated in the old space hold no young one, so they need not be pushed. */
 GC_INLINE bool may_hold_young(const gen_heap *heap, const gc_object *object, size_t slots) {
     if (slots > GC_TRACE_FEW_SLOTS)
         return true;

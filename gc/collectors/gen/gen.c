@@ -17,15 +17,14 @@
 
 #include <string.h>
 
-/* Blocks are always kept for promoting this much of a slice, or this fraction of a large one. */
+/* The reserve always covers this much of each slice, or 1 / ASSURED_FRACTION of a large one. */
 #define ASSURED_SLICE_BYTES GC_MIB
-/* Cells need a block for each size class on top of that. */
+/* A mark-sweep old space covers less, since it also reserves a block for each size class. */
 #define ASSURED_SLICE_BYTES_FOR_CELLS (256 * GC_KIB)
 enum { ASSURED_FRACTION = 8 };
-/* From this size of eden, a minor collection is worth waking the helper threads for. */
+/* With an eden this large, a minor collection is worth waking the helper threads for. */
 #define LONG_MINOR_BYTES (4 * GC_MIB)
-/* One sample of lifetimes in so many bytes. Pretenuring needs them sooner, and from every thread.
- */
+/* Lifetimes are sampled once in this many bytes. Pretenuring samples more often, on all threads. */
 #define SAMPLE_BYTES (256 * GC_KIB)
 #define PRETENURING_SAMPLE_BYTES (32 * GC_KIB)
 
@@ -79,7 +78,7 @@ static void init_remset(gen_heap *heap) {
     uint64_t kind = gen_option(&heap->base, GEN_REMSET);
     heap->remset = (gc_remset){.kind = kinds[kind], .heap = &heap->base, .old = heap->blocks};
     heap->base.has_entry_table = kind == GEN_ENTRY_TABLE;
-    /* Between major collections, the old space's mark bitmap is free to hold them. */
+    /* Between major collections, the old space's mark bitmap is free to hold object starts. */
     if (kind == GEN_CARDS || (kind == GEN_OBJECTS && heap->survivors.bytes > 0))
         heap->remset.starts = heap->in_cells ? heap->cells.marks : heap->lines.compactor.marks.bits;
     if (kind == GEN_CARDS)
@@ -122,7 +121,7 @@ static void init(gc_heap *base) {
 
 static void resize(gc_heap *base, size_t bytes) {
     gen_heap *heap = (gen_heap *)base;
-    /* Cards come in pages, so a heap just short of its limit could have more room than at it. */
+    /* The card table grows by pages, so a heap just under its limit could have more old space. */
     size_t max_bytes = base->config.max_bytes;
     gen_old_resize(heap, gc_min(bytes - bytes_beside_old(heap, bytes),
                                 max_bytes - bytes_beside_old(heap, max_bytes)));
@@ -183,7 +182,7 @@ static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
 
 static gc_usage usage(const gc_heap *base) {
     const gen_heap *heap = (const gen_heap *)base;
-    /* Cells can do without a reserve, by closing the nursery. */
+    /* A mark-sweep old space can use its reserve too, by closing the nursery. */
     size_t usable_bytes =
         heap->in_cells ? heap->blocks->count * GC_BLOCK_BYTES : gen_usable_bytes(heap);
     return (gc_usage){.used_bytes = heap->old_bytes + heap->survivor_bytes,

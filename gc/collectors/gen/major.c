@@ -2,12 +2,12 @@
 #include "gc/collectors/gen/state.h"
 
 enum {
-    /* Marking in place is good enough while it finds this fraction of the room that compacting
-     * last did, and while promotion can use this fraction of what it finds. */
+    /* Compaction is skipped while marking in place finds the first fraction of the room that the
+     * last compaction found, and promotion can use the second fraction of what it finds. */
     LEAST_FOUND_FRACTION = 6,
     LEAST_USED_FRACTION = 4,
-    /* A major collection starts while up to this fraction of the room is still in free blocks.
-     * Where it frees only lines, those blocks are what spares it from compacting. */
+    /* A major collection starts while up to this fraction of the room is still in free blocks. If
+     * it then frees only lines and no blocks, this slack saves it from compacting. */
     SLACK_FRACTION = 16,
     SCATTER_FRACTION = 3,
     COMPACTIONS_AFTER_SCATTER = 15,
@@ -68,8 +68,8 @@ void gen_old_resize(gen_heap *heap, size_t bytes) {
     schedule_major(heap);
 }
 
-/* Cells can't be compacted, so a block that is taken from the reserve may never come back to it.
- * They are collected while free cells are left. */
+/* A mark-sweep space can't be compacted, so a block taken from the reserve may never return to it.
+ * The space is therefore collected while it still has free cells. */
 static bool cells_run_low(const gen_heap *heap) {
     return gen_room_above(heap, heap->old_bytes) <
            gen_room_above(heap, heap->old_after_major_bytes) / SLACK_FRACTION;
@@ -84,7 +84,7 @@ bool gen_major_is_due(const gen_heap *heap) {
            (heap->in_cells && cells_run_low(heap));
 }
 
-/* Whether the blocks ran out long before the holes that the last major collection found. */
+/* Returns whether free blocks ran out long before the last major collection's holes were used. */
 static bool holes_went_unused(const gen_heap *heap) {
     return gen_free_blocks(heap) <= heap->last_resort_blocks &&
            heap->old_bytes - heap->old_after_major_bytes <
@@ -107,7 +107,7 @@ static bool holes_would_scatter(const gen_heap *heap) {
            gen_free_blocks(heap) * GC_BLOCK_BYTES < room_bytes - room_bytes / SCATTER_FRACTION;
 }
 
-/* Marking in place leaves the starts as they should be; compacting uses the bitmap otherwise. */
+/* Rebuilds the object-start bitmap, which compaction overwrites but marking in place keeps. */
 static void find_starts(gen_heap *heap, gc_mutator *self) {
     gc_clear_marks(self, heap->remset.starts,
                    heap->blocks->count * GC_BLOCK_MARK_WORDS * sizeof(uint64_t));
@@ -150,7 +150,7 @@ gc_cycle_kind gen_collect_old(gen_heap *heap, gc_mutator *self, gc_effort effort
     }
     heap->old_after_major_bytes = heap->old_bytes;
     schedule_major(heap);
-    /* Before the heap is given up on, the reserve is put to use. */
+    /* Before reporting out of memory, close the nursery so that its reserve can be used. */
     heap->nursery_closed |= heap->in_cells && effort == GC_EFFORT_UTMOST && heap->base.starved;
     return kind;
 }

@@ -1,4 +1,4 @@
-/* A minor collection, around its trace: who is to be promoted, and what is kept of it. */
+/* This file has a minor collection's promotion policy and statistics, but not its trace. */
 #include "gc/collectors/gen/state.h"
 #include "gc/core/world.h"
 
@@ -15,7 +15,7 @@ void gen_place_eden(gen_heap *heap) {
                      heap->layout.eden_bytes - taken_bytes);
 }
 
-/* Aging semispaces and buckets keep no ages: every so often, all move on together. */
+/* Aging semispaces and buckets store no ages: all survivors advance every `tenure` collections. */
 static void choose_promotion(gen_heap *heap, gen_scope scope) {
     uint64_t promotion = gen_option(&heap->base, GEN_PROMOTION);
     heap->repeating = scope == GEN_PROMOTE_THE_REST;
@@ -26,7 +26,7 @@ static void choose_promotion(gen_heap *heap, gen_scope scope) {
         heap->minors_since_shift = 0;
 }
 
-/* Ungar and Jackson's feedback: the youngest that fill the target stay, and the rest are due. */
+/* Ungar and Jackson's feedback sets the tenure so that only the youngest stay, up to the target. */
 static void adapt_tenure(gen_heap *heap, const uint64_t *staying_bytes) {
     uint64_t percent = gen_option(&heap->base, GEN_SURVIVOR_TARGET), bytes = 0;
     if (percent == 0)
@@ -42,7 +42,7 @@ static void gather(void *data, size_t index) {
     owner->traced_entries = heap->remset.kind->gather(&heap->remset, owner);
 }
 
-/* What helpers found goes to the mutators' sets. */
+/* Remembers the slots whose targets stayed young. Helpers' slots go to the mutators' sets. */
 static void settle(void *data, size_t index) {
     gen_heap *heap = data;
     const gc_remset_kind *kind = heap->remset.kind;

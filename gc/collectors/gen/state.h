@@ -11,34 +11,34 @@
 #include "gc/mechanisms/survival.h"
 #include "gc/mechanisms/survivor_spaces.h"
 
-/* Physical bytes. */
+/* These counts are physical bytes. */
 typedef struct gen_copying {
     uint64_t promoted_bytes;
-    uint64_t uncopied_bytes; /* of those: large objects that stay in place, and padding */
-    uint64_t overflow_bytes; /* of those: promoted early, for lack of survivor space */
+    uint64_t uncopied_bytes; /* promoted without a copy: large objects, and padding */
+    uint64_t overflow_bytes; /* promoted early, for lack of survivor space */
     uint64_t kept_young_bytes;
 } gen_copying;
 
-/* The objects that start in it lie side by side. */
+/* A stretch is a range of the old space that holds consecutive objects. */
 typedef struct gen_stretch {
     char *start, *end;
 } gen_stretch;
 
 typedef struct gen_mutator {
     gc_remembering_mutator remembering;
-    /* Since the last minor collection. */
+    /* These count the bytes allocated since the last minor collection. */
     size_t young_large_bytes, tenured_bytes, unscanned_bytes;
-    gc_buffer tenured;         /* of gen_stretch: among the old, but not yet flagged or scanned */
-    gc_hole *tenured_holes[2]; /* that the bump buffers in the old space came from */
-    char *tenured_start;       /* of the first of those */
+    gc_buffer tenured;         /* of gen_stretch: in the old space, not yet flagged or scanned */
+    gc_hole *tenured_holes[2]; /* the holes that the old-space bump buffers came from */
+    char *tenured_start;       /* the start of the non-leaf buffer */
 
-    /* In a minor collection. */
+    /* A thread uses these during a minor collection. */
     gen_copying copying;
     gc_line_allocator lines;
     gc_hole survivors[GC_MAX_BUCKETS];
     gc_buffer still_young; /* of gc_ref *: old slots whose objects stayed young */
     uint64_t tenuring_bytes[GC_MAX_AGE];
-    uint64_t staying_bytes[GC_MAX_AGE]; /* of those: what was due to stay young */
+    uint64_t staying_bytes[GC_MAX_AGE]; /* the part of tenuring_bytes that was due to stay young */
     gc_cell_allocator cells;
 
     gc_sampler sampler;
@@ -53,23 +53,23 @@ typedef struct gen_heap {
     gc_remset remset;
     gc_large_space large;
     gc_task_length minor_length;
-    unsigned copiers; /* the first so many mutator records may take part in a minor collection */
-    bool plain;       /* it promotes all survivors into lines, and notes nothing about them */
+    unsigned copiers; /* how many mutator records may take part in a minor collection */
+    bool plain;       /* all survivors are promoted into lines, with no ages or start bits */
     unsigned tenure, minors_since_shift;
     bool promoting_all, shifting, repeating; /* of the minor collection under way */
     size_t survivor_bytes;
 
-    /* The old generation is one of the two. */
+    /* The old generation is `cells` if `in_cells` is set, and otherwise `lines`. */
     bool in_cells;
     gc_line_space lines;
     gc_cell_space cells;
     gc_block_space *blocks;
-    size_t last_resort_blocks; /* a major collection is due below so many free ones */
-    _Atomic bool old_ran_out;  /* for an object that was to be allocated there */
+    size_t last_resort_blocks; /* a major collection is due below this many free blocks */
+    _Atomic bool old_ran_out;  /* a direct allocation in the old space failed */
     bool nursery_closed;       /* for lack of a reserve, in a space that can't compact */
     size_t old_bytes;          /* in use: an upper bound on what is live */
     size_t old_after_major_bytes, old_after_compaction_bytes;
-    unsigned compactions_due; /* of the next major collections that end a bypass */
+    unsigned compactions_due; /* how many more bypasses are to end with a compaction */
 
     gc_survival survival;
     bool bypassing;
@@ -100,7 +100,7 @@ GC_INLINE bool gen_has_reserve(const gen_heap *heap) {
 typedef enum {
     GEN_BY_POLICY,
     GEN_PROMOTE_ALL,
-    GEN_PROMOTE_THE_REST, /* straight after one by policy: the same collection, for the records */
+    GEN_PROMOTE_THE_REST, /* follows GEN_BY_POLICY at once, and counts as the same collection */
 } gen_scope;
 
 /* Returns the bytes that it promoted. */
@@ -115,7 +115,7 @@ void gen_evacuate(gen_heap *heap, gc_mutator *self);
 
 void gen_old_init(gen_heap *heap, size_t max_bytes);
 void gen_old_resize(gen_heap *heap, size_t bytes);
-/* The free blocks that are sure to hold this many promoted bytes. */
+/* Returns how many free blocks are sure to hold this many promoted bytes. */
 size_t gen_old_worst_blocks(const gen_heap *heap, size_t bytes);
 size_t gen_usable_bytes(const gen_heap *heap);
 size_t gen_room_above(const gen_heap *heap, size_t used_bytes);
@@ -127,8 +127,8 @@ GC_INLINE size_t gen_old_size(const gen_heap *heap, size_t size) {
     return heap->in_cells ? gc_cell_size(size) : size;
 }
 
-/* Where the old space has room for an object up to medium size: the caller moves the cursor on by
- * gen_old_size. Null if that would take a last resort, and it may not. */
+/* Returns a cursor into the old space with room for a small or medium object. The caller advances
+ * it by gen_old_size. The result is null if that needs the reserve and `last_resort` is false. */
 GC_INLINE char **gen_old_cursor(gen_heap *heap, gen_mutator *self, size_t size, bool leaf,
                                 bool last_resort) {
     if (!heap->in_cells) {
@@ -146,9 +146,9 @@ GC_INLINE char **gen_old_cursor(gen_heap *heap, gen_mutator *self, size_t size, 
 /* allocation.c */
 
 gc_object *gen_allocate(gc_mutator *mutator, size_t size);
-/* What is left of the bump buffers in the old space, and giving one up. */
+/* These two measure and give up what is left of the bump buffers in the old space. */
 size_t gen_buffered_bytes(const gc_mutator *mutator);
 void gen_retire_tenured_buffer(gen_mutator *self, bool leaf);
-/* After a minor collection, and after a major one. */
+/* The first picks sites to pretenure after a minor collection. A major one calls the second. */
 void gen_learn_sites(gen_heap *heap);
 void gen_forget_sites(gen_heap *heap);

@@ -5,7 +5,7 @@
 
 typedef struct metronome_mutator {
     gc_cell_mutator cells;
-    /* These change only in pauses. No reference is stale unless the last sweep moved objects. */
+    /* These change only in pauses. A reference is stale if the last sweep moved its object. */
     bool marking, may_meet_stale;
     size_t marked_bytes;
     size_t unpaced_bytes; /* granted since this thread last asked whether a quantum is due */
@@ -14,6 +14,6 @@ typedef struct metronome_mutator {
 
 extern const gc_collector gc_metronome;
 
-/* While marking: this reference is about to be overwritten. */
+/* During marking, the barrier calls these before it overwrites references. */
 void metronome_shade(gc_mutator *mutator, gc_ref ref);
 void metronome_shade_all(gc_mutator *mutator, const gc_ref *slots, size_t count);

@@ -54,7 +54,7 @@ static bool has_work(metronome_heap *heap, gc_buffer *own) {
     return bytes > 0;
 }
 
-/* `object` is current. */
+/* `object` must not be forwarded. */
 GC_INLINE void shade(metronome_heap *heap, gc_mutator *self, gc_object *object, bool shared) {
     if (!gc_cell_space_mark(&heap->space, object, shared))
         return;
@@ -77,7 +77,7 @@ void metronome_shade_all(gc_mutator *mutator, const gc_ref *slots, size_t count)
             metronome_shade(mutator, *slot);
 }
 
-/* Bare objects that share a word of marks. */
+/* A batch is a set of bare (pointer-free) objects whose marks are in the same bitmap word. */
 typedef struct bare_batch {
     size_t word;
     uint64_t bits;
@@ -97,7 +97,7 @@ GC_INLINE size_t class_at(const metronome_heap *heap, size_t mark_word) {
            GC_BLOCK_FIRST_CLASS;
 }
 
-/* Relaxed: the end of the task publishes the marks. */
+/* Relaxed order is enough: the end of the task publishes the marks. */
 GC_INLINE void mark_next_batch(metronome_heap *heap, gc_mutator *self, slot_queue *queue,
                                bool shared) {
     bare_batch batch = queue->batches[queue->first_batch++ % QUEUE_BATCHES];
@@ -150,7 +150,7 @@ GC_INLINE void enqueue(metronome_heap *heap, gc_mutator *self, slot_queue *queue
     enqueue_batch(heap, self, queue, batch, shared);
 }
 
-/* Only an object's header was fetched when it was marked. */
+/* Prefetches the slots of an object that is scanned soon, since marking fetched only its header. */
 GC_INLINE void prefetch_soon_scanned(const gc_buffer *stack) {
     if (gc_buffer_ref_count(stack) < SOON_DEPTH)
         return;
@@ -161,7 +161,7 @@ GC_INLINE void prefetch_soon_scanned(const gc_buffer *stack) {
     __builtin_prefetch(soon->slots + slots);
 }
 
-/* It is charged for each slot, and for each header or batch that one leads to. */
+/* A step is charged one word for each slot, and one for each header or batch that it reaches. */
 GC_INLINE void scan_a_little(metronome_heap *heap, gc_mutator *self, bool shared) {
     slot_queue queue;
     queue.first = queue.end = queue.first_batch = queue.end_batch = 0;
@@ -193,7 +193,7 @@ GC_INLINE void scan_a_little(metronome_heap *heap, gc_mutator *self, bool shared
     give_excess(heap, &self->work);
 }
 
-/* False once no other marker can have anything to give. */
+/* Returns false once no other marker can have work to share. */
 static bool await_work(metronome_heap *heap) {
     atomic_fetch_sub(&heap->busy_markers, 1);
     for (unsigned turns = 0; !atomic_load(&heap->has_grey) && atomic_load(&heap->busy_markers) > 0;)
@@ -252,8 +252,8 @@ static void note_roots(metronome_heap *heap, const gc_ref *roots, size_t count) 
     metronome_charge(heap, count / REFS_MOVED_PER_WORD);
 }
 
-/* The one step that grows with the number of threads, as stopping them does: it only copies their
- * roots. Runs that a thread takes from now on are black, so it gives up those that it has. */
+/* Only this step grows with the number of threads, as stopping them does, and it just copies their
+ * roots. From now on runs of cells are allocated black, so each thread drops its current ones. */
 bool metronome_take_snapshot(metronome_heap *heap, gc_mutator *self) {
     (void)self;
     for (unsigned i = 0; i < heap->base.config.threads; i++) {

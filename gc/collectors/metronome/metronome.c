@@ -10,7 +10,7 @@
  * If memory runs out first, the rest of the cycle is done in one pause, of the kind `fallback`. */
 #include "gc/collectors/metronome/state.h"
 
-/* A look at the clock costs as much as allocating a few hundred bytes. */
+/* Reading the clock costs as much as allocating a few hundred bytes, so it is done this rarely. */
 #define PACED_BYTES (16 * GC_KIB)
 #define SPARSE_BYTES (GC_BLOCK_BYTES / 2)
 #define SPARSE_AT_NEED_BYTES (GC_BLOCK_BYTES / 8 * 7)
@@ -79,7 +79,7 @@ static size_t room_bytes(const metronome_heap *heap) {
     return bytes > 0 ? (size_t)bytes : 0;
 }
 
-/* When sizes shift, the cells that the sweep left are of no use, and the free blocks go first. */
+/* When object sizes shift, the swept cells are useless, and the free blocks run out first. */
 static size_t room_at_this_mix(const metronome_heap *heap) {
     size_t room = room_bytes(heap), whole = metronome_whole_bytes(heap);
     if (whole >= heap->swept_whole_bytes)
@@ -146,7 +146,7 @@ static gc_object *allocate_in_class(gc_mutator *mutator, size_t size) {
     return object;
 }
 
-/* Any cell of its size will do for a bare object, though each then takes the slow path. */
+/* A bare object can fall back on an ordinary cell of its size, but only by the slow path. */
 static gc_object *allocate(gc_mutator *mutator, size_t size) {
     gc_cell_mutator *self = (gc_cell_mutator *)mutator;
     gc_object *object = allocate_in_class(mutator, size);
@@ -192,7 +192,7 @@ static bool (*const steps[])(metronome_heap *heap, gc_mutator *self) = {
     [METRONOME_SWEEPING] = metronome_sweep,
 };
 
-/* Takes a step, and more while it may, up to the end of a cycle. */
+/* Takes one step, and more while the allowance lasts, but stops at the end of a cycle. */
 static void work(metronome_heap *heap, gc_mutator *self, uint64_t start_ns, size_t sparse_bytes) {
     heap->sparse_bytes = heap->base.config.options[OPTION_DEFRAG].number ? sparse_bytes : 0;
     heap->keeps_shares = sparse_bytes != SPARSE_AT_NEED_BYTES;
@@ -221,7 +221,7 @@ static gc_cycle_kind run_quantum(metronome_heap *heap, gc_mutator *self, uint64_
     return was_sweeping ? GC_CYCLE_SWEEP_QUANTUM : GC_CYCLE_MARK_QUANTUM;
 }
 
-/* The blocks that one cycle empties are freed by the next. */
+/* A second cycle may be needed, since the blocks that one cycle evacuates are freed by the next. */
 static void collect_from_scratch(metronome_heap *heap, gc_mutator *self) {
     uint64_t moved_bytes = heap->moved_bytes;
     gc_cell_space_retire_runs(&heap->space);
@@ -245,7 +245,7 @@ static gc_cycle_kind run_to_the_end(metronome_heap *heap, gc_mutator *self, gc_e
 
 static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     metronome_heap *heap = (metronome_heap *)self->heap;
-    /* The verifier's time would leave none for the quantum. */
+    /* Under --verify the quantum starts now, since the verifier's time would use all of it. */
     uint64_t start_ns =
         heap->base.config.verify ? gc_heap_now_ns(&heap->base) : heap->base.pause_start_ns;
     uint64_t allocated_bytes = gc_heap_allocated_bytes(&heap->base);
@@ -260,8 +260,8 @@ static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
 
 /* The heap */
 
-/* A stack that grew would be copied in one step. A grey object takes at least two words of heap,
- * and a buffer maps twice what it is asked for. */
+/* The stacks are mapped in full, since growing one would be an unbounded step. A grey object takes
+ * at least two words of heap, and a buffer maps twice what it is asked for. */
 static void reserve_stacks(metronome_heap *heap) {
     const gc_config *config = &heap->base.config;
     gc_buffer_grow(&heap->base, &heap->grey, config->max_bytes / 4);
@@ -282,7 +282,7 @@ static void init(gc_heap *base) {
     reserve_stacks(heap);
 }
 
-/* It follows a whole cycle. */
+/* A resize always follows a complete cycle. */
 static void resize(gc_heap *base, size_t bytes) {
     metronome_heap *heap = (metronome_heap *)base;
     gc_cell_space_resize_under_mutators(&heap->space, bytes);

@@ -5,7 +5,7 @@
 /* Work stops this long before a quantum's end, which leaves time for its last step, for an
  * interrupt and for the restart. */
 #define MOST_MARGIN_NS UINT64_C(50000)
-/* About as long as the default quantum. */
+/* Visiting this many words takes about as long as the default quantum. */
 #define MOST_INCREMENT_WORDS 131072
 /* A cycle starts with room for this many times what it is expected to allocate. */
 #define SAFETY_FACTOR 1.5
@@ -35,12 +35,12 @@ static double larger(double a, double b) {
     return a > b ? a : b;
 }
 
-/* In words or in nanoseconds, as the pacing goes. */
+/* Returns the last cycle's cost: in words if paced by work, or in nanoseconds if paced by time. */
 static double last_cost(const pacer *self) {
     return (double)(self->work_ratio ? self->end.words - self->start.words : self->paused_ns);
 }
 
-/* What would be allocated during a cycle that began now. */
+/* Estimates how much would be allocated during a cycle that began now. */
 static double expected_bytes(const pacer *self, uint64_t now_ns, size_t room_bytes) {
     double taken_bytes = (double)(self->end.room_bytes - gc_min(self->end.room_bytes, room_bytes));
     double since_start_bytes =
@@ -66,7 +66,7 @@ static int64_t increment_words(const pacer *self) {
     return (int64_t)gc_min(self->quantum_ns / NOMINAL_NS_PER_WORD + 1, MOST_INCREMENT_WORDS);
 }
 
-/* Relaxed: the debt only tells when to stop the world. */
+/* Relaxed order is enough: `owed_words` only tells when to stop the world. */
 bool pacer_quantum_is_due(pacer *self, uint64_t now_ns, size_t new_bytes) {
     if (!self->work_ratio)
         return now_ns >= self->next_quantum_ns;

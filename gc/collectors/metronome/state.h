@@ -8,7 +8,7 @@
 /* A step ends at the first object or block after this many words: a few microseconds. */
 #define METRONOME_STEP_WORDS ((size_t)1024)
 
-/* In the order of a cycle. */
+/* The phases are listed in the order in which a cycle runs them. */
 typedef enum {
     METRONOME_IDLE,
     METRONOME_MENDING_ROOTS,
@@ -35,28 +35,28 @@ typedef struct metronome_heap {
     _Atomic bool has_grey;
     _Atomic unsigned busy_markers;
 
-    /* It flips when marking ends. A block's note is the epoch in which it was last swept or taken,
-     * so a block of the other epoch is yet to be swept. */
+    /* The epoch flips when marking ends. A block's note is the epoch in which it was last swept or
+     * taken, so a block of the other epoch is yet to be swept. */
     _Alignas(GC_CACHE_LINE_BYTES) uint8_t epoch;
     size_t sparse_bytes; /* a block with no more than this alive may be emptied; 0 for none */
     bool keeps_shares;   /* false in a full collection, which empties all that it can */
-    /* What each class took since the last sweep began. */
+    /* These count what each size class has allocated since the last sweep began. */
     size_t demand_bytes[GC_CLASS_COUNT], total_demand_bytes;
     size_t emptied_blocks;
     size_t free_bytes_at_sweep; /* when this sweep began */
-    size_t spare_bytes;         /* of those, what may be out of use for a cycle */
+    size_t spare_bytes;         /* the free bytes that evacuation may tie up for a cycle */
     size_t swept_whole_bytes;   /* in free blocks, when the last sweep ended */
     gc_cell_allocator copies;
-    /* The blocks that the last sweep listed and no mutator took, highest first. */
+    /* These list the blocks that the last sweep listed and no mutator took, highest first. */
     gc_block_list left_over[GC_CLASS_COUNT];
-    size_t unswept_bytes; /* dead, in those that mutators have taken during this sweep */
+    size_t unswept_bytes; /* garbage in left-over blocks that mutators took in this sweep */
     pthread_mutex_t left_over_lock;
-    /* Relaxed: they are counts, and the end of a task publishes what its threads swept. */
+    /* These counts are relaxed, since the end of a task publishes what its threads swept. */
     _Alignas(GC_CACHE_LINE_BYTES) _Atomic size_t first_unclaimed;
     _Atomic size_t supply_bytes[GC_CLASS_COUNT]; /* the free cells that this sweep has found */
-    _Atomic size_t whole_supply_bytes;           /* the blocks that it began with or has freed */
+    _Atomic size_t whole_supply_bytes;           /* in blocks free at its start or freed by it */
 
-    /* What mutators can still use. Relaxed: it only tells when to start a cycle. */
+    /* Mutators can still use this much. It is relaxed: it only tells when to start a cycle. */
     _Alignas(GC_CACHE_LINE_BYTES) _Atomic ptrdiff_t room_bytes;
     size_t used_bytes, live_bytes;
     uint64_t allocated_bytes, black_bytes, moved_bytes;
@@ -71,7 +71,7 @@ GC_INLINE size_t metronome_free_bytes(const metronome_heap *heap) {
     return usable_bytes - gc_min(usable_bytes, heap->used_bytes);
 }
 
-/* The part of that in free blocks, which any size class can use. Relaxed: it guides only. */
+/* Returns the bytes in free blocks, which any class can use. It is a hint, so it is relaxed. */
 GC_INLINE size_t metronome_whole_bytes(const metronome_heap *heap) {
     return atomic_load_explicit(&heap->space.blocks.free_count, memory_order_relaxed) *
            GC_BLOCK_BYTES;
@@ -81,7 +81,7 @@ GC_INLINE uint8_t *metronome_note_of(const metronome_heap *heap, const void *cel
     return &heap->space.notes[gc_block_offset(&heap->space.blocks, cell) / GC_BLOCK_BYTES];
 }
 
-/* Relaxed: it is a count, and publishes nothing. */
+/* Relaxed order is enough: the count publishes nothing. */
 GC_INLINE void metronome_charge(metronome_heap *heap, size_t words) {
     atomic_fetch_add_explicit(&heap->base.work_words, words, memory_order_relaxed);
 }
@@ -103,7 +103,7 @@ GC_INLINE gc_task_length metronome_task_length(const gc_heap *heap) {
 bool metronome_take_snapshot(metronome_heap *heap, gc_mutator *self);
 bool metronome_mend_roots(metronome_heap *heap, gc_mutator *self);
 bool metronome_shade_roots(metronome_heap *heap, gc_mutator *self);
-/* This one goes on, on every stopped thread, for as long as it may. */
+/* Unlike the others, metronome_mark runs on every stopped thread until the allowance ends. */
 bool metronome_mark(metronome_heap *heap, gc_mutator *self);
 bool metronome_find_dead(metronome_heap *heap, gc_mutator *self);
 bool metronome_retire_runs(metronome_heap *heap, gc_mutator *self);
@@ -111,8 +111,8 @@ bool metronome_sweep(metronome_heap *heap, gc_mutator *self);
 
 void metronome_drop_run(gc_mutator *owner, gc_cell_run *run);
 void metronome_begin_sweep(metronome_heap *heap, size_t black_bytes);
-/* For a mutator with no other room. Lists a block that this sweep has yet to reach, if any is left
- * over from the last. */
+/* Offers a mutator that has run out of room a block that the last sweep listed and this sweep has
+ * not reached. Returns false if there is none. */
 bool metronome_list_left_over(metronome_heap *heap, size_t size_class);
-/* After a sweep: the free bytes that are of no use before the next. */
+/* After a sweep, returns the free bytes that can't be used before the next sweep. */
 size_t metronome_stranded_bytes(const metronome_heap *heap);

@@ -1,24 +1,22 @@
-/* Sweeping a block at a time, and defragmenting on the way.
+/* The sweep takes a block at a time, and defragments as it goes. Each size class is entitled to a
+ * share of free memory equal to its share of recent allocation. Once the sweep has found more free
+ * cells than that, the class's sparse blocks are evacuated into its other blocks. While too little
+ * memory is in free blocks, any class's are, as far as the next cycle can spare them. The old cells
+ * keep forwarding headers. The next cycle's marking updates all references, and frees the blocks.
  *
- * Each size class is due the share of the free memory that it had of recent allocation. Once the
- * sweep has found more free cells for it than that, its sparse blocks are emptied into its other
- * ones. So are those of any class while too little of the free memory is in whole blocks, as far as
- * the next cycle can spare them. The old cells keep forwarding headers, and their blocks are freed
- * by the next cycle, whose marking mends every reference to them.
- *
- * Stopped threads sweep side by side, and pass over the blocks that are to be emptied. One thread
- * follows and does what they left, so nothing is copied while another block is being swept. */
+ * Stopped threads sweep in parallel, and skip the blocks that are to be evacuated. One thread then
+ * handles those, so nothing is copied while another block is being swept. */
 #include "gc/collectors/metronome/state.h"
 #include "gc/core/world.h"
 #include "gc/mechanisms/arraylets.h"
 
-/* Marks are read in a row, at a fraction of the cost of visiting a word. */
+/* Mark words are read sequentially, at a fraction of the cost of visiting a heap word. */
 #define BLOCK_COST_WORDS (GC_BLOCK_MARK_WORDS / 4)
-/* An emptied block is of no use for a whole cycle, so a small surplus is left alone. */
+/* An evacuated block is unusable for a whole cycle, so a small surplus is left alone. */
 #define SHARE_TOLERANCE 1.125
 /* This part of the free memory is kept in whole blocks, for sizes that are not yet in demand. */
 enum { WHOLE_FRACTION = 4 };
-/* So that threads don't write to the same lines of the tables that have a byte a block. */
+/* Threads claim this many blocks, so they share no cache line of the byte-per-block tables. */
 enum { CLAIMED_BLOCKS = GC_CACHE_LINE_BYTES };
 
 void metronome_drop_run(gc_mutator *owner, gc_cell_run *run) {
@@ -42,7 +40,7 @@ void metronome_begin_sweep(metronome_heap *heap, size_t black_bytes) {
 }
 
 /* Sweeping a block overwrites its link, so a list ends at the first block that may have been swept.
- * One that is taken from it counts as swept, and its dead wait for the next cycle. */
+ * A block taken from the list counts as swept, and its garbage waits for the next cycle. */
 bool metronome_list_left_over(metronome_heap *heap, size_t size_class) {
     if (heap->phase < METRONOME_RETIRING_RUNS)
         return false;
@@ -62,7 +60,7 @@ bool metronome_list_left_over(metronome_heap *heap, size_t size_class) {
     return is_unswept;
 }
 
-/* A run in a block that is yet to be swept was painted black, and its unused cells are free. */
+/* A run in an unswept block was allocated black, so its unused cells must be unmarked. */
 bool metronome_retire_runs(metronome_heap *heap, gc_mutator *self) {
     (void)self;
     metronome_mutator *each = metronome_mutator_at(heap, heap->thread);
@@ -118,7 +116,7 @@ static bool lacks_whole_blocks(const metronome_heap *heap) {
                due_bytes;
 }
 
-/* With nowhere to go, a block stays, and takes in the objects of the next ones. */
+/* If its class has no free cells, a block stays, and receives the objects of later blocks. */
 static bool is_to_be_emptied(const metronome_heap *heap, size_t block, size_t size_class) {
     const gc_cell_run *run = &heap->copies.runs[size_class];
     bool has_room =
@@ -130,7 +128,7 @@ static bool is_to_be_emptied(const metronome_heap *heap, size_t block, size_t si
     return live_cells > 0 && live_cells * gc_class_cell_size(size_class) <= heap->sparse_bytes;
 }
 
-/* If memory runs out, the rest stay where they are. Returns the words that it copied. */
+/* Returns the words copied. If memory runs out, the remaining objects stay where they are. */
 static size_t empty_block(metronome_heap *heap, gc_mutator *self, size_t block, size_t size_class) {
     const uint64_t *marks = heap->space.marks + block * GC_BLOCK_MARK_WORDS;
     char *start = gc_block_start(&heap->space.blocks, block);
@@ -149,7 +147,7 @@ static size_t empty_block(metronome_heap *heap, gc_mutator *self, size_t block, 
         bytes += size;
     }
     gc_cell_space_unmark_block(&heap->space, block);
-    /* The marker must read these headers, so the block is no longer bare. */
+    /* The marker must read these forwarding headers, so the block is no longer bare. */
     gc_block_change_state(&heap->space.blocks, block, (uint8_t)(GC_BLOCK_FIRST_CLASS + size_class),
                           (uint8_t)(GC_BLOCK_FIRST_CLASS + gc_ordinary_class(size_class)));
     heap->moved_bytes += bytes;
@@ -169,7 +167,7 @@ static size_t sweep_block(metronome_heap *heap, gc_mutator *copier, size_t block
     heap->space.notes[block] = heap->epoch;
     if (is_sparse)
         return BLOCK_COST_WORDS + empty_block(heap, copier, block, size_class);
-    /* Linking the gaps writes to each, and there are no more of them than live or dead cells. */
+    /* Linking writes to each gap, and there are no more gaps than live cells, or than dead ones. */
     size_t live_bytes = gc_cell_space_sort(&heap->space, block, state);
     if (live_bytes < GC_BLOCK_BYTES)
         atomic_fetch_add_explicit(live_bytes ? &heap->supply_bytes[size_class]
@@ -188,7 +186,7 @@ static size_t sweep_a_little(metronome_heap *heap, gc_mutator *copier, size_t bl
     return block;
 }
 
-/* Only the stopper is sure of a step: one for each thread that comes late would add up. */
+/* Only the stopper always gets a step, since a step for each late thread would overrun. */
 static void sweep_task(gc_mutator *self, void *data, bool shared) {
     (void)shared;
     metronome_heap *heap = data;

@@ -5,10 +5,10 @@
 
 #include <string.h>
 
-/* A nearly full block would be swept in every epoch, for a few cells. */
+/* A block with less room is not listed, since it would be swept every epoch for a few cells. */
 #define LEAST_LISTED_BYTES (GC_BLOCK_BYTES / 4)
 
-/* A block's notes. */
+/* These flags are kept in a block's byte of `notes`. */
 enum { TOUCHED = 1, LISTED = 2 };
 
 GC_INLINE void touch(counting_mutator *self, gc_cell_space *space, const void *cell) {
@@ -18,7 +18,7 @@ GC_INLINE void touch(counting_mutator *self, gc_cell_space *space, const void *c
         *(size_t *)gc_buffer_push(space->heap, &self->touched, sizeof block) = block;
 }
 
-/* Its memory stays as it is until the pause sorts its block, so its slots can wait on the stack. */
+/* The object's memory is intact until the pause sorts its block, so its slots can be pushed. */
 GC_INLINE void free_object(counting_mutator *self, gc_cell_space *space, gc_object *object,
                            uint64_t header, bool shared) {
     size_t bit = gc_cell_space_bit(space, object);
@@ -46,7 +46,7 @@ GC_INLINE void decrement(gc_mutator *self, void *space, gc_ref *slot, bool share
         free_object((counting_mutator *)self, space, object, header, shared);
 }
 
-/* Three steps, each of which needs the last to be complete. */
+/* An epoch has three steps, which must not overlap: increment, adopt new objects, decrement. */
 
 static size_t new_run_count(const counting_mutator *owner) {
     return owner->new_runs.used_bytes / sizeof(new_run);
@@ -97,7 +97,8 @@ static void increment_task(gc_mutator *self, void *data, bool shared) {
     }
 }
 
-/* New objects are their owner's alone here. One that nothing refers to gets a count to lose. */
+/* Only the owner touches its new objects here. One with a zero count gets a count of 1 and a logged
+ * decrement, which frees it. */
 static void adopt_new_objects(counting_heap *heap, counting_mutator *owner) {
     gc_cell_space *space = &heap->space;
     for (size_t i = 0; i < new_run_count(owner); i++) {
@@ -145,7 +146,7 @@ static gc_object *held_by_more_than_its_finalizer(void *data, gc_object *object)
     return (object->header & COUNT_BITS) == COUNT_ONE ? NULL : object;
 }
 
-/* The list's count of a dead object lasts until the next pause. */
+/* A dead object keeps the finalizable list's count until the next pause. */
 static void find_dead_finalizable(counting_heap *heap) {
     for (unsigned i = 0; i < heap->base.config.threads; i++) {
         gc_mutator *owner = gc_mutator_at(&heap->base, i);
@@ -156,7 +157,7 @@ static void find_dead_finalizable(counting_heap *heap) {
     }
 }
 
-/* A block that is in a list already is swept by whoever takes it, with its marks of that time. */
+/* A block that is already listed is skipped: its next allocator sweeps it by the latest marks. */
 static void sort_touched(gc_cell_space *space, gc_buffer *touched) {
     space->least_listed_bytes = LEAST_LISTED_BYTES;
     while (touched->used_bytes > 0) {

@@ -11,9 +11,9 @@
 #include "gc/collectors/refcount/state.h"
 #include "gc/core/world.h"
 
-/* Storing without allocating would grow the logs for ever. */
+/* Stores without allocation would grow the logs for ever, so this size requests a collection. */
 #define FULL_LOG_BYTES GC_MIB
-/* With the default epoch, a look is due only when a block's worth of cells has run out anyway. */
+/* The slow path checks for the epoch's end this often. By default, that is once for each block. */
 enum { LOOKS_PER_EPOCH = 16 };
 
 enum { OPTION_CYCLES, OPTION_EPOCH };
@@ -34,7 +34,7 @@ static const gc_option options[] = {
     {0},
 };
 
-/* The exchange gives each overwritten reference to one thread alone, however they race. */
+/* However threads race, the exchange gives each overwritten reference to exactly one of them. */
 void gc_store_counted(gc_mutator *mutator, gc_ref *slot, gc_ref value) {
     counting_mutator *self = (counting_mutator *)mutator;
     gc_ref old = {__atomic_exchange_n(&slot->object, value.object, __ATOMIC_ACQ_REL)};

@@ -4,12 +4,12 @@
 #include "gc/collectors/refcount/barrier.h"
 #include "gc/mechanisms/cell_space.h"
 
-/* Flips at each backup trace, which so tells the counts that it has yet to start again. */
+/* This bit flips at each backup trace, to show which counts the trace has yet to reset. */
 #define PARITY UINT64_C(4)
 #define COUNT_ONE UINT64_C(8)
 #define COUNT_BITS UINT64_C(0xf8)
 
-/* Objects of this epoch, side by side. */
+/* A new_run is a range of consecutive objects that were allocated in this epoch. */
 typedef struct new_run {
     char *start, *end;
     size_t step_bytes;
@@ -65,7 +65,7 @@ GC_INLINE void increment(const gc_ref *refs, size_t count, bool shared) {
 }
 
 void counting_run_epoch(counting_heap *heap, gc_mutator *self);
-/* Straight after an epoch. */
+/* Runs the backup trace. Call it straight after an epoch. */
 void counting_trace(counting_heap *heap, gc_mutator *self);
 /* Counts the thread's roots, until the next pause. */
 void counting_hold_roots(counting_mutator *owner, bool shared);

@@ -4,8 +4,8 @@ import java.lang.ref.Reference;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * finalizable=PERCENT. An array can't have a finalizer, so each structure that is chosen is held
- * through a small object that has one, and that the count of objects leaves out.
+ * This implements finalizable=PERCENT. An array can't have a finalizer, so each chosen structure is
+ * wrapped in a small object that has one. The count of objects leaves the wrappers out.
  */
 final class Finalized<T> extends Structure<Object> {
     private static final int PATIENT_ROUNDS = 20;
@@ -56,7 +56,7 @@ final class Finalized<T> extends Structure<Object> {
         this.percent = percent;
     }
 
-    /** Once no structure is reachable: runs the rest of the finalizers, and takes their sum. */
+    /** Runs the remaining finalizers and returns their sum. No structure may be reachable. */
     @SuppressWarnings("removal")
     static long takeSum() {
         for (int round = 0; round < PATIENT_ROUNDS && WAITING.get() > 0; round++) {

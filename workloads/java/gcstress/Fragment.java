@@ -7,7 +7,7 @@ final class Fragment extends Runner {
     private static final long LIVE_BYTES_PER_CHAIN =
             CHAIN_BYTES + SURVIVOR_PHASES * CHAIN_BYTES / ONE_SURVIVOR_IN;
 
-    /** Two objects, since a Java object can't hold both a reference and a run of numbers. */
+    /** A link is two objects, since no Java object holds both a reference and an inline array. */
     private static final class Link {
         final long[] words;
         Link next;
@@ -92,7 +92,7 @@ final class Fragment extends Runner {
         digest(survivors);
     }
 
-    /** Headers weigh most at the end of the phase of the smallest links, which comes first. */
+    /** The peak is at the end of the first phase, whose small links have the most header bytes. */
     @Override
     void holdPeak() {
         iterate((LINK_BYTES.length + 1) * chainsPerPhase - step);

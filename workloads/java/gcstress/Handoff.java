@@ -6,10 +6,10 @@ import java.util.concurrent.locks.LockSupport;
 /** Threads in a circle: each sends arrays of strings to the next, which drops them. */
 final class Handoff extends Runner {
     private static final long LEAST_BACKLOG = 4, WAIT_NS = 20000;
-    /** Places in `progress`, two cache lines from each other and from its neighbours. */
+    /** These indices into `progress` are two cache lines from each other and from other objects. */
     private static final int ARRIVED = 16, TAKEN = 32, PROGRESS_LENGTH = 48;
 
-    /** What the previous thread touches too. */
+    /** An inbox is the state that a thread shares with the previous thread in the circle. */
     private static final class Inbox extends Padded {
         final Ring<String[]> queue;
         /** Release and acquire pair on each count, and hand over a slot with its message. */

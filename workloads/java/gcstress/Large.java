@@ -50,7 +50,7 @@ final class Large extends Runner {
         return array;
     }
 
-    /** True if any had to die for it. */
+    /** Returns whether older arrays had to die to make room for the new one. */
     private boolean addArray() {
         int leastWords = MIN_WORDS << randomBelow(DOUBLINGS);
         int words = leastWords + (int) randomBelow(leastWords);
@@ -95,7 +95,7 @@ final class Large extends Runner {
         }
     }
 
-    /** Sizes are random, so this is the worst case, as in C: full to the brim, with numbers. */
+    /** Sizes are random, so this holds the worst case, as in C: a full set of number arrays. */
     @Override
     void holdPeak() {
         kept = new Ring<>(this, Math.max(kept.length - 2, 1 << DOUBLINGS));

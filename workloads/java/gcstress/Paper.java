@@ -45,7 +45,7 @@ final class Paper<T> extends StructureRunner {
         sollKind.retire(this, kept.replace(small));
     }
 
-    /** In locals, like C's roots: a store into this old object would take a write barrier. */
+    /** Locals stand in for C's roots, since a store into this old object would take a barrier. */
     private void makeShortLived() {
         T small = sosl;
         T big = bosl;

@@ -15,7 +15,7 @@ final class Phases extends Padded {
     private int first;
     private long tick;
 
-    /** No size is above `mostBytes`. */
+    /** Sizes are capped at `mostBytes`. */
     Phases(Work work, long sharers, long mostBytes) {
         String[] words = work.text("workload.trace").split("\\D");
         numbers = Arrays.stream(words).mapToLong(Long::parseLong).toArray();

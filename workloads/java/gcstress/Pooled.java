@@ -1,10 +1,10 @@
 package gcstress;
 
-/** pool=containers, for one variable: its dead structure is emptied, and becomes its next. */
+/** This implements pool=containers for one variable, whose dead structure is emptied and reused. */
 final class Pooled<T> extends Structure<T> {
     private final Plain<T> kind;
     private T spare;
-    private boolean reusing; // the structure that was made last
+    private boolean reusing; // whether the last create() reused the spare
 
     Pooled(Plain<T> kind) {
         this.kind = kind;

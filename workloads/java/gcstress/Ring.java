@@ -17,7 +17,7 @@ final class Ring<T> extends Padded {
         self.objects += 1 + spine.length;
     }
 
-    /** How many entries of this logical size fit `bytes` with their slots: at least one. */
+    /** Returns how many entries of this logical size fit in `bytes` with their slots, or 1. */
     static long lengthFor(long bytes, long entryBytes) {
         return Math.max(1, bytes / (entryBytes + Logical.WORD_BYTES));
     }

@@ -12,7 +12,7 @@ abstract class Runner extends Padded {
 
     final byte[] buffer = Text.newBuffer();
     long random, habitRandom, checksum, strings;
-    /** As C counts them: a string is one. */
+    /** Objects are counted as in C, so a string is one object. */
     long objects;
 
     /** Builds the live set. All threads finish one step before any starts the next. */
@@ -23,7 +23,7 @@ abstract class Runner extends Padded {
     /** Adds all that is still alive to the checksum. */
     abstract void finish();
 
-    /** After begin(): makes alive, for good, the most that is alive in any iteration. */
+    /** After begin(), this builds and keeps the largest live set that any iteration has. */
     abstract void holdPeak();
 
     /** Makes a runner and enters it in `all`, which has a place for each thread. */

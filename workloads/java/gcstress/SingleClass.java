@@ -31,7 +31,7 @@ final class SingleClass<T> extends StructureRunner {
         }
     }
 
-    /** In a local, like C's root: a store into this old object would take a write barrier. */
+    /** A local stands in for C's root, since a store into this old object would take a barrier. */
     private void makeShortLived(long count) {
         T structure = newest;
         newest = null;

@@ -11,7 +11,7 @@ final class Stopwatch extends Padded {
 
     final Histogram latency = new Histogram();
     long startNs, endNs, iterations, strings, objects, deadlineMisses;
-    /** Negative if unknown. */
+    /** This is negative if the JVM does not count allocation. */
     long allocatedBytes;
 
     private static ThreadMXBean allocationCounter() {
@@ -34,7 +34,7 @@ final class Stopwatch extends Padded {
         return nowNs;
     }
 
-    /** Short, so that it is compiled for being called often, and not while it runs. */
+    /** This method is short, so the JIT compiles it whole rather than by on-stack replacement. */
     private long timeBatches(Runner runner, long count, long batch, long fromNs) {
         long nowNs = fromNs;
         for (long left = count; left > 0; left -= batch) {
@@ -43,7 +43,7 @@ final class Stopwatch extends Padded {
         return nowNs;
     }
 
-    /** Misses are counted without a branch, which the JIT would first see taken at a miss. */
+    /** Misses are counted without a branch, since the first miss would deoptimise compiled code. */
     private long timeArrivals(Runner runner, Arrivals arrivals, long first, long end) {
         long nowNs = 0;
         for (long i = first; i < end; i++) {
@@ -55,7 +55,7 @@ final class Stopwatch extends Padded {
         return nowNs;
     }
 
-    /** Without arrivals, it runs at full speed. */
+    /** If `arrivals` is null, the iterations run at full speed. */
     void measure(Runner runner, long count, long batch, Arrivals arrivals) {
         final long stretch = BATCHES_PER_CALL * batch;
         iterations = count;

@@ -22,9 +22,9 @@ abstract class Structure<T> {
         }
     }
 
-    /** One that is not wrapped in a habit. */
+    /** A plain structure is one that is neither pooled nor finalizable. */
     abstract static class Plain<T> extends Structure<T> {
-        /** Empties it, for a pool. */
+        /** Empties the structure, so that a pool can reuse it. */
         abstract void clear(T structure);
 
         /** Fills one that has been emptied. */
@@ -33,10 +33,10 @@ abstract class Structure<T> {
         }
     }
 
-    /** Its logical size once it is filled. */
+    /** Returns the structure's logical size once it is filled. */
     abstract long keptBytes(long items);
 
-    /** Empty, and due to get this many items. */
+    /** Returns an empty structure that will be filled with this many items. */
     abstract T create(Runner self, int items);
 
     abstract void fill(Runner self, T into, int items);
@@ -44,7 +44,7 @@ abstract class Structure<T> {
     /** Adds its size and one of its strings to the checksum. */
     abstract void sample(Runner self, T structure);
 
-    /** Adds its size and all of its strings. */
+    /** Adds the structure's size and all of its strings to the checksum. */
     abstract void digest(Runner self, T structure);
 
     Structure<T> forAnotherVariable() {

@@ -5,8 +5,8 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /**
- * Makes and hashes strings as workloads/core/text.h does. The two deprecated methods are the only ones
- * that copy Latin-1 bytes with no charset lookup and no temporary object.
+ * Makes and hashes strings as workloads/core/text.h does. The two deprecated methods are the only
+ * ones that copy Latin-1 bytes with no charset lookup and no temporary object.
  */
 @SuppressWarnings("deprecation")
 final class Text {
@@ -17,9 +17,9 @@ final class Text {
     private static final long PREFIX = 0x302d676e69727473L; // "string-0"
     private static final int POINT = 54;
     private static final long FRACTION = (1L << POINT) - 1;
-    /** Where the characters start in a buffer: see Padded. */
+    /** The characters start here in a buffer, to avoid false sharing: see Padded. */
     private static final int START = 128;
-    /** A power of two, so that a mask stands in for the bounds check. */
+    /** The table's size is a power of two, so that a mask replaces the bounds check. */
     private static final int TRIPLE_SLOTS = 1024;
 
     private static final int[] TRIPLES = new int[TRIPLE_SLOTS];

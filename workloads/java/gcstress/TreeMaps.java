@@ -43,7 +43,7 @@ final class TreeMaps extends Structure.Plain<TreeMap<String, String>> {
     @Override
     void digest(Runner self, TreeMap<String, String> map) {
         self.note(map.size());
-        // Not entrySet(), which would leave a view object behind in every map of a full heap.
+        // This avoids entrySet(), which would leave a view object in every map of a full heap.
         map.forEach(
                 (key, value) -> {
                     self.noteString(key);

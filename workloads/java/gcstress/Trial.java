@@ -14,7 +14,7 @@ import java.util.function.IntConsumer;
  * <pre>be pinned | warm the JIT | build the live set | warm up | measure | checksum</pre>
  */
 final class Trial {
-    /** Enough for rings of many chunks, and little enough to rebuild in each round. */
+    /** This live size gives rings of many chunks, and is small enough to rebuild in each round. */
     private static final long REHEARSAL_LIVE_BYTES = 256 << 10;
     /** A few iterations are rehearsed slowly, so that the JIT has seen a thread wait. */
     private static final long WAITS_REHEARSED = 16;
@@ -71,7 +71,7 @@ final class Trial {
         return i -> watches[i].measure(runners[i], counts[i], batch, arrivals[i]);
     }
 
-    /** Rounds of like work with other seeds, until the worker sees the JIT fall idle. */
+    /** Warms up the JIT on similar work with other seeds, until the worker sees it fall idle. */
     private void rehearse() {
         Work small =
                 work.with("live", Math.min(work.number("live"), REHEARSAL_LIVE_BYTES))
@@ -150,7 +150,7 @@ final class Trial {
         return pairs.toString();
     }
 
-    /** The JVM's own objects count too, since a trial's heap must hold them. */
+    /** Measures the peak live size. The JVM's own objects count, since the heap must hold them. */
     void weigh() {
         introduceThreads();
         begin(work);

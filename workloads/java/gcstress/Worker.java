@@ -8,14 +8,14 @@ import java.nio.charset.StandardCharsets;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
-/** The line to gcstress-worker-jvm: see harness/runtimes/jvm/worker/twin.h. */
+/** This is the channel to gcstress-worker-jvm: see harness/runtimes/jvm/worker/twin.h. */
 final class Worker {
     private static final FileOutputStream OUT = new FileOutputStream(FileDescriptor.out);
     private static final BlockingQueue<Boolean> REPLIES = new LinkedBlockingQueue<>();
 
     private Worker() {}
 
-    /** One write, so that the JVM's own output can't come between its parts. */
+    /** A message is sent in one write, so that the JVM's own output can't split it. */
     static void tell(String event, String members) {
         String line = "\ngcstress " + event + " {" + members + "}\n";
         try {
@@ -25,7 +25,7 @@ final class Worker {
         }
     }
 
-    /** On a thread of its own, so that the JVM ends with the worker even under a wrapper script. */
+    /** A separate thread listens, so that the JVM ends with the worker even under a wrapper. */
     static void listen() {
         Thread listener = new Thread(Worker::passOnReplies, "listener");
         listener.setDaemon(true);
