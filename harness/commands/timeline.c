@@ -38,7 +38,7 @@ static void timeline_flags_clear(TimelineFlags *flags) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TimelineFlags, timeline_flags_clear)
 
-static bool parse_wishes(const TimelineFlags *flags, Timeline *timeline, GError **error) {
+static bool parse_options(const TimelineFlags *flags, Timeline *timeline, GError **error) {
     double window_s = 0;
     if (flags->window && !value_parse_duration(flags->window, &window_s, error))
         return command_blame("--window", error);
@@ -158,7 +158,7 @@ int command_timeline(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) dirs = command_parse(argc, argv, "DIR", SUMMARY, entries, &error);
     Timeline timeline = {.target = NAN, .strip_s = NAN};
-    if (!dirs || !parse_wishes(&flags, &timeline, &error))
+    if (!dirs || !parse_options(&flags, &timeline, &error))
         return command_fail(error);
     if (g_strv_length(dirs) > 1 || (flags.output && !*flags.output)) {
         value_error(&error, g_strv_length(dirs) > 1 ? "name one result folder" : "-o needs a name");

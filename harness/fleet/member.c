@@ -90,8 +90,8 @@ static char *choose_label(const Member *member, const Mission *mission) {
     return is_named || mission->roster->split ? g_strdup(target->name) : NULL;
 }
 
-static json_t *make_order(const Member *member, const Mission *mission, const char *task,
-                          guint part) {
+static json_t *make_instruction(const Member *member, const Mission *mission, const char *task,
+                                guint part) {
     json_t *command = json_array();
     for (char **argument = mission->argv; *argument; argument++)
         json_array_append_new(command, json_from_text(*argument));
@@ -103,7 +103,7 @@ static json_t *make_order(const Member *member, const Mission *mission, const ch
                      mission->slurm != NULL);
 }
 
-static RemoteTask *add_errand(Member *member, guint part) {
+static RemoteTask *add_remote_task(Member *member, guint part) {
     RemoteTask *remote = remote_task_new(&member->inbox, part);
     if (member->stage == STAGE_MEASURING)
         remote->trials_left = inbox_part_lacks(&member->inbox, part);
@@ -112,20 +112,20 @@ static RemoteTask *add_errand(Member *member, guint part) {
 }
 
 static void send_to_host(Member *member, const Mission *mission, const char *task, double limit_s) {
-    g_autoptr(json_t) order = make_order(member, mission, task, 1);
-    ssh_send(mission->ssh, member->target->host, order, limit_s, add_errand(member, 1));
+    g_autoptr(json_t) instruction = make_instruction(member, mission, task, 1);
+    ssh_send(mission->ssh, member->target->host, instruction, limit_s, add_remote_task(member, 1));
 }
 
 static void send_to_nodes(Member *member, const Mission *mission, const char *task,
                           const char *node, const guint *parts, guint count) {
-    g_autoptr(json_t) orders = json_array();
+    g_autoptr(json_t) instructions = json_array();
     g_autoptr(GPtrArray) remotes = g_ptr_array_new();
     for (guint i = 0; i < count; i++) {
-        json_array_append_new(orders, make_order(member, mission, task, parts[i]));
-        g_ptr_array_add(remotes, add_errand(member, parts[i]));
+        json_array_append_new(instructions, make_instruction(member, mission, task, parts[i]));
+        g_ptr_array_add(remotes, add_remote_task(member, parts[i]));
     }
     if (count > 0)
-        slurm_send(mission->slurm, member->target, node, orders, remotes);
+        slurm_send(mission->slurm, member->target, node, instructions, remotes);
 }
 
 /* A part that has begun goes back to its node, and the others form one Slurm job array. */
@@ -157,7 +157,7 @@ static void check(Member *member, const Mission *mission) {
     if (!is_open)
         say(member, "has all its trials");
     else if (mission->slurm)
-        slurm_check(mission->slurm, member->target, add_errand(member, 1));
+        slurm_check(mission->slurm, member->target, add_remote_task(member, 1));
     else
         send_to_host(member, mission, "check", CHECK_LIMIT_S);
 }

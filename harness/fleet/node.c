@@ -15,7 +15,7 @@
 #include "results/folder/files.h"
 
 typedef struct {
-    json_t *order;
+    json_t *instruction;
     Request *request;
     Setup setup;
     json_t *manifest;
@@ -25,31 +25,32 @@ static void node_clear(Node *node) {
     json_decref(node->manifest);
     setup_clear(&node->setup);
     g_clear_pointer(&node->request, request_free);
-    json_decref(node->order);
+    json_decref(node->instruction);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Node, node_clear)
 
 static bool has_task(const Node *node, const char *task) {
-    return g_str_equal(member_text(node->order, "task"), task);
+    return g_str_equal(member_text(node->instruction, "task"), task);
 }
 
 static bool is_under_slurm(const Node *node) {
-    return json_is_true(json_object_get(node->order, "slurm"));
+    return json_is_true(json_object_get(node->instruction, "slurm"));
 }
 
-static bool read_order(Node *node, GError **error) {
-    node->order = json_loadf(stdin, 0, NULL);
-    if (json_array_size(json_object_get(node->order, "command")) == 0)
-        return value_error(error, "no order came; this command is for gcstress run --hosts");
+static bool read_instruction(Node *node, GError **error) {
+    node->instruction = json_loadf(stdin, 0, NULL);
+    if (json_array_size(json_object_get(node->instruction, "command")) == 0)
+        return value_error(error, "no instruction came; this command is for gcstress run --hosts");
     Flags flags = {0};
-    flags.text[OPTION_LABEL] = (char *)json_string_value(json_object_get(node->order, "label"));
+    flags.text[OPTION_LABEL] =
+        (char *)json_string_value(json_object_get(node->instruction, "label"));
     flags.text[OPTION_DRY_RUN] = has_task(node, "check") ? "on" : NULL;
-    node->request = request_restore(json_object_get(node->order, "request"), &flags, error);
+    node->request = request_restore(json_object_get(node->instruction, "request"), &flags, error);
     return node->request != NULL;
 }
 
 static json_t *describe(const Node *node) {
-    const json_t *command = json_object_get(node->order, "command");
+    const json_t *command = json_object_get(node->instruction, "command");
     g_autofree char **argv = g_new0(char *, json_array_size(command) + 1);
     for (size_t i = 0; i < json_array_size(command); i++)
         argv[i] = (char *)json_string_value(json_array_get(command, i));
@@ -69,11 +70,11 @@ static bool check_fits(Node *node, const json_t *earlier, GError **error) {
 }
 
 static bool make_plan(Node *node, GError **error) {
-    const json_t *earlier = json_object_get(node->order, "manifest");
+    const json_t *earlier = json_object_get(node->instruction, "manifest");
     if (!setup_make(&node->setup, node->request, PLAN_MEASURE, earlier, error))
         return false;
     node->manifest = describe(node);
-    guint split = (guint)member_count(node->order, "split");
+    guint split = (guint)member_count(node->instruction, "split");
     if (split && !earlier)
         json_object_set_new(node->manifest, "parts", split_assign(node->setup.plan, split));
     if ((earlier && !check_fits(node, earlier, error)) ||
@@ -81,7 +82,7 @@ static bool make_plan(Node *node, GError **error) {
         return false;
     if (has_task(node, "run"))
         split_keep(node->setup.plan, json_object_get(node->manifest, "parts"),
-                   (guint)member_count(node->order, "part"));
+                   (guint)member_count(node->instruction, "part"));
     return true;
 }
 
@@ -103,7 +104,7 @@ static Store *make_folder(const Node *node, const char *dir, GError **error) {
         return NULL;
     store_close(store);
     g_autoptr(GString) lines = g_string_new(NULL);
-    const json_t *earlier = json_object_get(node->order, "earlier");
+    const json_t *earlier = json_object_get(node->instruction, "earlier");
     for (size_t i = 0; i < json_array_size(earlier); i++) {
         g_autofree char *line = json_dumps(json_array_get(earlier, i), JSON_COMPACT);
         g_string_append_printf(lines, "%s\n", line);
@@ -135,7 +136,7 @@ int node_main(void) {
     outbox_open();
     g_autoptr(GError) error = NULL;
     g_auto(Node) node = {0};
-    if (read_order(&node, &error) && make_plan(&node, &error) && send_plan(&node, &error) &&
+    if (read_instruction(&node, &error) && make_plan(&node, &error) && send_plan(&node, &error) &&
         (!has_task(&node, "run") || measure(&node, &error)))
         return outbox_send("done", json_object(), NULL) ? STATUS_OK : STATUS_FAILED;
     outbox_send("failed",

@@ -92,14 +92,14 @@ void slurm_check(const Slurm *slurm, const Target *target, RemoteTask *remote) {
     remote_task_end(remote, answer ? NULL : error->message);
 }
 
-static bool write_orders(const char *spool, const json_t *orders, const GPtrArray *remotes,
-                         GError **error) {
+static bool write_instructions(const char *spool, const json_t *instructions,
+                               const GPtrArray *remotes, GError **error) {
     if (g_mkdir_with_parents(spool, 0777) != 0)
         return results_fail_errno(error, "create", spool);
     for (guint i = 0; i < remotes->len; i++) {
         guint part = ((const RemoteTask *)remotes->pdata[i])->part;
-        g_autofree char *order = json_dumps(json_array_get(orders, i), JSON_COMPACT);
-        if (!spool_write(spool, part, "order", order, error) ||
+        g_autofree char *instruction = json_dumps(json_array_get(instructions, i), JSON_COMPACT);
+        if (!spool_write(spool, part, "order", instruction, error) ||
             !spool_write(spool, part, STREAM_SUFFIXES[STREAM_EVENTS], "", error) ||
             !spool_write(spool, part, STREAM_SUFFIXES[STREAM_MESSAGES], "", error))
             return false;
@@ -135,13 +135,13 @@ static void add_task(Slurm *slurm, RemoteTask *remote, const char *spool, const 
     slurm->changed_us = g_get_monotonic_time();
 }
 
-void slurm_send(Slurm *slurm, const Target *target, const char *node, const json_t *orders,
+void slurm_send(Slurm *slurm, const Target *target, const char *node, const json_t *instructions,
                 const GPtrArray *remotes) {
     RemoteTask *first = remotes->pdata[0];
     g_autofree char *spool = spool_of(first->inbox);
     g_autoptr(GError) error = NULL;
     Submission submission = {target, slurm->roster->time_limit, node, NULL, NULL};
-    g_autofree char *id = write_orders(spool, orders, remotes, &error)
+    g_autofree char *id = write_instructions(spool, instructions, remotes, &error)
                               ? submit(slurm, submission, spool, remotes, &error)
                               : NULL;
     if (id)

@@ -13,9 +13,9 @@ void slurm_free(Slurm *slurm);
 /* Ends `remote` at once, and marks it done if Slurm would accept the target's jobs. */
 void slurm_check(const Slurm *slurm, const Target *target, RemoteTask *remote);
 
-/* Submits one job, or a job array for several remote tasks. `orders` has the JSON of each. The
- * remote tasks are borrowed until they have ended. `node` may be NULL. */
-void slurm_send(Slurm *slurm, const Target *target, const char *node, const json_t *orders,
+/* Submits one job, or a job array for several remote tasks. `instructions` has the JSON of each.
+ * The remote tasks are borrowed until they have ended. `node` may be NULL. */
+void slurm_send(Slurm *slurm, const Target *target, const char *node, const json_t *instructions,
                 const GPtrArray *remotes);
 /* Adds to `remotes` the jobs of a run that was killed, which may have ended or still be running. */
 void slurm_adopt(Slurm *slurm, Inbox *inbox, GPtrArray *remotes);

@@ -96,8 +96,9 @@ static bool start(const Ssh *ssh, const char *host, const char *script, Call *ca
     return started;
 }
 
-void ssh_send(Ssh *ssh, const char *host, const json_t *order, double limit_s, RemoteTask *remote) {
-    g_autofree char *line = json_dumps(order, JSON_COMPACT);
+void ssh_send(Ssh *ssh, const char *host, const json_t *instruction, double limit_s,
+              RemoteTask *remote) {
+    g_autofree char *line = json_dumps(instruction, JSON_COMPACT);
     g_autofree char *input = g_strconcat("<<'ORDER'\n", line, "\nORDER", NULL);
     g_autofree char *script = script_new(ssh->program, ssh->other_program, input);
     gint64 deadline_us = g_get_monotonic_time() + (gint64)(limit_s * G_USEC_PER_SEC);

@@ -11,7 +11,8 @@ Ssh *ssh_new(const Roster *roster, GError **error);
 void ssh_free(Ssh *ssh);
 
 /* `remote` is borrowed until it has ended. It fails after `limit_s`, unless that is 0. */
-void ssh_send(Ssh *ssh, const char *host, const json_t *order, double limit_s, RemoteTask *remote);
+void ssh_send(Ssh *ssh, const char *host, const json_t *instruction, double limit_s,
+              RemoteTask *remote);
 /* Waits up to `wait_ms` for output, and passes it to the remote tasks. */
 void ssh_poll(Ssh *ssh, int wait_ms);
 void ssh_stop(Ssh *ssh);

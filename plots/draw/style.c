@@ -56,7 +56,7 @@ static NameKind kind_of(const char *name) {
     return strchr(name, ':') ? NAME_WITH_OPTIONS : strchr(name, '-') ? NAME_HYPHENATED : NAME_PLAIN;
 }
 
-static Style wished_style(const char *name) {
+static Style preferred_style(const char *name) {
     return (Style){salted_hash(name, SALTS[kind_of(name)].colour) % STYLE_COLOURS,
                    salted_hash(name, SALTS[kind_of(name)].marker) % STYLE_MARKERS};
 }
@@ -67,11 +67,11 @@ static guint64 crowding(const Styles *styles, Style style) {
            (guint64)styles->marker_uses[style.marker] << 20 | styles->colour_uses[style.colour];
 }
 
-static Style least_crowded(const Styles *styles, Style wish) {
-    Style best = wish;
+static Style least_crowded(const Styles *styles, Style preferred) {
+    Style best = preferred;
     for (guint i = 0; i < STYLE_COLOURS * STYLE_MARKERS; i++) {
-        Style style = {(wish.colour + i / STYLE_MARKERS) % STYLE_COLOURS,
-                       (wish.marker + i) % STYLE_MARKERS};
+        Style style = {(preferred.colour + i / STYLE_MARKERS) % STYLE_COLOURS,
+                       (preferred.marker + i) % STYLE_MARKERS};
         if (crowding(styles, style) < crowding(styles, best))
             best = style;
     }
@@ -95,8 +95,8 @@ static void assign_kind(Styles *styles, const GPtrArray *names, NameKind kind) {
         for (guint i = 0; i < names->len; i++) {
             const char *name = names->pdata[i];
             if (kind_of(name) == kind && !g_hash_table_contains(styles->by_name, name) &&
-                (moving || crowding(styles, wished_style(name)) == 0))
-                assign(styles, name, least_crowded(styles, wished_style(name)));
+                (moving || crowding(styles, preferred_style(name)) == 0))
+                assign(styles, name, least_crowded(styles, preferred_style(name)));
         }
     }
 }
@@ -119,7 +119,7 @@ void styles_free(Styles *styles) {
 
 Style styles_get(const Styles *styles, const char *name) {
     const Style *style = g_hash_table_lookup(styles->by_name, name);
-    return style ? *style : wished_style(name);
+    return style ? *style : preferred_style(name);
 }
 
 guint32 style_rgb(Style style) {

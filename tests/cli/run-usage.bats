@@ -55,7 +55,7 @@ setup() { use_fake_worker; }
     refused 'either cpus or pin' run --cpus 0 --pin smt
     refused 'one suite at most' run quick --gc gen, glibc
     refused 'minheap needs a number' minheap --gc gen --reps auto
-    refused 'takes options only' list collectors
+    refused 'takes options only' platform cores
 }
 
 @test "a plan past the limit is refused before it is expanded" {
