@@ -3,7 +3,9 @@
 # make sanitize        all of them
 # make sanitize-quick  what CI has time for: the driver, and the collectors with most barriers and threads
 
-UNDER_ASAN = $(MAKE) $(AFRESH) CFLAGS="-O1 -g1" SANITIZE=address,undefined BUILD=$(BUILD)/asan
+# The clock of --turns is preloaded ahead of the sanitizer's library, and replaces no allocation.
+UNDER_ASAN = ASAN_OPTIONS="$$ASAN_OPTIONS verify_asan_link_order=0" \
+	$(MAKE) $(AFRESH) CFLAGS="-O1 -g1" SANITIZE=address,undefined BUILD=$(BUILD)/asan
 # A report must end its process, since it changes only an exit status that would otherwise be 0.
 UNDER_TSAN = TSAN_OPTIONS="$$TSAN_OPTIONS halt_on_error=1" \
 	$(MAKE) $(AFRESH) CFLAGS="-O1 -g1" SANITIZE=thread BUILD=$(BUILD)/tsan

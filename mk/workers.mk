@@ -47,6 +47,13 @@ $(FAMILIES:%=$(BUILD)/workers/gcstress-worker-%): $(BUILD)/workers/gcstress-work
 		$(BUILD)/gc.a $(BUILD)/probes.a
 	$(LINK_WORKER)
 
+# It is preloaded into JVMs too, so no sanitizer may instrument it.
+workers: $(BUILD)/workers/gcstress-turn-clock.so
+$(BUILD)/workers/gcstress-turn-clock.so: platforms/turn_clock/turn_clock.c \
+		$(addprefix platforms/probes/,clock.h turn.h)
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(WARNINGS) -shared -fPIC $(LDFLAGS) $< -ldl -o $@
+
 NO_BOEHM_WORKER := $(BUILD)/workers/gcstress-worker-no-boehm
 workers:
 ifdef HAVE_BOEHM

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -47,8 +48,17 @@ static const char *name_for_loader(const char *file) {
     return LIBRARY_FD_PATH;
 }
 
+/* The value of LD_PRELOAD for this library. Under --turns the worker's clock must stay loaded, and ahead of
+ * the library, which may be libc. */
+static const char *preload_list(const char *name) {
+    static char list[2 * PATH_MAX];
+    const char *clock = getenv("GCSTRESS_TURN_CLOCK");
+    snprintf(list, sizeof list, "%s%s%s", clock ? clock : "", clock ? " " : "", name);
+    return list;
+}
+
 static gc_library run_again(const char *name, char **argv) {
-    setenv("LD_PRELOAD", name, 1);
+    setenv("LD_PRELOAD", preload_list(name), 1);
     execv("/proc/self/exe", argv);
     return (gc_library){.unavailable = "the worker could not start itself again with the library"};
 }
@@ -72,10 +82,11 @@ gc_library gc_preload(const char *const *files, char **argv) {
     const char *current = getenv("LD_PRELOAD");
     const char *const *next = files;
     for (const char *const *file = files; current && *file; file++) {
-        if (strcmp(current, name_for_loader(*file)) != 0)
+        const char *name = name_for_loader(*file);
+        if (strcmp(current, preload_list(name)) != 0)
             continue;
-        if (library_loaded_as(current))
-            return prove(current);
+        if (library_loaded_as(name))
+            return prove(name);
         next = file + 1;
     }
     return *next ? run_again(name_for_loader(*next), argv)

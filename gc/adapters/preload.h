@@ -9,7 +9,7 @@
 extern const char gc_preload_not_found[];
 
 /* `files` are the names or paths under which the library may be found, ending in null. Runs `argv`
- * again in place of this process until LD_PRELOAD names one that loads, and nothing else. */
+ * again in place of this process until LD_PRELOAD names one that loads, and no other malloc. */
 gc_library gc_preload(const char *const *files, char **argv);
 
 /* Returns the symbol if the library that serves malloc defines it, and otherwise null. */

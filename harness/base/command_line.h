@@ -9,6 +9,7 @@ enum {
     STATUS_FAILED = 1, /* a trial failed, none was ok, or a file could not be read or written */
     STATUS_USAGE = 2,  /* bad usage, found before anything runs */
     STATUS_REGRESSION = 3,
+    STATUS_INCONCLUSIVE = 4, /* a gate could rule a regression neither in nor out */
 };
 
 /* Parses a command's options and returns its operands (free with g_strfreev), or NULL with a usage

@@ -54,18 +54,63 @@ bool process_is_interrupted(void) {
     return interruption != 0;
 }
 
-typedef struct {
+/* What process_hold_signals() changed. */
+static struct {
     pid_t driver;
-    sigset_t mask; /* the driver's own, with no signal held back */
-} Parent;
+    sigset_t inherited, while_asleep;
+    struct sigaction on_child;
+} held;
 
-static void set_up_child(gpointer data) {
-    const Parent *parent = data;
+/* Signals are held back except inside ppoll, so none falls between a test and the sleep. */
+void process_hold_signals(void) {
+    held.driver = getpid();
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    for (size_t i = 0; i < G_N_ELEMENTS(interruptions); i++)
+        sigaddset(&signals, interruptions[i]);
+    sigprocmask(SIG_BLOCK, &signals, &held.inherited);
+    held.while_asleep = held.inherited;
+    sigdelset(&held.while_asleep, SIGCHLD);
+    struct sigaction wake = {.sa_handler = note_signal, .sa_flags = SA_RESTART | SA_NOCLDSTOP};
+    sigaction(SIGCHLD, &wake, &held.on_child);
+}
+
+void process_restore_signals(void) {
+    sigaction(SIGCHLD, &held.on_child, NULL);
+    sigprocmask(SIG_SETMASK, &held.inherited, NULL);
+}
+
+bool process_check_interruption(GError **error) {
+    if (!interruption)
+        return true;
+    g_clear_error(error);
+    g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "interrupted");
+    return false;
+}
+
+static void set_up_child(gpointer data G_GNUC_UNUSED) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent->driver)
+    if (getppid() != held.driver)
         _exit(EXIT_FAILURE);
-    sigprocmask(SIG_SETMASK, &parent->mask, NULL);
+    sigprocmask(SIG_SETMASK, &held.while_asleep, NULL);
+}
+
+bool process_start(const char *const *argv, const ProcessOptions *options, Process *process,
+                   GError **error) {
+    *process = (Process){.out = g_string_new(NULL), .err = g_string_new(NULL), .pipes = {-1, -1}};
+    int output = options->output_fd ?: -1;
+    if (!g_spawn_async_with_pipes_and_fds(
+            options->dir, argv, options->environment,
+            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, set_up_child, NULL, -1, output,
+            output, &options->extra_fd, &options->extra_fd_as, options->extra_fd ? 1 : 0,
+            &process->id, NULL, output < 0 ? &process->pipes[0] : NULL,
+            output < 0 ? &process->pipes[1] : NULL, error))
+        return false;
+    for (int i = 0; output < 0 && i < 2; i++)
+        fcntl(process->pipes[i], F_SETFL, O_NONBLOCK);
+    return true;
 }
 
 static void keep_tail(GString *text, gsize bytes) {
@@ -74,15 +119,15 @@ static void keep_tail(GString *text, gsize bytes) {
 }
 
 /* Reads once from a pipe, and closes it at its end. Returns whether there was anything. */
-static bool read_pipe(struct pollfd *pipe, GString *text, gsize tail_bytes) {
-    if (pipe->fd < 0)
+static bool read_pipe(int *pipe, GString *text, gsize tail_bytes) {
+    if (*pipe < 0)
         return false;
     gsize length = text->len;
     g_string_set_size(text, length + PIPE_BYTES);
-    ssize_t got = read(pipe->fd, text->str + length, PIPE_BYTES);
+    ssize_t got = read(*pipe, text->str + length, PIPE_BYTES);
     if (got == 0) {
-        close(pipe->fd);
-        pipe->fd = -1;
+        close(*pipe);
+        *pipe = -1;
     }
     g_string_truncate(text, length + (gsize)MAX(got, 0));
     if (text->len > 2 * tail_bytes)
@@ -90,9 +135,9 @@ static bool read_pipe(struct pollfd *pipe, GString *text, gsize tail_bytes) {
     return got > 0;
 }
 
-static bool read_pipes(struct pollfd pipes[2], Process *process) {
-    bool got_out = read_pipe(&pipes[0], process->out, OUT_TAIL_BYTES);
-    bool got_err = read_pipe(&pipes[1], process->err, ERR_TAIL_BYTES);
+static bool read_pipes(Process *process) {
+    bool got_out = read_pipe(&process->pipes[0], process->out, OUT_TAIL_BYTES);
+    bool got_err = read_pipe(&process->pipes[1], process->err, ERR_TAIL_BYTES);
     return got_out || got_err;
 }
 
@@ -102,73 +147,35 @@ static bool has_ended(pid_t child) {
     return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
-/* Returns false if the child is still running, at the deadline or after an interruption. */
-static bool await(pid_t child, struct pollfd pipes[2], uint64_t deadline_ns, const sigset_t *mask,
-                  Process *process) {
+ProcessEvent process_await(Process *process, int fd, uint64_t deadline_ns) {
     for (;;) {
         /* ppoll lets no signal in while a pipe is ready, as under a flood of output. */
-        sigset_t held;
-        sigprocmask(SIG_SETMASK, mask, &held);
-        sigprocmask(SIG_SETMASK, &held, NULL);
-        if (has_ended(child))
-            return true;
+        sigset_t blocked;
+        sigprocmask(SIG_SETMASK, &held.while_asleep, &blocked);
+        sigprocmask(SIG_SETMASK, &blocked, NULL);
+        if (has_ended(process->id))
+            return PROCESS_ENDED;
         uint64_t now_ns = clock_now_ns();
         if (interruption || now_ns >= deadline_ns)
-            return false;
+            return PROCESS_RUNS;
         uint64_t left_ns = deadline_ns - now_ns;
         struct timespec left = {(time_t)(left_ns / NS_PER_S), (long)(left_ns % NS_PER_S)};
-        ppoll(pipes, 2, &left, mask);
-        read_pipes(pipes, process);
+        struct pollfd inputs[] = {
+            {process->pipes[0], POLLIN, 0}, {process->pipes[1], POLLIN, 0}, {fd, POLLIN, 0}};
+        ppoll(inputs, G_N_ELEMENTS(inputs), &left, &held.while_asleep);
+        if (inputs[2].revents)
+            return PROCESS_WROTE;
+        if (inputs[0].revents || inputs[1].revents)
+            read_pipes(process);
     }
 }
 
-static uint64_t ns_from_now(double seconds) {
-    return clock_now_ns() + (uint64_t)(MIN(seconds, LONGEST_S) * (double)NS_PER_S);
-}
-
-static bool await_watching(pid_t child, struct pollfd pipes[2], uint64_t deadline_ns,
-                           const ProcessOptions *options, const sigset_t *mask, Process *process) {
-    uint64_t period_ns = (uint64_t)(options->period_s * (double)NS_PER_S), next_ns = clock_now_ns();
-    while (options->watch && next_ns < deadline_ns && !interruption) {
-        options->watch(child, options->data);
-        next_ns = period_ns ? MAX(next_ns + period_ns, clock_now_ns()) : deadline_ns;
-        if (await(child, pipes, MIN(next_ns, deadline_ns), mask, process))
-            return true;
-    }
-    return await(child, pipes, deadline_ns, mask, process);
-}
-
-/* A second interruption cuts the grace short. */
-static void ask_to_end(pid_t child, struct pollfd pipes[2], double grace_s, const sigset_t *mask,
-                       Process *process) {
-    int first = interruption;
-    interruption = 0;
-    kill(-child, SIGTERM);
-    await(child, pipes, ns_from_now(grace_s), mask, process);
-    interruption = first ?: interruption;
-}
-
-static bool supervise(const char *const *argv, double timeout_s, const ProcessOptions *options,
-                      Parent *parent, Process *process, GError **error) {
-    struct pollfd pipes[2] = {{.fd = -1, .events = POLLIN}, {.fd = -1, .events = POLLIN}};
-    GPid child = 0;
-    uint64_t deadline_ns = ns_from_now(timeout_s);
-    int output = options->output_fd ?: -1;
-    if (!g_spawn_async_with_pipes_and_fds(
-            options->dir, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
-            set_up_child, parent, -1, output, output, &options->extra_fd, &options->extra_fd_as,
-            options->extra_fd ? 1 : 0, &child, NULL, output < 0 ? &pipes[0].fd : NULL,
-            output < 0 ? &pipes[1].fd : NULL, error))
-        return false;
-    for (int i = 0; output < 0 && i < 2; i++)
-        fcntl(pipes[i].fd, F_SETFL, O_NONBLOCK);
-
-    bool ended = await_watching(child, pipes, deadline_ns, options, &parent->mask, process);
-    if (!ended && options->grace_s > 0)
-        ask_to_end(child, pipes, options->grace_s, &parent->mask, process);
-    kill(-child, SIGKILL);
+void process_finish(Process *process) {
+    bool ended = has_ended(process->id);
+    kill(-process->id, SIGKILL);
     int status = 0;
-    waitpid(child, &status, 0);
+    waitpid(process->id, &status, 0);
+    process->id = 0;
     process->end = !ended              ? PROCESS_TIMED_OUT
                    : WIFEXITED(status) ? PROCESS_EXITED
                                        : PROCESS_SIGNALLED;
@@ -176,12 +183,48 @@ static bool supervise(const char *const *argv, double timeout_s, const ProcessOp
 
     /* Bounded, since a process that left the group may still be writing. */
     for (int reads = 0; reads <= LARGEST_PIPE_BYTES / PIPE_BYTES; reads++)
-        if (!read_pipes(pipes, process))
+        if (!read_pipes(process))
             break;
     keep_tail(process->err, ERR_TAIL_BYTES);
     for (int i = 0; i < 2; i++)
-        if (pipes[i].fd >= 0)
-            close(pipes[i].fd);
+        if (process->pipes[i] >= 0)
+            close(process->pipes[i]);
+}
+
+uint64_t process_ns_from_now(double seconds) {
+    return clock_now_ns() + (uint64_t)(CLAMP(seconds, 0, LONGEST_S) * (double)NS_PER_S);
+}
+
+static bool await_watching(Process *process, uint64_t deadline_ns, const ProcessOptions *options) {
+    uint64_t period_ns = (uint64_t)(options->period_s * (double)NS_PER_S), next_ns = clock_now_ns();
+    while (options->watch && next_ns < deadline_ns && !interruption) {
+        options->watch(process->id, options->data);
+        next_ns = period_ns ? MAX(next_ns + period_ns, clock_now_ns()) : deadline_ns;
+        if (process_await(process, -1, MIN(next_ns, deadline_ns)) == PROCESS_ENDED)
+            return true;
+    }
+    return process_await(process, -1, deadline_ns) == PROCESS_ENDED;
+}
+
+/* A second interruption cuts the grace short. */
+static void ask_to_end(Process *process, double grace_s) {
+    int first = interruption;
+    interruption = 0;
+    kill(-process->id, SIGTERM);
+    process_await(process, -1, process_ns_from_now(grace_s));
+    interruption = first ?: interruption;
+}
+
+static bool supervise(const char *const *argv, double timeout_s, const ProcessOptions *options,
+                      Process *process, GError **error) {
+    uint64_t deadline_ns = process_ns_from_now(timeout_s);
+    if (!process_start(argv, options, process, error))
+        return false;
+    bool ended = await_watching(process, deadline_ns, options);
+    if (!ended && options->grace_s > 0)
+        ask_to_end(process, options->grace_s);
+    process_finish(process);
+    process->end = ended ? process->end : PROCESS_TIMED_OUT;
     return true;
 }
 
@@ -191,36 +234,15 @@ bool process_run(const char *const *argv, double timeout_s, Process *process, GE
 
 bool process_run_with(const char *const *argv, double timeout_s, const ProcessOptions *options,
                       Process *process, GError **error) {
-    process->out = g_string_new(NULL);
-    process->err = g_string_new(NULL);
-
-    /* Signals are held back except inside ppoll, so none falls between a test and the sleep. */
-    Parent parent = {.driver = getpid()};
-    sigset_t held, inherited;
-    sigemptyset(&held);
-    sigaddset(&held, SIGCHLD);
-    for (size_t i = 0; i < G_N_ELEMENTS(interruptions); i++)
-        sigaddset(&held, interruptions[i]);
-    sigprocmask(SIG_BLOCK, &held, &inherited);
-    parent.mask = inherited;
-    sigdelset(&parent.mask, SIGCHLD);
-    struct sigaction wake = {.sa_handler = note_signal, .sa_flags = SA_RESTART}, before;
-    sigaction(SIGCHLD, &wake, &before);
-
+    process_hold_signals();
     int earlier = interruption;
     if (options->cleans_up)
         interruption = 0;
-    bool ran = !interruption && supervise(argv, timeout_s, options, &parent, process, error);
+    bool ran = !interruption && supervise(argv, timeout_s, options, process, error);
     interruption = earlier ?: interruption;
-
-    sigaction(SIGCHLD, &before, NULL);
-    sigprocmask(SIG_SETMASK, &inherited, NULL);
+    process_restore_signals();
     /* A batch system signals the worker too, and that is no crash. */
-    if (!interruption || options->cleans_up)
-        return ran;
-    g_clear_error(error);
-    g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "interrupted");
-    return false;
+    return (options->cleans_up || process_check_interruption(error)) && ran;
 }
 
 void process_clear(Process *process) {

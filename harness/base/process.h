@@ -1,8 +1,9 @@
-/* Runs one child at a time, asleep until it writes, ends or is due to be killed. */
+/* Runs child processes. The driver sleeps until the child writes, ends or is due to be killed. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef enum { PROCESS_EXITED, PROCESS_SIGNALLED, PROCESS_TIMED_OUT } ProcessEnd;
 
@@ -10,6 +11,8 @@ typedef struct {
     ProcessEnd end;
     int code;           /* the exit status or the signal */
     GString *out, *err; /* the tails of its standard output and error */
+    GPid id; /* of the child and its process group, until it is finished */
+    int pipes[2];
 } Process;
 
 /* Runs argv in a process group of its own, which is killed when the child ends or the time is up.
@@ -20,6 +23,7 @@ bool process_run(const char *const *argv, double timeout_s, Process *process, GE
 /* For a program that is not ours. Each member may be left zero. */
 typedef struct {
     const char *dir;
+    const char *const *environment;
     int output_fd; /* takes its standard output and error, in place of Process */
     int extra_fd, extra_fd_as;
     double grace_s; /* from SIGTERM to SIGKILL, when it is stopped */
@@ -40,3 +44,19 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Process, process_clear)
 void process_catch_interruptions(void);
 int process_release_interruptions(void);
 bool process_is_interrupted(void);
+
+/* The steps of process_run, for a caller that has several children at once. They must stand between
+ * the first two calls. */
+void process_hold_signals(void);
+void process_restore_signals(void);
+bool process_start(const char *const *argv, const ProcessOptions *options, Process *process,
+                   GError **error);
+typedef enum { PROCESS_RUNS, PROCESS_WROTE, PROCESS_ENDED } ProcessEvent;
+/* Sleeps until the child ends or `fd` can be read, which may be -1. After the deadline or an
+ * interruption it returns PROCESS_RUNS. */
+ProcessEvent process_await(Process *process, int fd, uint64_t deadline_ns);
+uint64_t process_ns_from_now(double seconds);
+/* Kills the child's process group. A child that had not ended counts as timed out. */
+void process_finish(Process *process);
+/* Fails with G_IO_ERROR_CANCELLED, in place of any other error, after an interruption. */
+bool process_check_interruption(GError **error);

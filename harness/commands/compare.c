@@ -1,6 +1,7 @@
 #include "harness/commands/commands.h"
 #include "harness/commands/selection.h"
 #include "plots/report/report.h"
+#include "results/analysis/naming.h"
 #include "results/base/text.h"
 #include "results/base/values.h"
 #include "results/folder/files.h"
@@ -17,6 +18,7 @@ static const char SUMMARY[] =
 
 typedef struct {
     char *metric, *fail_above, *format, *output, *plots, *size;
+    GStrv matches;
 } CompareFlags;
 
 static void compare_flags_clear(CompareFlags *flags) {
@@ -26,6 +28,7 @@ static void compare_flags_clear(CompareFlags *flags) {
     g_free(flags->output);
     g_free(flags->plots);
     g_free(flags->size);
+    g_strfreev(flags->matches);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CompareFlags, compare_flags_clear)
 
@@ -34,25 +37,6 @@ typedef struct {
     double percent;      /* NAN without a gate */
     guint format;
 } CompareOptions;
-
-static bool parse_metric(const char *text, const Field **metric, GError **error) {
-    g_autofree const char **names = metric_names();
-    guint index = 0;
-    *metric = metric_find(text);
-    if (!*metric && !value_parse_choice(text, "metric", names, &index, error))
-        return false;
-    *metric = *metric ?: metric_find(names[index]);
-    return (*metric)->better != BETTER_NEITHER ||
-           value_error(error, "--metric: %s is neither a cost nor a gain; `summary` shows it",
-                       (*metric)->name);
-}
-
-static bool parse_percent(const char *text, double *percent, GError **error) {
-    *percent = g_ascii_strtod(text, NULL);
-    return g_regex_match_simple("^\\s*\\+?([0-9]+\\.?[0-9]*|\\.[0-9]+)\\s*%?\\s*$", text, 0, 0) ||
-           value_error(error, "--fail-above: \"%s\" is not a percentage from 0 up (try 5 or 2.5%%)",
-                       text);
-}
 
 static bool check_output(const CompareFlags *flags, GError **error) {
     if (!flags->output && !flags->plots && !flags->size)
@@ -70,23 +54,46 @@ static bool parse_flags(const CompareFlags *flags, GStrv paths, CompareOptions *
     *options = (CompareOptions){NULL, NAN, FORMAT_TABLE};
     if (g_strv_length(paths) < 2)
         return value_error(error, "name at least two result folders; the first is the reference");
-    return (!flags->metric || parse_metric(flags->metric, &options->metric, error)) &&
-           (!flags->fail_above || parse_percent(flags->fail_above, &options->percent, error)) &&
+    return (!flags->metric || metric_parse(flags->metric, &options->metric, error) || command_blame("--metric", error)) &&
+           (!flags->fail_above || value_parse_percent(flags->fail_above, &options->percent, error) ||
+ command_blame("--fail-above", error)) &&
            (!flags->format ||
             value_parse_choice(flags->format, "format", FORMAT_NAMES, &options->format, error)) &&
            check_output(flags, error);
 }
 
-/* A metric such as per_object.EVENT needs an event that some trial was asked to count. */
-static bool check_event(const Comparison *comparison, GError **error) {
-    const char *event = metric_event(comparison->metric);
-    if (!event)
-        return true;
-    g_autoptr(GPtrArray) events = summary_events(comparison->summary);
-    g_autofree char *list = text_join(events, ", ");
-    return g_ptr_array_find_with_equal_func(events, event, g_str_equal, NULL) ||
-           value_error(error, "--metric: no trial has the event \"%s\"; there is %s", event,
-                       events->len ? list : "none");
+/* Collectors have = in their options too, so each = is tried as the one between the two. */
+static bool add_renaming(const char *text, const GPtrArray *before, const GPtrArray *after,
+                         GHashTable *renamed, GError **error) {
+    for (const char *sign = text; (sign = strchr(sign, '=')); sign++) {
+        g_autofree char *old_text = g_strstrip(g_strndup(text, (gsize)(sign - text)));
+        g_autofree char *new_text = g_strstrip(g_strdup(sign + 1));
+        const char *old = collector_find(old_text, before, NULL);
+        const char *new = old ? collector_find(new_text, after, NULL) : NULL;
+        if (new)
+            return g_hash_table_insert(renamed, (gpointer) new, (gpointer)old) ||
+                   value_error(error, "--match: %s is paired twice", new);
+    }
+    g_autofree char *olds = text_join(before, ", "), *news = text_join(after, ", ");
+    return value_error(error,
+                       "--match: \"%s\" is not OLD=NEW, with OLD one of %s, and NEW one of %s",
+                       text, olds, news);
+}
+
+static GHashTable *parse_matches(GStrv lists, const Results *results, GError **error) {
+    g_autoptr(GHashTable) renamed = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!lists)
+        return g_steal_pointer(&renamed);
+    g_autoptr(GPtrArray) before = collectors_in(results, 0, 1);
+    g_autoptr(GPtrArray) after = collectors_in(results, 1, results->folders->len);
+    g_autofree char *list = g_strjoinv(",", lists);
+    g_auto(GStrv) items = value_split_list(list, error);
+    if (!items && !command_blame("--match", error))
+        return NULL;
+    for (char **item = items; *item; item++)
+        if (!add_renaming(*item, before, after, renamed, error))
+            return NULL;
+    return g_steal_pointer(&renamed);
 }
 
 /* The gate comes first, since it marks the regressions, and its verdict is said last. */
@@ -114,6 +121,8 @@ int command_compare(int argc, char **argv) {
          "wall_s (the default), another measure, lbo_wall, or per_object.EVENT", "M"},
         {"fail-above", 0, 0, G_OPTION_ARG_FILENAME, &flags.fail_above,
          "Exit with 3 if something broke, or is this much worse beyond the noise", "PERCENT"},
+        {"match", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.matches,
+         "Compare collector NEW with OLD of the first folder", "OLD=NEW"},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &flags.format,
          "table (the default), csv, json or markdown", "FORMAT"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output,
@@ -133,12 +142,13 @@ int command_compare(int argc, char **argv) {
     g_autoptr(ReportRequest) request = report_request_parse(flags.plots, flags.size, true, &error);
     g_autoptr(Results) results =
         request ? selection_load(selection, (const char *const *)paths, &error) : NULL;
-    if (!results)
+    g_autoptr(GHashTable) renamed = results ? parse_matches(flags.matches, results, &error) : NULL;
+    if (!renamed)
         return command_fail(error);
 
     g_autoptr(Comparison) comparison =
-        comparison_new(results, options.metric, selection_baseline(selection));
-    if (!check_event(comparison, &error))
+        comparison_new(results, options.metric, selection_baseline(selection), renamed);
+    if (!summary_check_metric(comparison->summary, comparison->metric, &error))
         return command_fail(error);
     int status = print_and_judge(comparison, &options);
     if (!flags.output)

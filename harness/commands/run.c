@@ -20,7 +20,8 @@ int command_run(int argc, char **argv) {
         "flags override it. Each LIST takes commas, and the plan is their product. With no suite\n"
         "and none of --gc to --deadline, the suite is quick.\n\n"
         "  gcstress run --gc gen,mimalloc,jvm-g1 --live 64M --threads 1,all -o runs/xeon\n"
-        "  gcstress run classes --reps auto --dry-run",
+        "  gcstress run classes --turns --reps auto --dry-run\n"
+        "  gcstress run --gc glibc,jemalloc --baseline glibc --fail-above 5",
         PLAN_MEASURE,
         rounds_estimate_s,
         rounds_run,

@@ -5,7 +5,7 @@
 #include "results/base/error.h"
 #include "results/base/text.h"
 #include "results/base/values.h"
-#include "results/folder/runtime.h"
+#include "results/analysis/naming.h"
 
 #include <string.h>
 
@@ -106,35 +106,6 @@ static GPtrArray *values_present(const Filter *filter, const Results *results) {
     return values;
 }
 
-static gboolean same_option_value(const char *a, const char *b) {
-    uint64_t first, second;
-    return g_str_equal(a, b) || (value_parse_size(a, &first, NULL) &&
-                                 value_parse_size(b, &second, NULL) && first == second);
-}
-
-typedef enum { FIT_NONE, FIT_PARTLY, FIT_EXACTLY } Fit;
-
-/* `gen` fits `gen:nursery=2M` partly. So does `g1` fit `jvm-g1`, whose prefix is a runtime's name.
- */
-static Fit spec_fit(const ValueSpec *wanted, const char *value) {
-    g_autoptr(ValueSpec) present = value_parse_spec(value, NULL);
-    if (!present)
-        return FIT_NONE;
-    g_auto(GStrv) halves = g_strsplit(present->name, "-", 2);
-    bool lacks_prefix =
-        halves[0] && runtime_find(halves[0])->name && g_strcmp0(halves[1], wanted->name) == 0;
-    if (!lacks_prefix && !g_str_equal(wanted->name, present->name))
-        return FIT_NONE;
-    guint shared = 0;
-    for (guint w = 0; wanted->keys[w]; w++)
-        for (guint p = 0; present->keys[p]; p++)
-            shared += g_str_equal(wanted->keys[w], present->keys[p]) &&
-                      same_option_value(wanted->values[w], present->values[p]);
-    if (shared < g_strv_length(wanted->keys))
-        return FIT_NONE;
-    return shared == g_strv_length(present->keys) && !lacks_prefix ? FIT_EXACTLY : FIT_PARTLY;
-}
-
 /* One item of a filter's list, parsed. */
 typedef struct {
     char *text;       /* canonical */
@@ -219,7 +190,8 @@ static GPtrArray *resolve(const Filter *filter, const char *item, const GPtrArra
     g_auto(Wanted) wanted = {0};
     if (!parse_item(filter, item, &wanted, error))
         return NULL;
-    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    g_autoptr(GPtrArray) found =
+        filter->axis == FIELD(gc) ? collectors_named(item, present) : g_ptr_array_new();
     for (Fit needed = FIT_EXACTLY; needed > FIT_NONE && found->len == 0; needed--)
         for (guint i = 0; i < present->len; i++)
             if (fit(filter, &wanted, present->pdata[i]) == needed)
@@ -292,16 +264,12 @@ static gboolean passes(const Trial *trial, gconstpointer data) {
 }
 
 static gboolean resolve_baseline(Selection *selection, const Results *results, GError **error) {
-    const Filter *collectors = &selection->filters[0];
-    g_autoptr(GPtrArray) present = values_present(collectors, results);
-    g_autoptr(GPtrArray) found = resolve(collectors, selection->baseline, present, error);
+    g_autoptr(GPtrArray) present = values_present(&selection->filters[0], results);
+    const char *found = collector_find(selection->baseline, present, error);
     if (!found)
         return FALSE;
-    g_autofree char *list = text_join(found, ", ");
-    if (found->len > 1)
-        return value_error(error, "\"%s\" could be any of %s", selection->baseline, list);
     g_free(selection->baseline);
-    selection->baseline = g_steal_pointer(&list);
+    selection->baseline = g_strdup(found);
     return TRUE;
 }
 
@@ -311,12 +279,11 @@ static void keep_baseline(Selection *selection, const Results *results) {
     if (!selection->baseline || !kept)
         return;
     g_autoptr(GPtrArray) present = values_present(&selection->filters[0], results);
-    g_autoptr(GPtrArray) found =
-        resolve(&selection->filters[0], selection->baseline, present, NULL);
-    for (guint i = 0; found && i < found->len; i++)
+    g_autoptr(GPtrArray) found = collectors_named(selection->baseline, present);
+    for (guint i = 0; i < found->len; i++)
         if (g_hash_table_contains(kept, found->pdata[i]))
             return;
-    for (guint i = 0; found && i < found->len; i++)
+    for (guint i = 0; i < found->len; i++)
         g_hash_table_add(kept, g_strdup(found->pdata[i]));
 }
 

@@ -1,15 +1,17 @@
 #include "harness/commands/commands.h"
 #include "harness/commands/selection.h"
-#include "results/base/values.h"
+#include "results/analysis/naming.h"
 #include "results/output/output.h"
 
 #include <stdio.h>
 
 int command_summary(int argc, char **argv) {
-    g_autofree char *format_name = NULL;
+    g_autofree char *format_name = NULL, *metric_name = NULL;
     const GOptionEntry own[] = {
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
          "table (the default), csv, json or markdown", "FORMAT"},
+        {"metric", 0, 0, G_OPTION_ARG_FILENAME, &metric_name,
+         "Rank by this measure, by lbo_wall, or by per_object.EVENT", "M"},
         {0},
     };
     g_autoptr(Selection) selection = selection_new();
@@ -22,7 +24,8 @@ int command_summary(int argc, char **argv) {
                       "  gcstress summary core xeon --gc gen,jemalloc --format csv",
                       entries, &error);
     guint format = FORMAT_TABLE;
-    if (!paths ||
+    const Field *metric = NULL;
+    if (!paths || (metric_name && !metric_parse(metric_name, &metric, &error) && !command_blame("--metric", &error)) ||
         (format_name && !value_parse_choice(format_name, "format", FORMAT_NAMES, &format, &error)))
         return command_fail(error);
     g_autoptr(Results) results = selection_load(selection, (const char *const *)paths, &error);
@@ -30,6 +33,9 @@ int command_summary(int argc, char **argv) {
         return command_fail(error);
 
     g_autoptr(Summary) summary = summary_new(results, selection_baseline(selection));
+    if (!summary_check_metric(summary, metric, &error))
+        return command_fail(error);
+    summary_rank_by(summary, metric);
     g_autofree char *text = summary_render(summary, format);
     fputs(text, stdout);
     return STATUS_OK;

@@ -6,10 +6,10 @@
 #include "results/base/error.h"
 #include "results/base/json_text.h"
 #include "results/folder/files.h"
-#include "results/folder/trial.h"
+#include "results/folder/load.h"
 
 static gboolean remember(json_t *record, gpointer earlier, GError **error G_GNUC_UNUSED) {
-    static const char *const KEPT[] = {"id", "status", "gc", "node"};
+    static const char *const KEPT[] = {"id", "status", "gc", "node", "workload", "seed", "rep", "turn_group"};
     json_t *brief = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(KEPT); i++)
         json_object_set(brief, KEPT[i], json_object_get(record, KEPT[i]));
@@ -124,7 +124,8 @@ guint inbox_part_lacks(const Inbox *inbox, guint part) {
     for (size_t i = 0; i < json_array_size(inbox->earlier); i++) {
         const json_t *trial = json_array_get(inbox->earlier, i);
         guint64 number = configuration_number(trial);
-        if (number <= planned) /* a skipped configuration is not repeated */
+        /* A skipped configuration is not repeated. */
+        if (number <= planned && !trial_id_is_extra(member_text(trial, "id")))
             had[number] += answer_is(trial, "skipped") ? MAX_TRIALS : 1;
     }
     guint lacking = 0;

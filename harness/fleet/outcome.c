@@ -45,7 +45,7 @@ static void compare(GPtrArray *folders, const char *report_dir) {
         command_fail(error);
         return;
     }
-    g_autoptr(Comparison) comparison = comparison_new(results, NULL, NULL);
+    g_autoptr(Comparison) comparison = comparison_new(results, NULL, NULL, NULL);
     g_autofree char *table = comparison_render(comparison, FORMAT_TABLE);
     fputs(table, stdout);
     fflush(stdout);

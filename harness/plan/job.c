@@ -213,6 +213,12 @@ char *job_identity(const Job *job) {
                            number(job, OPTION_SEED));
 }
 
+uint64_t job_memory_bytes(const Job *job) {
+    const char *kind = member_text(job->point.gc->offer->description, "kind");
+    return job->point.heap ? job->heap_min_bytes
+                           : member_count(json_object_get(job->size, "memory_bytes"), kind);
+}
+
 double job_work_estimate_s(const Job *job) {
     unsigned parallel = MAX(1, MIN(job->point.threads, job->cpus_available));
     return LAUNCH_S + json_number_value(json_object_get(job->size, "nominal_s")) / parallel;

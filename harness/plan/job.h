@@ -18,6 +18,7 @@ typedef struct {
     const char *heap_spec; /* NULL for an unbounded collector */
     uint64_t heap_min_bytes, heap_max_bytes;
     uint64_t peak_live_bytes; /* what a multiple multiplies; 0 where the heap is none */
+    bool takes_turns;
     const char *skip_reason;  /* NULL unless it is known in advance that it can't run */
 } Job;
 
@@ -43,6 +44,9 @@ json_t *job_record(const Job *job, guint rep);
 char *job_title(const Job *job);
 /* The title and every other setting that shapes a trial, but not the repetitions. */
 char *job_identity(const Job *job);
+
+/* The memory that it takes, apart from its runtime. A heap that can grow counts at its least. */
+uint64_t job_memory_bytes(const Job *job);
 
 double job_work_estimate_s(const Job *job);
 double job_trial_estimate_s(const Job *job);

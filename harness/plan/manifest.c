@@ -73,7 +73,8 @@ static json_t *describe_jobs(const Plan *plan) {
     json_t *described = json_array();
     for (guint i = 0; i < plan->jobs->len; i++) {
         const Job *job = plan->jobs->pdata[i];
-        g_autofree char *identity = job_identity(job);
+        g_autofree char *settings = job_identity(job);
+        g_autofree char *identity = g_strconcat(settings, job->takes_turns ? ", turns" : NULL, NULL);
         json_array_append_new(described, job->reps == REPS_AUTO
                                              ? json_sprintf("%s, reps auto", identity)
                                              : json_sprintf("%s, reps %u", identity, job->reps));

@@ -7,7 +7,7 @@
 #include "harness/plan/heap_size.h"
 #include "harness/plan/ignored.h"
 #include "platforms/probes/readings.h"
-#include "results/folder/fields.h"
+#include "results/base/text.h"
 
 #define HEAP_FLOOR_BYTES_PER_THREAD (UINT64_C(4) << 20)
 
@@ -204,10 +204,7 @@ static bool size_heap(Planner *planner, Job *job) {
 /* Workers look again before each trial, since less may be available by then. */
 static void check_memory(Planner *planner, Job *job) {
     const MatrixPoint *point = &job->point;
-    const char *kind = member_text(point->gc->offer->description, "kind");
-    uint64_t needed_bytes = point->heap
-                                ? job->heap_min_bytes
-                                : member_count(json_object_get(job->size, "memory_bytes"), kind);
+    uint64_t needed_bytes = job_memory_bytes(job);
     if (needed_bytes <= planner->available_bytes || planner->purpose == PLAN_SEARCH)
         return;
     g_autofree char *subject =
@@ -217,6 +214,40 @@ static void check_memory(Planner *planner, Job *job) {
         g_strdup_printf("it needs %" PRIu64 "M of memory, and %" PRIu64 "M is available",
                         needed_bytes >> 20, planner->available_bytes >> 20);
     skip(planner, job, subject, reason);
+}
+
+static SettingLevel level_of(const Section *section, OptionId id) {
+    return section->settings[id] ? section->settings[id]->level : LEVEL_DEFAULT;
+}
+
+/* A suite's turns give way to a schedule that was asked for later, as by a flag. */
+static bool choose_turns(Planner *planner, Job *job, GError **error) {
+    const Section *section = job->point.section;
+    OptionId cause = section->settings[OPTION_TURNS] ? OPTION_TURNS : OPTION_FAIL_ABOVE;
+    bool is_wanted = cause == OPTION_TURNS ? section_number(section, cause) : section->settings[cause] != NULL;
+    if (!is_wanted || job->skip_reason ||
+        (section_number(section, OPTION_NO_TURNS) &&
+         level_of(section, OPTION_NO_TURNS) >= MIN(level_of(section, cause), cause == OPTION_TURNS ? LEVEL_FLAG : LEVEL_DEFAULT)) ||
+        section_number(section, OPTION_VERIFY) || section_number(section, OPTION_STRESS))
+        return true;
+    if (job->point.rate || job->point.searches_rate) {
+        OptionId schedule = section->settings[OPTION_RATE]       ? OPTION_RATE
+                            : section->settings[OPTION_DEADLINE] ? OPTION_DEADLINE
+                                                                 : OPTION_WORKLOAD;
+        return level_of(section, schedule) > level_of(section, cause) ||
+               value_error(error,
+                           "%s: collectors can't take turns at a --rate, since a schedule needs "
+                           "the CPUs at every moment (%s)",
+                           section->settings[cause]->origin,
+                           schedule == OPTION_WORKLOAD ? "add --rate full, or --no-turns"
+                                                       : "add --no-turns");
+    }
+    job->takes_turns =
+        json_is_true(json_object_get(job->point.gc->offer->worker->description, "takes_turns"));
+    if (!job->takes_turns)
+        note(planner, g_strdup_printf("%s runs alone, since its worker can't take turns",
+                                      job->point.gc->text));
+    return true;
 }
 
 /* Jobs that are alike but for a multiple on the floor, or the start of a search, are one job. */
@@ -235,7 +266,9 @@ static guint more_reps(guint a, guint b) {
 
 static guint section_reps(const Section *section) {
     const OptionValue *reps = section_value(section, OPTION_REPS);
-    return reps->word ? REPS_AUTO : (guint)reps->number;
+    bool is_left_to_gate =
+        section->settings[OPTION_FAIL_ABOVE] && section->settings[OPTION_REPS]->level < LEVEL_FLAG;
+    return reps->word || is_left_to_gate ? REPS_AUTO : (guint)reps->number;
 }
 
 static bool add_point(const MatrixPoint *point, void *data, GError **error) {
@@ -251,6 +284,8 @@ static bool add_point(const MatrixPoint *point, void *data, GError **error) {
         return false;
     bool on_floor = size_heap(planner, &job);
     check_memory(planner, &job);
+    if (planner->purpose == PLAN_MEASURE && !choose_turns(planner, &job, error))
+        return false;
     ignored_observe(planner->ignored, &job);
 
     g_autofree char *key = folding_key(planner, &job, on_floor);
@@ -262,6 +297,7 @@ static bool add_point(const MatrixPoint *point, void *data, GError **error) {
                              point->workload->text));
     if (twin) {
         twin->reps = more_reps(twin->reps, job.reps);
+        twin->takes_turns |= job.takes_turns;
         return true;
     }
     job.number = planner->plan->jobs->len + 1;
@@ -277,6 +313,11 @@ static bool add_matrices(Planner *planner, const Request *request, GError **erro
     double trials = 0;
     for (guint i = 0; i < request->sections->len; i++) {
         const Section *section = request->sections->pdata[i];
+        static const OptionId RUN_ONLY[] = {OPTION_TURNS, OPTION_FAIL_ABOVE};
+        for (size_t o = 0; searching && o < G_N_ELEMENTS(RUN_ONLY); o++)
+            if (level_of(section, RUN_ONLY[o]) >= (o ? LEVEL_FILE : LEVEL_FLAG))
+                return value_error(error, "%s: this is for gcstress run",
+                                   section->settings[RUN_ONLY[o]]->origin);
         if (searching && section_reps(section) == REPS_AUTO)
             return value_error(error, "%s: minheap needs a number: how often a heap must work",
                                section->settings[OPTION_REPS]->origin);
@@ -296,6 +337,18 @@ static bool add_matrices(Planner *planner, const Request *request, GError **erro
                                i + 1 < request->sections->len ? "at least " : "", trials);
     }
     return trials > 0 || value_error(error, "no chosen workload has any of the chosen structures");
+}
+
+static bool find_baseline(Plan *plan, const Section *run, GError **error) {
+    const Setting *baseline = run->settings[OPTION_BASELINE], *gate = run->settings[OPTION_FAIL_ABOVE];
+    g_autoptr(GPtrArray) collectors = g_ptr_array_new();
+    for (guint i = 0; baseline && i < plan->jobs->len; i++)
+        text_add_once(collectors, ((const Job *)plan->jobs->pdata[i])->point.gc->text);
+    if (baseline && !(plan->baseline = collector_find(baseline->text, collectors, error)))
+        return setting_blame(baseline, error);
+    return !gate || collectors->len > 1 ||
+           value_error(error, "%s: a gate needs two collectors or more, with one as the baseline "
+                              "(try --gc OLD,NEW --baseline OLD)", gate->origin);
 }
 
 Plan *plan_new(const Request *request, Workers *workers, const topology *machine,
@@ -325,6 +378,8 @@ Plan *plan_new(const Request *request, Workers *workers, const topology *machine
         const Job *job = plan->jobs->pdata[i];
         plan->trials += job_least_trials(job);
     }
+    if (!find_baseline(plan, request_run(request), error))
+        return NULL;
     char *tuning = environment_warning();
     if (tuning)
         note(&planner, tuning);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "harness/base/command_line.h"
-#include "harness/base/process.h"
 #include "results/base/values.h"
 
 #define WORKER_PREFIX "gcstress-worker-"
@@ -29,7 +28,7 @@ static json_t *parse_last_line(const GString *output, json_error_t *fault) {
     return json_loadb(line, (size_t)(output->str + end - line), 0, fault);
 }
 
-static json_t *interpret(const Process *process, const char *verb, double timeout_s) {
+json_t *worker_answer(const Process *process, const char *verb, double timeout_s) {
     g_autofree char *what = NULL;
     if (process->end == PROCESS_TIMED_OUT) {
         what = g_strdup_printf("was stopped after %g s", timeout_s);
@@ -57,18 +56,22 @@ static json_t *interpret(const Process *process, const char *verb, double timeou
     return g_steal_pointer(&answer);
 }
 
+GStrv worker_command(const Worker *worker, const char *verb, const GPtrArray *arguments) {
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_add(command, worker->path);
+    g_strv_builder_add(command, verb);
+    for (guint i = 0; arguments && i < arguments->len; i++)
+        g_strv_builder_add(command, arguments->pdata[i]);
+    return g_strv_builder_end(command);
+}
+
 json_t *worker_ask(const Worker *worker, const char *verb, const GPtrArray *arguments,
                    double timeout_s, GError **error) {
-    g_autoptr(GPtrArray) argv = g_ptr_array_new();
-    g_ptr_array_add(argv, worker->path);
-    g_ptr_array_add(argv, (char *)verb);
-    if (arguments)
-        g_ptr_array_extend(argv, (GPtrArray *)arguments, NULL, NULL);
-    g_ptr_array_add(argv, NULL);
+    g_auto(GStrv) command = worker_command(worker, verb, arguments);
     g_auto(Process) process = {0};
-    if (!process_run((const char *const *)argv->pdata, timeout_s, &process, error))
+    if (!process_run((const char *const *)command, timeout_s, &process, error))
         return NULL;
-    return interpret(&process, verb, timeout_s);
+    return worker_answer(&process, verb, timeout_s);
 }
 
 const json_t *workers_query(Workers *workers, const Worker *worker, const char *verb,
@@ -175,7 +178,7 @@ Workers *workers_discover(GError **error) {
     for (char **folder = folders; *folder; folder++)
         search_folder(workers, *folder);
     g_autofree char *beside = g_path_get_dirname(driver);
-    g_autofree char *own = g_build_filename(beside, "workers", NULL);
+    const char *own = workers->folder = g_build_filename(beside, "workers", NULL);
     search_folder(workers, own);
     if (workers->collectors->len > 0 && workers->workloads->len > 0)
         return g_steal_pointer(&workers);
@@ -189,5 +192,6 @@ void workers_free(Workers *workers) {
     g_ptr_array_unref(workers->workloads);
     g_ptr_array_unref(workers->workers);
     g_hash_table_unref(workers->answers);
+    g_free(workers->folder);
     g_free(workers);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/base/answer.h"
+#include "harness/base/process.h"
 
 typedef struct {
     char *path;
@@ -20,6 +21,7 @@ typedef struct {
     GPtrArray *collectors; /* Offer */
     GPtrArray *workloads;  /* Offer */
     GHashTable *answers;   /* to check and size, by question */
+    char *folder;          /* of the workers that come with the driver */
 } Workers;
 
 /* A worker that can't describe itself is left out with a message. Fails if none is left. */
@@ -36,6 +38,10 @@ json_t *worker_workload(const Worker *worker, const char *name);
  * worker could not be started or the driver was interrupted. */
 json_t *worker_ask(const Worker *worker, const char *verb, const GPtrArray *arguments,
                    double timeout_s, GError **error);
+
+/* The two halves of worker_ask, for a caller that runs the process itself. */
+GStrv worker_command(const Worker *worker, const char *verb, const GPtrArray *arguments);
+json_t *worker_answer(const Process *process, const char *verb, double timeout_s);
 
 /* worker_ask for `check` and `size`, asked once of each build. The answer is borrowed. */
 const json_t *workers_query(Workers *workers, const Worker *worker, const char *verb,

@@ -27,6 +27,10 @@ static bool parse_by_kind(const Option *option, const char *text, OptionValue *v
         return value_parse_duration(text, &value->seconds, error);
     case KIND_SHARE:
         return value_parse_share(text, &value->share, error);
+    case KIND_PERCENT:
+        return value_parse_percent(text, &value->percent, error);
+    case KIND_METRIC:
+        return metric_parse(text, &value->metric, error);
     case KIND_PERCENTILE:
         return value_parse_percentile(text, &value->percent, error);
     }

@@ -1,7 +1,7 @@
 /* How a command declares its options, and how one option's text is parsed. */
 #pragma once
 
-#include "results/base/values.h"
+#include "results/analysis/naming.h"
 
 #define MAX_TRIALS 100000
 #define MAX_OPTIONS 48
@@ -26,6 +26,8 @@ typedef enum {
     KIND_DURATION,
     KIND_PERCENTILE,
     KIND_SHARE,
+    KIND_PERCENT,
+    KIND_METRIC,
 } OptionKind;
 
 typedef struct {
@@ -55,6 +57,7 @@ typedef struct {
     double seconds, percent, share;
     ValueRange range;
     HeapSpec heap;
+    const Field *metric;
 } OptionValue;
 
 /* Where a setting was made. A later level overrides an earlier one. */

@@ -3,6 +3,7 @@
 #include "harness/request/suite.h"
 #include "platforms/placement.h"
 #include "results/base/json_text.h"
+#include "results/output/output.h"
 
 #define OPTION(id, ...) {__VA_ARGS__},
 const Option run_options[OPTION_TOTAL] = {

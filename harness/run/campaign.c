@@ -92,7 +92,7 @@ static void print_plan(const Campaign *campaign) {
         g_autofree char *reps = job->skip_reason         ? g_strdup("skipped")
                                 : job->reps == REPS_AUTO ? g_strdup("auto x")
                                                          : g_strdup_printf("%u x", job->reps);
-        printf("%7s  %s\n", reps, printable);
+        printf("%7s  %s%s\n", reps, printable, job->takes_turns ? ", in turns" : "");
         for (guint rep = 1; campaign->store && rep <= job_least_trials(job); rep++) {
             g_autofree char *id = job_trial_id(job, rep);
             recorded += store_has(campaign->store, id) != FALSE;
@@ -139,7 +139,7 @@ static bool execute(Campaign *campaign, GError **error) {
     if (!launcher)
         return false;
     g_autofree char *size = describe_size(campaign);
-    guint earlier = g_hash_table_size(launcher->earlier_by_id);
+    guint earlier = launcher_folder(launcher)->trials->len;
     if (earlier > 0)
         command_message("resuming %s, which has %u of the plan's trials", campaign->dir, earlier);
     else if (!campaign->method->conclude)
@@ -185,7 +185,8 @@ static void write_report(const Campaign *campaign, const Summary *summary) {
     g_autofree char *path = report_write(summary, NULL, NULL, campaign->dir, &error);
     if (path) {
         g_autofree char *printable = value_printable(path);
-        fprintf(campaign->method->conclude ? stderr : stdout, "\nReport: %s\n", printable);
+        bool is_plain = !campaign->method->conclude && !is_on(campaign, OPTION_FORMAT);
+        fprintf(is_plain ? stdout : stderr, "\nReport: %s\n", printable);
         return;
     }
     g_autofree char *dir = g_shell_quote(campaign->dir);
@@ -193,23 +194,46 @@ static void write_report(const Campaign *campaign, const Summary *summary) {
     command_message("the results are kept; to draw them later: gcstress report %s", dir);
 }
 
+static void print_summary(const Summary *summary, Format format) {
+    g_autofree char *text =
+        format == FORMAT_TABLE ? summary_brief(summary) : summary_render(summary, format);
+    fputs(text, stdout);
+}
+
+static int print_gate(const Summary *summary, double percent, Format format) {
+    static const int STATUSES[GATE_OUTCOMES] = {[GATE_PASSED] = STATUS_OK,
+                                                [GATE_INCONCLUSIVE] = STATUS_INCONCLUSIVE,
+                                                [GATE_UNMEASURED] = STATUS_FAILED,
+                                                [GATE_REGRESSED] = STATUS_REGRESSION};
+    g_autoptr(Gate) gate = gate_new(summary, percent);
+    g_autofree char *text = gate_render(gate, format);
+    fputs(text, stdout);
+    return STATUSES[gate->outcome];
+}
+
 static int conclude(const Campaign *campaign) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Results) results = results_load((const char *[]){campaign->dir, NULL}, &error);
     if (!results)
         return command_fail(error);
-    g_autoptr(Summary) summary = summary_new(results, NULL);
+    const Section *run = request_run(campaign->request);
+    g_autoptr(Summary) summary = rounds_summarize(results, campaign->setup.plan, run);
     const Method *method = campaign->method;
-    g_autofree char *table = method->conclude ? NULL : summary_brief(summary);
+    const OptionValue *limit = section_value(run, OPTION_FAIL_ABOVE);
     /* A reader that has left, such as head, must not cost the report. */
     signal(SIGPIPE, SIG_IGN);
-    int status =
-        method->conclude ? method->conclude(summary, campaign->dir, method->data) : STATUS_OK;
-    fputs(table ?: "", stdout);
+    Format format = (Format)section_number(run, OPTION_FORMAT);
+    int status = STATUS_OK;
+    if (method->conclude)
+        status = method->conclude(summary, campaign->dir, method->data);
+    else if (limit)
+        status = print_gate(summary, limit->percent, format);
+    else
+        print_summary(summary, format);
     fflush(stdout);
     if (!is_on(campaign, OPTION_NO_REPORT))
         write_report(campaign, summary);
-    return method->conclude ? status : judge(results);
+    return method->conclude || status == STATUS_REGRESSION ? status : judge(results) ?: status;
 }
 
 int campaign_run(char **argv, const Flags *flags, Request *request, const Method *method) {

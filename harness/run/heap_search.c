@@ -150,7 +150,7 @@ static bool fill_in(Launcher *launcher, const Job *job, uint64_t min_bytes, GErr
     if (min_bytes)
         set_heap(&at_minimum, min_bytes);
     for (guint rep = 1; rep <= job_least_trials(job); rep++) {
-        if (launcher_earlier(launcher, job, rep))
+        if (launcher_find(launcher, job, rep))
             continue;
         g_autoptr(json_t) record = launcher_run(launcher, &at_minimum, rep, error);
         if (answer_is(record, "ok") && !falls_back(job, record))
@@ -162,7 +162,7 @@ static bool fill_in(Launcher *launcher, const Job *job, uint64_t min_bytes, GErr
 }
 
 static bool finish_job(Launcher *launcher, const Job *job, GError **error) {
-    const Trial *first = launcher_earlier(launcher, job, 1);
+    const Trial *first = launcher_find(launcher, job, 1);
     if (first) {
         double min_bytes = trial_number(first, FIELD(min_heap_bytes));
         return isnan(min_bytes) || fill_in(launcher, job, (uint64_t)min_bytes, error);
@@ -178,7 +178,7 @@ bool heap_search_run(Launcher *launcher, const Plan *plan, const Request *reques
     progress_start(&launcher->progress, "searches");
     progress_expect(&launcher->progress, 0, plan_reference_estimate_s(plan));
     for (guint i = 0; i < plan->jobs->len; i++)
-        if (!launcher_earlier(launcher, plan->jobs->pdata[i], 1))
+        if (!launcher_find(launcher, plan->jobs->pdata[i], 1))
             progress_expect(&launcher->progress, 1, job_estimate_s(plan->jobs->pdata[i]));
     for (guint i = 0; i < plan->jobs->len; i++)
         if (!finish_job(launcher, plan->jobs->pdata[i], error))

@@ -6,6 +6,8 @@
 #include "results/base/error.h"
 #include "results/events/verbose_gc.h"
 #include "results/folder/measures.h"
+#include "results/folder/files.h"
+#include "results/folder/record.h"
 
 /* Its run of the same work gives the expected checksum. */
 #define REFERENCE_GC "glibc"
@@ -15,8 +17,8 @@ static const OptionId passed_on[] = {OPTION_PRETOUCH, OPTION_VERIFY, OPTION_STRE
 
 Launcher *launcher_new(const Workers *workers, const char *events, Store *store, const char *dir,
                        GError **error) {
-    Results *earlier = results_load((const char *[]){dir, NULL}, error);
-    if (!earlier)
+    Results *recorded = results_load((const char *[]){dir, NULL}, error);
+    if (!recorded)
         return NULL;
     Launcher *launcher = g_new(Launcher, 1);
     *launcher = (Launcher){
@@ -24,30 +26,30 @@ Launcher *launcher_new(const Workers *workers, const char *events, Store *store,
         .events = events,
         .store = store,
         .dir = dir,
-        .earlier = earlier,
-        .earlier_by_id = g_hash_table_new(g_str_hash, g_str_equal),
+        .recorded = recorded,
+        .values = trial_pool_new(),
         .references = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, answer_free),
         .announced = g_hash_table_new(NULL, NULL),
     };
-    const GPtrArray *trials = ((const Folder *)earlier->folders->pdata[0])->trials;
-    for (guint i = 0; i < trials->len; i++)
-        g_hash_table_insert(launcher->earlier_by_id,
-                            (gpointer)trial_text(trials->pdata[i], FIELD(id)), trials->pdata[i]);
     return launcher;
 }
 
 void launcher_free(Launcher *launcher) {
     progress_hide(&launcher->progress);
-    g_hash_table_unref(launcher->earlier_by_id);
+    g_hash_table_unref(launcher->values);
     g_hash_table_unref(launcher->references);
     g_hash_table_unref(launcher->announced);
-    results_free(launcher->earlier);
+    results_free(launcher->recorded);
     g_free(launcher);
 }
 
-const Trial *launcher_earlier(const Launcher *launcher, const Job *job, guint rep) {
+Folder *launcher_folder(const Launcher *launcher) {
+    return launcher->recorded->folders->pdata[0];
+}
+
+const Trial *launcher_find(const Launcher *launcher, const Job *job, guint rep) {
     g_autofree char *id = job_trial_id(job, rep);
-    return g_hash_table_lookup(launcher->earlier_by_id, id);
+    return folder_find_trial(launcher_folder(launcher), id);
 }
 
 Status record_status(const json_t *record) {
@@ -65,9 +67,8 @@ static GPtrArray *shared_arguments(const Job *job) {
     return arguments;
 }
 
-static json_t *ask_run(const Worker *worker, const GPtrArray *arguments, double timeout_s,
-                       GError **error) {
-    g_autoptr(json_t) answer = worker_ask(worker, "run", arguments, timeout_s, error);
+/* Returns NULL where the answer ends the whole run. */
+static json_t *vet_answer(json_t *answer, GError **error) {
     if (answer_is(answer, "error")) {
         g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE, "%s", member_text(answer, "reason"));
         return NULL;
@@ -75,7 +76,7 @@ static json_t *ask_run(const Worker *worker, const GPtrArray *arguments, double 
     if (answer_is(answer, "ok") &&
         (!*member_text(answer, "checksum") || !json_is_number(json_object_get(answer, "wall_s"))))
         return answer_new("crash", "the worker answered ok without a checksum or a time");
-    return g_steal_pointer(&answer);
+    return json_incref(answer);
 }
 
 static json_t *run_reference(Launcher *launcher, const Job *job, GError **error) {
@@ -88,9 +89,9 @@ static json_t *run_reference(Launcher *launcher, const Job *job, GError **error)
         arguments_add(arguments, "%s=0", run_options[passed_on[i]].name);
     /* A short --timeout is meant for the collectors on trial. */
     double timeout_s = MAX(job_timeout_s(job), job_default_timeout_s(job));
-    json_t *answer = ask_run(reference->worker, arguments, timeout_s, error);
+    g_autoptr(json_t) answer = worker_ask(reference->worker, "run", arguments, timeout_s, error);
     progress_advance(&launcher->progress, 0, job_work_estimate_s(job));
-    return answer;
+    return vet_answer(answer, error);
 }
 
 /* The answer itself if its checksum is the expected one; otherwise one that says `invalid`. */
@@ -127,9 +128,12 @@ static bool has_own_gc_log(const Job *job) {
         json_object_get(job->point.gc->offer->worker->description, "writes_gc_log"));
 }
 
-static json_t *run_worker(Launcher *launcher, const Job *job, const char *dir, GError **error) {
+GPtrArray *launcher_prepare(Launcher *launcher, const Job *job, const char *id, GError **error) {
+    g_autofree char *dir = store_trial_dir(launcher->store, id, error);
+    if (!dir)
+        return NULL;
     const MatrixPoint *point = &job->point;
-    g_autoptr(GPtrArray) arguments = shared_arguments(job);
+    GPtrArray *arguments = shared_arguments(job);
     arguments_extend(arguments, point->gc->arguments);
     point_add_arguments(point, ROLE_CONTENDER, arguments);
     arguments_add(arguments, "dir=%s", dir);
@@ -150,14 +154,7 @@ static json_t *run_worker(Launcher *launcher, const Job *job, const char *dir, G
         arguments_add(arguments, "events=%s", launcher->events);
     if (wants_gc_log(job) && has_own_gc_log(job))
         arguments_add(arguments, "verbose-gc=1");
-
-    g_autofree char *title = job_title(job);
-    progress_show(&launcher->progress, title);
-    g_autoptr(json_t) answer =
-        ask_run(point->gc->offer->worker, arguments, job_timeout_s(job), error);
-    if (answer_is(answer, "ok"))
-        return check_checksum(launcher, job, answer, error);
-    return g_steal_pointer(&answer);
+    return arguments;
 }
 
 /* A line that could not be loaded again would spoil the whole folder. */
@@ -169,8 +166,15 @@ static bool is_loadable(json_t *record, GError **error) {
     return trial != NULL;
 }
 
-static json_t *make_record(const Job *job, guint rep, json_t *answer, const char *dir) {
-    g_autoptr(json_t) record = job_record(job, rep);
+static json_t *new_record(const Job *job, guint rep, const char *id) {
+    json_t *record = job_record(job, rep);
+    record_put(record, FIELD(id), json_string(id));
+    return record;
+}
+
+static json_t *make_record(const Job *job, guint rep, const char *id, json_t *answer,
+                           const char *dir) {
+    g_autoptr(json_t) record = new_record(job, rep, id);
     json_object_update_missing(record, answer);
     /* A JVM rounds the heap that it is given, or chooses its own. */
     if (json_object_get(answer, "heap_bytes"))
@@ -178,29 +182,43 @@ static json_t *make_record(const Job *job, guint rep, json_t *answer, const char
     g_autoptr(GError) problem = NULL;
     if (record_complete(record, dir, &problem) && is_loadable(record, &problem))
         return g_steal_pointer(&record);
-    json_t *crash = job_record(job, rep);
+    json_t *crash = new_record(job, rep, id);
     json_object_update_new(
         crash, answer_new("crash", "the worker's results are damaged: %s", problem->message));
     record_complete(crash, NULL, NULL);
     return crash;
 }
 
-json_t *launcher_run(Launcher *launcher, const Job *job, guint rep, GError **error) {
-    if (job->skip_reason) {
-        g_autoptr(json_t) skipped = answer_new("skipped", "%s", job->skip_reason);
-        return make_record(job, rep, skipped, NULL);
-    }
-    g_autofree char *id = job_trial_id(job, rep);
-    g_autofree char *dir = store_trial_dir(launcher->store, id, error);
-    g_autoptr(json_t) answer = dir ? run_worker(launcher, job, dir, error) : NULL;
-    g_autoptr(json_t) record = answer ? make_record(job, rep, answer, dir) : NULL;
+json_t *launcher_complete(Launcher *launcher, const Job *job, guint rep, const char *id,
+                          json_t *answer, GError **error) {
+    g_autoptr(json_t) vetted = vet_answer(answer, error);
+    g_autoptr(json_t) checked = answer_is(vetted, "ok") ? check_checksum(launcher, job, vetted, error)
+                                                        : json_incref(vetted);
+    g_autofree char *dir = g_build_filename(launcher->dir, TRIALS_DIR, id, NULL);
+    g_autoptr(json_t) record = checked ? make_record(job, rep, id, checked, dir) : NULL;
     bool has_pauses = json_is_number(json_object_get(record, "pauses"));
     if (has_pauses && wants_gc_log(job) && !has_own_gc_log(job) && !verbose_gc_write(dir, error))
         return NULL;
     return g_steal_pointer(&record);
 }
 
-bool launcher_record(Launcher *launcher, const Job *job, const json_t *record, GError **error) {
+json_t *launcher_run(Launcher *launcher, const Job *job, guint rep, GError **error) {
+    g_autofree char *id = job_trial_id(job, rep);
+    if (job->skip_reason) {
+        g_autoptr(json_t) skipped = answer_new("skipped", "%s", job->skip_reason);
+        return make_record(job, rep, id, skipped, NULL);
+    }
+    g_autoptr(GPtrArray) arguments = launcher_prepare(launcher, job, id, error);
+    if (!arguments)
+        return NULL;
+    g_autofree char *title = job_title(job);
+    progress_show(&launcher->progress, title);
+    g_autoptr(json_t) answer =
+        worker_ask(job->point.gc->offer->worker, "run", arguments, job_timeout_s(job), error);
+    return launcher_complete(launcher, job, rep, id, answer, error);
+}
+
+bool launcher_record(Launcher *launcher, const Job *job, json_t *record, GError **error) {
     if (!answer_is(record, "ok") && !job->skip_reason &&
         g_hash_table_add(launcher->announced, GUINT_TO_POINTER(job->number))) {
         g_autofree char *title = job_title(job);
@@ -208,6 +226,7 @@ bool launcher_record(Launcher *launcher, const Job *job, const json_t *record, G
         command_message("%s: %s: %s", member_text(record, "status"), title,
                         member_text(record, "reason"));
     }
-    return launcher->deliver ? launcher->deliver(record, launcher->dir, error)
-                             : store_append(launcher->store, record, error);
+    return (launcher->deliver ? launcher->deliver(record, launcher->dir, error)
+                              : store_append(launcher->store, record, error)) &&
+           folder_add_trial(launcher_folder(launcher), record, launcher->values, error);
 }

@@ -111,6 +111,7 @@ void answer_describe(void) {
     answer_begin();
     json_count("protocol", 1);
     json_text("runtime", "c");
+    json_bool("takes_turns", true);
     json_text("build", COMPILER " " GCSTRESS_CFLAGS);
     json_open("collectors", '[');
     for (const gc_collector *const *each = gc_family_collectors; *each; each++)

@@ -11,6 +11,7 @@
 #include "harness/worker/spool.h"
 #include "platforms/probes/clock.h"
 #include "platforms/probes/readings.h"
+#include "platforms/probes/turn.h"
 #include "workloads/catalog.h"
 
 #include <errno.h>
@@ -221,9 +222,11 @@ static void supervise_measuring(trial *t) {
     reading_reset_peak_rss("/proc/self");
     sample_rss();
     measuring = true;
+    turn_await_rivals();
     pthread_barrier_wait(&step_barrier);
 
     pthread_barrier_wait(&step_barrier);
+    turn_await_rivals();
     for (size_t i = t->request->work.threads; i < t->counted_threads; i++)
         counter_thread_stop(t->counters[i]);
     sample_rss();

@@ -47,7 +47,7 @@ const Plot COMPARISON_PLOTS[] = {
      .value = ratio_of,
      .y = {.scale = SCALE_LOG},
      .reading = "Ratios of medians.",
-     .about = "A ratio whose interval holds 1 is a tie."},
+     .about = "A ratio whose interval holds 1 shows no difference beyond the noise."},
     {.group = "machines",
      .name = "machines",
      .title = "Side by side",

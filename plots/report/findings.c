@@ -7,8 +7,6 @@
 #include <stdbool.h>
 
 enum { MAX_NAMED = 5 };
-/* Past this ratio, a tie tells of the noise more than of the collectors. */
-static const double WIDE_TIE = 1.2;
 
 typedef struct {
     const char *topic;
@@ -68,7 +66,7 @@ static const Standing *standing_of(const GArray *standings, const char *gc) {
 static const Standing *first_ahead_of(const Overall *overall, const Standing *standing) {
     const Standing *ahead = standing_at(overall, 0);
     for (; ahead < standing; ahead++) {
-        Order order = stats_order(standing->estimate, ahead->estimate);
+        Order order = standing_order(standing, ahead);
         if (order == ORDER_HIGHER || order == ORDER_LOWER)
             break;
     }
@@ -88,7 +86,7 @@ static void say_best(Finding *finding, const Ranking *ranking) {
             g_ptr_array_add(finding->leaders, (gpointer)standing_at(overall, i)->gc);
     guint leaders = finding->leaders->len;
     g_autofree char *names = label_join(finding->leaders, MAX_NAMED);
-    g_string_printf(finding->text, "%s %s the %s %s", names, leaders > 1 ? "tie for" : "has",
+    g_string_printf(finding->text, "%s %s the %s %s", names, leaders > 1 ? "could each have" : "has",
                     superlative(ranking->criterion), noun);
     g_autofree char *value = label_quantity(best->estimate.value, ranking->criterion->metric->unit);
     if (overall->left_out)
@@ -99,24 +97,27 @@ static void say_best(Finding *finding, const Ranking *ranking) {
     else
         g_string_append_printf(finding->text, ": %s%s.", leaders > 1 ? "about " : "", value);
     const Standing *next = NULL;
-    double spread = 1;
-    for (guint i = 0; i < overall->standings->len; i++) {
+    guint more_reps = 0;
+    for (guint i = 1; i < overall->standings->len; i++) {
         const Standing *standing = standing_at(overall, i);
+        Ratio ratio = standing_ratio(standing, best);
         if (standing->rank == 1)
-            spread = exp(fabs(log(standing->estimate.value / best->estimate.value)));
+            more_reps = MAX(more_reps,
+                            judgement_of(ratio.estimate, ratio.reps, standing->metric).more_reps);
         else if (!next)
             next = standing;
     }
-    g_autofree char *times = label_quantity(spread, UNIT_NUMBER);
-    if (spread > WIDE_TIE)
+    g_autofree char *more = label_count(more_reps, "more repetition");
+    if (more_reps)
         g_string_append_printf(finding->text,
-                               " Their medians differ by up to %s×, but the noise is larger: more "
-                               "repetitions may part them.",
-                               times);
+                               " The difference is inconclusive: about %s would settle it.", more);
+    else if (leaders > 1)
+        g_string_append_printf(finding->text, " They are the same, within %g%%.",
+                               100 * JUDGEMENT_MARGIN);
     if (!next)
         return;
     const Standing *ahead = first_ahead_of(overall, next);
-    g_autofree char *ratio = findings_ratio(stats_ratio(next->estimate, ahead->estimate));
+    g_autofree char *ratio = findings_ratio(standing_ratio(next, ahead).estimate);
     g_string_append_printf(finding->text, " Next is %s, with %s that of %s.", next->gc, ratio,
                            ahead->gc);
 }
@@ -146,7 +147,7 @@ static void say_cost(GPtrArray *clauses, const char *gc, const Ranking *other) {
         return;
     const Standing *best = first_ahead_of(other->overall, own);
     g_autofree char *ratio =
-        label_quantity(own->estimate.value / best->estimate.value, UNIT_NUMBER);
+        label_quantity(standing_ratio(own, best).estimate.value, UNIT_NUMBER);
     g_ptr_array_add(clauses,
                     g_strdup_printf("%s× the %s of %s", ratio, other->criterion->noun, best->gc));
 }
@@ -321,36 +322,36 @@ static void add_longest_pause(GPtrArray *findings, const Summary *summary, const
 }
 
 static void add_caveats(GPtrArray *findings, const Summary *summary, const char *machine) {
-    guint trials = 0, failed = 0, skipped = 0, instrumented = 0;
-    guint disturbed = 0, few = 0, oversubscribed = 0, unread = 0, missed = 0;
+    enum { FAILED, SKIPPED, INSTRUMENTED };
+    struct {
+        const char *what, *flags[2];
+        guint count;
+    } kinds[] = {
+        [FAILED] = {.what = "failed"},
+        [SKIPPED] = {.what = "skipped"},
+        [INSTRUMENTED] = {.what = "run with --verify or --stress and so left out of every ranking"},
+        {"that missed the collector's real-time promise", {"promise-missed"}, 0},
+        {"disturbed by other load", {"disturbed"}, 0},
+        {"with too few collections for steady pause figures", {"few-collections"}, 0},
+        {"with pauses that are missing or unreadable", {"unread-pauses", "gap"}, 0},
+        {"with more threads than CPUs", {"oversubscribed"}, 0},
+        {"that went on long after their rivals in turns", {"uneven-turns"}, 0},
+        {"that may have lost the last-level cache to their rivals in turns", {"shared-cache"}, 0}};
+    guint trials = 0;
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *c = summary->configurations->pdata[i];
         if (!g_str_equal(c->machine, machine))
             continue;
         trials += c->trials->len;
-        skipped += c->statuses[TRIAL_SKIPPED];
-        failed += c->trials->len - c->ok->len - c->statuses[TRIAL_SKIPPED];
-        instrumented += c->instrumented ? c->trials->len : 0;
-        for (guint t = 0; t < c->ok->len; t++) {
-            disturbed += trial_has_flag(c->ok->pdata[t], "disturbed");
-            missed += trial_has_flag(c->ok->pdata[t], "promise-missed");
-            few += trial_has_flag(c->ok->pdata[t], "few-collections");
-            unread += trial_has_flag(c->ok->pdata[t], "unread-pauses") ||
-                      trial_has_flag(c->ok->pdata[t], "gap");
-            oversubscribed += trial_has_flag(c->ok->pdata[t], "oversubscribed");
-        }
+        kinds[SKIPPED].count += c->statuses[TRIAL_SKIPPED];
+        kinds[FAILED].count += c->trials->len - c->ok->len - c->statuses[TRIAL_SKIPPED];
+        kinds[INSTRUMENTED].count += c->instrumented ? c->trials->len : 0;
+        for (gsize k = INSTRUMENTED + 1; k < G_N_ELEMENTS(kinds); k++)
+            for (guint t = 0; t < c->ok->len; t++)
+                kinds[k].count +=
+                    trial_has_flag(c->ok->pdata[t], kinds[k].flags[0]) ||
+                    (kinds[k].flags[1] && trial_has_flag(c->ok->pdata[t], kinds[k].flags[1]));
     }
-    const struct {
-        guint count;
-        const char *what;
-    } kinds[] = {{failed, "failed"},
-                 {skipped, "skipped"},
-                 {missed, "that missed the collector's real-time promise"},
-                 {disturbed, "disturbed by other load"},
-                 {few, "with too few collections for steady pause figures"},
-                 {unread, "with pauses that are missing or unreadable"},
-                 {oversubscribed, "with more threads than CPUs"},
-                 {instrumented, "run with --verify or --stress and so left out of every ranking"}};
     g_autoptr(GPtrArray) clauses = g_ptr_array_new_with_free_func(g_free);
     for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (kinds[i].count)

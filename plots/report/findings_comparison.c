@@ -12,8 +12,8 @@ static const Folder *folder_at(const Comparison *comparison, guint index) {
 
 static void say_counts(Finding *finding, const guint *changes, const char *reference) {
     static const char *const WORDS[CHANGE_COUNT] = {
-        [CHANGE_UNKNOWN] = "undecided for want of data",
-        [CHANGE_TIE] = "tied",
+        [CHANGE_UNKNOWN] = "inconclusive",
+        [CHANGE_TIE] = "the same",
         [CHANGE_BETTER] = "better",
         [CHANGE_WORSE] = "worse",
         [CHANGE_BROKE] = "newly failing",
@@ -59,7 +59,8 @@ static void add_folder(GPtrArray *findings, const Comparison *comparison, const 
         const Match *match = comparison->matches->pdata[i];
         if (trial_folder(match->other->settings) != folder)
             continue;
-        changes[match->change]++;
+        Judged is = match->judgement.is;
+        changes[is == JUDGED_SAME ? CHANGE_TIE : is == JUDGED_INCONCLUSIVE ? CHANGE_UNKNOWN : match->change]++;
         if ((match->change == CHANGE_BETTER || match->change == CHANGE_WORSE) &&
             fabs(log(match->ratio.value)) > (largest ? fabs(log(largest->ratio.value)) : 0))
             largest = match;

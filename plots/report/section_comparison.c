@@ -13,16 +13,19 @@ static bool begin_table(Html *html, const char *title, const GPtrArray *rows,
     return rows->len > 0;
 }
 
-static void add_change(Html *html, Estimate ratio, Change change, bool regression) {
+/* Takes `verdict`. */
+static void add_change(Html *html, Estimate ratio, Change change, char *verdict, bool regression) {
     html_estimate_cell(html, ratio, UNIT_NUMBER, "×", NO_VALUE);
-    html_add(html, "<td><span class=\"mark %s\">%s%s</span>", CHANGE_NAMES[change],
-             CHANGE_NAMES[change], regression ? ": regression" : "");
+    html_add(html, "<td><span class=\"mark %s\">%s%s</span>",
+             g_str_equal(verdict, "same") ? verdict : CHANGE_NAMES[change], verdict,
+             regression ? ": regression" : "");
+    g_free(verdict);
 }
 
 static void add_trends(Html *html, const GPtrArray *trends) {
     if (!begin_table(html, "Averages", trends,
                      (const char *const[]){"folder", "collector", ">configurations",
-                                           ">geometric mean ratio", "change", NULL}))
+                                           ">geometric mean ratio", "verdict", NULL}))
         return;
     for (guint i = 0; i < trends->len; i++) {
         const Trend *trend = trends->pdata[i];
@@ -30,7 +33,7 @@ static void add_trends(Html *html, const GPtrArray *trends) {
         html_cell(html, trend->folder);
         html_collector_cell(html, trend->gc);
         html_estimate_cell(html, (Estimate){.value = trend->matches}, UNIT_COUNT, "", NULL);
-        add_change(html, trend->ratio, trend->change, false);
+        add_change(html, trend->ratio, trend->change, judgement_text(trend->judgement), false);
     }
     html_table_end(html);
 }
@@ -47,7 +50,7 @@ static void add_value(Html *html, const Comparison *comparison, const Configurat
 static void add_matches(Html *html, const Comparison *comparison) {
     if (!begin_table(html, "Matched configurations", comparison->matches,
                      (const char *const[]){"folder", "work", "collector", ">reference", ">here",
-                                           ">ratio", "change", NULL}))
+                                           ">ratio", "verdict", NULL}))
         return;
     for (guint i = 0; i < comparison->matches->len; i++) {
         const Match *match = comparison->matches->pdata[i];
@@ -57,7 +60,7 @@ static void add_matches(Html *html, const Comparison *comparison) {
         html_collector_cell(html, match->other->gc);
         add_value(html, comparison, match->reference, match->before);
         add_value(html, comparison, match->other, match->after);
-        add_change(html, match->ratio, match->change, match->regression);
+        add_change(html, match->ratio, match->change, match_verdict(match), match->regression);
     }
     html_table_end(html);
 }
@@ -114,9 +117,9 @@ void section_comparison(Html *html, const Comparison *comparison) {
     html_add(html, "<p>The reference is %s, and the measure is %s. Click a heading to sort.</p>",
              ((Folder *)comparison->summary->results->folders->pdata[0])->name,
              metric_title(comparison->metric));
+    add_unmatched(html, comparison->unmatched);
     add_trends(html, comparison->trends);
     add_matches(html, comparison);
     add_reversals(html, comparison->reversals);
-    add_unmatched(html, comparison->unmatched);
     add_differences(html, comparison);
 }

@@ -17,7 +17,7 @@ void section_cards(Html *html, const GPtrArray *findings) {
         const Finding *finding = findings->pdata[i];
         guint leaders = finding->leaders->len;
         html_add(html, "<div class=\"finding\"><h4>%s%s</h4>", finding->topic,
-                 leaders > 1 ? ": a tie" : "");
+                 leaders > 1 ? ": no single winner" : "");
         if (leaders && leaders <= MAX_LEADERS_SHOWN) {
             html_add(html, "<div class=\"leaders\">");
             for (guint l = 0; l < leaders; l++)
@@ -37,10 +37,10 @@ static void add_standing(Html *html, const Overall *overall, const char *gc) {
         const Standing *standing = &g_array_index(overall->standings, Standing, i);
         if (!g_str_equal(standing->gc, gc))
             continue;
-        Estimate ratio = standing->ratio;
-        html_estimate_cell(html, ratio, UNIT_NUMBER,
-                           ratio.low < ratio.high && ratio.low <= 1 && ratio.high >= 1 ? "× tie"
-                                                                                       : "×",
+        Judgement judgement = standing->judgement;
+        bool is_plain = judgement.is != JUDGED_SAME && judgement.is != JUDGED_INCONCLUSIVE;
+        g_autofree char *suffix = g_strjoin(" ", "×", is_plain ? NULL : judgement.word, NULL);
+        html_estimate_cell(html, standing->ratio, UNIT_NUMBER, suffix,
                            "the baseline has no such figure");
         return;
     }
@@ -146,8 +146,9 @@ void section_comparison_findings(Html *html, const Comparison *comparison) {
     const char *baseline = comparison->summary->baseline;
     html_add(html,
              "<p class=\"aside\">The measure is %s%s%s. Intervals are 95%%, averages are geometric "
-             "means, and a difference inside the noise is a tie.</p>",
+             "means, and \"same\" says that a ratio's whole interval lies within %g%% of 1. After "
+             "\"inconclusive\" stands about how many more repetitions would settle it.</p>",
              metric_title(comparison->metric), baseline ? ", relative to that of " : "",
-             baseline ? baseline : "");
+             baseline ? baseline : "", 100 * JUDGEMENT_MARGIN);
     section_runtimes_note(html, comparison->summary);
 }

@@ -62,6 +62,10 @@ static Estimate value_of(const Comparison *comparison, GHashTable *ratios,
     return ratio ? *ratio : configuration_estimate(configuration, comparison->metric);
 }
 
+static guint reps_of(const Match *match) {
+    return MIN(match->reference->ok->len, match->other->ok->len);
+}
+
 static void judge_matches(Comparison *comparison) {
     g_autoptr(GHashTable) ratios = ratios_to_baseline(comparison);
     for (guint i = 0; i < comparison->matches->len; i++) {
@@ -73,6 +77,7 @@ static void judge_matches(Comparison *comparison) {
                              trial_folder(match->other->settings));
         match->ratio =
             match->why_unlike ? estimate_unknown() : stats_ratio(match->after, match->before);
+        match->judgement = judgement_of(match->ratio, reps_of(match), comparison->metric);
         gboolean worked = configuration_competes(match->reference);
         if (worked != configuration_competes(match->other))
             match->change = worked ? CHANGE_BROKE : CHANGE_FIXED;
@@ -84,23 +89,19 @@ static void judge_matches(Comparison *comparison) {
 /* A match with what a search over all pairs needs at hand. Its values ignore any baseline. */
 typedef struct {
     const Match *match;
-    Estimate before, after;
-    gboolean estimated_before, estimated_after;
+    Standing before, after;
 } Rival;
 
 static GArray *rivals_in(const Comparison *comparison, const Contest *contest,
                          GHashTable *matches) {
-    gboolean timed = comparison->metric->needs & NEEDS_GC_TIME;
     GArray *rivals = g_array_new(FALSE, FALSE, sizeof(Rival));
     for (guint i = 0; i < contest->members->len; i++) {
         const Match *match = g_hash_table_lookup(matches, contest->members->pdata[i]);
         if (!match || match->why_unlike || !configuration_competes(match->reference) ||
             !configuration_competes(match->other))
             continue;
-        Rival rival = {match, configuration_estimate(match->reference, comparison->metric),
-                       configuration_estimate(match->other, comparison->metric),
-                       timed && trial_is(match->reference->settings, FIELD(gc_time_estimated)),
-                       timed && trial_is(match->other->settings, FIELD(gc_time_estimated))};
+        Rival rival = {match, standing_unranked(match->reference, comparison->metric),
+                       standing_unranked(match->other, comparison->metric)};
         g_array_append_val(rivals, rival);
     }
     return rivals;
@@ -110,10 +111,11 @@ static GArray *rivals_in(const Comparison *comparison, const Contest *contest,
  * rule out most pairs, and are far cheaper to compare than the intervals. */
 static gboolean is_overtaken(const Rival *a, const Rival *b, Order better) {
     double sign = better == ORDER_HIGHER ? 1 : -1;
-    return sign * (a->before.value - b->before.value) > 0 &&
-           sign * (b->after.value - a->after.value) > 0 &&
-           a->estimated_before == b->estimated_before && a->estimated_after == b->estimated_after &&
-           stats_order(a->before, b->before) == better && stats_order(b->after, a->after) == better;
+    return sign * (a->before.estimate.value - b->before.estimate.value) > 0 &&
+           sign * (b->after.estimate.value - a->after.estimate.value) > 0 &&
+           a->before.apart == b->before.apart && a->after.apart == b->after.apart &&
+           standing_order(&a->before, &b->before) == better &&
+           standing_order(&b->after, &a->after) == better;
 }
 
 static void find_reversals(Comparison *comparison, const GArray *rivals, gboolean repeats_work) {
@@ -134,39 +136,44 @@ static void find_reversals(Comparison *comparison, const GArray *rivals, gboolea
     }
 }
 
-/* `ratios` has an Estimate for each of the collector's matches that has one. */
+/* `matches` are those of the collector that have a ratio. */
 static void add_trend(Comparison *comparison, const Folder *folder, const char *gc,
-                      const GArray *ratios) {
-    if (ratios->len == 0)
+                      const GPtrArray *matches) {
+    if (matches->len == 0)
         return;
-    g_autofree double *weights = g_new(double, ratios->len);
-    for (guint i = 0; i < ratios->len; i++)
+    g_autofree Estimate *ratios = g_new(Estimate, matches->len);
+    g_autofree double *weights = g_new(double, matches->len);
+    guint reps = G_MAXUINT;
+    for (guint i = 0; i < matches->len; i++) {
+        ratios[i] = ((const Match *)matches->pdata[i])->ratio;
         weights[i] = 1;
-    Estimate mean = stats_geometric_mean(&g_array_index(ratios, Estimate, 0), weights, ratios->len);
-    Trend trend = {folder->name, gc, ratios->len, mean,
-                   change_from(comparison, (Estimate){1, 1, 1}, mean)};
+        reps = MIN(reps, reps_of(matches->pdata[i]));
+    }
+    Estimate mean = stats_geometric_mean(ratios, weights, matches->len);
+    Trend trend = {folder->name, gc, matches->len, mean,
+                   change_from(comparison, (Estimate){1, 1, 1}, mean),
+                   judgement_of(mean, reps, comparison->metric)};
     g_ptr_array_add(comparison->trends, g_memdup2(&trend, sizeof trend));
 }
 
 static void survey_folder(Comparison *comparison, const Folder *folder) {
     g_autoptr(GHashTable) matches = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) collectors = g_ptr_array_new();
-    g_autoptr(GHashTable) ratios_by_gc =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) matches_by_gc =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < comparison->matches->len; i++) {
         Match *match = comparison->matches->pdata[i];
         if (trial_folder(match->other->settings) != folder)
             continue;
         g_hash_table_insert(matches, (gpointer)match->reference, match);
         gpointer gc = (gpointer)match->other->gc;
-        GArray *ratios = g_hash_table_lookup(ratios_by_gc, gc);
-        if (!ratios) {
-            g_hash_table_insert(ratios_by_gc, gc,
-                                ratios = g_array_new(FALSE, FALSE, sizeof(Estimate)));
+        GPtrArray *own = g_hash_table_lookup(matches_by_gc, gc);
+        if (!own) {
+            g_hash_table_insert(matches_by_gc, gc, own = g_ptr_array_new());
             g_ptr_array_add(collectors, gc);
         }
         if (match->ratio.value > 0)
-            g_array_append_val(ratios, match->ratio);
+            g_ptr_array_add(own, match);
     }
     g_autoptr(GHashTable) works = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint c = 0; c < comparison->summary->contests->len; c++) {
@@ -178,7 +185,7 @@ static void survey_folder(Comparison *comparison, const Folder *folder) {
     }
     for (guint i = 0; i < collectors->len; i++)
         add_trend(comparison, folder, collectors->pdata[i],
-                  g_hash_table_lookup(ratios_by_gc, collectors->pdata[i]));
+                  g_hash_table_lookup(matches_by_gc, collectors->pdata[i]));
 }
 
 /* Times in a heap that barely suffices would mislead. */
@@ -195,7 +202,7 @@ static const Field *usual_metric(const Folder *reference) {
     return PACE_METRICS[fastest];
 }
 
-Comparison *comparison_new(Results *results, const Field *metric, const char *baseline) {
+Comparison *comparison_new(Results *results, const Field *metric, const char *baseline, GHashTable *renamed) {
     results_keep_apart(results);
     metric = metric ?: usual_metric(results->folders->pdata[0]);
     Comparison *comparison = g_new(Comparison, 1);
@@ -209,7 +216,7 @@ Comparison *comparison_new(Results *results, const Field *metric, const char *ba
     };
     const GPtrArray *folders = results->folders;
     for (guint f = 1; f < folders->len; f++)
-        matching_pair(comparison->summary, folders->pdata[0], folders->pdata[f],
+        matching_pair(comparison->summary, folders->pdata[0], folders->pdata[f], renamed,
                       comparison->matches, comparison->unmatched);
     judge_matches(comparison);
     for (guint f = 1; f < folders->len; f++)
@@ -228,6 +235,13 @@ void comparison_free(Comparison *comparison) {
     g_ptr_array_unref(comparison->matches);
     summary_free(comparison->summary);
     g_free(comparison);
+}
+
+char *match_verdict(const Match *match) {
+    Judged is = match->judgement.is;
+    return is == JUDGED_NOTHING || (is == JUDGED_SAME && match->regression)
+               ? g_strdup(CHANGE_NAMES[match->change])
+               : judgement_text(match->judgement);
 }
 
 static gboolean exceeds(const Comparison *comparison, const Match *match, double percent) {
@@ -266,6 +280,25 @@ static gboolean is_finished(const Folder *folder, GError **error) {
     return !folder->unfinished;
 }
 
+/* A library whose file was renamed is most likely the very thing that was to be compared. */
+static gboolean has_no_renamed_collector(const Comparison *comparison, GError **error) {
+    for (guint i = 0; i < comparison->unmatched->len; i++) {
+        const Unmatched *unmatched = comparison->unmatched->pdata[i];
+        if (!unmatched->namesake)
+            continue;
+        g_autofree char *pair =
+            g_strconcat(summary_label(comparison->summary, unmatched->configuration->gc), "=",
+                        summary_label(comparison->summary, unmatched->namesake), NULL);
+        g_autofree char *quoted = g_shell_quote(pair);
+        g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE,
+                    "cannot pass: %s and %s were not compared; pair them with --match %s, or leave "
+                    "them out with --gc",
+                    unmatched->configuration->gc, unmatched->namesake, quoted);
+        return FALSE;
+    }
+    return TRUE;
+}
+
 guint comparison_gate(Comparison *comparison, double percent, GError **error) {
     guint regressions = 0;
     for (guint i = 0; i < comparison->matches->len; i++) {
@@ -274,8 +307,10 @@ guint comparison_gate(Comparison *comparison, double percent, GError **error) {
                             (match->change == CHANGE_WORSE && exceeds(comparison, match, percent));
         regressions += match->regression ? 1 : 0;
     }
+    if (regressions > 0 || !has_no_renamed_collector(comparison, error))
+        return regressions;
     const GPtrArray *folders = comparison->summary->results->folders;
-    for (guint f = 0; regressions == 0 && f < folders->len; f++)
+    for (guint f = 0; f < folders->len; f++)
         if (!is_finished(folders->pdata[f], error) ||
             (f > 0 && !can_pass(comparison, folders->pdata[f], percent, error)))
             break;

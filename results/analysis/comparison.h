@@ -20,6 +20,7 @@ typedef struct {
     guint matches;
     Estimate ratio;
     Change change;
+    Judgement judgement;
 } Trend;
 
 typedef struct {
@@ -33,10 +34,14 @@ typedef struct {
 } Comparison;
 
 /* Calls results_keep_apart(). A NULL `metric` stands for the usual one for such folders. With a
- * `baseline`, each value is first divided by that collector's in the same contest. */
-Comparison *comparison_new(Results *results, const Field *metric, const char *baseline);
+ * `baseline`, each value is first divided by that collector's in the same contest. `renamed` is
+ * as for matching_pair(). */
+Comparison *comparison_new(Results *results, const Field *metric, const char *baseline, GHashTable *renamed);
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
+
+/* For people: the judgement of its ratio, unless it broke, was fixed, or is a small regression. */
+char *match_verdict(const Match *match);
 
 /* Marks and counts the regressions: matches that broke, or are worse beyond the noise and by more
  * than `percent`. With none, sets `error` if the data can't support a pass. */

@@ -13,6 +13,7 @@ const Field *const LBO_METRICS[COST_COUNT] = {FIELD(lbo_wall), FIELD(lbo_cpu), F
 static void configuration_free(Configuration *configuration) {
     g_ptr_array_unref(configuration->trials);
     g_ptr_array_unref(configuration->ok);
+    g_hash_table_unref(configuration->samples);
     g_free(configuration);
 }
 
@@ -26,6 +27,7 @@ static Configuration *configuration_new(const Trial *first) {
         .trials = g_ptr_array_new(),
         .ok = g_ptr_array_new(),
         .instrumented = trial_is_instrumented(first),
+        .samples = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)sample_free),
     };
     return configuration;
 }
@@ -131,6 +133,26 @@ Estimate configuration_estimate(const Configuration *configuration, const Field 
     if (metric->unit == UNIT_SHARE && median.high > 1)
         median.high = 1;
     return median;
+}
+
+const Sample *configuration_sample(const Configuration *configuration, const Field *metric) {
+    Sample *sample = g_hash_table_lookup(configuration->samples, metric);
+    if (!sample)
+        g_hash_table_insert(configuration->samples, (gpointer)metric,
+                            sample = sample_new(configuration->ok, metric, NULL));
+    return sample;
+}
+
+Ratio configuration_ratio(const Configuration *a, const Configuration *b, const Field *metric) {
+    /* Two overheads over one baseline are in the ratio of their totals. */
+    Cost cost = cost_of(metric);
+    if (cost < COST_COUNT && a->lbo[cost].baseline == b->lbo[cost].baseline)
+        metric = cost_total(cost);
+    Ratio ratio = sample_ratio(configuration_sample(a, metric), configuration_sample(b, metric));
+    if (!ratio.is_paired)
+        ratio.estimate =
+            stats_ratio(configuration_estimate(a, metric), configuration_estimate(b, metric));
+    return ratio;
 }
 
 const char *configuration_null_reason(const Configuration *configuration, const Field *metric) {

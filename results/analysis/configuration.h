@@ -1,7 +1,7 @@
 /* The repetitions of one configuration on one machine. */
 #pragma once
 
-#include "results/base/stats.h"
+#include "results/analysis/pairing.h"
 #include "results/folder/fields.h"
 #include "results/folder/load.h"
 
@@ -33,6 +33,7 @@ struct Configuration {
     Lbo lbo[COST_COUNT];
     double huge_share;        /* of its resident memory, in huge pages; NAN where unknown */
     gboolean more_huge_pages; /* far more than a rival in one of its contests */
+    GHashTable *samples;      /* Sample by metric, made when first asked for */
 };
 
 /* An array of Configuration, in a stable order: by machine, work, heap and collector. */
@@ -41,6 +42,10 @@ GPtrArray *configurations_new(const Results *results);
 /* The median of a metric over the ok trials, unless it is null in half of them or more. */
 Estimate configuration_estimate(const Configuration *configuration, const Field *metric);
 const char *configuration_null_reason(const Configuration *configuration, const Field *metric);
+
+const Sample *configuration_sample(const Configuration *configuration, const Field *metric);
+/* a over b. It is paired wherever their trials ran in the same rounds. */
+Ratio configuration_ratio(const Configuration *a, const Configuration *b, const Field *metric);
 
 /* The ok trial with the median wall time, whose files stand for the rest. NULL if none is ok. */
 const Trial *configuration_typical(const Configuration *configuration);

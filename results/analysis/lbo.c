@@ -26,13 +26,15 @@ static Estimate distil(const Configuration *configuration, Cost cost) {
     return count * 2 > configuration->ok->len ? stats_median(values, count) : estimate_unknown();
 }
 
-static Estimate overhead(Estimate total, Estimate least, gboolean is_baseline) {
-    if (is_baseline && total.value == least.value && !isnan(total.low))
-        return (Estimate){1, 1, 1};
-    Estimate ratio = stats_ratio(total, least);
-    if (ratio.low < 1)
-        ratio.low = MIN(1, ratio.value);
-    return ratio;
+/* Paired, a total can come out a little under the least cost, which no overhead can be. */
+static Estimate overhead(const Configuration *member, Cost cost, const Sample *baseline,
+                         Estimate least) {
+    Ratio paired = sample_ratio(configuration_sample(member, cost_total(cost)), baseline);
+    Estimate ratio = paired.is_paired
+                         ? paired.estimate
+                         : stats_ratio(configuration_estimate(member, cost_total(cost)), least);
+    return (Estimate){fmax(ratio.value, 1), ratio.low < 1 ? 1 : ratio.low,
+                      ratio.high < 1 ? 1 : ratio.high};
 }
 
 static void compute_group(const GPtrArray *group, Cost cost) {
@@ -45,11 +47,18 @@ static void compute_group(const GPtrArray *group, Cost cost) {
             baseline = group->pdata[i];
         }
     }
-    for (guint i = 0; baseline && i < group->len; i++) {
+    if (!baseline)
+        return;
+    bool is_estimated = trial_is(baseline->settings, FIELD(gc_time_estimated));
+    g_autoptr(Sample) outside_pauses =
+        sample_new(baseline->ok, cost_total(cost), is_estimated ? NULL : cost_collecting(cost));
+    for (guint i = 0; i < group->len; i++) {
         Configuration *member = group->pdata[i];
         Estimate total = configuration_estimate(member, cost_total(cost));
-        if (!isnan(total.value))
-            member->lbo[cost] = (Lbo){overhead(total, least, member == baseline), baseline};
+        if (member == baseline && total.value == least.value && !isnan(total.low))
+            member->lbo[cost] = (Lbo){{1, 1, 1}, baseline};
+        else if (!isnan(total.value))
+            member->lbo[cost] = (Lbo){overhead(member, cost, outside_pauses, least), baseline};
     }
 }
 

@@ -18,24 +18,38 @@ typedef struct {
     const Folder *folder;
     GPtrArray *configurations;
     GHashTable *by_request; /* to an array of Configuration */
+    GHashTable *renamed;    /* NULL for the reference */
 } Side;
 
-static char *request_key(const Configuration *configuration) {
-    g_autofree char *work = trial_key(configuration->settings, ROLE_WORK, KEY_REQUEST);
-    g_autofree char *contender = trial_key(configuration->settings, ROLE_CONTENDER, KEY_REQUEST);
-    return g_strconcat(work, contender, NULL);
+static gboolean has_value(gpointer key G_GNUC_UNUSED, gpointer value, gpointer wanted) {
+    return g_str_equal(value, wanted);
 }
 
-static Side side_new(const Summary *summary, const Folder *folder) {
+/* A collector whose name another has taken over matches nothing. */
+static const char *name_to_match(const Side *side, const char *gc) {
+    const char *renamed = side->renamed ? g_hash_table_lookup(side->renamed, gc) : NULL;
+    if (renamed)
+        return renamed;
+    return side->renamed && g_hash_table_find(side->renamed, has_value, (gpointer)gc) ? "" : gc;
+}
+
+static char *request_key(const Side *side, const Configuration *configuration) {
+    g_autofree char *work = trial_key(configuration->settings, ROLE_WORK, KEY_REQUEST);
+    g_autofree char *contender =
+        trial_key_without(configuration->settings, ROLE_CONTENDER, KEY_REQUEST, FIELD(gc));
+    return g_strconcat(work, contender, name_to_match(side, configuration->gc), NULL);
+}
+
+static Side side_new(const Summary *summary, const Folder *folder, GHashTable *renamed) {
     Side side = {
         folder, g_ptr_array_new(),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref)};
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref), renamed};
     for (guint i = 0; i < summary->configurations->len; i++) {
         Configuration *configuration = summary->configurations->pdata[i];
         if (trial_folder(configuration->settings) != folder)
             continue;
         g_ptr_array_add(side.configurations, configuration);
-        g_autofree char *key = request_key(configuration);
+        g_autofree char *key = request_key(&side, configuration);
         GPtrArray *alike = g_hash_table_lookup(side.by_request, key);
         if (!alike)
             g_hash_table_insert(side.by_request, g_steal_pointer(&key), alike = g_ptr_array_new());
@@ -79,7 +93,7 @@ static const Configuration *partner_of(const Configuration *configuration, const
                                        const Side *other) {
     if (is_one_log(own) && is_one_log(other))
         return other->configurations->pdata[0];
-    g_autofree char *key = request_key(configuration);
+    g_autofree char *key = request_key(own, configuration);
     const GPtrArray *siblings = g_hash_table_lookup(own->by_request, key);
     const GPtrArray *candidates = g_hash_table_lookup(other->by_request, key);
     if (candidates && candidates->len == 1 && siblings->len == 1)
@@ -118,6 +132,24 @@ static char *near_miss(const Configuration *configuration, const Side *other) {
     return reason;
 }
 
+/* A collector that is unmatched in the other folder, and differs from this one only in its options,
+ * as a library does whose file was renamed. */
+static const char *namesake_of(const Configuration *configuration, const Side *own,
+                               const Side *other) {
+    size_t name_length = strcspn(configuration->gc, ":");
+    for (guint i = 0; i < other->configurations->len; i++) {
+        const Configuration *candidate = other->configurations->pdata[i];
+        const Field *field = NULL;
+        if (strcspn(candidate->gc, ":") == name_length &&
+            strncmp(candidate->gc, configuration->gc, name_length) == 0 &&
+            count_differing(configuration, candidate, KEY_REQUEST, &field) == 1 &&
+            field == FIELD(gc) && !configuration_is_skipped(candidate) &&
+            !partner_of(candidate, other, own))
+            return candidate->gc;
+    }
+    return NULL;
+}
+
 static char *title_of(const Summary *summary, const Configuration *configuration) {
     g_autofree char *work = summary_request_title(summary, configuration->settings);
     GString *title = g_string_new(work);
@@ -135,18 +167,22 @@ static char *match_title(const Summary *summary, const Configuration *reference,
 }
 
 static void add_unmatched(Pairing *pairing, const Configuration *configuration,
-                          const Configuration *partner, const Side *other) {
+                          const Configuration *partner, const Side *own, const Side *other) {
     char *reason = NULL;
+    const char *namesake = NULL;
     if (configuration->instrumented)
         reason = g_strdup("timings under --verify or --stress compare with nothing");
     else if (partner)
         reason = g_strconcat("skipped there", configuration_reason(partner) ? ": " : "",
                              configuration_reason(partner), NULL);
-    else if (pairing->unmatched->len < NEAR_MISS_SEARCHES)
-        reason = near_miss(configuration, other);
+    else if (pairing->unmatched->len < NEAR_MISS_SEARCHES &&
+             !(reason = near_miss(configuration, other)) &&
+             (namesake = namesake_of(configuration, own, other)))
+        reason = g_strdup_printf("that has %s instead; --match pairs them",
+                                 summary_label(pairing->summary, namesake));
     Unmatched *unmatched = g_new(Unmatched, 1);
     *unmatched = (Unmatched){title_of(pairing->summary, configuration), configuration,
-                             other->folder->name, reason ? reason : g_strdup("not run there")};
+                             other->folder->name, reason ? reason : g_strdup("not run there"), namesake};
     g_ptr_array_add(pairing->unmatched, unmatched);
 }
 
@@ -158,7 +194,7 @@ static void visit_side(Pairing *pairing, const Side *own, const Side *other,
             continue;
         const Configuration *partner = partner_of(configuration, own, other);
         if (!partner || configuration_is_skipped(partner) || configuration->instrumented) {
-            add_unmatched(pairing, configuration, partner, other);
+            add_unmatched(pairing, configuration, partner, own, other);
         } else if (is_reference) {
             Match *match = g_new0(Match, 1);
             match->title = match_title(pairing->summary, configuration, partner);
@@ -169,11 +205,11 @@ static void visit_side(Pairing *pairing, const Side *own, const Side *other,
     }
 }
 
-void matching_pair(const Summary *summary, const Folder *reference, const Folder *other,
+void matching_pair(const Summary *summary, const Folder *reference, const Folder *other, GHashTable *renamed,
                    GPtrArray *matches, GPtrArray *unmatched) {
     Pairing pairing = {summary, matches, unmatched};
-    g_auto(Side) first = side_new(summary, reference);
-    g_auto(Side) second = side_new(summary, other);
+    g_auto(Side) first = side_new(summary, reference, NULL);
+    g_auto(Side) second = side_new(summary, other, renamed);
     visit_side(&pairing, &first, &second, TRUE);
     visit_side(&pairing, &second, &first, FALSE);
 }

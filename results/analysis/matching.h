@@ -22,6 +22,7 @@ typedef struct {
     Estimate after;
     Estimate ratio; /* after / before */
     Change change;
+    Judgement judgement;
     const char
         *why_unlike;     /* not NULL: the two values are of different events, and have no ratio */
     gboolean regression; /* set by comparison_gate() */
@@ -32,9 +33,11 @@ typedef struct {
     const Configuration *configuration;
     const char *missing_from; /* a folder's name */
     char *reason;
+    const char *namesake; /* a collector there, of the same name with other options; or NULL */
 } Unmatched;
 
 /* Adds a Match for each pair to `matches`, with only its title and its two configurations set, and
- * an Unmatched for each other configuration to `unmatched`. */
-void matching_pair(const Summary *summary, const Folder *reference, const Folder *other,
+ * an Unmatched for each other configuration to `unmatched`. `renamed` maps collectors of the other
+ * folder to the ones in the reference that they stand for, and may be NULL. */
+void matching_pair(const Summary *summary, const Folder *reference, const Folder *other, GHashTable *renamed,
                    GPtrArray *matches, GPtrArray *unmatched);

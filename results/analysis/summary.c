@@ -1,6 +1,7 @@
 #include "results/analysis/summary.h"
 
 #include "results/analysis/lbo.h"
+#include "results/analysis/naming.h"
 #include "results/base/text.h"
 #include "results/folder/title.h"
 
@@ -120,6 +121,8 @@ static void add_contest(Summary *summary, const GPtrArray *same_work, const char
     g_autofree char *work = summary_work_title(summary, first->settings);
     g_autofree char *heap = heap_spec ? heap_title(contest) : NULL;
     contest->title = heap ? g_strdup_printf("%s, heap %s", work, heap) : g_strdup(work);
+    contest->metric = contest_is_heap_search(contest) ? FIELD(min_heap_bytes)
+                                                      : PACE_METRICS[trial_pace(contest->settings)];
     flag_huge_pages(contest);
     g_ptr_array_add(summary->contests, contest);
 }
@@ -166,15 +169,28 @@ Summary *summary_new(const Results *results, const char *baseline) {
     for (guint i = 0; i < summary->configurations->len; i++)
         text_add_once(summary->machines,
                       ((const Configuration *)summary->configurations->pdata[i])->machine);
+    g_autoptr(GPtrArray) collectors = collectors_in(results, 0, results->folders->len);
+    summary->labels = collector_labels(collectors);
     lbo_compute(summary->configurations);
     find_varying(summary);
     find_contests(summary);
     return summary;
 }
 
+const char *summary_label(const Summary *summary, const char *gc) {
+    return g_hash_table_lookup(summary->labels, gc) ?: gc;
+}
+
+void summary_rank_by(Summary *summary, const Field *metric) {
+    summary->metric = metric;
+    for (guint i = 0; metric && i < summary->contests->len; i++)
+        ((Contest *)summary->contests->pdata[i])->metric = metric;
+}
+
 void summary_free(Summary *summary) {
     if (!summary)
         return;
+    g_hash_table_unref(summary->labels);
     g_ptr_array_unref(summary->varying);
     g_ptr_array_unref(summary->contests);
     g_ptr_array_unref(summary->configurations);
@@ -191,4 +207,15 @@ GPtrArray *summary_events(const Summary *summary) {
             text_add_once(events, trial_event(configuration->settings, e));
     }
     return events;
+}
+
+bool summary_check_metric(const Summary *summary, const Field *metric, GError **error) {
+    const char *event = metric ? metric_event(metric) : NULL;
+    if (!event)
+        return true;
+    g_autoptr(GPtrArray) events = summary_events(summary);
+    g_autofree char *list = text_join(events, ", ");
+    return g_ptr_array_find_with_equal_func(events, event, g_str_equal, NULL) ||
+           value_error(error, "--metric: no trial has the event \"%s\"; there is %s", event,
+                       events->len ? list : "none");
 }

@@ -6,7 +6,6 @@
 #include <math.h>
 
 #define TAIL 0.025 /* on each side of a 95% interval */
-#define PRECISION 0.02
 
 Estimate estimate_unknown(void) {
     return (Estimate){NAN, NAN, NAN};
@@ -29,10 +28,23 @@ double stats_percentile(double *values, size_t count, double share) {
 /* How many values can be left out at each end, with the rest still spanning the median 95% of the
  * time. The number of values below the median is binomial, whatever their distribution. */
 static size_t spare_values(size_t count) {
+    enum { LEAST_WITH_A_SPARE = 9 };
     size_t spare = (size_t)MAX(0, floor((double)count / 2 - sqrt((double)count)) - 2);
-    while (gsl_cdf_binomial_P((unsigned)spare + 1, 0.5, (unsigned)count) <= TAIL)
+    while (count >= LEAST_WITH_A_SPARE &&
+           gsl_cdf_binomial_P((unsigned)spare + 1, 0.5, (unsigned)count) <= TAIL)
         spare++;
     return spare;
+}
+
+/* Half the width of Student's interval of a mean, in standard deviations. A ranking asks for the
+ * same count once for each pair of contenders, so the last answer is kept. */
+static double student_arm(size_t count) {
+    static _Thread_local size_t last_count;
+    static _Thread_local double last_arm;
+    if (count != last_count)
+        last_arm = gsl_cdf_tdist_Qinv(TAIL, (double)count - 1) / sqrt((double)count);
+    last_count = count;
+    return last_arm;
 }
 
 /* Five values or fewer span the median less than 95% of the time. Widen their range to Student's
@@ -42,8 +54,7 @@ static void widen_to_student(Estimate *median, double *sorted, size_t count) {
     for (size_t i = 0; logarithmic && i < count; i++)
         sorted[i] = log(sorted[i]);
     double mean = gsl_stats_mean(sorted, 1, count);
-    double half = gsl_cdf_tdist_Qinv(TAIL, (double)count - 1) *
-                  gsl_stats_sd_m(sorted, 1, count, mean) / sqrt((double)count);
+    double half = student_arm(count) * gsl_stats_sd_m(sorted, 1, count, mean);
     median->low = MIN(median->low, logarithmic ? exp(mean - half) : 0);
     median->high = MAX(median->high, logarithmic ? exp(mean + half) : mean + half);
 }
@@ -116,24 +127,54 @@ Order stats_order(Estimate a, Estimate b) {
         return a.high < b.low ? ORDER_LOWER : ORDER_HIGHER;
     if (a.value == 0 || b.value == 0 || (a.value > b.low && a.value < b.high))
         return ORDER_TIE;
-    Estimate ratio = stats_ratio(a, b);
+    return stats_order_of_ratio(stats_ratio(a, b));
+}
+
+Order stats_order_of_ratio(Estimate ratio) {
+    if (!has_interval(ratio))
+        return ORDER_UNKNOWN;
     return ratio.high < 1 ? ORDER_LOWER : ratio.low > 1 ? ORDER_HIGHER : ORDER_TIE;
 }
 
-static gboolean is_narrow(const double *values, size_t count) {
+/* Under normal noise, a median's interval tends to √(π/2) times the width of a mean's. */
+double stats_median_arm(size_t count) {
+    return student_arm(count) * (count < STATS_DISTRIBUTION_FREE_VALUES ? 1 : sqrt(M_PI / 2));
+}
+
+/* This is Lai's confidence sequence (1976) for a normal mean with unknown variance. It holds the
+ * means that a mixture of likelihood ratios does not reject. The mixture is over effects of about
+ * two standard deviations, which sets only where the interval is narrowest. */
+Estimate stats_sequential_mean(const double *values, size_t count, double risk) {
+    const double prior_precision = 0.25;
+    if (count == 0)
+        return estimate_unknown();
+    g_autofree double *logarithms = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        logarithms[i] = log(values[i]);
+    double n = (double)count, mean = gsl_stats_mean(logarithms, 1, count);
+    double prior_share = prior_precision / (n + prior_precision);
+    double root = pow(risk * risk * prior_share, 1 / n);
+    if (root <= prior_share)
+        return (Estimate){exp(mean), NAN, NAN};
+    double variance = gsl_stats_tss_m(logarithms, 1, count, mean) / n;
+    double arm = sqrt(variance * (1 - root) / (root - prior_share));
+    return (Estimate){exp(mean), exp(mean - arm), exp(mean + arm)};
+}
+
+static gboolean is_narrow(const double *values, size_t count, double precision) {
     Estimate median = stats_median(values, count);
-    return median.low >= median.value * (1 - PRECISION) &&
-           median.high <= median.value * (1 + PRECISION);
+    return median.low >= median.value * (1 - precision) &&
+           median.high <= median.value * (1 + precision);
 }
 
 /* Stopping at the first narrow interval would favour samples that are narrow by luck, and those
  * miss the median more often. So it must have been narrow three times running. */
-gboolean stats_is_precise(const double *values, size_t count) {
+gboolean stats_is_precise(const double *values, size_t count, double precision) {
     enum { RUNNING = 3 };
     if (count < STATS_DISTRIBUTION_FREE_VALUES + RUNNING - 1)
         return FALSE;
     for (size_t back = 0; back < RUNNING; back++)
-        if (!is_narrow(values, count - back))
+        if (!is_narrow(values, count - back, precision))
             return FALSE;
     return TRUE;
 }

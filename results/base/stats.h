@@ -37,9 +37,22 @@ Estimate stats_geometric_mean(const Estimate *estimates, const double *weights, 
 /* Whether a is lower or higher than b beyond the noise. */
 Order stats_order(Estimate a, Estimate b);
 
-/* For --reps auto: whether the median is known to 2%, given the values in the order they were
- * measured. Ask after every repetition; the rule allows for that. */
-gboolean stats_is_precise(const double *values, size_t count);
+/* The same, from the ratio of a to b. */
+Order stats_order_of_ratio(Estimate ratio);
+
+/* About half the width of a median's interval for this many values, in standard deviations. */
+double stats_median_arm(size_t count);
+
+/* How narrow --reps auto makes the interval of a median, and that of a ratio under --turns. */
+#define STATS_MEDIAN_PRECISION 0.02
+#define STATS_RATIO_PRECISION 0.01
+/* For --reps auto: whether the median is known to this share, given the values in the order they
+ * were measured. Ask after every repetition; the rule allows for that. */
+gboolean stats_is_precise(const double *values, size_t count, double precision);
+
+/* The geometric mean of positive values, with an interval that may be looked at after every value:
+ * the chance that it ever misses is at most `risk`. The first few values give no interval. */
+Estimate stats_sequential_mean(const double *values, size_t count, double risk);
 
 /* The nearest-rank percentile: the value of rank ceil(share × count). Reorders the values. */
 double stats_percentile(double *values, size_t count, double share);

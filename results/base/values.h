@@ -44,6 +44,8 @@ bool value_parse_moment(const char *text, double *seconds, GError **error);
 bool value_parse_share(const char *text, double *share, GError **error);
 /* 0.5, 50%, 2, 2x. */
 bool value_parse_factor(const char *text, double *factor, GError **error);
+/* From 0 up: 5, 2.5%. */
+bool value_parse_percent(const char *text, double *percent, GError **error);
 /* From 50 to 100: 99, 99.9%, p99. */
 bool value_parse_percentile(const char *text, double *percent, GError **error);
 

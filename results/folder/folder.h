@@ -12,5 +12,6 @@ typedef struct {
      * configuration in common, share it, unless results_keep_apart() was called. */
     char *machine;
     GPtrArray *trials; /* Trial, in the order they ran */
+    GHashTable *trials_by_id;
     guint unfinished;  /* configurations of its plan that still lack trials */
 } Folder;

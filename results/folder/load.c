@@ -10,6 +10,7 @@ typedef struct {
 } Loading;
 
 static void folder_free(Folder *folder) {
+    g_hash_table_unref(folder->trials_by_id);
     g_ptr_array_unref(folder->trials);
     json_decref(folder->manifest);
     g_free(folder->machine);
@@ -18,15 +19,36 @@ static void folder_free(Folder *folder) {
     g_free(folder);
 }
 
-static gboolean add_trial(json_t *record, gpointer data, GError **error) {
-    const Loading *loading = data;
-    Trial *trial = trial_new(loading->folder, record, loading->values, error);
-    if (trial)
-        g_ptr_array_add(loading->folder->trials, trial);
-    return trial != NULL;
+static void keep_trial(Folder *folder, Trial *trial) {
+    g_ptr_array_add(folder->trials, trial);
+    g_hash_table_replace(folder->trials_by_id, (gpointer)trial_text(trial, FIELD(id)), trial);
 }
 
-/* A trial's id starts with its configuration's number. A failure can end a configuration early. */
+const Trial *folder_add_trial(Folder *folder, json_t *record, GHashTable *values, GError **error) {
+    Trial *trial = trial_new(folder, record, values, error);
+    if (trial)
+        keep_trial(folder, trial);
+    return trial;
+}
+
+const Trial *folder_find_trial(const Folder *folder, const char *id) {
+    return g_hash_table_lookup(folder->trials_by_id, id);
+}
+
+static gboolean add_trial(json_t *record, gpointer data, GError **error) {
+    const Loading *loading = data;
+    return folder_add_trial(loading->folder, record, loading->values, error) != NULL;
+}
+
+guint trial_job_number(const Trial *trial) {
+    return (guint)MIN(g_ascii_strtoull(trial_text(trial, FIELD(id)), NULL, 10), G_MAXUINT);
+}
+
+bool trial_id_is_extra(const char *id) {
+    return strchr(id, '-') != strrchr(id, '-');
+}
+
+/* A failure can end a configuration early. */
 static guint count_unfinished(const Folder *folder) {
     const json_t *least_trials = json_object_get(folder->manifest, "least_trials");
     size_t planned = json_array_size(least_trials);
@@ -35,8 +57,9 @@ static guint count_unfinished(const Folder *folder) {
         lacking[i] = json_integer_value(json_array_get(least_trials, i));
     for (guint t = 0; t < folder->trials->len; t++) {
         const Trial *trial = folder->trials->pdata[t];
-        guint64 number = g_ascii_strtoull(trial_text(trial, FIELD(id)), NULL, 10);
-        if (number >= 1 && number <= planned && lacking[number - 1] > 0)
+        guint number = trial_job_number(trial);
+        if (number >= 1 && number <= planned && lacking[number - 1] > 0 &&
+            !(trial_text(trial, FIELD(turn_group)) && trial_id_is_extra(trial_text(trial, FIELD(id)))))
             lacking[number - 1] = trial_status(trial) == TRIAL_OK ? lacking[number - 1] - 1 : 0;
     }
     guint unfinished = 0;
@@ -49,6 +72,7 @@ static gboolean add_folder(Results *results, const char *path, GError **error) {
     Folder *folder = g_new0(Folder, 1);
     folder->path = g_strdup(path);
     folder->trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
+    folder->trials_by_id = g_hash_table_new(g_str_hash, g_str_equal);
     g_ptr_array_add(results->folders, folder);
 
     g_autoptr(GHashTable) values = trial_pool_new();
@@ -182,10 +206,11 @@ void results_filter(Results *results, gboolean (*keep)(const Trial *trial, gcons
     for (guint i = 0; i < results->folders->len; i++) {
         Folder *folder = results->folders->pdata[i];
         gsize count = 0;
+        g_hash_table_remove_all(folder->trials_by_id);
         g_autofree Trial **trials = (Trial **)g_ptr_array_steal(folder->trials, &count);
         for (gsize t = 0; t < count; t++) {
             if (keep(trials[t], data))
-                g_ptr_array_add(folder->trials, trials[t]);
+                keep_trial(folder, trials[t]);
             else
                 trial_free(trials[t]);
         }

@@ -264,9 +264,13 @@ gboolean trial_is_instrumented(const Trial *trial) {
 }
 
 char *trial_key(const Trial *trial, Role role, Key key) {
+    return trial_key_without(trial, role, key, NULL);
+}
+
+char *trial_key_without(const Trial *trial, Role role, Key key, const Field *left_out) {
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < FIELD_COUNT; i++) {
-        if (FIELDS[i].role != role || FIELDS[i].key < key)
+        if (FIELDS[i].role != role || FIELDS[i].key < key || &FIELDS[i] == left_out)
             continue;
         const json_t *value = trial->values[i];
         if (json_is_string(value))

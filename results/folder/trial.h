@@ -77,6 +77,7 @@ gboolean trial_is_instrumented(const Trial *trial);
 
 /* The settings of one role whose key is at least `key`, as a string to test for equality. */
 char *trial_key(const Trial *trial, Role role, Key key);
+char *trial_key_without(const Trial *trial, Role role, Key key, const Field *left_out);
 /* Equal for the repetitions of one configuration. */
 char *trial_configuration_key(const Trial *trial);
 

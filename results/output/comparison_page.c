@@ -34,12 +34,21 @@ static char *value_text(const Comparison *comparison, Legend *legend,
     return text_quantity(value.value, UNIT_NUMBER);
 }
 
+static char *collector_cell(Legend *legend, const Match *match) {
+    g_autofree char *other = legend_collector(legend, match->other->gc);
+    if (g_str_equal(match->reference->gc, match->other->gc) ||
+        trial_text(match->other->settings, FIELD(source)))
+        return g_steal_pointer(&other);
+    g_autofree char *reference = legend_collector(legend, match->reference->gc);
+    return g_strconcat(reference, " = ", other, NULL);
+}
+
 static void put_matches(Page *page, const Comparison *comparison, guint index, Legend *legend) {
     g_autofree char *letter = letter_of(index);
     g_autofree char *value_heading = g_strconcat(">", letter, NULL);
     g_autofree char *ratio_heading = g_strconcat("<", letter, "/A [95% CI]", NULL);
     g_autoptr(Grid) grid = grid_new(
-        (const char *[]){"<collector", ">A", value_heading, ratio_heading, "<change", "<", NULL});
+        (const char *[]){"<collector", ">A", value_heading, ratio_heading, "<verdict", "<", NULL});
     const char *title = NULL;
     for (guint i = 0; i < comparison->matches->len; i++) {
         const Match *match = comparison->matches->pdata[i];
@@ -47,14 +56,17 @@ static void put_matches(Page *page, const Comparison *comparison, guint index, L
             continue;
         if (g_strcmp0(title, match->title) != 0)
             grid_group(grid, title = match->title);
-        grid_cell(grid, legend_collector(legend, match->other->gc));
+        grid_cell(grid, collector_cell(legend, match));
         grid_cell(grid, value_text(comparison, legend, match->reference, match->before));
         grid_cell(grid, value_text(comparison, legend, match->other, match->after));
         grid_cell(grid, text_ratio(match->ratio));
         if (match->why_unlike)
             legend_note(legend, "n/a for the ratio: %s", match->why_unlike);
-        grid_cell(grid, g_strconcat(CHANGE_NAMES[match->change],
-                                    match->regression ? ": REGRESSION" : "", NULL));
+        g_autofree char *verdict = match_verdict(match);
+        grid_cell(grid, g_strconcat(verdict, match->regression ? ": REGRESSION" : "", NULL));
+        if (match->judgement.is == JUDGED_SAME || match->judgement.is == JUDGED_INCONCLUSIVE)
+            legend_note(legend, "same: the ratio's whole interval lies within %g%% of 1. "
+                                "inconclusive (+N): about N more repetitions would settle it.", 100 * JUDGEMENT_MARGIN);
         grid_cell(grid, legend_flags(legend, match->reference, match->other));
     }
     const Field *field = comparison->metric;
@@ -83,7 +95,7 @@ static void put_reversals(Page *page, const Comparison *comparison) {
 static void put_unmatched(Page *page, const Comparison *comparison, Legend *legend) {
     if (comparison->unmatched->len == 0)
         return;
-    page_heading(page, "Unmatched");
+    page_heading(page, "Unmatched, and so not compared");
     g_autoptr(Grid) grid = grid_new((const char *[]){"<collector", "<no match in", "<why", NULL});
     const char *title = NULL;
     for (guint i = 0; i < comparison->unmatched->len; i++) {
@@ -122,16 +134,16 @@ static void put_differences(Page *page, const Comparison *comparison) {
 
 static void put_trends(Page *page, const Comparison *comparison, guint index) {
     g_autoptr(Grid) grid = grid_new(
-        (const char *[]){"<collector", ">configurations", "<ratio [95% CI]", "<change", NULL});
+        (const char *[]){"<collector", ">configurations", "<ratio [95% CI]", "<verdict", NULL});
     gboolean averaged = FALSE;
     for (guint i = 0; i < comparison->trends->len; i++) {
         const Trend *trend = comparison->trends->pdata[i];
         if (strcmp(trend->folder, folder_at(comparison, index)->name) != 0)
             continue;
-        grid_cell(grid, g_strdup(trend->gc));
+        grid_cell(grid, g_strdup(summary_label(comparison->summary, trend->gc)));
         grid_cell(grid, g_strdup_printf("%u", trend->matches));
         grid_cell(grid, text_ratio(trend->ratio));
-        grid_cell(grid, g_strdup(CHANGE_NAMES[trend->change]));
+        grid_cell(grid, judgement_text(trend->judgement));
         averaged |= trend->matches > 1;
     }
     if (averaged) {
@@ -143,17 +155,17 @@ static void put_trends(Page *page, const Comparison *comparison, guint index) {
 
 char *comparison_page(const Comparison *comparison, gboolean markdown) {
     Page page = {g_string_new(NULL), markdown};
-    g_autoptr(Legend) legend = legend_new();
+    g_autoptr(Legend) legend = legend_new(comparison->summary);
     guint folders = comparison->summary->results->folders->len;
     for (guint f = 0; f < folders; f++) {
         g_autofree char *letter = letter_of(f);
         page_item(&page, "%s: %s, from %s", letter, folder_at(comparison, f)->name,
                   folder_at(comparison, f)->path);
     }
+    put_unmatched(&page, comparison, legend);
     for (guint f = 1; f < folders; f++)
         put_matches(&page, comparison, f, legend);
     put_reversals(&page, comparison);
-    put_unmatched(&page, comparison, legend);
     put_differences(&page, comparison);
     page_legend(&page, legend);
     for (guint f = 1; f < folders; f++)

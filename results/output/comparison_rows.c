@@ -4,16 +4,6 @@
 
 #include <math.h>
 
-static json_t *request_of(const Configuration *configuration) {
-    json_t *row = json_object();
-    FOR_EACH_FIELD (field) {
-        json_t *value = trial_json(configuration->settings, field);
-        if (field->key == KEY_REQUEST || field == FIELD(source))
-            json_object_set(row, field->name, value ? value : json_null());
-    }
-    return row;
-}
-
 /* Why a match has no verdict, or what went wrong in it; or NULL. */
 static const char *reason_of(const Comparison *comparison, const Match *match) {
     if (!configuration_competes(match->other))
@@ -38,7 +28,7 @@ static void add_values(json_t *row, Estimate before, Estimate after, Estimate ra
 
 static json_t *match_row(const Comparison *comparison, gconstpointer item) {
     const Match *match = item;
-    json_t *row = request_of(match->reference);
+    json_t *row = rows_request_of(match->reference);
     json_object_update_new(row,
                            json_pack("{ss ss ss}", "reference", match->reference->machine, "folder",
                                      match->other->machine, "metric", comparison->metric->name));
@@ -48,13 +38,15 @@ static json_t *match_row(const Comparison *comparison, gconstpointer item) {
         json_pack("{ss sb ss? sb}", "change", CHANGE_NAMES[match->change], "regression",
                   match->regression, "reason", reason_of(comparison, match), "unlike_huge_pages",
                   configurations_differ_in_pages(match->reference, match->other)));
+    rows_set_judgement(row, match->judgement);
+    json_object_set_new(row, "other_gc", rows_string(match->other->gc));
     return row;
 }
 
 /* In the shape of a match: `folder` lacks what `reference` has. */
 static json_t *unmatched_row(const Comparison *comparison, gconstpointer item) {
     const Unmatched *unmatched = item;
-    json_t *row = request_of(unmatched->configuration);
+    json_t *row = rows_request_of(unmatched->configuration);
     json_object_update_new(
         row, json_pack("{ss ss ss}", "reference", unmatched->configuration->machine, "folder",
                        unmatched->missing_from, "metric", comparison->metric->name));
@@ -62,6 +54,8 @@ static json_t *unmatched_row(const Comparison *comparison, gconstpointer item) {
     json_object_update_new(row,
                            json_pack("{ss sb ss sb}", "change", "unmatched", "regression", FALSE,
                                      "reason", unmatched->reason, "unlike_huge_pages", FALSE));
+    rows_set_judgement(row, (Judgement){0});
+    json_object_set_new(row, "other_gc", json_null());
     return row;
 }
 
@@ -90,6 +84,7 @@ static json_t *trend_row(const Comparison *comparison G_GNUC_UNUSED, gconstpoint
     json_t *row = json_pack("{ss ss si ss}", "folder", trend->folder, "gc", trend->gc, "matches",
                             (int)trend->matches, "change", CHANGE_NAMES[trend->change]);
     rows_set_estimate(row, "ratio", trend->ratio);
+    rows_set_judgement(row, trend->judgement);
     return row;
 }
 

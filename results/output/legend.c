@@ -24,6 +24,12 @@ static const struct {
     {FLAG_HUGE_PAGES,
      "h: unlike shares of memory in huge pages, which can change times; see huge_page_bytes",
      "Far more of its memory was in huge pages than that of a collector beside it."},
+    {"uneven-turns", "t: a trial went on long after its rivals had ended, and so met other noise",
+     "It went on long after those with which it took turns had ended."},
+    {"shared-cache",
+     "c: the rivals with which it took turns may have pushed its memory out of the last-level "
+     "cache; check with --no-turns",
+     "Those with which it took turns may have pushed its memory out of the last-level cache."},
     {"unread-pauses",
      "u: some of the log's pauses could not be read; the record's `log` has the lines",
      "Some pauses could not be read, and may be longer than any shown."},
@@ -34,6 +40,7 @@ static const struct {
 };
 
 struct Legend {
+    const Summary *summary;
     GPtrArray *notes;
     GHashTable *noted;
     GHashTable *long_names; /* to their numbers, from 1 */
@@ -46,10 +53,10 @@ const char *legend_flag_meaning(const char *flag) {
     return NULL;
 }
 
-Legend *legend_new(void) {
+Legend *legend_new(const Summary *summary) {
     Legend *legend = g_new(Legend, 1);
     *legend =
-        (Legend){g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal),
+        (Legend){summary, g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal),
                  g_hash_table_new(g_str_hash, g_str_equal)};
     return legend;
 }
@@ -73,6 +80,9 @@ void legend_note(Legend *legend, const char *format, ...) {
 }
 
 char *legend_collector(Legend *legend, const char *gc) {
+    const char *label = g_hash_table_lookup(legend->summary->labels, gc);
+    if (label)
+        return g_strdup(label);
     if (strlen(gc) <= LONGEST_NAME || !strchr(gc, ':'))
         return g_strdup(gc);
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(legend->long_names, gc))
@@ -134,6 +144,16 @@ char *legend_value(Legend *legend, const Configuration *configuration, const Fie
         return g_strconcat("*", text, NULL);
     }
     return g_steal_pointer(&text);
+}
+
+char *legend_judgement(Legend *legend, Judgement judgement) {
+    if (judgement.is == JUDGED_SAME)
+        legend_note(legend, "same: the ratio's whole interval lies within %g%% of 1",
+                    100 * JUDGEMENT_MARGIN);
+    if (judgement.is != JUDGED_INCONCLUSIVE)
+        return g_strdup(judgement.word ?: "");
+    legend_note(legend, "?+N: inconclusive; about N more repetitions would settle it");
+    return g_strdup_printf("?+%u", judgement.more_reps);
 }
 
 char *legend_failure(const Configuration *configuration) {

@@ -1,19 +1,20 @@
 /* The marks in a table and the notes that explain them, collected while the table is filled. */
 #pragma once
 
-#include "results/analysis/configuration.h"
+#include "results/analysis/summary.h"
 #include "results/output/page.h"
 
 typedef struct Legend Legend;
 
-Legend *legend_new(void);
+Legend *legend_new(const Summary *summary);
 void legend_free(Legend *legend);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Legend, legend_free)
 
 /* Adds a note, unless it is there already. */
 void legend_note(Legend *legend, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* A collector's name, or where that would crowd a table, a short one such as "gen(1)". */
+/* A collector's name, or a library's file name. A name that would crowd a table is shortened to
+ * one such as "gen(1)". */
 char *legend_collector(Legend *legend, const char *gc);
 
 /* A letter for each flag that either configuration has. The second may be NULL. */
@@ -27,6 +28,9 @@ void legend_repetitions(Legend *legend, const Configuration *configuration);
 
 /* A median with its unit and marks, or "n/a"; notes what a reader must know about it. */
 char *legend_value(Legend *legend, const Configuration *configuration, const Field *metric);
+
+/* A verdict, short enough for a table; notes what it means. */
+char *legend_judgement(Legend *legend, Judgement judgement);
 
 /* "oom in 2 of 5: REASON" */
 char *legend_failure(const Configuration *configuration);

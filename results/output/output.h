@@ -1,7 +1,8 @@
-/* Summaries and comparisons as text. */
+/* Summaries, comparisons and gates as text. */
 #pragma once
 
 #include "results/analysis/comparison.h"
+#include "results/analysis/gate.h"
 
 typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN } Format;
 
@@ -9,6 +10,7 @@ extern const char *const FORMAT_NAMES[]; /* ends with NULL */
 
 char *summary_render(const Summary *summary, Format format);
 char *comparison_render(const Comparison *comparison, Format format);
+char *gate_render(const Gate *gate, Format format);
 
 /* What a run ends with: the table, or where that is long, one line for each piece of work. */
 char *summary_brief(const Summary *summary);

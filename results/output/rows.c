@@ -75,3 +75,19 @@ char *rows_render(const json_t *rows, gboolean csv) {
     }
     return g_string_free(out, FALSE);
 }
+
+json_t *rows_request_of(const Configuration *configuration) {
+    json_t *row = json_object();
+    FOR_EACH_FIELD (field) {
+        json_t *value = trial_json(configuration->settings, field);
+        if (field->key == KEY_REQUEST || field == FIELD(source))
+            json_object_set(row, field->name, value ? value : json_null());
+    }
+    return row;
+}
+
+void rows_set_judgement(json_t *row, Judgement judgement) {
+    json_object_set_new(row, "verdict", rows_string(judgement.word));
+    json_object_set_new(row, "more_reps",
+                        judgement.more_reps ? json_integer(judgement.more_reps) : json_null());
+}

@@ -1,7 +1,8 @@
 /* Output for programs: JSON objects of the same shape, as a JSON array or as CSV. */
 #pragma once
 
-#include "results/base/stats.h"
+#include "results/analysis/configuration.h"
+#include "results/analysis/judgement.h"
 
 #include <jansson.h>
 
@@ -12,6 +13,12 @@ json_t *rows_string(const char *text);
 
 /* Sets NAME, NAME_low and NAME_high. */
 void rows_set_estimate(json_t *row, const char *name, Estimate estimate);
+
+/* Sets verdict and more_reps. */
+void rows_set_judgement(json_t *row, Judgement judgement);
+
+/* A new row with the settings that were asked for. */
+json_t *rows_request_of(const Configuration *configuration);
 
 /* In ASCII, so that it is safe on a terminal. */
 void rows_append_json(GString *out, const json_t *value, size_t flags);

@@ -45,7 +45,7 @@ static void add_row(Grid *grid, Legend *legend, const Table *table, const Field 
 }
 
 static void add_contest(Grid *grid, Legend *legend, const Table *table, const Contest *contest) {
-    const Field *metric = contest_metric(contest);
+    const Field *metric = contest->metric;
     grid_group(grid, contest->title);
     legend_note(legend, "%s", table->note);
     g_autoptr(GArray) standings = contest_rank(contest, metric, NULL);

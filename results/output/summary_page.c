@@ -9,9 +9,8 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const HEADINGS[] = {">#",       "<collector", ">wall", ">95% CI",
-                                       ">ratio",   ">LBO",       ">RSS",  ">max pause",
-                                       ">p99 lat", ">GCR",       "<",     NULL};
+static const char *const HEADINGS[] = {">#", "<collector", ">wall", "<ratio [95% CI]", "<verdict",
+                                       ">LBO", ">RSS", ">max pause", ">p99 lat", ">GCR", "<", NULL};
 static const Field *const AFTER_RATIO[] = {FIELD(lbo_wall), FIELD(peak_rss_bytes),
                                            FIELD(pause_max_ms), FIELD(latency_p99_us), FIELD(gcr)};
 
@@ -26,19 +25,31 @@ typedef struct {
     Legend *legend;
 } View;
 
+/* The row that the others are divided by shows the interval of its own value instead. */
+static char *ratio_cell(const Configuration *configuration, const Standing *standing,
+                        const Field *metric) {
+    if (standing && !standing->is_reference)
+        return text_ratio(standing->ratio);
+    Estimate own = configuration_estimate(configuration, metric);
+    g_autofree char *spread = text_spread(own);
+    const char *ratio = standing ? "1.00" : "n/a";
+    return isnan(own.low) ? g_strdup(ratio) : g_strdup_printf("%s (%s)", ratio, spread);
+}
+
 /* `standing` is NULL for a configuration that is not ranked. */
 static void add_row(const View *view, Grid *grid, const Configuration *configuration,
                     const Standing *standing) {
+    const Field *metric = view->summary->metric ?: FIELD(wall_s);
     grid_cell(grid, standing_rank_text(standing));
     grid_cell(grid, legend_collector(view->legend, configuration->gc));
     if (configuration_status(configuration) != TRIAL_OK) {
         grid_remark(grid, legend_failure(configuration));
         return;
     }
-    grid_cell(grid, legend_value(view->legend, configuration, FIELD(wall_s)));
-    grid_cell(grid, text_spread(configuration_estimate(configuration, FIELD(wall_s))));
-    grid_cell(grid, text_ratio((Estimate){standing ? standing->ratio.value : NAN, NAN, NAN}));
-    for (size_t i = 0; i < G_N_ELEMENTS(AFTER_RATIO); i++)
+    grid_cell(grid, legend_value(view->legend, configuration, metric));
+    grid_cell(grid, ratio_cell(configuration, standing, metric));
+    grid_cell(grid, legend_judgement(view->legend, standing ? standing->judgement : (Judgement){0}));
+    for (size_t i = 0; !view->summary->metric && i < G_N_ELEMENTS(AFTER_RATIO); i++)
         grid_cell(grid, legend_value(view->legend, configuration, AFTER_RATIO[i]));
     grid_cell(grid, legend_flags(view->legend, configuration, NULL));
     legend_repetitions(view->legend, configuration);
@@ -62,9 +73,17 @@ static char *contest_title(const View *view, const Contest *contest) {
 }
 
 static void add_contest(const View *view, Grid *grid, const Contest *contest) {
-    g_autofree char *title = contest_title(view, contest);
-    grid_group(grid, title);
-    g_autoptr(GArray) standings = contest_rank(contest, FIELD(wall_s), view->summary->baseline);
+    const Summary *summary = view->summary;
+    g_autofree char *title = summary->metric ? NULL : contest_title(view, contest);
+    grid_group(grid, title ?: contest->title);
+    g_autofree char *baseline =
+        summary->baseline ? legend_collector(view->legend, summary->baseline) : NULL;
+    legend_note(view->legend,
+                "Values are medians. A ratio is of %s, over that of %s in the same round; the row "
+                "of 1.00 has the interval of its own value. A rank such as 1-2 is a tie: the noise "
+                "allows any of those places.",
+                metric_title(contest->metric), baseline ?: "the best");
+    g_autoptr(GArray) standings = contest_rank(contest, contest->metric, summary->baseline);
     for (guint i = 0; i < standings->len; i++) {
         const Standing *standing = &g_array_index(standings, Standing, i);
         add_row(view, grid, standing->configuration, standing);
@@ -75,7 +94,7 @@ static void add_contest(const View *view, Grid *grid, const Contest *contest) {
             g_autofree char *failure = legend_failure(member);
             legend_note(view->legend, "%s was %s", member->gc, failure);
         } else if (!configuration_competes(member) ||
-                   isnan(configuration_estimate(member, FIELD(wall_s)).value)) {
+                   isnan(configuration_estimate(member, contest->metric).value)) {
             add_row(view, grid, member, NULL);
         }
     }
@@ -139,6 +158,26 @@ static void put_heading(const View *view) {
                  counts->str);
 }
 
+/* Every contest in one table, of the metric that the user asked for. */
+static const Field *put_one_metric(const View *view) {
+    const Summary *summary = view->summary;
+    g_autofree char *heading = g_strconcat(">", metric_title(summary->metric), NULL);
+    g_autoptr(Grid) grid = grid_new(
+        (const char *[]){">#", "<collector", heading, "<ratio [95% CI]", "<verdict", "<", NULL});
+    for (guint i = 0; i < summary->contests->len; i++) {
+        const Contest *contest = summary->contests->pdata[i];
+        if (strcmp(contest->machine, view->machine) != 0)
+            continue;
+        add_contest(view, grid, contest);
+        if (!contest_compares(contest, summary->metric))
+            legend_note(view->legend, "%s: at this rate, %s does not tell which is better",
+                        contest->title, metric_title(summary->metric));
+    }
+    put_heading(view);
+    page_grid(view->page, grid);
+    return summary->metric;
+}
+
 /* Returns the metric of the overall ranking; NULL if all the work was paced. */
 static const Field *put_machine(const View *view) {
     const Summary *summary = view->summary;
@@ -158,11 +197,6 @@ static const Field *put_machine(const View *view) {
         }
         if (trial_pace(contest->settings) != PACE_FULL)
             continue;
-        legend_note(view->legend,
-                    "Values are medians; ratio is wall time over %s%s. Ranks go by wall time. A "
-                    "range, such as 1-2, is a tie: the noise allows any of those places.",
-                    summary->baseline ? "that of " : "the best",
-                    summary->baseline ? summary->baseline : "");
         add_contest(view, times, contest);
         metric = FIELD(wall_s);
     }
@@ -216,21 +250,23 @@ static void put_overall(const View *view, const Field *metric) {
         overall->left_out ? g_strdup_printf("the %u of %u groups that every collector finished",
                                             overall->contests, all)
                           : g_strdup_printf("all %u groups", all);
+    const char *baseline = view->summary->baseline;
     page_heading(view->page, "Overall on %s: ratios to %s, geometric mean over %s", view->machine,
-                 view->summary->baseline ? view->summary->baseline : "the best", scope);
-    g_autofree char *heading = g_strconcat("<", metric->title, " [95% CI]", NULL);
+                 baseline ? summary_label(view->summary, baseline) : "the best", scope);
+    g_autofree char *heading = g_strconcat("<", metric_title(metric), " [95% CI]", NULL);
     gboolean timed = metric == FIELD(wall_s);
     g_autoptr(Grid) grid = grid_new(
-        (const char *[]){">#", "<collector", heading, ">RSS", timed ? ">p99 lat" : NULL, NULL});
+        (const char *[]){">#", "<collector", heading, "<verdict", ">RSS", timed ? ">p99 lat" : NULL, NULL});
     g_autoptr(Overall) space = summary_overall(view->summary, view->machine, FIELD(peak_rss_bytes));
     g_autoptr(Overall) tail = summary_overall(view->summary, view->machine, FIELD(latency_p99_us));
     for (guint i = 0; i < overall->standings->len; i++) {
         const Standing *standing = &g_array_index(overall->standings, Standing, i);
         gboolean exact = standing->ratio.low == standing->ratio.high;
         grid_cell(grid, standing_rank_text(standing));
-        grid_cell(grid, g_strdup(standing->gc));
+        grid_cell(grid, g_strdup(summary_label(view->summary, standing->gc)));
         grid_cell(grid, text_ratio(exact ? (Estimate){standing->ratio.value, NAN, NAN}
                                          : standing->ratio));
+        grid_cell(grid, standing->is_reference ? g_strdup("") : judgement_text(standing->judgement));
         grid_cell(grid, side_ratio(space, overall, standing->gc));
         if (timed)
             grid_cell(grid, side_ratio(tail, overall, standing->gc));
@@ -240,10 +276,10 @@ static void put_overall(const View *view, const Field *metric) {
 
 char *summary_page(const Summary *summary, gboolean markdown) {
     Page page = {g_string_new(NULL), markdown};
-    g_autoptr(Legend) legend = legend_new();
+    g_autoptr(Legend) legend = legend_new(summary);
     g_autofree const Field **metrics = g_new(const Field *, summary->machines->len);
     for (guint i = 0; i < summary->machines->len; i++)
-        metrics[i] = put_machine(&(View){summary, summary->machines->pdata[i], &page, legend});
+        metrics[i] = (summary->metric ? put_one_metric : put_machine)(&(View){summary, summary->machines->pdata[i], &page, legend});
     page_legend(&page, legend);
     for (guint i = 0; i < summary->machines->len; i++)
         if (metrics[i])
@@ -258,9 +294,10 @@ static char *digest_cell(const View *view, const Contest *contest, const GArray 
         if (strcmp(standing->gc, gc) != 0)
             continue;
         legend_repetitions(view->legend, standing->configuration);
+        Judged is = standing->judgement.is;
         g_autofree char *ratio = text_ratio((Estimate){standing->ratio.value, NAN, NAN});
         g_autofree char *flags = legend_flags(view->legend, standing->configuration, NULL);
-        return g_strconcat(i > 0 && standing->ratio.low <= 1 ? "=" : " ", ratio, *flags ? " " : "",
+        return g_strconcat(is == JUDGED_SAME ? "=" : is == JUDGED_INCONCLUSIVE ? "?" : " ", ratio, *flags ? " " : "",
                            flags, NULL);
     }
     for (guint i = 0; i < contest->members->len; i++) {
@@ -307,7 +344,7 @@ static gboolean wants_digest(const Summary *summary) {
             trial_pace(configuration->settings) != PACE_FULL)
             return FALSE;
     }
-    return summary->machines->len == 1 && summary->contests->len > 1 &&
+    return !summary->metric && !summary->baseline && summary->machines->len == 1 && summary->contests->len > 1 &&
            summary->configurations->len > MOST_ROWS_IN_FULL;
 }
 
@@ -315,13 +352,13 @@ char *summary_brief(const Summary *summary) {
     if (!wants_digest(summary))
         return summary_page(summary, FALSE);
     Page page = {g_string_new(NULL), FALSE};
-    g_autoptr(Legend) legend = legend_new();
+    g_autoptr(Legend) legend = legend_new(summary);
     const View view = {summary, summary->machines->pdata[0], &page, legend};
     g_autoptr(GPtrArray) collectors = g_ptr_array_new();
     for (guint i = 0; i < summary->configurations->len; i++)
         text_add_once(collectors, ((const Configuration *)summary->configurations->pdata[i])->gc);
-    legend_note(legend, "Each figure is a median wall time over the best in its line; = marks a "
-                        "tie with the best.");
+    legend_note(legend, "Each figure is a wall time over the best in its line, as a median over the rounds. = marks "
+                        "one that is the same within %g%%, and ? one that is inconclusive.", 100 * JUDGEMENT_MARGIN);
     put_heading(&view);
     for (guint first = 0; first < collectors->len; first += DIGEST_COLUMNS) {
         if (first > 0)

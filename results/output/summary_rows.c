@@ -94,6 +94,10 @@ static json_t *placing(const Standing *by_cost, const Standing *by_gcr) {
     rows_set_estimate(object, "ratio", by_cost ? by_cost->ratio : estimate_unknown());
     json_object_set_new(object, "gcr_rank",
                         by_gcr && by_gcr->rank ? json_integer(by_gcr->rank) : json_null());
+    rows_set_judgement(object, by_cost ? by_cost->judgement : (Judgement){0});
+    json_object_set_new(object, "paired",
+                        by_cost && by_cost->judgement.is ? json_boolean(by_cost->is_paired) : json_null());
+    json_object_set_new(object, "ranked_by", rows_string(by_cost ? by_cost->metric->name : NULL));
     return object;
 }
 
@@ -108,7 +112,7 @@ static GHashTable *find_placings(const Summary *summary) {
         g_hash_table_insert(all, summary->configurations->pdata[i], json_array());
     for (guint c = 0; c < summary->contests->len; c++) {
         const Contest *contest = summary->contests->pdata[c];
-        const Field *metric = contest_metric(contest);
+        const Field *metric = contest->metric;
         g_autoptr(GArray) by_cost = contest_rank(contest, metric, summary->baseline);
         g_autoptr(GArray) by_gcr = contest_rank(contest, FIELD(gcr), NULL);
         for (guint i = 0; i < by_cost->len; i++) {

@@ -43,7 +43,7 @@ static Totals read_totals(const Meter *meter) {
     for (guint i = 0; i < meter->mutators->len; i++) {
         uint64_t ns = 0;
         totals.run_delay_ns.known &=
-            task_run_delay_ns(g_array_index(meter->mutators, pid_t, i), &ns);
+            thread_run_delay_ns(g_array_index(meter->mutators, pid_t, i), &ns);
         totals.run_delay_ns.value += ns;
     }
     totals.steal_ns.known = reading_steal_ns((const unsigned *)(void *)meter->cpus->data,
@@ -58,7 +58,7 @@ static Reading growth(Reading before, Reading after) {
 static void note_cpus(Meter *meter) {
     for (guint i = 0; i < meter->mutators->len; i++) {
         uint64_t cpu = 0;
-        if (!task_last_cpu(g_array_index(meter->mutators, pid_t, i), &cpu))
+        if (!thread_last_cpu(g_array_index(meter->mutators, pid_t, i), &cpu))
             continue;
         json_t *seen = json_array_get(meter->cpus_seen, i);
         size_t at = 0;

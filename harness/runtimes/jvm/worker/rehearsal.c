@@ -37,10 +37,10 @@ static uint64_t await_compilers(const GArray *tasks, uint64_t deadline_ns) {
         const Task *task = &g_array_index(tasks, Task, i);
         if (task->role != THREAD_COMPILER)
             continue;
-        while (task_is_runnable(task->id) && clock_now_ns() < deadline_ns)
+        while (thread_is_runnable(task->id) && clock_now_ns() < deadline_ns)
             g_usleep(POLL_US);
         uint64_t ns = 0;
-        total_ns += task_cpu_ns(task->id, &ns) ? ns : 0;
+        total_ns += thread_cpu_ns(task->id, &ns) ? ns : 0;
     }
     return total_ns;
 }

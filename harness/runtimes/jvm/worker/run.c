@@ -10,6 +10,7 @@
 #include "platforms/probes/binding.h"
 #include "platforms/probes/clock.h"
 #include "platforms/probes/readings.h"
+#include "platforms/probes/turn.h"
 #include "results/base/json_text.h"
 #include "results/events/pauses.h"
 
@@ -120,11 +121,13 @@ static void pin_mutators(Trial *trial) {
 static void measure(Trial *trial) {
     json_decref(twin_await(trial->twin, "start", -1));
     trial->meter = meter_start(trial->request, trial->process, trial->mutators);
+    turn_await_rivals();
     trial->watched.start_ns = (gint64)clock_now_ns();
     twin_answer(trial->twin, true);
     json_t *stopped;
     while (!(stopped = twin_await(trial->twin, "stop", SAMPLE_PERIOD_MS)))
         meter_sample(trial->meter);
+    turn_await_rivals();
     meter_stop(trial->meter);
     trial->watched.end_ns = (gint64)clock_now_ns();
     json_decref(stopped);

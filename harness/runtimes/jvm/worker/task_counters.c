@@ -32,13 +32,13 @@ static bool read_usage(pid_t id, counter_usage *usage) {
 }
 
 static bool read_cpu_ns(pid_t id, uint64_t *ns) {
-    if (!task_cpu_ns(id, ns)) {
+    if (!thread_cpu_ns(id, ns)) {
         g_hash_table_add(set.untimed, GINT_TO_POINTER(id));
         return false;
     }
     for (guint i = 0; id == set.heir && i < set.newborn->len; i++) {
         uint64_t more_ns = 0;
-        if (task_cpu_ns(g_array_index(set.newborn, pid_t, i), &more_ns))
+        if (thread_cpu_ns(g_array_index(set.newborn, pid_t, i), &more_ns))
             *ns += more_ns;
     }
     return true;

@@ -1,0 +1,11 @@
+/* Which jobs take turns with each other, and how many of them can be alive at once. */
+#pragma once
+
+#include "harness/plan/plan.h"
+
+/* An array of groups, each an array of Job. A group has the jobs that take turns at the same work on
+ * the same CPUs, with the baseline first. Any other job is a group by itself. */
+GPtrArray *groups_of(const Plan *plan);
+
+/* How many of these jobs, from the first on, can take turns together; at least one. */
+guint groups_count_fitting(const Job *const *jobs, guint count, uint64_t available_bytes);

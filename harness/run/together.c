@@ -1,0 +1,112 @@
+#include "harness/run/together.h"
+
+#include <math.h>
+
+#include "harness/base/turns.h"
+#include "results/folder/record.h"
+
+#define CLOCK_LIBRARY "gcstress-turn-clock.so"
+#define FLAG_UNEVEN "uneven-turns"
+/* A trial is uneven if more than this share of it came after a rival had ended. */
+#define UNEVEN_SHARE 0.15
+
+/* Stopping a thread switches it out, and it may be continued on another CPU. */
+static void drop_switch_counts(json_t *counters) {
+    static const char *const EVENTS[] = {"context-switches", "cpu-migrations"};
+    for (size_t i = 0; i < G_N_ELEMENTS(EVENTS); i++) {
+        json_t *counts = json_object_get(counters, EVENTS[i]);
+        for (Part part = 0; counts && part < PART_COUNT; part++)
+            json_object_set_new(counts, PART_NAMES[part], json_null());
+        if (counts)
+            json_object_set_new(counts, "reason", json_string("taking turns adds to this count"));
+    }
+}
+
+/* Adds what the driver knows to a worker's answer, and takes out what the turns have spoilt. */
+static json_t *amend_answer(const Contender *contender, const char *group) {
+    const double tolerance_s = 0.001;
+    g_autoptr(json_t) answer = worker_answer(&contender->process, "run", contender->timeout_s);
+    if (!answer_is(answer, "ok"))
+        return g_steal_pointer(&answer);
+    double wall_s = record_number(answer, FIELD(wall_s));
+    if (wall_s > contender->own_s + tolerance_s)
+        return answer_new("crash",
+                          "its clock did not stand still between its turns: it measured %.3f s, "
+                          "and its turns came to %.3f s (try --no-turns)",
+                          wall_s, contender->own_s);
+    record_put(answer, FIELD(turn_group), json_string(group));
+    record_put_number(answer, FIELD(turns), contender->turns);
+    record_put_null(answer, FIELD(steal_s), "the kernel does not say in whose turn time was stolen");
+    drop_switch_counts(record_get(answer, FIELD(counters)));
+    json_t *threads = record_get(answer, FIELD(counters_by_thread));
+    for (size_t i = 0; i < json_array_size(threads); i++)
+        drop_switch_counts(json_array_get(threads, i));
+    return g_steal_pointer(&answer);
+}
+
+static void add_flag(json_t *record, const char *flag) {
+    json_array_append_new(record_get(record, FIELD(flags)), json_string(flag));
+}
+
+bool together_was_uneven(const json_t *record) {
+    const json_t *flags = record_get(record, FIELD(flags));
+    for (size_t i = 0; i < json_array_size(flags); i++)
+        if (g_str_equal(json_string_value(json_array_get(flags, i)), FLAG_UNEVEN))
+            return true;
+    return false;
+}
+
+static void flag_uneven(Entrant *entrants, const Contender *contenders, guint count) {
+    double shared_cycles = INFINITY;
+    for (guint i = 0; i < count; i++)
+        if (answer_is(entrants[i].record, "ok"))
+            shared_cycles = fmin(shared_cycles, contenders[i].cycles + 1);
+    for (guint i = 0; i < count; i++)
+        if (answer_is(entrants[i].record, "ok") &&
+            shared_cycles < contenders[i].cycles * (1 - UNEVEN_SHARE))
+            add_flag(entrants[i].record, FLAG_UNEVEN);
+}
+
+static bool prepare(Launcher *launcher, const Entrant *entrant, Contender *contender,
+                    GError **error) {
+    const Job *job = entrant->job;
+    g_autoptr(GPtrArray) arguments = launcher_prepare(launcher, job, entrant->id, error);
+    *contender = (Contender){.argv = worker_command(job->point.gc->offer->worker, "run", arguments),
+                             .expected_s = entrant->expected_s,
+                             .timeout_s = job_timeout_s(job),
+                             .cooperates = true};
+    return arguments != NULL;
+}
+
+static bool run_contenders(Launcher *launcher, Entrant *entrants, Contender *contenders,
+                           guint count, guint rep, GError **error) {
+    for (guint i = 0; i < count; i++)
+        if (!prepare(launcher, &entrants[i], &contenders[i], error))
+            return false;
+    g_autofree char *title = job_title(entrants[0].job);
+    g_autofree char *activity = g_strdup_printf("%u in turns: %s", count, title);
+    progress_show(&launcher->progress, activity);
+    g_autofree char *clock = g_build_filename(launcher->workers->folder, CLOCK_LIBRARY, NULL);
+    /* Whoever is first meets a drift in the noise first, so that place goes round. */
+    if (!turns_run(contenders, count, rep % count, clock, error))
+        return false;
+    for (guint i = 0; i < count; i++) {
+        g_autoptr(json_t) answer = amend_answer(&contenders[i], entrants[0].id);
+        entrants[i].record =
+            launcher_complete(launcher, entrants[i].job, rep, entrants[i].id, answer, error);
+        if (!entrants[i].record)
+            return false;
+    }
+    flag_uneven(entrants, contenders, count);
+    return true;
+}
+
+bool together_run(Launcher *launcher, Entrant *entrants, guint count, guint rep, GError **error) {
+    g_autofree Contender *contenders = g_new0(Contender, count);
+    bool ran = run_contenders(launcher, entrants, contenders, count, rep, error);
+    for (guint i = 0; i < count; i++) {
+        g_strfreev(contenders[i].argv);
+        process_clear(&contenders[i].process);
+    }
+    return ran;
+}
