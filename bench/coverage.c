@@ -1,11 +1,11 @@
-/* Prints the table of measured coverage in docs/method.md. */
+/* Prints the tables of measured coverage in docs/method.md. */
 #include "tests/support/simulation.h"
 
 #include <stdio.h>
 
 enum { EXPERIMENTS = 20000, SEED = 1, GROUPS = 30 };
 
-int main(void) {
+static void print_steady(void) {
     static const struct {
         guint repetitions;
         double spread;
@@ -26,5 +26,32 @@ int main(void) {
             puts(" |");
         }
     }
+}
+
+static void print_drifting(void) {
+    puts("\n| Noise | Run | Covered in 3 rounds | In 6 | Width in 6 | Unpaired | Covered under "
+         "auto | "
+         "Gate: unchanged passes | 5% slower passes | 5% slower fails | 10% slower fails |\n"
+         "|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
+    for (int row = 0; row < 2 * NOISE_COUNT; row++) {
+        Drift drift = {(Noise)(row / 2), row % 2};
+        PairedOutcome six = simulate_pairs(drift, 6, EXPERIMENTS, SEED);
+        GateShares at_limit = simulate_gates(drift, 1.05, EXPERIMENTS, SEED);
+        printf(
+            "| %s | %s | %.1f%% | %.1f%% | ±%.1f%% | ±%.0f%% | %.1f%% | %.1f%% | %.1f%% | %.1f%% | "
+            "%.1f%% |\n",
+            NOISE_NAMES[drift.noise], drift.in_turns ? "turns" : "plain",
+            100 * simulate_pairs(drift, 3, EXPERIMENTS, SEED).covered, 100 * six.covered,
+            100 * six.arm, 100 * six.unpaired_arm,
+            100 * simulate_pairs(drift, 0, EXPERIMENTS, SEED).covered,
+            100 * simulate_gates(drift, 1, EXPERIMENTS, SEED).passed, 100 * at_limit.passed,
+            100 * at_limit.regressed,
+            100 * simulate_gates(drift, 1.1, EXPERIMENTS, SEED).regressed);
+    }
+}
+
+int main(void) {
+    print_steady();
+    print_drifting();
     return 0;
 }

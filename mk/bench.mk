@@ -4,7 +4,7 @@
 CONTROLS := $(BUILD)/bench/controls
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/*.c)) \
 	$(addprefix $(CONTROLS)/,gcstress-worker-floor gcstress-worker-controls plain \
-		counting_malloc.so unrecorded-generational unrecorded-untallied) \
+		counting_malloc.so slowed_malloc.so bursts unrecorded-generational unrecorded-untallied) \
 	$(addprefix $(CONTROLS)/allocate-,$(filter generational bump sizeclass counting pooled malloc \
 		boehm,$(FAMILIES)))
 
@@ -33,11 +33,15 @@ $(CONTROLS)/unrecorded-generational $(CONTROLS)/unrecorded-untallied: $(CONTROLS
 $(CONTROLS)/allocate-%: $(BUILD)/%/bench/controls/allocate.o $(BUILD)/%/gc/family.o $(BUILD)/gc.a
 	$(LINK_WORKER)
 
-$(CONTROLS)/counting_malloc.so: bench/controls/counting_malloc.c
+$(CONTROLS)/bursts: bench/controls/bursts.c
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(CFLAGS) $(WARNINGS) $< -lm -o $@
+
+$(CONTROLS)/%.so: bench/controls/%.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(CFLAGS) $(WARNINGS) -shared -fPIC $< -o $@
 
-BENCHMARKS := $(addprefix bench-,speed realtime overhead instructions replay advice growth)
+BENCHMARKS := $(addprefix bench-,speed realtime overhead instructions replay advice growth turns)
 .PHONY: bench-programs $(BENCHMARKS)
 bench-programs: $(BENCH_PROGRAMS)
 

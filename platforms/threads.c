@@ -38,8 +38,7 @@ char *thread_name(pid_t id) {
 static bool read_schedstat(pid_t id, unsigned word, uint64_t *value) {
     char text[KERNEL_LINE_BYTES];
     uint64_t turns = 0;
-    return read_line(id, "/schedstat", text) &&
-           kernel_text_number(text, 2, &turns) && turns > 0 &&
+    return read_line(id, "/schedstat", text) && kernel_text_number(text, 2, &turns) && turns > 0 &&
            kernel_text_number(text, word, value);
 }
 

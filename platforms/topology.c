@@ -134,6 +134,7 @@ static void list_cpus(topology *machine) {
     for (hwloc_obj_t unit = NULL; (unit = hwloc_get_next_obj_by_type(hwloc, HWLOC_OBJ_PU, unit));) {
         hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(hwloc, HWLOC_OBJ_CORE, unit);
         hwloc_obj_t package = hwloc_get_ancestor_obj_by_type(hwloc, HWLOC_OBJ_PACKAGE, unit);
+        hwloc_obj_t cache = last_level_cache(unit);
         sibling = core && core == cores.last ? sibling + 1 : 0;
         topology_cpu cpu = {
             .number = unit->os_index,
@@ -141,7 +142,8 @@ static void list_cpus(topology *machine) {
             .sibling = sibling,
             .package = number_object(&packages, package),
             .node = nearest_node(unit),
-            .cache = number_object(&caches, last_level_cache(unit)),
+            .cache = number_object(&caches, cache),
+            .cache_bytes = cache ? cache->attr->cache.size : 0,
             .efficiency_core = hwloc_bitmap_isset(machine->efficiency_cpus, unit->os_index),
             .speed_rank = speed_rank(hwloc, unit),
         };

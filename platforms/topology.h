@@ -35,8 +35,9 @@ typedef struct {
     unsigned core;
     unsigned sibling; /* 0 for the first usable hardware thread of its core */
     unsigned package;
-    unsigned node;  /* OS number of the nearest NUMA node, or TOPOLOGY_NO_NODE */
-    unsigned cache; /* which last-level cache it uses */
+    unsigned node;        /* OS number of the nearest NUMA node, or TOPOLOGY_NO_NODE */
+    unsigned cache;       /* which last-level cache it uses */
+    uint64_t cache_bytes; /* its size, or 0 where that is unknown */
     bool efficiency_core;
     unsigned speed_rank; /* 0 for the fastest kind of core */
 } topology_cpu;

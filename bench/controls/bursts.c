@@ -17,7 +17,8 @@ static useconds_t draw_us(void) {
 int main(int argc, char **argv) {
     srand48(argc > 1 ? strtol(argv[1], NULL, 10) : 0);
     for (;;) {
-        for (uint64_t end_ns = clock_now_ns() + 1000 * (uint64_t)draw_us(); clock_now_ns() < end_ns;)
+        for (uint64_t end_ns = clock_now_ns() + 1000 * (uint64_t)draw_us();
+             clock_now_ns() < end_ns;)
             continue;
         usleep(draw_us());
     }

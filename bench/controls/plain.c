@@ -3,6 +3,7 @@
  *
  * Usage: plain treemap|list|array COUNT */
 #include "platforms/probes/clock.h"
+#include "platforms/probes/turn.h"
 #include "workloads/core/text.h"
 
 #include <inttypes.h>
@@ -190,8 +191,10 @@ static inline __attribute__((always_inline)) double run(kind k, uint64_t count) 
     void *boll = NULL, *soll = NULL, *bosl = NULL, *sosl = NULL;
     uint64_t warmup = count / 10, start_ns = 0;
     for (uint64_t i = 0; i < warmup + count; i++) {
-        if (i == warmup)
+        if (i == warmup) {
+            turn_await_rivals();
             start_ns = clock_now_ns();
+        }
         renew(k, &boll, ITEMS);
         renew(k, &soll, 0);
         fill(k, boll, ITEMS);
@@ -203,6 +206,7 @@ static inline __attribute__((always_inline)) double run(kind k, uint64_t count) 
         }
     }
     double seconds = (double)(clock_now_ns() - start_ns) / 1e9;
+    turn_await_rivals();
     retire(k, boll, ITEMS, true);
     retire(k, soll, 0, true);
     retire(k, bosl, ITEMS, true);

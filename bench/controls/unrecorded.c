@@ -2,6 +2,7 @@
  * takes a worker's KEY=VALUE words, and prints its seconds and checksum. */
 #include "harness/worker/request.h"
 #include "platforms/probes/clock.h"
+#include "platforms/probes/turn.h"
 #include "workloads/catalog.h"
 
 #include <inttypes.h>
@@ -17,9 +18,11 @@ static void *run(void *heap) {
     gc_pretouch(self.mutator);
     w->workload->begin(&self);
     w->workload->iterate(&self, w->warmup);
+    turn_await_rivals();
     uint64_t start_ns = clock_now_ns();
     w->workload->iterate(&self, w->count);
     uint64_t end_ns = clock_now_ns();
+    turn_await_rivals();
     w->workload->finish(&self);
     printf("%.9f %016" PRIx64 "\n", (double)(end_ns - start_ns) / 1e9, runners_checksum(&self, 1));
     return NULL;

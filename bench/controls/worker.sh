@@ -20,8 +20,9 @@ describe)
 size) exec "$workers/gcstress-worker-malloc" "$@" ;;
 check) exec "$workers/gcstress-worker-malloc" check gc=mimalloc ;;
 run)
-    library=$("$workers/gcstress-worker-malloc" run gc=mimalloc workload=sosl structure=array count=1 |
-        jq --raw-output .library.path)
+    # This trial only finds the library, and takes no turns.
+    library=$(env -u GCSTRESS_TURN_STOPPED "$workers/gcstress-worker-malloc" run gc=mimalloc \
+        workload=sosl structure=array count=1 | jq --raw-output .library.path)
     # Of two words with one key, the first counts.
     count=$("$workers/gcstress-worker-malloc" size gc=glibc "${@:2}" | jq .count)
     case ${given[gc]} in
@@ -29,7 +30,8 @@ run)
     unrecorded-mimalloc) control=("$here/unrecorded-untallied" gc=glibc "${@:2}") ;;
     unrecorded-gen) control=("$here/unrecorded-generational" gc=gen gc.nursery=1048576 "${@:2}") library= ;;
     esac
-    read -r seconds checksum < <(LD_PRELOAD=$library taskset -c "${given[cpus]}" "${control[@]}")
+    read -r seconds checksum < <(LD_PRELOAD="$library ${LD_PRELOAD:-}" \
+        taskset -c "${given[cpus]}" "${control[@]}")
     echo start_ns,end_ns,kind,thread,before_bytes,after_bytes >"${given[dir]}/pauses.csv"
     echo low_ns,high_ns,count >"${given[dir]}/latency.csv"
     printf '{"status": "ok", "checksum": "%s", "wall_s": %s, "pauses_observed": false}\n' \

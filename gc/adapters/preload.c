@@ -48,8 +48,8 @@ static const char *name_for_loader(const char *file) {
     return LIBRARY_FD_PATH;
 }
 
-/* The value of LD_PRELOAD for this library. Under --turns the worker's clock must stay loaded, and ahead of
- * the library, which may be libc. */
+/* The value of LD_PRELOAD for this library. Under --turns the worker's clock must stay loaded, and
+ * ahead of the library, which may be libc. */
 static const char *preload_list(const char *name) {
     static char list[2 * PATH_MAX];
     const char *clock = getenv("GCSTRESS_TURN_CLOCK");

@@ -122,8 +122,8 @@ static uint64_t most_cpu_ns(const GArray *before, const GArray *now) {
 
 /* A signal to a process goes to one of its threads, which may wait milliseconds for a CPU while the
  * others run on. A signal to each thread halts the running ones at once, and so ends the turn.
- * Sleeping threads then still need a CPU to stop on, and that wait is not charged. A thread that ran
- * on, because it was new or inside a long system call, lengthens the turn. */
+ * Sleeping threads then still need a CPU to stop on, and that wait is not charged. A thread that
+ * ran on, because it was new or inside a long system call, lengthens the turn. */
 void freezer_stop(Freezer *self) {
     for (guint i = 0; i < self->threads->len; i++) {
         const Thread *thread = &g_array_index(self->threads, Thread, i);

@@ -11,7 +11,7 @@ typedef struct {
     ProcessEnd end;
     int code;           /* the exit status or the signal */
     GString *out, *err; /* the tails of its standard output and error */
-    GPid id; /* of the child and its process group, until it is finished */
+    GPid id;            /* of the child and its process group, until it is finished */
     int pipes[2];
 } Process;
 

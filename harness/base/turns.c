@@ -9,8 +9,8 @@
 #include "platforms/probes/turn.h"
 #include "results/base/error.h"
 
-/* Noise drifts over tenths of a second, so turns must be much shorter. Each starts with cold caches,
- * so they must be much longer than the time to refill those. */
+/* Noise drifts over tenths of a second, so turns must be much shorter. Each starts with cold
+ * caches, so they must be much longer than the time to refill those. */
 #define USUAL_TURN_S (g_getenv("TURN") ? atof(g_getenv("TURN")) : 0.020)
 #define SHORTEST_TURN_S (USUAL_TURN_S / 2)
 
@@ -135,7 +135,8 @@ static void wind_up(Seat *seat) {
     await_own_time(seat, INFINITY);
 }
 
-bool turns_run(Contender *contenders, guint count, guint first, const char *clock_library, GError **error) {
+bool turns_run(Contender *contenders, guint count, guint first, const char *clock_library,
+               GError **error) {
     int clock_fd = clock_library ? open(clock_library, O_RDONLY | O_CLOEXEC) : -1;
     if (clock_library && clock_fd < 0)
         return results_fail_errno(error, "take turns without", clock_library);

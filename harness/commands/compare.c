@@ -54,9 +54,11 @@ static bool parse_flags(const CompareFlags *flags, GStrv paths, CompareOptions *
     *options = (CompareOptions){NULL, NAN, FORMAT_TABLE};
     if (g_strv_length(paths) < 2)
         return value_error(error, "name at least two result folders; the first is the reference");
-    return (!flags->metric || metric_parse(flags->metric, &options->metric, error) || command_blame("--metric", error)) &&
-           (!flags->fail_above || value_parse_percent(flags->fail_above, &options->percent, error) ||
- command_blame("--fail-above", error)) &&
+    return (!flags->metric || metric_parse(flags->metric, &options->metric, error) ||
+            command_blame("--metric", error)) &&
+           (!flags->fail_above ||
+            value_parse_percent(flags->fail_above, &options->percent, error) ||
+            command_blame("--fail-above", error)) &&
            (!flags->format ||
             value_parse_choice(flags->format, "format", FORMAT_NAMES, &options->format, error)) &&
            check_output(flags, error);

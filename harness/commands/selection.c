@@ -2,10 +2,10 @@
 
 #include "harness/commands/commands.h"
 #include "harness/request/run_options.h"
+#include "results/analysis/naming.h"
 #include "results/base/error.h"
 #include "results/base/text.h"
 #include "results/base/values.h"
-#include "results/analysis/naming.h"
 
 #include <string.h>
 

@@ -25,7 +25,9 @@ int command_summary(int argc, char **argv) {
                       entries, &error);
     guint format = FORMAT_TABLE;
     const Field *metric = NULL;
-    if (!paths || (metric_name && !metric_parse(metric_name, &metric, &error) && !command_blame("--metric", &error)) ||
+    if (!paths ||
+        (metric_name && !metric_parse(metric_name, &metric, &error) &&
+         !command_blame("--metric", &error)) ||
         (format_name && !value_parse_choice(format_name, "format", FORMAT_NAMES, &format, &error)))
         return command_fail(error);
     g_autoptr(Results) results = selection_load(selection, (const char *const *)paths, &error);

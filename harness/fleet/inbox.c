@@ -9,7 +9,8 @@
 #include "results/folder/load.h"
 
 static gboolean remember(json_t *record, gpointer earlier, GError **error G_GNUC_UNUSED) {
-    static const char *const KEPT[] = {"id", "status", "gc", "node", "workload", "seed", "rep", "turn_group"};
+    static const char *const KEPT[] = {"id",       "status", "gc",  "node",
+                                       "workload", "seed",   "rep", "turn_group"};
     json_t *brief = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(KEPT); i++)
         json_object_set(brief, KEPT[i], json_object_get(record, KEPT[i]));

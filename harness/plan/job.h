@@ -15,11 +15,12 @@ typedef struct {
     const placement *placed;
     const char *pin; /* a policy, or "cpus:0,2" */
     unsigned cpus_available;
+    uint64_t cache_bytes;  /* of the last-level caches that its mutators use; 0 if unknown */
     const char *heap_spec; /* NULL for an unbounded collector */
     uint64_t heap_min_bytes, heap_max_bytes;
     uint64_t peak_live_bytes; /* what a multiple multiplies; 0 where the heap is none */
     bool takes_turns;
-    const char *skip_reason;  /* NULL unless it is known in advance that it can't run */
+    const char *skip_reason; /* NULL unless it is known in advance that it can't run */
 } Job;
 
 /* Adds NAME=VALUE for each axis of that role whose values go to the worker as they are. */

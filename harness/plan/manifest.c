@@ -74,7 +74,8 @@ static json_t *describe_jobs(const Plan *plan) {
     for (guint i = 0; i < plan->jobs->len; i++) {
         const Job *job = plan->jobs->pdata[i];
         g_autofree char *settings = job_identity(job);
-        g_autofree char *identity = g_strconcat(settings, job->takes_turns ? ", turns" : NULL, NULL);
+        g_autofree char *identity =
+            g_strconcat(settings, job->takes_turns ? ", turns" : NULL, NULL);
         json_array_append_new(described, job->reps == REPS_AUTO
                                              ? json_sprintf("%s, reps auto", identity)
                                              : json_sprintf("%s, reps %u", identity, job->reps));
@@ -104,6 +105,7 @@ json_t *manifest_new(char **argv, const Request *request, const Plan *plan, cons
     json_object_set_new(manifest, "environment", environment_describe());
     json_object_set(manifest, "request", request->saved);
     json_object_set_new(manifest, "plan", describe_plan(argv[0], request));
+    json_object_set_new(manifest, "paired", json_boolean(g_str_equal(argv[0], "run")));
     json_object_set_new(manifest, "groups", offers_by_group(workers->collectors));
     json_object_set_new(manifest, "configurations", describe_jobs(plan));
     json_t *least_trials = json_array();

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "harness/base/environment.h"
+#include "harness/plan/groups.h"
 #include "harness/plan/heap_size.h"
 #include "harness/plan/ignored.h"
 #include "platforms/probes/readings.h"
@@ -108,6 +109,17 @@ static unsigned count_cpus(const placement *placed, const topology *machine) {
     return g_hash_table_size(distinct) + placed->spares;
 }
 
+/* Threads that are not pinned are taken to stay by one cache. */
+static uint64_t sum_caches(const placement *placed, const topology *machine) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    uint64_t bytes = 0;
+    for (unsigned i = 0; placed->pinned && i < placed->threads; i++) {
+        const topology_cpu *cpu = topology_find_cpu(machine, placed->cpus[i]);
+        bytes += g_hash_table_add(seen, GUINT_TO_POINTER(cpu->cache)) ? cpu->cache_bytes : 0;
+    }
+    return placed->pinned ? bytes : topology_cpus(machine)->cache_bytes;
+}
+
 static const placement *find_placement(Planner *planner, const Job *job, unsigned threads,
                                        unsigned spares) {
     const MatrixPoint *point = &job->point;
@@ -150,6 +162,7 @@ static void place(Planner *planner, Job *job) {
         return;
     }
     job->cpus_available = count_cpus(placed, planner->machine);
+    job->cache_bytes = sum_caches(placed, planner->machine);
     if (placed->oversubscribed)
         note(planner, g_strdup_printf("%u threads are oversubscribed on %u CPU%s", point->threads,
                                       job->cpus_available, job->cpus_available > 1 ? "s" : ""));
@@ -216,40 +229,6 @@ static void check_memory(Planner *planner, Job *job) {
     skip(planner, job, subject, reason);
 }
 
-static SettingLevel level_of(const Section *section, OptionId id) {
-    return section->settings[id] ? section->settings[id]->level : LEVEL_DEFAULT;
-}
-
-/* A suite's turns give way to a schedule that was asked for later, as by a flag. */
-static bool choose_turns(Planner *planner, Job *job, GError **error) {
-    const Section *section = job->point.section;
-    OptionId cause = section->settings[OPTION_TURNS] ? OPTION_TURNS : OPTION_FAIL_ABOVE;
-    bool is_wanted = cause == OPTION_TURNS ? section_number(section, cause) : section->settings[cause] != NULL;
-    if (!is_wanted || job->skip_reason ||
-        (section_number(section, OPTION_NO_TURNS) &&
-         level_of(section, OPTION_NO_TURNS) >= MIN(level_of(section, cause), cause == OPTION_TURNS ? LEVEL_FLAG : LEVEL_DEFAULT)) ||
-        section_number(section, OPTION_VERIFY) || section_number(section, OPTION_STRESS))
-        return true;
-    if (job->point.rate || job->point.searches_rate) {
-        OptionId schedule = section->settings[OPTION_RATE]       ? OPTION_RATE
-                            : section->settings[OPTION_DEADLINE] ? OPTION_DEADLINE
-                                                                 : OPTION_WORKLOAD;
-        return level_of(section, schedule) > level_of(section, cause) ||
-               value_error(error,
-                           "%s: collectors can't take turns at a --rate, since a schedule needs "
-                           "the CPUs at every moment (%s)",
-                           section->settings[cause]->origin,
-                           schedule == OPTION_WORKLOAD ? "add --rate full, or --no-turns"
-                                                       : "add --no-turns");
-    }
-    job->takes_turns =
-        json_is_true(json_object_get(job->point.gc->offer->worker->description, "takes_turns"));
-    if (!job->takes_turns)
-        note(planner, g_strdup_printf("%s runs alone, since its worker can't take turns",
-                                      job->point.gc->text));
-    return true;
-}
-
 /* Jobs that are alike but for a multiple on the floor, or the start of a search, are one job. */
 static char *folding_key(const Planner *planner, const Job *job, bool on_floor) {
     Job folded = *job;
@@ -284,8 +263,15 @@ static bool add_point(const MatrixPoint *point, void *data, GError **error) {
         return false;
     bool on_floor = size_heap(planner, &job);
     check_memory(planner, &job);
-    if (planner->purpose == PLAN_MEASURE && !choose_turns(planner, &job, error))
+    bool wants_turns = false;
+    if (planner->purpose == PLAN_MEASURE && !turns_are_wanted(&job, &wants_turns, error))
         return false;
+    job.takes_turns =
+        wants_turns &&
+        json_is_true(json_object_get(point->gc->offer->worker->description, "takes_turns"));
+    if (wants_turns && !job.takes_turns)
+        note(planner,
+             g_strdup_printf("%s runs alone, since its worker can't take turns", point->gc->text));
     ignored_observe(planner->ignored, &job);
 
     g_autofree char *key = folding_key(planner, &job, on_floor);
@@ -313,11 +299,11 @@ static bool add_matrices(Planner *planner, const Request *request, GError **erro
     double trials = 0;
     for (guint i = 0; i < request->sections->len; i++) {
         const Section *section = request->sections->pdata[i];
-        static const OptionId RUN_ONLY[] = {OPTION_TURNS, OPTION_FAIL_ABOVE};
-        for (size_t o = 0; searching && o < G_N_ELEMENTS(RUN_ONLY); o++)
-            if (level_of(section, RUN_ONLY[o]) >= (o ? LEVEL_FILE : LEVEL_FLAG))
-                return value_error(error, "%s: this is for gcstress run",
-                                   section->settings[RUN_ONLY[o]]->origin);
+        const Setting *turns = section->settings[OPTION_TURNS];
+        const Setting *for_run =
+            turns && turns->level == LEVEL_FLAG ? turns : section->settings[OPTION_FAIL_ABOVE];
+        if (searching && for_run)
+            return value_error(error, "%s: this is for gcstress run", for_run->origin);
         if (searching && section_reps(section) == REPS_AUTO)
             return value_error(error, "%s: minheap needs a number: how often a heap must work",
                                section->settings[OPTION_REPS]->origin);
@@ -340,15 +326,18 @@ static bool add_matrices(Planner *planner, const Request *request, GError **erro
 }
 
 static bool find_baseline(Plan *plan, const Section *run, GError **error) {
-    const Setting *baseline = run->settings[OPTION_BASELINE], *gate = run->settings[OPTION_FAIL_ABOVE];
+    const Setting *baseline = run->settings[OPTION_BASELINE],
+                  *gate = run->settings[OPTION_FAIL_ABOVE];
     g_autoptr(GPtrArray) collectors = g_ptr_array_new();
     for (guint i = 0; baseline && i < plan->jobs->len; i++)
         text_add_once(collectors, ((const Job *)plan->jobs->pdata[i])->point.gc->text);
     if (baseline && !(plan->baseline = collector_find(baseline->text, collectors, error)))
         return setting_blame(baseline, error);
     return !gate || collectors->len > 1 ||
-           value_error(error, "%s: a gate needs two collectors or more, with one as the baseline "
-                              "(try --gc OLD,NEW --baseline OLD)", gate->origin);
+           value_error(error,
+                       "%s: a gate needs two collectors or more, with one as the baseline "
+                       "(try --gc OLD,NEW --baseline OLD)",
+                       gate->origin);
 }
 
 Plan *plan_new(const Request *request, Workers *workers, const topology *machine,

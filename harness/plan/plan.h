@@ -10,11 +10,11 @@ typedef enum {
 
 /* Borrows from the request, the workers and the topology. */
 typedef struct {
-    GPtrArray *jobs;    /* Job */
-    GPtrArray *notes;   /* strings for the user: what was folded, skipped, ignored and so on */
-    guint trials;       /* the sum of job_least_trials() */
+    GPtrArray *jobs;      /* Job */
+    GPtrArray *notes;     /* strings for the user: what was folded, skipped, ignored and so on */
+    guint trials;         /* the sum of job_least_trials() */
     const char *baseline; /* the collector that --baseline names, or NULL */
-    json_t *live_sizes; /* those that were measured, for a resumed run to use again */
+    json_t *live_sizes;   /* those that were measured, for a resumed run to use again */
     /* What the jobs point to. */
     GPtrArray *matrices;
     GHashTable *placements;

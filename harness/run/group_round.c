@@ -39,7 +39,8 @@ static bool run_sized(Launcher *launcher, JobState *const *states, Entrant *entr
         return false;
     for (guint i = 0; i < count; i++) {
         was_uneven |= together_was_uneven(entrants[i].record);
-        all_ok &= answer_is(entrants[i].record, "ok") && record_number(entrants[i].record, FIELD(wall_s)) > 0;
+        all_ok &= answer_is(entrants[i].record, "ok") &&
+                  record_number(entrants[i].record, FIELD(wall_s)) > 0;
     }
     if (is_sized || !was_uneven || !all_ok)
         return true;

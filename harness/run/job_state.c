@@ -17,7 +17,8 @@ static const Field *ranked_by(const Job *job) {
                                                  : PACE_FULL];
 }
 
-/* Rivals average over the same rounds with the same weights, so their noise cancels in the ratio. */
+/* Rivals average over the same rounds with the same weights, so their noise cancels in the ratio.
+ */
 void job_state_expect(JobState *state, double wall_s) {
     const double weight = 0.4;
     if (wall_s > 0)
@@ -44,7 +45,9 @@ GHashTable *job_states_new(Launcher *launcher, const Plan *plan) {
     for (guint i = 0; i < plan->jobs->len; i++) {
         const Job *job = plan->jobs->pdata[i];
         JobState *state = g_new(JobState, 1);
-        *state = (JobState){.job = job, .ok = g_ptr_array_new(), .values = g_array_new(FALSE, FALSE, sizeof(double))};
+        *state = (JobState){.job = job,
+                            .ok = g_ptr_array_new(),
+                            .values = g_array_new(FALSE, FALSE, sizeof(double))};
         for (guint rep = 1; rep <= job_least_trials(job); rep++)
             state->expected += !launcher_find(launcher, job, rep);
         progress_expect(&launcher->progress, state->expected,

@@ -13,7 +13,8 @@ typedef struct {
     bool has_failed, is_finished;
 } JobState;
 
-/* A JobState for each job of the plan, by the job's number. Tells the progress bar what to expect. */
+/* A JobState for each job of the plan, by the job's number. Tells the progress bar what to expect.
+ */
 GHashTable *job_states_new(Launcher *launcher, const Plan *plan);
 
 bool job_is_automatic(const Job *job);

@@ -5,8 +5,8 @@
 #include "harness/base/command_line.h"
 #include "results/base/error.h"
 #include "results/events/verbose_gc.h"
-#include "results/folder/measures.h"
 #include "results/folder/files.h"
+#include "results/folder/measures.h"
 #include "results/folder/record.h"
 
 /* Its run of the same work gives the expected checksum. */
@@ -192,8 +192,9 @@ static json_t *make_record(const Job *job, guint rep, const char *id, json_t *an
 json_t *launcher_complete(Launcher *launcher, const Job *job, guint rep, const char *id,
                           json_t *answer, GError **error) {
     g_autoptr(json_t) vetted = vet_answer(answer, error);
-    g_autoptr(json_t) checked = answer_is(vetted, "ok") ? check_checksum(launcher, job, vetted, error)
-                                                        : json_incref(vetted);
+    g_autoptr(json_t) checked = answer_is(vetted, "ok")
+                                    ? check_checksum(launcher, job, vetted, error)
+                                    : json_incref(vetted);
     g_autofree char *dir = g_build_filename(launcher->dir, TRIALS_DIR, id, NULL);
     g_autoptr(json_t) record = checked ? make_record(job, rep, id, checked, dir) : NULL;
     bool has_pauses = json_is_number(json_object_get(record, "pauses"));

@@ -11,10 +11,10 @@ typedef struct {
     const char *events; /* the counter plan; "" for none */
     Store *store;
     Progress progress;
-    Results *recorded;         /* what the folder holds */
-    GHashTable *values;        /* which the trials that are added to that share */
-    GHashTable *references;    /* the reference run's answer, by job_work_key() */
-    GHashTable *announced;     /* the numbers of jobs whose failure has been printed */
+    Results *recorded;      /* what the folder holds */
+    GHashTable *values;     /* which the trials that are added to that share */
+    GHashTable *references; /* the reference run's answer, by job_work_key() */
+    GHashTable *announced;  /* the numbers of jobs whose failure has been printed */
     /* Not NULL: takes each record in place of the store, whose folder is `dir`. */
     bool (*deliver)(const json_t *record, const char *dir, GError **error);
     const char *dir;

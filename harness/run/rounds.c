@@ -124,8 +124,10 @@ static void close_gate_round(Rounds *rounds, guint rep) {
     for (guint i = 0; i < rounds->plan->jobs->len; i++)
         if (launcher_find(rounds->launcher, rounds->plan->jobs->pdata[i], rep + 1))
             return;
-    g_autoptr(Summary) summary = rounds_summarize(rounds->launcher->recorded, rounds->plan, rounds->run);
-    g_autoptr(Gate) gate = gate_new(summary, section_value(rounds->run, OPTION_FAIL_ABOVE)->percent);
+    g_autoptr(Summary) summary =
+        rounds_summarize(rounds->launcher->recorded, rounds->plan, rounds->run);
+    g_autoptr(Gate) gate =
+        gate_new(summary, section_value(rounds->run, OPTION_FAIL_ABOVE)->percent);
     g_autoptr(GHashTable) open = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < gate->checks->len; i++) {
         const GateCheck *check = &g_array_index(gate->checks, GateCheck, i);
@@ -178,7 +180,7 @@ bool rounds_run(Launcher *launcher, const Plan *plan, const Request *request,
     launcher->progress.budget_s = rounds.budget_s;
 
     g_autoptr(GHashTable) states = rounds.states = job_states_new(launcher, plan);
-    g_autoptr(GPtrArray) active = groups_of(plan);
+    g_autoptr(GPtrArray) active = groups_of(plan->jobs, plan->baseline);
     uint64_t seed = section_number(request_run(request), OPTION_SEED);
     g_autoptr(GRand) random =
         g_rand_new_with_seed_array((guint32[]){(guint32)seed, (guint32)(seed >> 32)}, 2);

@@ -1,5 +1,6 @@
 /* Runs a plan in rounds: each gives every unfinished configuration one more repetition, in a fresh
- * order, so that a slow spell of the machine falls on all alike. Jobs that take turns have their repetition together. */
+ * order, so that a slow spell of the machine falls on all alike. Jobs that take turns have their
+ * repetition together. */
 #pragma once
 
 #include "harness/plan/plan.h"

@@ -36,7 +36,10 @@ static json_t *amend_answer(const Contender *contender, const char *group) {
                           wall_s, contender->own_s);
     record_put(answer, FIELD(turn_group), json_string(group));
     record_put_number(answer, FIELD(turns), contender->turns);
-    record_put_null(answer, FIELD(steal_s), "the kernel does not say in whose turn time was stolen");
+    record_put_null(answer, FIELD(steal_s),
+                    "the kernel does not say in whose turn time was stolen");
+    record_put_null(answer, FIELD(latency_p999_us),
+                    "about one sample in a thousand holds a change of turns; use --no-turns");
     drop_switch_counts(record_get(answer, FIELD(counters)));
     json_t *threads = record_get(answer, FIELD(counters_by_thread));
     for (size_t i = 0; i < json_array_size(threads); i++)
@@ -65,6 +68,20 @@ static void flag_uneven(Entrant *entrants, const Contender *contenders, guint co
         if (answer_is(entrants[i].record, "ok") &&
             shared_cycles < contenders[i].cycles * (1 - UNEVEN_SHARE))
             add_flag(entrants[i].record, FLAG_UNEVEN);
+}
+
+/* Where a contender's memory fits the last-level cache alone but not beside its rivals', each of
+ * its turns may start by fetching all of it again. The first few megabytes are the worker's own. */
+static void flag_shared_cache(Entrant *entrants, guint count) {
+    const double least_bytes = 6 << 20, cache_bytes = (double)entrants[0].job->cache_bytes;
+    double total_bytes = 0;
+    for (guint i = 0; i < count; i++)
+        total_bytes += fmax(record_number(entrants[i].record, FIELD(peak_rss_bytes)), 0);
+    for (guint i = 0; i < count && total_bytes > cache_bytes; i++) {
+        double own_bytes = record_number(entrants[i].record, FIELD(peak_rss_bytes));
+        if (own_bytes > least_bytes && own_bytes <= cache_bytes)
+            add_flag(entrants[i].record, "shared-cache");
+    }
 }
 
 static bool prepare(Launcher *launcher, const Entrant *entrant, Contender *contender,
@@ -98,6 +115,7 @@ static bool run_contenders(Launcher *launcher, Entrant *entrants, Contender *con
             return false;
     }
     flag_uneven(entrants, contenders, count);
+    flag_shared_cache(entrants, count);
     return true;
 }
 

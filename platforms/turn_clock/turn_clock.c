@@ -1,6 +1,6 @@
-/* A library that is preloaded into a contender that takes turns. It makes the wall clocks stand still
- * while the process is stopped. All that the contender times is then in its own time, and so is all
- * that it steers by: a collector's quanta and pause goals, or an allocator's decay. */
+/* A library that is preloaded into a contender that takes turns. It makes the wall clocks stand
+ * still while the process is stopped. All that the contender times is then in its own time, and so
+ * is all that it steers by: a collector's quanta and pause goals, or an allocator's decay. */
 #include "platforms/probes/clock.h"
 #include "platforms/probes/turn.h"
 

@@ -30,7 +30,8 @@ static bool has_plain_twin(const Chart *chart, const Subject *subject) {
 
 static Estimate over_plain(const Chart *chart, const Subject *subject) {
     return configuration_ratio(subject->configuration, find_plain(chart, subject)->configuration,
-                               chart->metric).estimate;
+                               chart->metric)
+        .estimate;
 }
 
 const Plot HABIT_PLOTS[] = {
@@ -44,7 +45,8 @@ const Plot HABIT_PLOTS[] = {
      .value = over_plain,
      .y = {.label = "Wall time over that of the plain workload", .scale = SCALE_LOG},
      .reading = "Medians of the ratios within each round.",
-     .about = "Each collector against itself. A ratio whose interval holds 1 shows no difference beyond the noise.",
+     .about = "Each collector against itself. A ratio whose interval holds 1 shows no difference "
+              "beyond the noise.",
      .needs =
          "It needs a workload with and without a habit, such as --workload paper,paper:pool=all."},
     {0},

@@ -184,16 +184,19 @@ static char *caption(const Chart *chart, const GPtrArray *tiles) {
                       any_interval(tiles) ? "Whiskers: 95% intervals."
                                           : "Too few repetitions for intervals.");
     g_autoptr(GPtrArray) shown = g_ptr_array_new();
-    bool unlike_pages = false;
+    bool unlike_pages = false, took_turns = false;
     for (guint t = 0; t < tiles->len; t++) {
         const GPtrArray *subjects = ((Tile *)tiles->pdata[t])->scene->subjects;
         const Configuration *any = ((Subject *)subjects->pdata[0])->configuration;
         for (guint i = 0; i < subjects->len; i++) {
             const Configuration *each = ((Subject *)subjects->pdata[i])->configuration;
             unlike_pages |= each->more_huge_pages || configurations_differ_in_pages(each, any);
+            took_turns |= configuration_took_turns(each);
             g_ptr_array_add(shown, (gpointer)each);
         }
     }
+    if (took_turns && chart->metric && (chart->metric->needs & (NEEDS_PAUSES | NEEDS_LATENCY)))
+        append_phrase(text, " ", "Measured in turns: a change of turns adds tens of µs.");
     if (unlike_pages)
         append_phrase(text, " ", "Some of these had far more memory in huge pages than others.");
     if (chart->why_unlike)

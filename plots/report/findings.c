@@ -17,6 +17,7 @@ typedef struct {
 static const Criterion SPEED = {"Fastest", FIELD(wall_s), "wall time"};
 static const Criterion SPACE = {"Smallest", FIELD(peak_rss_bytes), "peak memory"};
 static const Criterion TAIL = {"Shortest tail", FIELD(latency_p999_us), "p99.9 latency"};
+static const Criterion TAIL_IN_TURNS = {"Shortest tail", FIELD(latency_p99_us), "p99 latency"};
 static const Criterion RATE = {"Highest rate", FIELD(max_rate), "rate that meets the deadline"};
 static const Criterion HEAP = {"Smallest heap", FIELD(min_heap_bytes), "minimum heap"};
 
@@ -62,6 +63,17 @@ static const Standing *standing_of(const GArray *standings, const char *gc) {
     return NULL;
 }
 
+static Judgement judge_against(const Standing *standing, const Standing *best) {
+    Ratio ratio = standing_ratio(standing, best);
+    return judgement_of(ratio.estimate, ratio.reps, standing->metric);
+}
+
+/* A difference that is real, but within the margin of "the same", does not cost the lead. */
+static bool leads(const Standing *standing, const Standing *best) {
+    return standing->rank == 1 ||
+           (standing->rank > 1 && judge_against(standing, best).is == JUDGED_SAME);
+}
+
 /* The best of those that beat it beyond the noise. Its rank is above 1, so there is one. */
 static const Standing *first_ahead_of(const Overall *overall, const Standing *standing) {
     const Standing *ahead = standing_at(overall, 0);
@@ -81,12 +93,24 @@ static void say_best(Finding *finding, const Ranking *ranking) {
     const Overall *overall = ranking->overall;
     const Standing *best = standing_at(overall, 0);
     const char *noun = ranking->criterion->noun;
-    for (guint i = 0; i < overall->standings->len; i++)
-        if (standing_at(overall, i)->rank == 1)
-            g_ptr_array_add(finding->leaders, (gpointer)standing_at(overall, i)->gc);
+    const Standing *next = NULL;
+    guint more_reps = 0;
+    for (guint i = 0; i < overall->standings->len; i++) {
+        const Standing *standing = standing_at(overall, i);
+        if (!leads(standing, best)) {
+            next = next ?: standing;
+            continue;
+        }
+        g_ptr_array_add(finding->leaders, (gpointer)standing->gc);
+        if (standing != best)
+            more_reps = MAX(more_reps, judge_against(standing, best).more_reps);
+    }
     guint leaders = finding->leaders->len;
     g_autofree char *names = label_join(finding->leaders, MAX_NAMED);
-    g_string_printf(finding->text, "%s %s the %s %s", names, leaders > 1 ? "could each have" : "has",
+    g_string_printf(finding->text, "%s %s the %s %s", names,
+                    leaders == 1 ? "has"
+                    : more_reps  ? "could each have"
+                                 : "share",
                     superlative(ranking->criterion), noun);
     g_autofree char *value = label_quantity(best->estimate.value, ranking->criterion->metric->unit);
     if (overall->left_out)
@@ -96,17 +120,6 @@ static void say_best(Finding *finding, const Ranking *ranking) {
         g_string_append_printf(finding->text, " over %u cases.", overall->contests);
     else
         g_string_append_printf(finding->text, ": %s%s.", leaders > 1 ? "about " : "", value);
-    const Standing *next = NULL;
-    guint more_reps = 0;
-    for (guint i = 1; i < overall->standings->len; i++) {
-        const Standing *standing = standing_at(overall, i);
-        Ratio ratio = standing_ratio(standing, best);
-        if (standing->rank == 1)
-            more_reps = MAX(more_reps,
-                            judgement_of(ratio.estimate, ratio.reps, standing->metric).more_reps);
-        else if (!next)
-            next = standing;
-    }
     g_autofree char *more = label_count(more_reps, "more repetition");
     if (more_reps)
         g_string_append_printf(finding->text,
@@ -134,7 +147,8 @@ static void say_exceptions(Finding *finding, const Summary *summary, const Ranki
         g_autoptr(GArray) standings = contest_rank(contest, ranking->criterion->metric, NULL);
         const Standing *standing = standing_of(standings, gc);
         entered += standing != NULL;
-        beaten += standing && standing->rank > 1;
+        beaten += standing && standing->rank > 1 &&
+                  !leads(standing, &g_array_index(standings, Standing, 0));
     }
     if (beaten)
         g_string_append_printf(finding->text, " Another collector beats %s in %u of %u cases.", gc,
@@ -143,11 +157,10 @@ static void say_exceptions(Finding *finding, const Summary *summary, const Ranki
 
 static void say_cost(GPtrArray *clauses, const char *gc, const Ranking *other) {
     const Standing *own = standing_of(other->overall->standings, gc);
-    if (!own || own->rank <= 1)
+    if (!own || own->rank == 0 || leads(own, standing_at(other->overall, 0)))
         return;
     const Standing *best = first_ahead_of(other->overall, own);
-    g_autofree char *ratio =
-        label_quantity(standing_ratio(own, best).estimate.value, UNIT_NUMBER);
+    g_autofree char *ratio = label_quantity(standing_ratio(own, best).estimate.value, UNIT_NUMBER);
     g_ptr_array_add(clauses,
                     g_strdup_printf("%s× the %s of %s", ratio, other->criterion->noun, best->gc));
 }
@@ -245,7 +258,8 @@ static bool batches_agree(const Summary *summary, const char *machine) {
 }
 
 static void add_rankings(GPtrArray *findings, const Summary *summary, const char *machine) {
-    static const Criterion *const CRITERIA[] = {&RATE, &SPEED, &SPACE, &TAIL};
+    const Criterion *const CRITERIA[] = {&RATE, &SPEED, &SPACE,
+                                         summary_took_turns(summary) ? &TAIL_IN_TURNS : &TAIL};
     Ranking rankings[G_N_ELEMENTS(CRITERIA)];
     bool has_tail = batches_agree(summary, machine);
     guint count = 0;

@@ -12,12 +12,9 @@ static const Folder *folder_at(const Comparison *comparison, guint index) {
 
 static void say_counts(Finding *finding, const guint *changes, const char *reference) {
     static const char *const WORDS[CHANGE_COUNT] = {
-        [CHANGE_UNKNOWN] = "inconclusive",
-        [CHANGE_TIE] = "the same",
-        [CHANGE_BETTER] = "better",
-        [CHANGE_WORSE] = "worse",
-        [CHANGE_BROKE] = "newly failing",
-        [CHANGE_FIXED] = "no longer failing",
+        [CHANGE_UNKNOWN] = "inconclusive", [CHANGE_TIE] = "the same",
+        [CHANGE_BETTER] = "better",        [CHANGE_WORSE] = "worse",
+        [CHANGE_BROKE] = "newly failing",  [CHANGE_FIXED] = "no longer failing",
     };
     g_autoptr(GPtrArray) clauses = g_ptr_array_new_with_free_func(g_free);
     for (Change change = CHANGE_COUNT; change-- > 0;)
@@ -60,7 +57,9 @@ static void add_folder(GPtrArray *findings, const Comparison *comparison, const 
         if (trial_folder(match->other->settings) != folder)
             continue;
         Judged is = match->judgement.is;
-        changes[is == JUDGED_SAME ? CHANGE_TIE : is == JUDGED_INCONCLUSIVE ? CHANGE_UNKNOWN : match->change]++;
+        changes[is == JUDGED_SAME           ? CHANGE_TIE
+                : is == JUDGED_INCONCLUSIVE ? CHANGE_UNKNOWN
+                                            : match->change]++;
         if ((match->change == CHANGE_BETTER || match->change == CHANGE_WORSE) &&
             fabs(log(match->ratio.value)) > (largest ? fabs(log(largest->ratio.value)) : 0))
             largest = match;

@@ -66,11 +66,13 @@ static void add_ranking(Html *html, const Summary *summary, const char *machine)
     g_ptr_array_add(headings, g_strdup("collector"));
     /* Backwards, and stopping at minimum heaps: beside those, the rest ran in unequal heaps. */
     for (gsize i = G_N_ELEMENTS(RANKED); i-- > 0;) {
-        g_autoptr(Overall) overall = summary_overall(summary, machine, RANKED[i]);
+        bool lacks_tail = RANKED[i] == FIELD(latency_p999_us) && summary_took_turns(summary);
+        const Field *metric = lacks_tail ? FIELD(latency_p99_us) : RANKED[i];
+        g_autoptr(Overall) overall = summary_overall(summary, machine, metric);
         if (overall->standings->len < 2)
             continue;
         g_ptr_array_insert(columns, 0, g_steal_pointer(&overall));
-        g_ptr_array_insert(headings, 1, g_strconcat(">", metric_title(RANKED[i]), NULL));
+        g_ptr_array_insert(headings, 1, g_strconcat(">", metric_title(metric), NULL));
         if (i + 1 == G_N_ELEMENTS(RANKED))
             break;
     }
@@ -96,6 +98,12 @@ void section_runtimes_note(Html *html, const Summary *summary) {
         const Runtime *runtime = runtimes->pdata[i];
         html_add(html, "<p class=\"note\"><b>%s.</b> %s</p>", runtime->heading, runtime->note);
     }
+    if (summary_took_turns(summary))
+        html_add(html,
+                 "<p class=\"note\"><b>Turns.</b> The collectors ran in short turns on the same "
+                 "CPUs, so that all met the same noise, and each is timed in its own turns alone. "
+                 "A ratio compares trials of the same round, so it can be far more precise "
+                 "than the two times that it is made of.</p>");
     bool models = false;
     for (guint i = 0; i < summary->configurations->len; i++)
         models |= collector_is_model(((Configuration *)summary->configurations->pdata[i])->gc);

@@ -150,7 +150,10 @@ static void add_trend(Comparison *comparison, const Folder *folder, const char *
         reps = MIN(reps, reps_of(matches->pdata[i]));
     }
     Estimate mean = stats_geometric_mean(ratios, weights, matches->len);
-    Trend trend = {folder->name, gc, matches->len, mean,
+    Trend trend = {folder->name,
+                   gc,
+                   matches->len,
+                   mean,
                    change_from(comparison, (Estimate){1, 1, 1}, mean),
                    judgement_of(mean, reps, comparison->metric)};
     g_ptr_array_add(comparison->trends, g_memdup2(&trend, sizeof trend));
@@ -202,7 +205,8 @@ static const Field *usual_metric(const Folder *reference) {
     return PACE_METRICS[fastest];
 }
 
-Comparison *comparison_new(Results *results, const Field *metric, const char *baseline, GHashTable *renamed) {
+Comparison *comparison_new(Results *results, const Field *metric, const char *baseline,
+                           GHashTable *renamed) {
     results_keep_apart(results);
     metric = metric ?: usual_metric(results->folders->pdata[0]);
     Comparison *comparison = g_new(Comparison, 1);

@@ -36,7 +36,8 @@ typedef struct {
 /* Calls results_keep_apart(). A NULL `metric` stands for the usual one for such folders. With a
  * `baseline`, each value is first divided by that collector's in the same contest. `renamed` is
  * as for matching_pair(). */
-Comparison *comparison_new(Results *results, const Field *metric, const char *baseline, GHashTable *renamed);
+Comparison *comparison_new(Results *results, const Field *metric, const char *baseline,
+                           GHashTable *renamed);
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 

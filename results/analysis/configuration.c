@@ -214,6 +214,13 @@ gboolean configuration_competes(const Configuration *configuration) {
     return !configuration->instrumented && configuration_status(configuration) == TRIAL_OK;
 }
 
+gboolean configuration_took_turns(const Configuration *configuration) {
+    for (guint i = 0; i < configuration->ok->len; i++)
+        if (trial_json(configuration->ok->pdata[i], FIELD(turn_group)))
+            return TRUE;
+    return FALSE;
+}
+
 gboolean configuration_is_skipped(const Configuration *configuration) {
     return configuration->statuses[TRIAL_SKIPPED] == configuration->trials->len;
 }

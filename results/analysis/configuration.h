@@ -60,6 +60,9 @@ gboolean configuration_competes(const Configuration *configuration);
 /* `minheap` found one. */
 gboolean configuration_has_minimum_heap(const Configuration *configuration);
 
+/* Whether any of its trials took turns. */
+gboolean configuration_took_turns(const Configuration *configuration);
+
 /* Whether every trial was skipped. */
 gboolean configuration_is_skipped(const Configuration *configuration);
 

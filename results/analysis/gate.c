@@ -8,11 +8,20 @@
 const char *const GATE_OUTCOME_NAMES[GATE_OUTCOMES] = {"passed", "inconclusive", "unmeasured",
                                                        "regression"};
 
+/* The mean decides in fewer rounds, unless there are outliers, which the median ignores. Each gets
+ * half of the risk, so that the narrower interval may be taken. */
+static Estimate estimate_ratio(const GArray *ratios, double risk) {
+    const double *values = (const double *)(void *)ratios->data;
+    Estimate mean = stats_sequential_mean(values, ratios->len, risk / 2);
+    Estimate median = stats_sequential_median(values, ratios->len, risk / 2);
+    return median.high / median.low < mean.high / mean.low ? median : mean;
+}
+
 GateOutcome gate_judge(const GArray *ratios, guint checks, double percent, Better better,
-                       Estimate *mean) {
-    *mean = stats_sequential_mean((const double *)(void *)ratios->data, ratios->len, RISK / checks);
-    double least_loss = better == BETTER_HIGHER ? 1 - mean->high : mean->low - 1;
-    double most_loss = better == BETTER_HIGHER ? 1 - mean->low : mean->high - 1;
+                       Estimate *ratio) {
+    *ratio = estimate_ratio(ratios, RISK / checks);
+    double least_loss = better == BETTER_HIGHER ? 1 - ratio->high : ratio->low - 1;
+    double most_loss = better == BETTER_HIGHER ? 1 - ratio->low : ratio->high - 1;
     return least_loss > percent / 100   ? GATE_REGRESSED
            : most_loss <= percent / 100 ? GATE_PASSED
                                         : GATE_INCONCLUSIVE;

@@ -1,5 +1,5 @@
-/* Whether any collector is worse than the baseline by more than a limit, judged from the rounds that
- * they shared. A gate may be looked at after every round, and borrows from its summary. */
+/* Whether any collector is worse than the baseline by more than a limit, judged from the rounds
+ * that they shared. A gate may be looked at after every round, and borrows from its summary. */
 #pragma once
 
 #include "results/analysis/summary.h"
@@ -40,4 +40,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gate, gate_free)
 
 /* Judges the ratios of the rounds so far, in one of a gate's `checks` comparisons. */
 GateOutcome gate_judge(const GArray *ratios, guint checks, double percent, Better better,
-                       Estimate *mean);
+                       Estimate *ratio);

@@ -43,7 +43,8 @@ static char *request_key(const Side *side, const Configuration *configuration) {
 static Side side_new(const Summary *summary, const Folder *folder, GHashTable *renamed) {
     Side side = {
         folder, g_ptr_array_new(),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref), renamed};
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
+        renamed};
     for (guint i = 0; i < summary->configurations->len; i++) {
         Configuration *configuration = summary->configurations->pdata[i];
         if (trial_folder(configuration->settings) != folder)
@@ -181,8 +182,9 @@ static void add_unmatched(Pairing *pairing, const Configuration *configuration,
         reason = g_strdup_printf("that has %s instead; --match pairs them",
                                  summary_label(pairing->summary, namesake));
     Unmatched *unmatched = g_new(Unmatched, 1);
-    *unmatched = (Unmatched){title_of(pairing->summary, configuration), configuration,
-                             other->folder->name, reason ? reason : g_strdup("not run there"), namesake};
+    *unmatched =
+        (Unmatched){title_of(pairing->summary, configuration), configuration, other->folder->name,
+                    reason ? reason : g_strdup("not run there"), namesake};
     g_ptr_array_add(pairing->unmatched, unmatched);
 }
 
@@ -205,8 +207,8 @@ static void visit_side(Pairing *pairing, const Side *own, const Side *other,
     }
 }
 
-void matching_pair(const Summary *summary, const Folder *reference, const Folder *other, GHashTable *renamed,
-                   GPtrArray *matches, GPtrArray *unmatched) {
+void matching_pair(const Summary *summary, const Folder *reference, const Folder *other,
+                   GHashTable *renamed, GPtrArray *matches, GPtrArray *unmatched) {
     Pairing pairing = {summary, matches, unmatched};
     g_auto(Side) first = side_new(summary, reference, NULL);
     g_auto(Side) second = side_new(summary, other, renamed);

@@ -39,5 +39,5 @@ typedef struct {
 /* Adds a Match for each pair to `matches`, with only its title and its two configurations set, and
  * an Unmatched for each other configuration to `unmatched`. `renamed` maps collectors of the other
  * folder to the ones in the reference that they stand for, and may be NULL. */
-void matching_pair(const Summary *summary, const Folder *reference, const Folder *other, GHashTable *renamed,
-                   GPtrArray *matches, GPtrArray *unmatched);
+void matching_pair(const Summary *summary, const Folder *reference, const Folder *other,
+                   GHashTable *renamed, GPtrArray *matches, GPtrArray *unmatched);

@@ -66,8 +66,9 @@ GHashTable *collector_labels(const GPtrArray *collectors) {
         g_ptr_array_add(paths, path);
         for (const char *end = path ? shortest_ending(path) : NULL; end;
              end = longer_ending(path, end))
-            g_hash_table_insert(uses, (gpointer)end,
-                                GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(uses, end)) + 1));
+            g_hash_table_insert(
+                uses, (gpointer)end,
+                GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(uses, end)) + 1));
     }
     GHashTable *labels = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     for (guint i = 0; i < collectors->len; i++) {

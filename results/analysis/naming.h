@@ -6,7 +6,8 @@
 
 typedef enum { FIT_NONE, FIT_PARTLY, FIT_EXACTLY } Fit;
 
-/* `gen` fits `gen:nursery=2M` partly. So does `g1` fit `jvm-g1`, whose prefix is a runtime's name. */
+/* `gen` fits `gen:nursery=2M` partly. So does `g1` fit `jvm-g1`, whose prefix is a runtime's name.
+ */
 Fit spec_fit(const ValueSpec *wanted, const char *value);
 
 /* The collectors of the folders from `first` up to `end`, each once, as borrowed strings. */

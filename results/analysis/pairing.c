@@ -27,24 +27,32 @@ static int by_round(gconstpointer left, gconstpointer right) {
                               : (a->rep > b->rep) - (a->rep < b->rep);
 }
 
-/* Logs have no workload, and `minheap` and `advise` run their trials in an order of their own. */
-static bool ran_in_a_round(const Trial *trial) {
-    const json_t *plan = json_object_get(trial_folder(trial)->manifest, "plan");
+/* `minheap` and `advise` run their trials in an order of their own. A run of the first release has
+ * a request but no "paired", and stays unpaired, so that what was published from it does not
+ * change. */
+static bool pairs_its_rounds(const Folder *folder) {
+    const json_t *plan = json_object_get(folder->manifest, "plan");
     const char *command = json_string_value(json_object_get(plan, "command"));
-    return (!command || g_str_equal(command, "run")) && trial_text(trial, FIELD(workload)) &&
+    return (!command || g_str_equal(command, "run")) &&
+           (json_is_true(json_object_get(folder->manifest, "paired")) ||
+            !json_object_get(folder->manifest, "request"));
+}
+
+static bool ran_in_a_round(const Trial *trial) {
+    return pairs_its_rounds(trial_folder(trial)) && trial_text(trial, FIELD(workload)) &&
            trial_number(trial, FIELD(rep)) >= 1 && !trial_json(trial, FIELD(min_heap_bytes));
 }
 
 static Entry entry_of(const Trial *trial, const Field *metric, const Field *less) {
     const char *group = trial_text(trial, FIELD(turn_group));
     const Trial *anchor = group ? folder_find_trial(trial_folder(trial), group) : NULL;
-    return (Entry){
-        .folder = trial_folder(trial),
-        .seed = fmax(trial_number(trial, FIELD(seed)), 0),
-        .rep = trial_number(trial, FIELD(rep)),
-        .value = trial_number(trial, metric) - (less ? fmax(trial_number(trial, less), 0) : 0),
-        .group = group,
-        .anchor_value = anchor ? trial_number(anchor, metric) : NAN};
+    return (Entry){.folder = trial_folder(trial),
+                   .seed = fmax(trial_number(trial, FIELD(seed)), 0),
+                   .rep = trial_number(trial, FIELD(rep)),
+                   .value = trial_number(trial, metric) -
+                            (less ? fmax(trial_number(trial, less), 0) : 0),
+                   .group = group,
+                   .anchor_value = anchor ? trial_number(anchor, metric) : NAN};
 }
 
 Sample *sample_new(const GPtrArray *trials, const Field *metric, const Field *less) {

@@ -177,6 +177,13 @@ Summary *summary_new(const Results *results, const char *baseline) {
     return summary;
 }
 
+bool summary_took_turns(const Summary *summary) {
+    for (guint i = 0; i < summary->configurations->len; i++)
+        if (configuration_took_turns(summary->configurations->pdata[i]))
+            return true;
+    return false;
+}
+
 const char *summary_label(const Summary *summary, const char *gc) {
     return g_hash_table_lookup(summary->labels, gc) ?: gc;
 }

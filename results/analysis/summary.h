@@ -21,8 +21,8 @@ typedef struct {
     const char *gc;
     const Field *metric;
     Estimate estimate;
-    double score;    /* the estimate as it follows from its ratio to the best, which sets the order */
-    Estimate ratio;  /* to the baseline, or without one to the best; exactly 1 for that one */
+    double score; /* the estimate as it follows from its ratio to the best, which sets the order */
+    Estimate ratio; /* to the baseline, or without one to the best; exactly 1 for that one */
     gboolean is_reference, is_paired; /* whether it is that one, and whether the ratio is paired */
     Judgement judgement;              /* of the ratio; the reference has none */
     guint rank;      /* 1 + how many are better beyond the noise; 0 where that can't be told */
@@ -78,6 +78,9 @@ char *standing_rank_text(const Standing *standing);
 Overall *summary_overall(const Summary *summary, const char *machine, const Field *metric);
 void overall_free(Overall *overall);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Overall, overall_free)
+
+/* Whether any trial took turns. */
+bool summary_took_turns(const Summary *summary);
 
 /* A collector's name, or for a library the name of its file. */
 const char *summary_label(const Summary *summary, const char *gc);

@@ -1,6 +1,7 @@
 #include "results/base/stats.h"
 
 #include <gsl/gsl_cdf.h>
+#include <gsl/gsl_sf_gamma.h>
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -159,6 +160,27 @@ Estimate stats_sequential_mean(const double *values, size_t count, double risk) 
     double variance = gsl_stats_tss_m(logarithms, 1, count, mean) / n;
     double arm = sqrt(variance * (1 - root) / (root - prior_share));
     return (Estimate){exp(mean), exp(mean - arm), exp(mean + arm)};
+}
+
+/* The logarithm of the evidence that a coin is unfair, from `few` heads in `count` throws. It is a
+ * mixture of likelihood ratios, with Jeffreys's prior. */
+static double sign_evidence(size_t few, size_t count) {
+    return (double)count * M_LN2 + gsl_sf_lnbeta((double)few + 0.5, (double)(count - few) + 0.5) -
+           log(M_PI);
+}
+
+Estimate stats_sequential_median(const double *values, size_t count, double risk) {
+    if (count == 0)
+        return estimate_unknown();
+    g_autofree double *sorted = g_memdup2(values, count * sizeof *values);
+    stats_sort(sorted, count);
+    Estimate median = {gsl_stats_median_from_sorted_data(sorted, 1, count), NAN, NAN};
+    for (size_t spare = 0; 2 * spare < count && sign_evidence(spare, count) >= -log(risk);
+         spare++) {
+        median.low = sorted[spare];
+        median.high = sorted[count - 1 - spare];
+    }
+    return median;
 }
 
 static gboolean is_narrow(const double *values, size_t count, double precision) {

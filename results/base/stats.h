@@ -53,6 +53,8 @@ gboolean stats_is_precise(const double *values, size_t count, double precision);
 /* The geometric mean of positive values, with an interval that may be looked at after every value:
  * the chance that it ever misses is at most `risk`. The first few values give no interval. */
 Estimate stats_sequential_mean(const double *values, size_t count, double risk);
+/* The same for the median. It needs more values, but assumes nothing of their distribution. */
+Estimate stats_sequential_median(const double *values, size_t count, double risk);
 
 /* The nearest-rank percentile: the value of rank ceil(share × count). Reorders the values. */
 double stats_percentile(double *values, size_t count, double share);

@@ -221,7 +221,9 @@ bool value_parse_factor(const char *text, double *factor, GError **error) {
 
 bool value_parse_percent(const char *text, double *percent, GError **error) {
     *percent = g_ascii_strtod(text, NULL);
-    return (g_regex_match_simple("^\\s*\\+?([0-9]+\\.?[0-9]*|\\.[0-9]+)\\s*%?\\s*$", text, G_REGEX_RAW, 0) && isfinite(*percent)) ||
+    return (g_regex_match_simple("^\\s*\\+?([0-9]+\\.?[0-9]*|\\.[0-9]+)\\s*%?\\s*$", text,
+                                 G_REGEX_RAW, 0) &&
+            isfinite(*percent)) ||
            value_error(error, "\"%s\" is not a percentage from 0 up (try 5 or 2.5%%)", text);
 }
 

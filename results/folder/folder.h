@@ -13,5 +13,5 @@ typedef struct {
     char *machine;
     GPtrArray *trials; /* Trial, in the order they ran */
     GHashTable *trials_by_id;
-    guint unfinished;  /* configurations of its plan that still lack trials */
+    guint unfinished; /* configurations of its plan that still lack trials */
 } Folder;

@@ -59,7 +59,8 @@ static guint count_unfinished(const Folder *folder) {
         const Trial *trial = folder->trials->pdata[t];
         guint number = trial_job_number(trial);
         if (number >= 1 && number <= planned && lacking[number - 1] > 0 &&
-            !(trial_text(trial, FIELD(turn_group)) && trial_id_is_extra(trial_text(trial, FIELD(id)))))
+            !(trial_text(trial, FIELD(turn_group)) &&
+              trial_id_is_extra(trial_text(trial, FIELD(id)))))
             lacking[number - 1] = trial_status(trial) == TRIAL_OK ? lacking[number - 1] - 1 : 0;
     }
     guint unfinished = 0;

@@ -65,8 +65,10 @@ static void put_matches(Page *page, const Comparison *comparison, guint index, L
         g_autofree char *verdict = match_verdict(match);
         grid_cell(grid, g_strconcat(verdict, match->regression ? ": REGRESSION" : "", NULL));
         if (match->judgement.is == JUDGED_SAME || match->judgement.is == JUDGED_INCONCLUSIVE)
-            legend_note(legend, "same: the ratio's whole interval lies within %g%% of 1. "
-                                "inconclusive (+N): about N more repetitions would settle it.", 100 * JUDGEMENT_MARGIN);
+            legend_note(legend,
+                        "same: the ratio's whole interval lies within %g%% of 1. "
+                        "inconclusive (+N): about N more repetitions would settle it.",
+                        100 * JUDGEMENT_MARGIN);
         grid_cell(grid, legend_flags(legend, match->reference, match->other));
     }
     const Field *field = comparison->metric;

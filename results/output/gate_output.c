@@ -27,8 +27,9 @@ static void put_headline(Page *page, const Gate *gate, Legend *legend) {
         return;
     }
     g_autofree char *baseline = legend_collector(legend, gate->summary->baseline);
-    g_autofree char *loss = g_strdup_printf("more than %g%% worse than %s in %s", gate->percent,
-                                            baseline, metric_title(check_at(gate, 0)->contest->metric));
+    g_autofree char *loss =
+        g_strdup_printf("more than %g%% worse than %s in %s", gate->percent, baseline,
+                        metric_title(check_at(gate, 0)->contest->metric));
     if (gate->outcome == GATE_PASSED)
         page_heading(page, "Passed: nothing is %s", loss);
     else if (gate->outcome == GATE_REGRESSED)
@@ -77,11 +78,11 @@ static char *gate_page(const Gate *gate, gboolean markdown) {
 
 static json_t *check_row(const Gate *gate, const GateCheck *check) {
     json_t *row = rows_request_of(check->configuration);
-    json_object_update_new(
-        row, json_pack("{ss ss sf ss ss? si}", "baseline", gate->summary->baseline, "metric",
-                       check->contest->metric->name, "fail_above", gate->percent, "outcome",
-                       GATE_OUTCOME_NAMES[check->outcome], "reason", check->reason, "rounds",
-                       (int)check->rounds));
+    json_object_update_new(row,
+                           json_pack("{ss ss sf ss ss? si}", "baseline", gate->summary->baseline,
+                                     "metric", check->contest->metric->name, "fail_above",
+                                     gate->percent, "outcome", GATE_OUTCOME_NAMES[check->outcome],
+                                     "reason", check->reason, "rounds", (int)check->rounds));
     rows_set_estimate(row, "ratio", check->ratio);
     return row;
 }

@@ -55,9 +55,9 @@ const char *legend_flag_meaning(const char *flag) {
 
 Legend *legend_new(const Summary *summary) {
     Legend *legend = g_new(Legend, 1);
-    *legend =
-        (Legend){summary, g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal),
-                 g_hash_table_new(g_str_hash, g_str_equal)};
+    *legend = (Legend){summary, g_ptr_array_new_with_free_func(g_free),
+                       g_hash_table_new(g_str_hash, g_str_equal),
+                       g_hash_table_new(g_str_hash, g_str_equal)};
     return legend;
 }
 
@@ -115,6 +115,10 @@ char *legend_flags(Legend *legend, const Configuration *first, const Configurati
 
 void legend_repetitions(Legend *legend, const Configuration *configuration) {
     guint count = configuration->ok->len;
+    if (configuration_took_turns(configuration))
+        legend_note(legend,
+                    "The collectors took turns, and each is timed in its own turns alone. A "
+                    "change of turns adds tens of microseconds to a pause that it falls in.");
     if (count > 0 && count < STATS_MIN_VALUES)
         legend_note(legend, "With under %d repetitions there is no interval, and so no verdict.",
                     STATS_MIN_VALUES);

@@ -9,8 +9,9 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const HEADINGS[] = {">#", "<collector", ">wall", "<ratio [95% CI]", "<verdict",
-                                       ">LBO", ">RSS", ">max pause", ">p99 lat", ">GCR", "<", NULL};
+static const char *const HEADINGS[] = {">#",       "<collector", ">wall", "<ratio [95% CI]",
+                                       "<verdict", ">LBO",       ">RSS",  ">max pause",
+                                       ">p99 lat", ">GCR",       "<",     NULL};
 static const Field *const AFTER_RATIO[] = {FIELD(lbo_wall), FIELD(peak_rss_bytes),
                                            FIELD(pause_max_ms), FIELD(latency_p99_us), FIELD(gcr)};
 
@@ -48,7 +49,8 @@ static void add_row(const View *view, Grid *grid, const Configuration *configura
     }
     grid_cell(grid, legend_value(view->legend, configuration, metric));
     grid_cell(grid, ratio_cell(configuration, standing, metric));
-    grid_cell(grid, legend_judgement(view->legend, standing ? standing->judgement : (Judgement){0}));
+    grid_cell(grid,
+              legend_judgement(view->legend, standing ? standing->judgement : (Judgement){0}));
     for (size_t i = 0; !view->summary->metric && i < G_N_ELEMENTS(AFTER_RATIO); i++)
         grid_cell(grid, legend_value(view->legend, configuration, AFTER_RATIO[i]));
     grid_cell(grid, legend_flags(view->legend, configuration, NULL));
@@ -255,8 +257,8 @@ static void put_overall(const View *view, const Field *metric) {
                  baseline ? summary_label(view->summary, baseline) : "the best", scope);
     g_autofree char *heading = g_strconcat("<", metric_title(metric), " [95% CI]", NULL);
     gboolean timed = metric == FIELD(wall_s);
-    g_autoptr(Grid) grid = grid_new(
-        (const char *[]){">#", "<collector", heading, "<verdict", ">RSS", timed ? ">p99 lat" : NULL, NULL});
+    g_autoptr(Grid) grid = grid_new((const char *[]){">#", "<collector", heading, "<verdict",
+                                                     ">RSS", timed ? ">p99 lat" : NULL, NULL});
     g_autoptr(Overall) space = summary_overall(view->summary, view->machine, FIELD(peak_rss_bytes));
     g_autoptr(Overall) tail = summary_overall(view->summary, view->machine, FIELD(latency_p99_us));
     for (guint i = 0; i < overall->standings->len; i++) {
@@ -266,7 +268,8 @@ static void put_overall(const View *view, const Field *metric) {
         grid_cell(grid, g_strdup(summary_label(view->summary, standing->gc)));
         grid_cell(grid, text_ratio(exact ? (Estimate){standing->ratio.value, NAN, NAN}
                                          : standing->ratio));
-        grid_cell(grid, standing->is_reference ? g_strdup("") : judgement_text(standing->judgement));
+        grid_cell(grid,
+                  standing->is_reference ? g_strdup("") : judgement_text(standing->judgement));
         grid_cell(grid, side_ratio(space, overall, standing->gc));
         if (timed)
             grid_cell(grid, side_ratio(tail, overall, standing->gc));
@@ -279,7 +282,8 @@ char *summary_page(const Summary *summary, gboolean markdown) {
     g_autoptr(Legend) legend = legend_new(summary);
     g_autofree const Field **metrics = g_new(const Field *, summary->machines->len);
     for (guint i = 0; i < summary->machines->len; i++)
-        metrics[i] = (summary->metric ? put_one_metric : put_machine)(&(View){summary, summary->machines->pdata[i], &page, legend});
+        metrics[i] = (summary->metric ? put_one_metric : put_machine)(
+            &(View){summary, summary->machines->pdata[i], &page, legend});
     page_legend(&page, legend);
     for (guint i = 0; i < summary->machines->len; i++)
         if (metrics[i])
@@ -297,8 +301,10 @@ static char *digest_cell(const View *view, const Contest *contest, const GArray 
         Judged is = standing->judgement.is;
         g_autofree char *ratio = text_ratio((Estimate){standing->ratio.value, NAN, NAN});
         g_autofree char *flags = legend_flags(view->legend, standing->configuration, NULL);
-        return g_strconcat(is == JUDGED_SAME ? "=" : is == JUDGED_INCONCLUSIVE ? "?" : " ", ratio, *flags ? " " : "",
-                           flags, NULL);
+        return g_strconcat(is == JUDGED_SAME           ? "="
+                           : is == JUDGED_INCONCLUSIVE ? "?"
+                                                       : " ",
+                           ratio, *flags ? " " : "", flags, NULL);
     }
     for (guint i = 0; i < contest->members->len; i++) {
         const Configuration *member = contest->members->pdata[i];
@@ -344,8 +350,8 @@ static gboolean wants_digest(const Summary *summary) {
             trial_pace(configuration->settings) != PACE_FULL)
             return FALSE;
     }
-    return !summary->metric && !summary->baseline && summary->machines->len == 1 && summary->contests->len > 1 &&
-           summary->configurations->len > MOST_ROWS_IN_FULL;
+    return !summary->metric && !summary->baseline && summary->machines->len == 1 &&
+           summary->contests->len > 1 && summary->configurations->len > MOST_ROWS_IN_FULL;
 }
 
 char *summary_brief(const Summary *summary) {
@@ -357,8 +363,11 @@ char *summary_brief(const Summary *summary) {
     g_autoptr(GPtrArray) collectors = g_ptr_array_new();
     for (guint i = 0; i < summary->configurations->len; i++)
         text_add_once(collectors, ((const Configuration *)summary->configurations->pdata[i])->gc);
-    legend_note(legend, "Each figure is a wall time over the best in its line, as a median over the rounds. = marks "
-                        "one that is the same within %g%%, and ? one that is inconclusive.", 100 * JUDGEMENT_MARGIN);
+    legend_note(legend,
+                "Each figure is a wall time over the best in its line, as a median over the "
+                "rounds. = marks "
+                "one that is the same within %g%%, and ? one that is inconclusive.",
+                100 * JUDGEMENT_MARGIN);
     put_heading(&view);
     for (guint first = 0; first < collectors->len; first += DIGEST_COLUMNS) {
         if (first > 0)

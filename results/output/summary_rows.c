@@ -96,7 +96,8 @@ static json_t *placing(const Standing *by_cost, const Standing *by_gcr) {
                         by_gcr && by_gcr->rank ? json_integer(by_gcr->rank) : json_null());
     rows_set_judgement(object, by_cost ? by_cost->judgement : (Judgement){0});
     json_object_set_new(object, "paired",
-                        by_cost && by_cost->judgement.is ? json_boolean(by_cost->is_paired) : json_null());
+                        by_cost && by_cost->judgement.is ? json_boolean(by_cost->is_paired)
+                                                         : json_null());
     json_object_set_new(object, "ranked_by", rows_string(by_cost ? by_cost->metric->name : NULL));
     return object;
 }

@@ -107,7 +107,7 @@ edit() {
     edit other/manifest.json '.label = $text'
     gcstress compare out other -o both
     for name in ratios machines pauses; do grep -qF '&lt;i>xeon' "both/plots/$name.svg"; done
-    grep -q 'Against box, the matched configurations are: 4 tied' both/report.html
+    grep -q 'Against box, the matched configurations are: 4 inconclusive' both/report.html
     run -1 grep '<i>' both/report.html
 }
 

@@ -133,7 +133,7 @@ json() {
     run -0 gcstress compare core xeon --fail-above 5 --gc glibc
     run -0 gcstress compare core xeon --fail-above 5 --metric allocated-bytes
     run -3 gcstress compare core xeon --fail-above 5
-    says 'worse: REGRESSION'
+    says 'slower: REGRESSION'
     says '2 of 6 matching configurations regressed'
     edit xeon '.count += 1'
     run -1 gcstress compare core xeon --fail-above 5

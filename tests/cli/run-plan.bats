@@ -128,7 +128,7 @@ measure() { gcstress run --no-report --events none -o out "$@"; }
     same "$(trials out length)" 8
     rm -r out
     run -0 measure --gc noisy --structure list --reps auto --budget 1us
-    says '1 of 1 configurations were not within 2% when the budget ended'
+    says '1 of 1 configurations were not yet precise when the budget ended'
     same "$(trials out length)" 3
 }
 

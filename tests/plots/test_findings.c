@@ -45,22 +45,25 @@ static void near_equals(json_t *record) {
         record_set(record, "wall_s", json_number_value(json_object_get(record, "wall_s")) / 1.4999);
 }
 
-static void a_difference_inside_the_noise_is_a_tie(void **state) {
+static void a_difference_inside_the_margin_shares_the_lead(void **state) {
     g_autofree char *text = findings_for(&(Synthetic){.edit = near_equals});
-    assert_holds(text, "gen and marksweep tie for the least wall time");
+    assert_holds(text, "gen and marksweep share the least wall time");
+    assert_holds(text, "They are the same, within 2%.");
     assert_holds(text, "Next is glibc, with 2.50× (");
 }
 
 static void very_noisy(json_t *record) {
     known(record);
-    double swing = pow(3, json_number_value(json_object_get(record, "rep")) - 2);
+    double rep = json_number_value(json_object_get(record, "rep"));
+    double swing = pow(3, record_is(record, "gc", "gen") ? rep - 2 : 2 - rep);
     record_set(record, "wall_s", json_number_value(json_object_get(record, "wall_s")) * swing);
 }
 
-static void a_tie_of_unlike_medians_is_put_down_to_noise(void **state) {
+static void unlike_medians_in_much_noise_are_inconclusive(void **state) {
     g_autofree char *text = findings_for(&(Synthetic){.edit = very_noisy});
-    assert_holds(text, "gen, marksweep and glibc tie for the least wall time");
-    assert_holds(text, "Their medians differ by up to 2.50×, but the noise is larger");
+    assert_holds(text, " could each have the least wall time");
+    assert_holds(text, "The difference is inconclusive: about ");
+    assert_null(strstr(text, "Next is marksweep, with 1.50"));
 }
 
 static void one_repetition_names_no_winner(void **state) {
@@ -158,7 +161,7 @@ static void a_comparison_tells_the_ratio(void **state) {
     synthetic_write("a", &(Synthetic){.label = "core", .noise = 1e-4});
     synthetic_write("b", &(Synthetic){.label = "xeon", .noise = 1e-4, .slowdown = 2, .seed = 1});
     g_autoptr(Results) results = results_load((const char *[]){"a", "b", NULL}, NULL);
-    g_autoptr(Comparison) comparison = comparison_new(results, FIELD(wall_s), NULL);
+    g_autoptr(Comparison) comparison = comparison_new(results, FIELD(wall_s), NULL, NULL);
     g_autofree char *text = all_text(findings_of_comparison(comparison));
     assert_holds(text, "[xeon] Against core, the matched configurations are: 3 worse.");
     assert_holds(text, "2.00×");
@@ -168,8 +171,8 @@ static void a_comparison_tells_the_ratio(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(names_the_leaders_and_their_costs),
-        scratch_test(a_difference_inside_the_noise_is_a_tie),
-        scratch_test(a_tie_of_unlike_medians_is_put_down_to_noise),
+        scratch_test(a_difference_inside_the_margin_shares_the_lead),
+        scratch_test(unlike_medians_in_much_noise_are_inconclusive),
         scratch_test(one_repetition_names_no_winner),
         scratch_test(an_average_does_not_hide_a_loss),
         scratch_test(failures_are_not_averaged_away),

@@ -13,7 +13,7 @@ static void give_each_one_huge_page(json_t *record) {
 
 static char *compare(const char *other, const char *metric, Format format) {
     g_autoptr(Results) results = results_load((const char *[]){"out", other, NULL}, NULL);
-    g_autoptr(Comparison) comparison = comparison_new(results, metric_find(metric), NULL);
+    g_autoptr(Comparison) comparison = comparison_new(results, metric_find(metric), NULL, NULL);
     return comparison_render(comparison, format);
 }
 

@@ -60,11 +60,11 @@ static void percentiles_take_the_nearest_rank(void **state) {
 
 static void precision_must_hold_three_times_running(void **state) {
     double steady[] = {100, 101, 99, 100, 101, 99, 100, 100};
-    assert_false(stats_is_precise(steady, 7));
-    assert_true(stats_is_precise(steady, 8));
+    assert_false(stats_is_precise(steady, 7, 0.02));
+    assert_true(stats_is_precise(steady, 8, 0.02));
     double one_outlier[] = {150, 101, 99, 100, 101, 99, 100, 100, 100, 100, 100};
-    assert_false(stats_is_precise(one_outlier, 10));
-    assert_true(stats_is_precise(one_outlier, 11));
+    assert_false(stats_is_precise(one_outlier, 10, 0.02));
+    assert_true(stats_is_precise(one_outlier, 11, 0.02));
 }
 
 /* Each bound is at least six standard errors from the rate in docs/method.md, so no seed fails. */
@@ -96,6 +96,45 @@ static void overall_winners_between_equals_are_rare(void **state) {
         assert_true(simulate_overall_winners(noise, 5, 10, 1000, seed) < 0.05);
 }
 
+/* By hand from the likelihood ratio: at either end of the interval, it is one over the risk. */
+static void a_sequential_interval_ends_where_the_evidence_reaches_the_risk(void **state) {
+    double values[] = {1.02, 0.99, 1.05, 1.01, 1.00, 1.03};
+    Estimate mean = stats_sequential_mean(values, 6, 0.05);
+    for (const double *end = (double[]){mean.low, mean.high, 0}; *end; end++) {
+        double sum = 0, squares = 0;
+        for (int i = 0; i < 6; i++) {
+            sum += log(values[i] / *end);
+            squares += pow(log(values[i] / *end), 2);
+        }
+        assert_near(sqrt(0.25 / 6.25) * pow(1 - sum * sum / (6.25 * squares), -3), 20, 1e-6);
+    }
+    assert_true(isnan(stats_sequential_mean(values, 3, 0.05).low));
+}
+
+static void paired_intervals_cover_while_the_noise_drifts(void **state) {
+    guint64 seed = test_seed();
+    for (int row = 0; row < 2 * NOISE_COUNT; row++) {
+        Drift drift = {row / 2, row % 2};
+        for (const guint *rounds = (guint[]){3, 6, 17, 0}; *rounds; rounds++)
+            assert_true(simulate_pairs(drift, *rounds, 4000, seed).covered > 0.925);
+        assert_true(simulate_pairs(drift, 0, 2000, seed).covered > 0.915);
+    }
+    PairedOutcome turns = simulate_pairs((Drift){NOISE_NORMAL, TRUE}, 6, 1000, seed);
+    assert_true(turns.arm < turns.unpaired_arm / 5);
+}
+
+static void a_gate_that_looks_after_every_round_is_seldom_wrong(void **state) {
+    guint64 seed = test_seed();
+    for (int row = 0; row < 2 * NOISE_COUNT; row++) {
+        GateShares at_limit = simulate_gates((Drift){row / 2, row % 2}, 1.05, 2000, seed);
+        assert_true(at_limit.passed < 0.045 && at_limit.regressed < 0.045);
+    }
+    for (Noise noise = 0; noise < NOISE_COUNT; noise++) {
+        assert_true(simulate_gates((Drift){noise, TRUE}, 1, 500, seed).passed > 0.97);
+        assert_true(simulate_gates((Drift){noise, TRUE}, 1.1, 500, seed).regressed > 0.97);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(too_few_values_give_no_interval),
@@ -108,6 +147,9 @@ int main(void) {
         cmocka_unit_test(intervals_cover_what_they_claim),
         cmocka_unit_test(stopping_early_keeps_the_coverage),
         cmocka_unit_test(overall_winners_between_equals_are_rare),
+        cmocka_unit_test(a_sequential_interval_ends_where_the_evidence_reaches_the_risk),
+        cmocka_unit_test(paired_intervals_cover_while_the_noise_drifts),
+        cmocka_unit_test(a_gate_that_looks_after_every_round_is_seldom_wrong),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,54 +1,12 @@
 #include "results/base/text.h"
-#include "results/folder/store.h"
 #include "results/output/output.h"
 #include "tests/support/checks.h"
-
-/* Writes a folder with three equal repetitions of each row, or one for each of its "walls". A row
- * holds what differs from a plain trial. `rows` ends with NULL. */
-static void write_rows(const char *path, const char *const *rows) {
-    json_auto_t *manifest = json_pack("{ss}", "label", path);
-    g_autoptr(Store) store = store_create(path, manifest, NULL);
-    for (int id = 0; *rows; rows++) {
-        json_auto_t *row = parse_json(*rows);
-        const json_t *walls = json_object_get(row, "walls");
-        for (size_t rep = 0; rep < (walls ? json_array_size(walls) : 3); rep++) {
-            json_auto_t *record =
-                parse_json("{'status': 'ok', 'gc': 'gen', 'workload': 'paper', 'runtime': 'c',"
-                           " 'workload_version': 1, 'threads': 1, 'threads_spec': '1',"
-                           " 'wall_s': 1}");
-            json_object_update(record, row);
-            json_object_set_new(record, "id", json_sprintf("%d", ++id));
-            if (walls)
-                json_object_set(record, "wall_s", json_array_get(walls, rep));
-            assert_true(store_append(store, record, NULL));
-        }
-    }
-}
-#define FOLDER(path, ...) write_rows(path, (const char *[]){__VA_ARGS__, NULL})
+#include "tests/support/table_rows.h"
 
 static char *summarise(const char *path, Format format) {
     g_autoptr(Results) results = results_load((const char *[]){path, NULL}, NULL);
     g_autoptr(Summary) summary = summary_new(results, NULL);
     return summary_render(summary, format);
-}
-
-/* The values of the space-separated `keys` in each row: "a 1; b null". */
-static void assert_rows(const json_t *rows, const char *keys, const char *expected) {
-    g_auto(GStrv) names = g_strsplit(keys, " ", -1);
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        for (char **name = names; *name; name++) {
-            const json_t *value = json_object_get(json_array_get(rows, i), *name);
-            g_autofree char *dumped =
-                json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(4));
-            g_string_append_printf(text, "%s%s",
-                                   name > names ? " "
-                                   : i          ? "; "
-                                                : "",
-                                   json_is_string(value) ? json_string_value(value) : dumped);
-        }
-    }
-    assert_string_equal(text->str, expected);
 }
 
 static void assert_summary(const char *path, const char *keys, const char *expected) {
@@ -169,7 +127,7 @@ static void a_bound_near_one_shows_its_side(void **state) {
 /* Compares the folders a and b, with a gate at 10%. */
 static json_t *compare(const char *metric, const char *baseline, GError **error) {
     g_autoptr(Results) results = results_load((const char *[]){"a", "b", NULL}, NULL);
-    g_autoptr(Comparison) comparison = comparison_new(results, metric_find(metric), baseline);
+    g_autoptr(Comparison) comparison = comparison_new(results, metric_find(metric), baseline, NULL);
     comparison_gate(comparison, 10, error);
     g_autofree char *text = comparison_render(comparison, FORMAT_JSON);
     return json_loads(text, 0, NULL);
