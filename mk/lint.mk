@@ -16,7 +16,7 @@ check-style: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 	@clang-format --dry-run --Werror $(C_FILES)
 	@shellcheck --external-sources $(SHELL_FILES)
 
-$(BUILD)/tidy/tests/gc/test_workloads.ok: TIDY_FAMILY := bump
+$(BUILD)/tidy/tests/workloads/test_workloads.ok: TIDY_FAMILY := bump
 $(BUILD)/tidy/examples/library/%.ok: TIDY_FAMILY := generational
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(wildcard */*/*.def)
 	@mkdir -p $(@D)

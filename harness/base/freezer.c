@@ -28,33 +28,33 @@ struct Freezer {
 };
 
 Freezer *freezer_new(GError **error) {
-    Freezer *self = g_new(Freezer, 1);
-    *self = (Freezer){.threads = g_array_new(FALSE, FALSE, sizeof(Thread)),
-                      .page_fd = memfd_create("stopped", MFD_CLOEXEC),
-                      .lifeline = {-1, -1},
-                      .stopped_ns = MAP_FAILED};
-    if (ftruncate(self->page_fd, sizeof *self->stopped_ns) == 0 &&
-        pipe2(self->lifeline, O_CLOEXEC) == 0)
-        self->stopped_ns = mmap(NULL, sizeof *self->stopped_ns, PROT_READ | PROT_WRITE, MAP_SHARED,
-                                self->page_fd, 0);
+    Freezer *freezer = g_new(Freezer, 1);
+    *freezer = (Freezer){.threads = g_array_new(FALSE, FALSE, sizeof(Thread)),
+                         .page_fd = memfd_create("stopped", MFD_CLOEXEC),
+                         .lifeline = {-1, -1},
+                         .stopped_ns = MAP_FAILED};
+    if (ftruncate(freezer->page_fd, sizeof *freezer->stopped_ns) == 0 &&
+        pipe2(freezer->lifeline, O_CLOEXEC) == 0)
+        freezer->stopped_ns = mmap(NULL, sizeof *freezer->stopped_ns, PROT_READ | PROT_WRITE,
+                                   MAP_SHARED, freezer->page_fd, 0);
     /* Without this file, a worker's JVM could not be found. */
     static const char CHILDREN[] = "/proc/thread-self/children";
-    if (self->stopped_ns != MAP_FAILED && access(CHILDREN, R_OK) == 0)
-        return self;
+    if (freezer->stopped_ns != MAP_FAILED && access(CHILDREN, R_OK) == 0)
+        return freezer;
     results_fail_errno(error, "take turns without",
-                       self->stopped_ns == MAP_FAILED ? "shared memory" : CHILDREN);
-    freezer_free(self);
+                       freezer->stopped_ns == MAP_FAILED ? "shared memory" : CHILDREN);
+    freezer_free(freezer);
     return NULL;
 }
 
-void freezer_free(Freezer *self) {
-    close(self->lifeline[0]);
-    close(self->lifeline[1]);
-    close(self->page_fd);
-    if (self->stopped_ns != MAP_FAILED)
-        munmap(self->stopped_ns, sizeof *self->stopped_ns);
-    g_array_unref(self->threads);
-    g_free(self);
+void freezer_free(Freezer *freezer) {
+    close(freezer->lifeline[0]);
+    close(freezer->lifeline[1]);
+    close(freezer->page_fd);
+    if (freezer->stopped_ns != MAP_FAILED)
+        munmap(freezer->stopped_ns, sizeof *freezer->stopped_ns);
+    g_array_unref(freezer->threads);
+    g_free(freezer);
 }
 
 /* A descriptor of the driver's has a name without spaces, which LD_PRELOAD can't quote, and that
@@ -63,8 +63,8 @@ static char *path_of(int fd) {
     return g_strdup_printf("/proc/%d/fd/%d", getpid(), fd);
 }
 
-GStrv freezer_share_clock(const Freezer *self, int clock_fd, GStrv environment) {
-    g_autofree char *clock = path_of(clock_fd), *page = path_of(self->page_fd);
+GStrv freezer_share_clock(const Freezer *freezer, int clock_fd, GStrv environment) {
+    g_autofree char *clock = path_of(clock_fd), *page = path_of(freezer->page_fd);
     g_autofree char *preload =
         g_strjoin(" ", clock, g_environ_getenv(environment, "LD_PRELOAD"), NULL);
     environment = g_environ_setenv(environment, "LD_PRELOAD", preload, TRUE);
@@ -74,13 +74,13 @@ GStrv freezer_share_clock(const Freezer *self, int clock_fd, GStrv environment) 
 
 /* A stopped process can't notice that the driver has died. So the driver holds both ends of a pipe,
  * and when either is closed, the other's "signal for input or output" kills the group. */
-void freezer_attach(Freezer *self, GPid group) {
-    self->group = group;
-    self->attached_at_ns = self->continued_at_ns = clock_now_ns();
+void freezer_attach(Freezer *freezer, GPid group) {
+    freezer->group = group;
+    freezer->attached_at_ns = freezer->continued_at_ns = clock_now_ns();
     for (int i = 0; i < 2; i++) {
-        fcntl(self->lifeline[i], F_SETOWN, -group);
-        fcntl(self->lifeline[i], F_SETSIG, SIGKILL);
-        fcntl(self->lifeline[i], F_SETFL, O_ASYNC);
+        fcntl(freezer->lifeline[i], F_SETOWN, -group);
+        fcntl(freezer->lifeline[i], F_SETSIG, SIGKILL);
+        fcntl(freezer->lifeline[i], F_SETFL, O_ASYNC);
     }
 }
 
@@ -124,29 +124,30 @@ static uint64_t most_cpu_ns(const GArray *before, const GArray *now) {
  * others run on. A signal to each thread halts the running ones at once, and so ends the turn.
  * Sleeping threads then still need a CPU to stop on, and that wait is not charged. A thread that
  * ran on, because it was new or inside a long system call, lengthens the turn. */
-void freezer_stop(Freezer *self) {
-    for (guint i = 0; i < self->threads->len; i++) {
-        const Thread *thread = &g_array_index(self->threads, Thread, i);
+void freezer_stop(Freezer *freezer) {
+    for (guint i = 0; i < freezer->threads->len; i++) {
+        const Thread *thread = &g_array_index(freezer->threads, Thread, i);
         tgkill(thread->process, thread->id, SIGSTOP);
     }
-    kill(-self->group, SIGSTOP);
-    uint64_t signalled_ns = clock_now_ns() - self->continued_at_ns;
-    GArray *threads = await_threads(self->group);
-    uint64_t confirmed_ns = clock_now_ns() - self->continued_at_ns;
-    uint64_t busiest_ns = most_cpu_ns(self->threads, threads);
-    self->stopped_at_ns = self->continued_at_ns + CLAMP(busiest_ns, signalled_ns, confirmed_ns);
-    g_array_unref(self->threads);
-    self->threads = threads;
+    kill(-freezer->group, SIGSTOP);
+    uint64_t signalled_ns = clock_now_ns() - freezer->continued_at_ns;
+    GArray *threads = await_threads(freezer->group);
+    uint64_t confirmed_ns = clock_now_ns() - freezer->continued_at_ns;
+    uint64_t busiest_ns = most_cpu_ns(freezer->threads, threads);
+    freezer->stopped_at_ns =
+        freezer->continued_at_ns + CLAMP(busiest_ns, signalled_ns, confirmed_ns);
+    g_array_unref(freezer->threads);
+    freezer->threads = threads;
 }
 
-void freezer_continue(Freezer *self) {
-    self->continued_at_ns = clock_now_ns();
-    *self->stopped_ns += self->continued_at_ns - self->stopped_at_ns;
-    self->stopped_at_ns = 0;
-    kill(-self->group, SIGCONT);
+void freezer_continue(Freezer *freezer) {
+    freezer->continued_at_ns = clock_now_ns();
+    *freezer->stopped_ns += freezer->continued_at_ns - freezer->stopped_at_ns;
+    freezer->stopped_at_ns = 0;
+    kill(-freezer->group, SIGCONT);
 }
 
-double freezer_own_s(const Freezer *self) {
-    uint64_t now_ns = self->stopped_at_ns ?: clock_now_ns();
-    return (double)(now_ns - self->attached_at_ns - *self->stopped_ns) / (double)NS_PER_S;
+double freezer_own_s(const Freezer *freezer) {
+    uint64_t now_ns = freezer->stopped_at_ns ?: clock_now_ns();
+    return (double)(now_ns - freezer->attached_at_ns - *freezer->stopped_ns) / (double)NS_PER_S;
 }

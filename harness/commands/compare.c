@@ -90,8 +90,10 @@ static GHashTable *parse_matches(GStrv lists, const Results *results, GError **e
     g_autoptr(GPtrArray) after = collectors_in(results, 1, results->folders->len);
     g_autofree char *list = g_strjoinv(",", lists);
     g_auto(GStrv) items = value_split_list(list, error);
-    if (!items && !command_blame("--match", error))
+    if (!items) {
+        command_blame("--match", error);
         return NULL;
+    }
     for (char **item = items; *item; item++)
         if (!add_renaming(*item, before, after, renamed, error))
             return NULL;

@@ -179,7 +179,8 @@ bool rounds_run(Launcher *launcher, const Plan *plan, const Request *request,
     progress_expect(&launcher->progress, 0, plan_reference_estimate_s(plan));
     launcher->progress.budget_s = rounds.budget_s;
 
-    g_autoptr(GHashTable) states = rounds.states = job_states_new(launcher, plan);
+    g_autoptr(GHashTable) states = job_states_new(launcher, plan);
+    rounds.states = states;
     g_autoptr(GPtrArray) active = groups_of(plan->jobs, plan->baseline);
     uint64_t seed = section_number(request_run(request), OPTION_SEED);
     g_autoptr(GRand) random =

@@ -50,27 +50,27 @@ static bool is_wall_clock(clockid_t clock) {
     return clock >= 0 && clock != CLOCK_PROCESS_CPUTIME_ID && clock != CLOCK_THREAD_CPUTIME_ID;
 }
 
-int clock_gettime(clockid_t clock, struct timespec *now) {
-    if (!is_wall_clock(clock))
-        return real_gettime(clock, now);
+int clock_gettime(clockid_t clock_id, struct timespec *tp) {
+    if (!is_wall_clock(clock_id))
+        return real_gettime(clock_id, tp);
     /* A coarse clock lags by up to a tick, and so could run backwards after a stop. */
-    if (clock == CLOCK_MONOTONIC_COARSE || clock == CLOCK_REALTIME_COARSE)
-        clock = clock == CLOCK_MONOTONIC_COARSE ? CLOCK_MONOTONIC : CLOCK_REALTIME;
+    if (clock_id == CLOCK_MONOTONIC_COARSE || clock_id == CLOCK_REALTIME_COARSE)
+        clock_id = clock_id == CLOCK_MONOTONIC_COARSE ? CLOCK_MONOTONIC : CLOCK_REALTIME;
     /* The driver writes the sum only while every thread is stopped, so the stop orders the loads.
      * Two equal loads mean that no stop came between them. */
     uint64_t before_ns = 0;
     do {
         before_ns = atomic_load(stopped_ns);
-        if (real_gettime(clock, now) != 0)
+        if (real_gettime(clock_id, tp) != 0)
             return -1;
     } while (before_ns != atomic_load(stopped_ns));
-    *now = shifted(now, -(int64_t)before_ns);
+    *tp = shifted(tp, -(int64_t)before_ns);
     return 0;
 }
 
-int gettimeofday(struct timeval *restrict now, void *restrict zone __attribute__((unused))) {
+int gettimeofday(struct timeval *restrict tv, void *restrict tz __attribute__((unused))) {
     uint64_t ns = clock_read_ns(CLOCK_REALTIME);
-    *now = (struct timeval){(time_t)(ns / NS_PER_S), (suseconds_t)(ns % NS_PER_S / 1000)};
+    *tv = (struct timeval){(time_t)(ns / NS_PER_S), (suseconds_t)(ns % NS_PER_S / 1000)};
     return 0;
 }
 
@@ -91,35 +91,34 @@ static void *find_real(const char *name, void *_Atomic *cache) {
 
 #define REAL(function, cache) ((__typeof__(function) *)find_real(#function, cache))
 
-int pthread_cond_timedwait(pthread_cond_t *restrict condition, pthread_mutex_t *restrict mutex,
-                           const struct timespec *restrict deadline) {
+int pthread_cond_timedwait(pthread_cond_t *restrict cond, pthread_mutex_t *restrict mutex,
+                           const struct timespec *restrict abstime) {
     static void *_Atomic cache;
-    struct timespec real = in_real_time(deadline);
-    return REAL(pthread_cond_timedwait, &cache)(condition, mutex, &real);
+    struct timespec real = in_real_time(abstime);
+    return REAL(pthread_cond_timedwait, &cache)(cond, mutex, &real);
 }
 
-int pthread_cond_clockwait(pthread_cond_t *restrict condition, pthread_mutex_t *restrict mutex,
-                           clockid_t clock, const struct timespec *restrict deadline) {
+int pthread_cond_clockwait(pthread_cond_t *restrict cond, pthread_mutex_t *restrict mutex,
+                           clockid_t clock_id, const struct timespec *restrict abstime) {
     static void *_Atomic cache;
-    struct timespec real = in_real_time(deadline);
-    return REAL(pthread_cond_clockwait, &cache)(condition, mutex, clock, &real);
+    struct timespec real = in_real_time(abstime);
+    return REAL(pthread_cond_clockwait, &cache)(cond, mutex, clock_id, &real);
 }
 
-int sem_timedwait(sem_t *restrict semaphore, const struct timespec *restrict deadline) {
-    return sem_clockwait(semaphore, CLOCK_REALTIME, deadline);
+int sem_timedwait(sem_t *restrict sem, const struct timespec *restrict abstime) {
+    return sem_clockwait(sem, CLOCK_REALTIME, abstime);
 }
 
-int sem_clockwait(sem_t *restrict semaphore, clockid_t clock,
-                  const struct timespec *restrict deadline) {
+int sem_clockwait(sem_t *restrict sem, clockid_t clock, const struct timespec *restrict abstime) {
     static void *_Atomic cache;
-    struct timespec real = in_real_time(deadline);
-    return REAL(sem_clockwait, &cache)(semaphore, clock, &real);
+    struct timespec real = in_real_time(abstime);
+    return REAL(sem_clockwait, &cache)(sem, clock, &real);
 }
 
-int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time,
-                    struct timespec *left) {
+int clock_nanosleep(clockid_t clock_id, int flags, const struct timespec *req,
+                    struct timespec *rem) {
     static void *_Atomic cache;
-    bool is_deadline = (flags & TIMER_ABSTIME) && is_wall_clock(clock);
-    struct timespec real = is_deadline ? in_real_time(time) : *time;
-    return REAL(clock_nanosleep, &cache)(clock, flags, &real, left);
+    bool is_deadline = (flags & TIMER_ABSTIME) && is_wall_clock(clock_id);
+    struct timespec real = is_deadline ? in_real_time(req) : *req;
+    return REAL(clock_nanosleep, &cache)(clock_id, flags, &real, rem);
 }

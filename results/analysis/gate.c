@@ -44,7 +44,7 @@ static void judge(GateCheck *check, const Gate *gate) {
     const Configuration *own = check->configuration, *baseline = check->baseline;
     check->reason = baseline ? why_unusable(baseline, metric)
                              : g_strdup("the baseline did not run this work in this heap");
-    if (check->reason)
+    if (!baseline || check->reason)
         return;
     if ((check->reason = why_unusable(own, metric))) {
         bool broke = !configuration_competes(own) && configuration_status(own) != TRIAL_SKIPPED;

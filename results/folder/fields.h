@@ -103,7 +103,7 @@ extern const Field *const AXES[AXIS_TOTAL];
 /* The compiler checks the name. Each field has one address, so fields compare with ==. */
 #define FIELD(name) (&FIELDS[FIELD_INDEX_##name])
 #define FOR_EACH_FIELD(field)                                                                      \
-    for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++)
+    for (const Field *(field) = FIELDS; (field) < FIELDS + FIELD_COUNT; (field)++)
 
 bool field_is_setting(const Field *field);
 bool field_is_number(const Field *field);

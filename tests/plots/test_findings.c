@@ -21,7 +21,8 @@ static char *findings_for(const Synthetic *spec) {
 /* gen takes 2 s and 90M, marksweep 3 s and 60M, glibc 5 s and 30M; each within 0.2%. */
 static void known(json_t *record) {
     int place = record_is(record, "gc", "gen") ? 0 : record_is(record, "gc", "marksweep") ? 1 : 2;
-    double noise = 1 + 0.001 * (json_number_value(json_object_get(record, "rep")) - 2);
+    double rep = json_number_value(json_object_get(record, "rep"));
+    double noise = 1 + 0.001 * (place - 1) * (rep - 2);
     record_set(record, "wall_s", (double[]){2, 3, 5}[place] * noise);
     record_set(record, "peak_rss_bytes", round((3 - place) * (30 << 20) * noise));
 }

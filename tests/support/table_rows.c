@@ -16,7 +16,7 @@ void write_rows(const char *path, const char *const *rows) {
                            " 'wall_s': 1}");
             json_object_set_new(record, "id", json_sprintf("%d", ++id));
             if (json_object_get(row, "in_rounds"))
-                json_object_set_new(record, "rep", json_integer(rep + 1));
+                json_object_set_new(record, "rep", json_integer((json_int_t)rep + 1));
             json_object_update(record, row);
             if (walls)
                 json_object_set(record, "wall_s", json_array_get(walls, rep));
