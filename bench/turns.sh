@@ -45,12 +45,20 @@ spread_of() {
         | map(. * .) | add / length | sqrt * 10000 | round / 100' "$folder/spread/trials.jsonl"
 }
 
+declare -A count_for_a_second
+find_counts() {
+    for live in 0 64M; do
+        measure probe --gc gen:nursery=1M --structure list --live $live --count 100000 --reps 3
+        count_for_a_second[$live]=$(summarize probe | jq '100000 / .[0].wall_s | round')
+    done
+}
+
 spread() {
-    local work turns plain
-    for work in '--count 330000' '--count 250000 --live 64M'; do
-        # shellcheck disable=SC2086 # the work is several words
-        turns=$(spread_of $work --turns) plain=$(spread_of $work)
-        echo "| Spread, $work | $1 | $turns% in turns | $plain% plain |" \
+    local live turns plain
+    for live in 0 64M; do
+        turns=$(spread_of --live $live --count "${count_for_a_second[$live]}" --turns)
+        plain=$(spread_of --live $live --count "${count_for_a_second[$live]}")
+        echo "| Spread, live $live | $1 | $turns% in turns | $plain% plain |" \
             "$(jq -n "$plain / $turns * 10 | round / 10") times less |"
     done
 }
@@ -59,17 +67,17 @@ spread() {
 slowdown_of() {
     cp "$controls/slowed_malloc.so" "$folder/slow-$1.so"
     measure probe --gc "malloc:lib=$folder/old.so,malloc:lib=$folder/slow-$1.so" "${gate_work[@]}" \
-        --turns --reps 7
+        --turns --reps 21
     summarize probe --baseline old.so | jq 'map(.ratio) | max'
 }
 
-# Finds the period at which the library is 10% slower, on the structure that it slows most.
+# Finds the period at which the library is 10% slower.
 calibrate() {
-    gate_work=(--count 10000)
+    gate_work=(--structure list --count 5000)
     cp "$controls/slowed_malloc.so" "$folder/old.so"
     cp "$controls/slowed_malloc.so" "$folder/new.so"
     period=$(jq -n "30 * ($(slowdown_of 30) - 1) / 0.1 | round")
-    echo "| The slow library | quiet | $(slowdown_of "$period") times the time, at most | | |"
+    echo "| The slow library | quiet | $(slowdown_of "$period") times the time | | |"
 }
 
 gate() {
@@ -96,17 +104,19 @@ quick() {
         | (.[length / 2 | floor] - 1) * 1000 | round / 10')% median interval | |"
 }
 
-# The two kinds of run alternate, so that both meet the same hours of the machine.
+# Plain trials are noisier, so there are more of them. The two kinds of run alternate, so that both
+# meet the same minutes of the machine.
 bias() {
     [[ $1 == quiet ]] || return 0
-    for ((i = 0; i < ${REPS:-30} / 5; i++)); do
-        measure "turns-$i" "$here/turns.ini" --turns
-        measure "plain-$i" "$here/turns.ini"
+    for ((i = 0; i < ${REPS:-40} / 10; i++)); do
+        measure "turns-$i" "$here/turns.ini" --turns --reps 10
+        measure "plain-$i" "$here/turns.ini" --reps 30
     done
     cat "$folder"/{turns,plain}-*/trials.jsonl |
         jq --slurp --raw-output --from-file "$here/turns.jq"
 }
 
+[[ " ${parts[*]} " != *' spread '* ]] || find_counts
 [[ " ${parts[*]} " != *' gate '* ]] || calibrate
 for noise in ${NOISES:-quiet bursty}; do
     make_noise "$noise"

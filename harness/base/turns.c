@@ -11,8 +11,9 @@
 
 /* Noise drifts over tenths of a second, so turns must be much shorter. Each starts with cold
  * caches, so they must be much longer than the time to refill those. */
-#define USUAL_TURN_S (g_getenv("TURN") ? atof(g_getenv("TURN")) : 0.020)
-#define SHORTEST_TURN_S (USUAL_TURN_S / 2)
+#define USUAL_TURN_S 0.020
+/* Short trials get shorter turns, since noise does not cancel over only a few. */
+enum { LEAST_CYCLES = 16 };
 
 typedef struct {
     Contender *contender;
@@ -85,12 +86,13 @@ static bool set_up(Seat *seat, int clock_fd, GError **error) {
 
 /* Each turn is in proportion to the contender's expected time. */
 static void size_turns(Seat *seats, guint count) {
-    double logarithms = 0, least_s = INFINITY;
+    double logarithms = 0, most_cycles = INFINITY;
     for (guint i = 0; i < count; i++) {
-        logarithms += log(seats[i].contender->expected_s);
-        least_s = fmin(least_s, seats[i].contender->expected_s);
+        const Contender *contender = seats[i].contender;
+        logarithms += log(contender->expected_s);
+        most_cycles = fmin(most_cycles, contender->expected_s / contender->shortest_turn_s);
     }
-    double cycles = fmin(exp(logarithms / count) / USUAL_TURN_S, least_s / SHORTEST_TURN_S);
+    double cycles = fmin(fmax(exp(logarithms / count) / USUAL_TURN_S, LEAST_CYCLES), most_cycles);
     for (guint i = 0; i < count; i++)
         seats[i].turn_s = seats[i].contender->expected_s / cycles;
 }

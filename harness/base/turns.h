@@ -6,8 +6,9 @@
 
 typedef struct {
     GStrv argv;
-    double expected_s; /* of its measured interval */
-    double timeout_s;  /* of its own time, from its start to its end */
+    double expected_s;      /* of its measured interval */
+    double shortest_turn_s; /* that would not distort it */
+    double timeout_s;       /* of its own time, from its start to its end */
     /* Whether it calls turn_await_rivals() around its measured interval. What comes before and
      * after then runs alone, and its clocks stand still while it is stopped. Any other program
      * takes turns from its start to its end, and is not changed in any way. */

@@ -8,6 +8,7 @@
 #include "harness/plan/heap_size.h"
 #include "harness/plan/ignored.h"
 #include "platforms/probes/readings.h"
+#include "results/base/stats.h"
 #include "results/base/text.h"
 
 #define HEAP_FLOOR_BYTES_PER_THREAD (UINT64_C(4) << 20)
@@ -243,8 +244,12 @@ static guint more_reps(guint a, guint b) {
     return a == REPS_AUTO || b == REPS_AUTO ? REPS_AUTO : MAX(a, b);
 }
 
-static guint section_reps(const Section *section) {
+/* A suite that repeats until it is precise serves minheap too, with the fewest repetitions. */
+static guint section_reps(const Planner *planner, const Section *section) {
     const OptionValue *reps = section_value(section, OPTION_REPS);
+    if (reps->word && planner->purpose == PLAN_SEARCH &&
+        section->settings[OPTION_REPS]->level < LEVEL_FLAG)
+        return STATS_MIN_VALUES;
     bool is_left_to_gate =
         section->settings[OPTION_FAIL_ABOVE] && section->settings[OPTION_REPS]->level < LEVEL_FLAG;
     return reps->word || is_left_to_gate ? REPS_AUTO : (guint)reps->number;
@@ -252,7 +257,7 @@ static guint section_reps(const Section *section) {
 
 static bool add_point(const MatrixPoint *point, void *data, GError **error) {
     Planner *planner = data;
-    Job job = {.point = *point, .reps = section_reps(point->section)};
+    Job job = {.point = *point, .reps = section_reps(planner, point->section)};
     if (planner->purpose == PLAN_SEARCH && point->searches_rate)
         return value_error(error, "minheap searches for the heap alone: with --deadline, give a "
                                   "number as --rate");
@@ -304,7 +309,7 @@ static bool add_matrices(Planner *planner, const Request *request, GError **erro
             turns && turns->level == LEVEL_FLAG ? turns : section->settings[OPTION_FAIL_ABOVE];
         if (searching && for_run)
             return value_error(error, "%s: this is for gcstress run", for_run->origin);
-        if (searching && section_reps(section) == REPS_AUTO)
+        if (searching && section_reps(planner, section) == REPS_AUTO)
             return value_error(error, "%s: minheap needs a number: how often a heap must work",
                                section->settings[OPTION_REPS]->origin);
         if (!searching && section_number(section, OPTION_KEEP_PROMISE))
@@ -315,7 +320,8 @@ static bool add_matrices(Planner *planner, const Request *request, GError **erro
         if (!matrix)
             return false;
         g_ptr_array_add(planner->plan->matrices, matrix);
-        trials += matrix_size(matrix) * job_least_trials(&(Job){.reps = section_reps(section)});
+        trials +=
+            matrix_size(matrix) * job_least_trials(&(Job){.reps = section_reps(planner, section)});
         if (trials > MAX_TRIALS)
             return value_error(error,
                                "the plan has %s%.6g trials, and the limit is 100,000 (shorten a "

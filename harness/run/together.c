@@ -84,12 +84,22 @@ static void flag_shared_cache(Entrant *entrants, guint count) {
     }
 }
 
+/* A turn holds enough samples of latency that changes of turns stay above the 99th percentile. */
+static double shortest_turn_s(const Entrant *entrant) {
+    const double least_s = 0.004, most_s = 0.010, samples_per_turn = 250;
+    const Job *job = entrant->job;
+    double samples = (double)member_count(job->size, "count") / job->point.threads /
+                     (double)MAX(member_count(job->size, "latency_batch"), 1);
+    return CLAMP(entrant->expected_s / samples * samples_per_turn, least_s, most_s);
+}
+
 static bool prepare(Launcher *launcher, const Entrant *entrant, Contender *contender,
                     GError **error) {
     const Job *job = entrant->job;
     g_autoptr(GPtrArray) arguments = launcher_prepare(launcher, job, entrant->id, error);
     *contender = (Contender){.argv = worker_command(job->point.gc->offer->worker, "run", arguments),
                              .expected_s = entrant->expected_s,
+                             .shortest_turn_s = shortest_turn_s(entrant),
                              .timeout_s = job_timeout_s(job),
                              .cooperates = true};
     return arguments != NULL;

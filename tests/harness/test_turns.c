@@ -6,6 +6,7 @@
 static Contender shell(const char *script, double expected_s, double timeout_s) {
     return (Contender){.argv = g_strdupv((char *[]){"/bin/sh", "-c", (char *)script, NULL}),
                        .expected_s = expected_s,
+                       .shortest_turn_s = 0.01,
                        .timeout_s = timeout_s};
 }
 
