@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # How often a collector is said to beat itself on this machine. The claim is at most 5%.
 #
-#   bench/false-winners.sh [GCSTRESS [CONTESTS [REPS]]]
+#   bench/false-winners.sh [GCSTRESS [CONTESTS [REPS [OPTION...]]]]
 #
 # Runs gen against gen with its usual nursery spelled out. Each count is a contest of its own.
+# The options, such as --turns, go to the run.
 # Fails if chance, at a true rate of 5%, would give that many winners less than one time in 100.
 set -euo pipefail
 
@@ -22,7 +23,7 @@ measure() {
 measure --gc gen --count 1 --reps 1 -o "$folder/probe" 2>/dev/null
 nursery=$(jq --raw-output .gc_options.nursery "$folder/probe/trials.jsonl")
 measure --gc "gen,gen:nursery=$nursery" --count "$first_count:$((first_count + contests - 1)):1" \
-    --reps "$reps" -o "$folder/run"
+    --reps "$reps" "${@:4}" -o "$folder/run"
 
 "$gcstress" summary "$folder/run" --format json |
     jq --raw-output 'group_by(.count)[] | map(.rank) | @tsv' |

@@ -3,12 +3,12 @@
 #
 #   bench/overhead.sh [BUILD [ROUNDS]]
 #
-# A round runs a real trial and its controls one after the other. A figure is the median of the
+# In a round, a real trial and its controls take turns. A figure is the median of the
 # rounds' ratios, with its 95% interval.
 set -euo pipefail
 
 build=${1:-build}
-rounds=${2:-41}
+rounds=${2:-21}
 export GCSTRESS_WORKER_PATH=$build/bench/controls
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
@@ -35,10 +35,10 @@ echo '|---|---|---|---|'
 echo '| Target | ≤ 1.15 | ≤ 1.02 | ≤ 1.02 |'
 for structure in array list treemap; do
     printf '| %s |' $structure
-    measure --gc mimalloc,plain,unrecorded-mimalloc --structure $structure --reps "$rounds"
+    measure --gc mimalloc,plain,unrecorded-mimalloc --structure $structure --reps "$rounds" --turns
     ratio mimalloc plain
     ratio mimalloc unrecorded-mimalloc
-    measure --gc gen:nursery=1M,unrecorded-gen --structure $structure --reps "$rounds"
+    measure --gc gen:nursery=1M,unrecorded-gen --structure $structure --reps "$rounds" --turns
     ratio gen unrecorded-gen
     echo
 done

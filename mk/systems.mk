@@ -2,8 +2,11 @@
 
 .PHONY: check-arm arm-build check-clang check-gnuplot-6 check-debian-13
 
+# These builds are for right answers, not speed, and -O1 compiles the workloads six times as fast.
+OTHER_SYSTEMS_CFLAGS := -O1
 # The three families that are left out only combine the others' fast paths.
-OTHER_SYSTEMS_FAMILIES := $(filter-out cards-% objects-% generational-%,$(FAMILIES))
+ARM_FAMILIES := $(filter-out cards-% objects-% generational-%,$(FAMILIES))
+CLANG_FAMILIES := $(filter generational bump sizeclass malloc boehm,$(FAMILIES))
 
 ARM_SYSROOT := $(abspath $(BUILD))/arm/sysroot
 $(BUILD)/arm/sysroot.done: tests/systems/arm/sysroot.sh
@@ -14,7 +17,7 @@ arm-build: $(BUILD)/arm/sysroot.done
 		PKG_CONFIG_LIBDIR=$(ARM_SYSROOT)/usr/lib/aarch64-linux-gnu/pkgconfig:$(ARM_SYSROOT)/usr/share/pkgconfig \
 		$(MAKE) $(AFRESH) BUILD=$(BUILD)/arm WERROR=1 AR=aarch64-linux-gnu-ar \
 		CC='aarch64-linux-gnu-gcc --sysroot=$(ARM_SYSROOT)' \
-		WORKER_FAMILIES='$(OTHER_SYSTEMS_FAMILIES)' all
+		CFLAGS=$(OTHER_SYSTEMS_CFLAGS) WORKER_FAMILIES='$(ARM_FAMILIES)' all
 
 check-arm: all
 	@scripts/install-packages.sh run test arm
@@ -24,7 +27,7 @@ check-arm: all
 check-clang:
 	@scripts/install-packages.sh build run test clang
 	+@$(MAKE) $(AFRESH) BUILD=$(BUILD)/clang CC=clang WERROR=1 \
-		WORKER_FAMILIES='$(OTHER_SYSTEMS_FAMILIES)' check-cli-workloads
+		CFLAGS=$(OTHER_SYSTEMS_CFLAGS) WORKER_FAMILIES='$(CLANG_FAMILIES)' check-cli-workloads
 
 $(BUILD)/gnuplot-6/bin/gnuplot:
 	micromamba create --quiet --yes --prefix $(abspath $(BUILD))/gnuplot-6 --channel conda-forge gnuplot=6

@@ -5,7 +5,8 @@ UNIT_TESTS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(wildcard \
 	$(patsubst %,tests/%/test_*.c,platforms results plots harness)))
 UNIT_HELPERS := $(wildcard tests/support/*.c)
 
-$(BUILD)/obj/tests/%.o: WARNINGS := -Wall
+# Optimising a test would take longer than running it.
+$(BUILD)/obj/tests/%.o: WARNINGS := -Wall -O0
 
 $(BUILD)/tests/unit-helpers.a: $(call objects,$(UNIT_HELPERS))
 	@mkdir -p $(@D) && rm -f $@

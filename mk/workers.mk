@@ -73,7 +73,7 @@ GC_TESTS := $(RACE_FAMILIES:%=races-%) $(FAMILIES:%=conformance-%) \
 	$(addprefix designs-,snapshot ranked counting scoped pooled) \
 	realtime-arraylets realtime-trapping workloads
 
-$(foreach family,$(FAMILIES),$(BUILD)/$(family)/tests/%.o): WARNINGS := -Wall
+$(foreach family,$(FAMILIES),$(BUILD)/$(family)/tests/%.o): WARNINGS := -Wall -O1
 
 SCENARIO_OBJECTS := $(BUILD)/%/tests/gc/scenario.o $(BUILD)/%/gc/family.o $(BUILD)/gc.a
 LINK_GC_TEST = mkdir -p $(@D) && $(LINK) $^ $(FAMILY_LIBS_$*) -lcmocka -ldl -o $@

@@ -9,6 +9,8 @@
 #define FLAG_UNEVEN "uneven-turns"
 /* A trial is uneven if more than this share of it came after a rival had ended. */
 #define UNEVEN_SHARE 0.15
+/* Refilling a cache of 1M takes about 0.25 ms, which is 3% of this. */
+#define SHORT_TURN_S 0.008
 
 /* Stopping a thread switches it out, and it may be continued on another CPU. */
 static void drop_switch_counts(json_t *counters) {
@@ -71,16 +73,20 @@ static void flag_uneven(Entrant *entrants, const Contender *contenders, guint co
 }
 
 /* Where a contender's memory fits the last-level cache alone but not beside its rivals', each of
- * its turns may start by fetching all of it again. The first few megabytes are the worker's own. */
+ * its turns may start by fetching all of it again. The first few megabytes are the worker's own. In
+ * a short turn, even refilling a core's own cache takes a share that matters. */
 static void flag_shared_cache(Entrant *entrants, guint count) {
     const double least_bytes = 6 << 20, cache_bytes = (double)entrants[0].job->cache_bytes;
     double total_bytes = 0;
     for (guint i = 0; i < count; i++)
         total_bytes += fmax(record_number(entrants[i].record, FIELD(peak_rss_bytes)), 0);
-    for (guint i = 0; i < count && total_bytes > cache_bytes; i++) {
-        double own_bytes = record_number(entrants[i].record, FIELD(peak_rss_bytes));
-        if (own_bytes > least_bytes && own_bytes <= cache_bytes)
-            add_flag(entrants[i].record, "shared-cache");
+    for (guint i = 0; i < count; i++) {
+        json_t *record = entrants[i].record;
+        double own_bytes = record_number(record, FIELD(peak_rss_bytes));
+        double turns = record_number(record, FIELD(turns));
+        if ((total_bytes > cache_bytes && own_bytes > least_bytes && own_bytes <= cache_bytes) ||
+            (turns > 1 && record_number(record, FIELD(wall_s)) / turns < SHORT_TURN_S))
+            add_flag(record, "shared-cache");
     }
 }
 

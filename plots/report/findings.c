@@ -350,7 +350,7 @@ static void add_caveats(GPtrArray *findings, const Summary *summary, const char 
         {"with pauses that are missing or unreadable", {"unread-pauses", "gap"}, 0},
         {"with more threads than CPUs", {"oversubscribed"}, 0},
         {"that went on long after their rivals in turns", {"uneven-turns"}, 0},
-        {"that may have lost the last-level cache to their rivals in turns", {"shared-cache"}, 0}};
+        {"that may have lost the caches to their rivals in turns", {"shared-cache"}, 0}};
     guint trials = 0;
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *c = summary->configurations->pdata[i];

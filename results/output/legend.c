@@ -27,9 +27,9 @@ static const struct {
     {"uneven-turns", "t: a trial went on long after its rivals had ended, and so met other noise",
      "It went on long after those with which it took turns had ended."},
     {"shared-cache",
-     "c: the rivals with which it took turns may have pushed its memory out of the last-level "
-     "cache; check with --no-turns",
-     "Those with which it took turns may have pushed its memory out of the last-level cache."},
+     "c: the rivals with which it took turns may have pushed its memory out of the "
+     "caches; check with --no-turns",
+     "Those with which it took turns may have pushed its memory out of the caches."},
     {"unread-pauses",
      "u: some of the log's pauses could not be read; the record's `log` has the lines",
      "Some pauses could not be read, and may be longer than any shown."},

@@ -44,6 +44,11 @@ has_stopped_descendants() {
     same "$(trials out 'map(.latency_p99_us > 0) | all')" true
 }
 
+@test "a trial is flagged if its turns were short" {
+    in_turns --gc glibc,semispace --count 3000 --heap 1M --reps 3 --events none
+    same "$(trials out 'map((.turns > 1 and .wall_s / .turns < 0.008) == (.flags | index("shared-cache") != null)) | all')" true
+}
+
 @test "a JVM takes turns, and its pauses lie within its own time" {
     need_jdk
     in_turns --gc jvm-serial:jit=cold,glibc --count 20000 --heap 16M --reps 1 --events none
