@@ -27,7 +27,7 @@ static void finalize(void *data, gc_ref dead) {
     reader.checksum = 0;
     ((habits *)owner->state)->kind->sample(&reader, dead);
     /* Relaxed order is enough: the sum is read after every thread has been joined. */
-    atomic_fetch_add_explicit(&owner->finalized, random_scramble(reader.checksum + 1),
+    atomic_fetch_add_explicit(&owner->unordered, random_scramble(reader.checksum + 1),
                               memory_order_relaxed);
 }
 

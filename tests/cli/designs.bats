@@ -10,7 +10,8 @@ DESIGNS+=,metronome:quantum=10us,baker
 DESIGNS+=,gen:promotion=buckets:remset=entry-table:pretenure=on
 
 @test "every design passes the verifier under stress, on three threads" {
-    for run in "paper:deaths=random:finalizable=20,handoff,mutate,fragment 150" "gcbench 3" "large 6"; do
+    for run in "paper:deaths=random:finalizable=20,handoff,mutate,fragment 150" "gcbench 3" "large 6" \
+        "cache,graph,buffers 2400"; do
         rm -rf out
         measure --gc $DESIGNS --workload "${run% *}" --count "${run#* }" --structure treemap,list \
             --threads 3 --live 384K --heap 128M --verify --stress 192K

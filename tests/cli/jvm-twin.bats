@@ -39,13 +39,14 @@ random_work() {
 }
 
 @test "random work gives the same checksum and counts in Java as in C" {
-    local seed=${GCSTRESS_TEST_SEED:-$RANDOM} structures=(treemap list array) workloads
+    local seed=${GCSTRESS_TEST_SEED:-$RANDOM} structures=(treemap list array) workloads rounds
     local shared='[.status, .checksum, .iterations, .strings, .objects, .latency_batch]'
     echo "# GCSTRESS_TEST_SEED=$seed" >&3
     RANDOM=$seed
     mapfile -t workloads < <(gcstress list --json | jq -c '.workloads[] | select(.name != "replay")')
     for workload in "${workloads[@]}"; do
-        for ((round = 0; round < ${TWIN_ROUNDS:-3}; round++)); do
+        rounds=$(jq '[1, (.structures | length)] | max' <<<"$workload")
+        for ((round = 0; round < ${TWIN_ROUNDS:-$rounds}; round++)); do
             random_work "$workload"
             echo "${work[*]}"
             in_c=$("$WORKERS/gcstress-worker-malloc" run gc=glibc "${work[@]}" | jq -c "$shared")

@@ -20,7 +20,8 @@ boehm_can_run() {
 }
 
 @test "every workload passes the verifier under stress, on three threads" {
-    for run in "paper,bosl,boll,handoff,mutate,fragment 300" "sosl,soll 20000" "gcbench 3" "large 6"; do
+    for run in "paper,bosl,boll,handoff,mutate,fragment 300" "sosl,soll 20000" "gcbench 3" "large 6" \
+        "cache,graph,buffers 1500" "splay,server 300" "queue 6000"; do
         rm -rf out
         measure --gc semispace,marksweep,markcompact,gen --workload "${run% *}" --count "${run#* }" \
             --threads 3 --live 384K --heap 128M --verify --stress 96K
@@ -50,7 +51,8 @@ boehm_can_run() {
 }
 
 @test "the live set is as large as --live says" {
-    for run in "paper,handoff,mutate 1000" "boll,soll:deaths=random 20000" "fragment 100"; do
+    for run in "paper,handoff,mutate 1000" "boll,soll:deaths=random 20000" "fragment 100" \
+        "splay,server 3000" "cache,queue,graph,buffers 30000"; do
         rm -rf out
         measure --gc markcompact --workload "${run% *}" --count "${run#* }" --live 2M --heap 2600K \
             --items 10
@@ -144,6 +146,11 @@ boehm_can_run() {
     all_ok
     same "$(trials out 'group_by([.workload, .structure]) | map(map(.allocated_bytes) | unique | length)
         | unique')" '[1]'
-    same "$(trials out 'map(select(.gc != "nogc" and .workload != "large")
-        | .collected_bytes / .allocated_bytes | . > 0.99 and . < 1.01) | unique')" '[true]'
+    # The live size of these few varies, so they need a longer run to free as much as they allocate.
+    local varying='.workload | IN("large", "cache", "queue", "buffers")'
+    local is_even='.collected_bytes / .allocated_bytes | . > 0.99 and . < 1.01'
+    same "$(trials out "map(select(.gc != \"nogc\" and ($varying | not)) | $is_even) | unique")" '[true]'
+    rm -r out
+    measure --gc malloc:lib=./plain.so --workload cache,queue,buffers --count 20000 --live 64K
+    same "$(trials out "map($is_even)")" '[true,true,true]'
 }

@@ -64,3 +64,7 @@ survives() {
 @test "a worker has no race while the heap is fragmented" {
     survives 8 workload=fragment count=450
 }
+
+@test "a worker has no race while threads change one graph" {
+    survives 8 workload=graph count=30000
+}

@@ -13,10 +13,10 @@ void runner_init(runner *self, const work *w, unsigned index, gc_mutator *mutato
 }
 
 uint64_t runners_checksum(const runner *runners, unsigned count) {
-    uint64_t checksum = 0, finalized = 0;
+    uint64_t checksum = 0, unordered = 0;
     for (unsigned i = 0; i < count; i++) {
         checksum = random_scramble(checksum ^ runners[i].checksum);
-        finalized += runners[i].finalized;
+        unordered += runners[i].unordered;
     }
-    return checksum + finalized;
+    return checksum + unordered;
 }

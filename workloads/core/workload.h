@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gc/mutator.h"
+#include "workloads/core/random.h"
 
 typedef enum { STRUCTURE_TREEMAP, STRUCTURE_LIST, STRUCTURE_ARRAY, STRUCTURE_KINDS } structure_kind;
 extern const char *const structure_names[STRUCTURE_KINDS + 1]; /* ends in null */
@@ -47,7 +48,8 @@ typedef struct runner {
     _Alignas(2 * GC_CACHE_LINE_BYTES) gc_mutator *mutator;
     uint64_t random, checksum;
     uint64_t strings, objects;
-    _Atomic uint64_t finalized; /* a sum, since finalizers run in any order and on any thread */
+    /* This part of the checksum is a sum, for what happens in any order or on any thread. */
+    _Atomic uint64_t unordered;
     gc_handle scratch;
     release_sample releases;
     const work *work;
@@ -86,6 +88,11 @@ typedef struct workload {
     /* Adds all that is still alive to the checksum. */
     void (*finish)(runner *self);
 } workload;
+
+/* Adds a value to the thread's checksum. The order matters. */
+GC_INLINE void runner_note(runner *self, uint64_t value) {
+    self->checksum = checksum_add(self->checksum, value);
+}
 
 /* One thread's part of a count or size. */
 uint64_t work_share(const work *work, uint64_t amount, unsigned index);

@@ -27,10 +27,6 @@ GC_INLINE text string_text(gc_ref string) {
     return (text){{gc_load_word(string, 0), gc_load_word(string, 1), gc_load_word(string, 2)}};
 }
 
-GC_INLINE void runner_note(runner *self, uint64_t value) {
-    self->checksum = checksum_add(self->checksum, value);
-}
-
 GC_INLINE void runner_note_string(runner *self, gc_ref string) {
     runner_note(self, text_hash(string_text(string)));
 }

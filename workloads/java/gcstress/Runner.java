@@ -8,12 +8,14 @@ package gcstress;
  * can't remove an allocation.
  */
 abstract class Runner extends Padded {
-    private static final long GOLDEN = 0x9e3779b97f4a7c15L;
+    static final long GOLDEN = 0x9e3779b97f4a7c15L;
 
     final byte[] buffer = Text.newBuffer();
     long random, habitRandom, checksum, strings;
     /** Objects are counted as in C, so a string is one object. */
     long objects;
+    /** A part of the checksum that is summed over the threads, so that order does not matter. */
+    long unordered;
 
     /** Builds the live set. All threads finish one step before any starts the next. */
     abstract void begin();
@@ -55,6 +57,18 @@ abstract class Runner extends Padded {
                 return new Fragment(work);
             case "large":
                 return new Large(work);
+            case "cache":
+                return new Cache(work);
+            case "splay":
+                return new Splay(work);
+            case "queue":
+                return new MessageQueue(work);
+            case "server":
+                return new Server(work);
+            case "graph":
+                return new Graph(work, all, index);
+            case "buffers":
+                return new Buffers(work);
             case "replay":
                 return new Replay(work, index);
             default:
@@ -63,11 +77,12 @@ abstract class Runner extends Padded {
     }
 
     static long checksumOf(Runner[] all) {
-        long checksum = 0;
+        long checksum = 0, unordered = 0;
         for (Runner runner : all) {
             checksum = scramble(checksum ^ runner.checksum);
+            unordered += runner.unordered;
         }
-        return checksum;
+        return checksum + unordered;
     }
 
     static long scramble(long value) {
@@ -90,8 +105,12 @@ abstract class Runner extends Padded {
         return (nextRandom() >>> 32) * bound >>> 32;
     }
 
+    static long added(long checksum, long value) {
+        return (Long.rotateLeft(checksum, 5) ^ value) * GOLDEN;
+    }
+
     final void note(long value) {
-        checksum = (Long.rotateLeft(checksum, 5) ^ value) * GOLDEN;
+        checksum = added(checksum, value);
     }
 
     final void noteString(String string) {

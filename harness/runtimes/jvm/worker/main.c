@@ -14,8 +14,8 @@
 
 /* The workloads that Runner.java can make. They are listed here so that a plan needs no JVM. */
 static const char *const TWINNED_WORKLOADS[] = {
-    "paper",   "bosl",   "boll",     "sosl",  "soll",   "gcbench",
-    "handoff", "mutate", "fragment", "large", "replay", NULL,
+    "paper", "bosl",  "boll",  "sosl",  "soll",   "gcbench", "handoff", "mutate", "fragment",
+    "large", "cache", "splay", "queue", "server", "graph",   "buffers", "replay", NULL,
 };
 
 static void skip_unless_twinned(const JvmRequest *request) {
