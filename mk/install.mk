@@ -9,7 +9,7 @@ ROOT = $(DESTDIR)$(PREFIX)
 # What collector.mk compiles again for an outside collector's fast paths.
 KIT_SOURCES := $(WORKLOAD_SOURCES) $(wildcard workloads/*.h workloads/*/*.h) tests/seed.h \
 	tests/gc/test_conformance.c $(wildcard $(addprefix tests/gc/,$(addsuffix .[ch],scenario \
-	random_graph finalizers)))
+	random_graph finalizers heap_ladder)))
 OWN_FOLDERS := libexec/gcstress lib/gcstress include/gcstress share/doc/gcstress
 OWN_FILES := bin/gcstress lib/libgcstress-gc.a lib/pkgconfig/gcstress-gc.pc share/man/man1/gcstress.1 \
 	share/bash-completion/completions/gcstress
@@ -19,7 +19,8 @@ FILL = sed -e 's|@VERSION@|$(VERSION)|; s|@CFLAGS@|$(strip $(CFLAGS) $(SANITIZER
 # Copies files to a folder, with their paths.
 copy_tree = mkdir -p "$(ROOT)/$(2)" && cp --parents $(1) "$(ROOT)/$(2)"
 
-all: $(BUILD)/gcstress.1 $(BUILD)/worker.a
+FAMILY_ARCHIVES = $(WORKER_FAMILIES:%=$(BUILD)/families/%.a)
+all: $(BUILD)/gcstress.1 $(BUILD)/worker.a $(FAMILY_ARCHIVES)
 
 # The man page is made of the driver's help, which a cross build can't run.
 $(BUILD)/gcstress.1: packaging/manual.sh $(BUILD)/gcstress
@@ -31,6 +32,11 @@ $(BUILD)/worker.a: $(WORKER_OBJECTS) $(call objects,$(wildcard platforms/probes/
 	@rm -f $@
 	$(AR) rcs $@ $^
 
+# What workload.mk links with an outside workload, for each family.
+$(BUILD)/families/%.a: $(addprefix $(BUILD)/%/,$(patsubst %.c,%.o,gc/family.c $(wildcard workloads/core/*.c)))
+	@mkdir -p $(@D) && rm -f $@
+	$(AR) rcs $@ $^
+
 .PHONY: install uninstall dist deb check-installed
 # It uninstalls first, since a worker that a later version no longer has would still be found.
 install: all uninstall
@@ -40,10 +46,12 @@ install: all uninstall
 	ln -s ../libexec/gcstress/gcstress "$(ROOT)/bin/gcstress"
 	install -m 644 $(BUILD)/gc.a "$(ROOT)/lib/libgcstress-gc.a"
 	install -m 644 -D -t "$(ROOT)/lib/gcstress" $(BUILD)/worker.a
+	install -m 644 -D -t "$(ROOT)/lib/gcstress/families" $(FAMILY_ARCHIVES)
 	[ ! -e $(BUILD)/gcstress.1 ] || install -m 644 -D -t "$(ROOT)/share/man/man1" $(BUILD)/gcstress.1
 	install -m 644 -D packaging/completion.bash "$(ROOT)/share/bash-completion/completions/gcstress"
 	$(FILL) packaging/gcstress-gc.pc >"$(ROOT)/lib/pkgconfig/gcstress-gc.pc"
 	$(FILL) packaging/collector.mk >"$(ROOT)/lib/gcstress/collector.mk"
+	$(FILL) packaging/workload.mk >"$(ROOT)/lib/gcstress/workload.mk"
 	@$(call copy_tree,$(shell find gc -name '*.h'),include/gcstress)
 	@$(call copy_tree,$(KIT_SOURCES),lib/gcstress)
 	@$(call copy_tree,-R LICENSE *.md docs examples results/reference/traces \

@@ -25,7 +25,7 @@ void heap_jvm_default(uint64_t memory_bytes, uint64_t *min_bytes, uint64_t *max_
 }
 
 bool heap_live_is_measured(const Job *job) {
-    return json_is_true(json_object_get(job->point.gc->offer->worker->description, "weighs"));
+    return json_is_true(json_object_get(job->point.worker->description, "weighs"));
 }
 
 /* Counts make no difference to the live size, so they are left out. */
@@ -60,7 +60,7 @@ json_t *heap_measure_live(const Job *job, json_t *known, bool may_run, GError **
         command_message("measuring live sizes under %s, to size its heaps", gc->offer->name);
     arguments_extend(arguments, gc->arguments);
     g_autoptr(json_t) answer =
-        worker_ask(gc->offer->worker, "weigh", arguments, job_default_timeout_s(job), error);
+        worker_ask(job->point.worker, "weigh", arguments, job_default_timeout_s(job), error);
     if (!answer)
         return NULL;
     if (answer_is(answer, "oom"))

@@ -117,7 +117,7 @@ static void put_work(json_t *record, const Job *job) {
     const MatrixPoint *point = &job->point;
     record_put(record, FIELD(workload), json_string(point->workload->text));
     put_member(record, FIELD(workload_version),
-               worker_workload(point->gc->offer->worker, point->workload->offer->name), "version");
+               worker_workload(point->worker, point->workload->offer->name), "version");
     record_put(record, FIELD(structure), json_from_text(point->structure));
     put_cpus(record, FIELD(threads), point->threads, point);
     put_cpus(record, FIELD(gc_cpus), point->gc_cpus, point);

@@ -26,7 +26,11 @@ static json_t *describe_programs(const Plan *plan) {
     for (guint i = 0; i < plan->jobs->len; i++) {
         const Job *job = plan->jobs->pdata[i];
         const Choice *gc = job->point.gc;
-        add_digest(digests, gc->offer->worker->path, gc->offer->name);
+        g_autofree char *title =
+            job->point.worker == gc->offer->worker
+                ? g_strdup(gc->offer->name)
+                : g_strdup_printf("%s, for %s", gc->offer->name, job->point.workload->offer->name);
+        add_digest(digests, job->point.worker->path, title);
         for (guint j = 0; j < gc->files->len; j++)
             add_digest(digests, gc->files->pdata[j], gc->files->pdata[j]);
         const GPtrArray *traces = job->point.workload->files;

@@ -192,6 +192,7 @@ static bool walk_contenders(const Walk *walk, MatrixPoint *point, GError **error
     const Matrix *matrix = walk->matrix;
     for (guint i = 0; i < matrix->collectors->len; i++) {
         point->gc = matrix->collectors->pdata[i];
+        point->worker = offer_worker(point->gc->offer, point->workload->offer->name);
         bool bounded = is_bounded(point->gc);
         for (guint j = 0; j < (bounded ? matrix->heaps : 1); j++) {
             point->heap =

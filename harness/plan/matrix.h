@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     const Section *section;
     const Choice *gc, *workload;
+    const Worker *worker;  /* runs that workload on that collector */
     const char *structure; /* NULL where the workload has none, and then items is unset too */
     const HeapSpec *heap;  /* NULL for an unbounded collector */
     AxisValue values[AXIS_TOTAL]; /* of the other axes, as they were asked for */

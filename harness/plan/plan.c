@@ -49,7 +49,7 @@ static void skip(Planner *planner, Job *job, const char *subject, const char *re
 static bool check_collector(Planner *planner, Job *job, GError **error) {
     const Choice *gc = job->point.gc;
     const json_t *check = job->check =
-        workers_query(planner->workers, gc->offer->worker, "check", gc->arguments, error);
+        workers_query(planner->workers, job->point.worker, "check", gc->arguments, error);
     if (check && answer_is(check, "refused"))
         return value_error(error, "%s: %s", gc->text, member_text(check, "reason"));
     if (check && answer_is(check, "skipped"))
@@ -64,7 +64,7 @@ static bool check_collector(Planner *planner, Job *job, GError **error) {
 
 static bool size_work(Planner *planner, Job *job, GError **error) {
     const MatrixPoint *point = &job->point;
-    const Worker *worker = point->gc->offer->worker;
+    const Worker *worker = point->worker;
     if (!worker_workload(worker, point->workload->offer->name)) {
         g_autofree char *reason =
             g_strdup_printf("its worker has no workload %s", point->workload->offer->name);
@@ -272,8 +272,7 @@ static bool add_point(const MatrixPoint *point, void *data, GError **error) {
     if (planner->purpose == PLAN_MEASURE && !turns_are_wanted(&job, &wants_turns, error))
         return false;
     job.takes_turns =
-        wants_turns &&
-        json_is_true(json_object_get(point->gc->offer->worker->description, "takes_turns"));
+        wants_turns && json_is_true(json_object_get(point->worker->description, "takes_turns"));
     if (wants_turns && !job.takes_turns)
         note(planner,
              g_strdup_printf("%s runs alone, since its worker can't take turns", point->gc->text));

@@ -108,14 +108,32 @@ json_t *worker_workload(const Worker *worker, const char *name) {
     return NULL;
 }
 
+const Worker *offer_worker(const Offer *collector, const char *workload) {
+    for (guint i = 0; i < collector->alike->len; i++)
+        if (worker_workload(collector->alike->pdata[i], workload))
+            return collector->alike->pdata[i];
+    return collector->worker;
+}
+
 static void add_offers(GPtrArray *offers, const Worker *worker, const char *key) {
     const json_t *described = json_object_get(worker->description, key);
     for (size_t i = 0; i < json_array_size(described); i++) {
         json_t *description = json_array_get(described, i);
-        Offer offer = {member_text(description, "name"), worker, description};
-        if (*offer.name && !offer_find(offers, offer.name))
-            g_ptr_array_add(offers, g_memdup2(&offer, sizeof offer));
+        const char *name = member_text(description, "name");
+        const Offer *offer = offer_find(offers, name);
+        if (*name && !offer) {
+            Offer first = {name, worker, description, g_ptr_array_new()};
+            g_ptr_array_add(offers, g_memdup2(&first, sizeof first));
+            offer = offers->pdata[offers->len - 1];
+        }
+        if (offer && json_equal(offer->description, description))
+            g_ptr_array_add(offer->alike, (gpointer)worker);
     }
+}
+
+static void offer_free(gpointer data) {
+    g_ptr_array_unref(((Offer *)data)->alike);
+    g_free(data);
 }
 
 static void worker_free(gpointer data) {
@@ -169,8 +187,8 @@ Workers *workers_discover(GError **error) {
         return NULL;
     g_autoptr(Workers) workers = g_new(Workers, 1);
     workers->workers = g_ptr_array_new_with_free_func(worker_free);
-    workers->collectors = g_ptr_array_new_with_free_func(g_free);
-    workers->workloads = g_ptr_array_new_with_free_func(g_free);
+    workers->collectors = g_ptr_array_new_with_free_func(offer_free);
+    workers->workloads = g_ptr_array_new_with_free_func(offer_free);
     workers->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, answer_free);
 
     const char *search_path = g_getenv("GCSTRESS_WORKER_PATH");

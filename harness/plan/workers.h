@@ -14,6 +14,7 @@ typedef struct {
     const char *name;
     const Worker *worker;
     json_t *description;
+    GPtrArray *alike; /* Worker: that one, and each later one that describes it in the same way */
 } Offer;
 
 typedef struct {
@@ -30,6 +31,9 @@ void workers_free(Workers *workers);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workers, workers_free)
 
 const Offer *offer_find(const GPtrArray *offers, const char *name);
+/* The first of the collector's workers that has the workload, or else the first of all. A user's
+ * own workload comes in workers of its own, which offer the built-in collectors again. */
+const Worker *offer_worker(const Offer *collector, const char *workload);
 /* The worker's own description of a workload, or NULL if it lacks it. */
 json_t *worker_workload(const Worker *worker, const char *name);
 

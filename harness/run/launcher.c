@@ -81,7 +81,9 @@ static json_t *vet_answer(json_t *answer, GError **error) {
 
 static json_t *run_reference(Launcher *launcher, const Job *job, GError **error) {
     const Offer *reference = offer_find(launcher->workers->collectors, REFERENCE_GC);
-    if (!reference || !worker_workload(reference->worker, job->point.workload->offer->name))
+    const char *workload = job->point.workload->offer->name;
+    const Worker *worker = reference ? offer_worker(reference, workload) : NULL;
+    if (!worker || !worker_workload(worker, workload))
         return answer_new("skipped", "no worker offers it with this workload");
     g_autoptr(GPtrArray) arguments = shared_arguments(job);
     arguments_add(arguments, "gc=%s", REFERENCE_GC);
@@ -89,7 +91,7 @@ static json_t *run_reference(Launcher *launcher, const Job *job, GError **error)
         arguments_add(arguments, "%s=0", run_options[passed_on[i]].name);
     /* A short --timeout is meant for the collectors on trial. */
     double timeout_s = MAX(job_timeout_s(job), job_default_timeout_s(job));
-    g_autoptr(json_t) answer = worker_ask(reference->worker, "run", arguments, timeout_s, error);
+    g_autoptr(json_t) answer = worker_ask(worker, "run", arguments, timeout_s, error);
     progress_advance(&launcher->progress, 0, job_work_estimate_s(job));
     return vet_answer(answer, error);
 }
@@ -124,8 +126,7 @@ static bool wants_gc_log(const Job *job) {
 }
 
 static bool has_own_gc_log(const Job *job) {
-    return json_is_true(
-        json_object_get(job->point.gc->offer->worker->description, "writes_gc_log"));
+    return json_is_true(json_object_get(job->point.worker->description, "writes_gc_log"));
 }
 
 GPtrArray *launcher_prepare(Launcher *launcher, const Job *job, const char *id, GError **error) {
@@ -215,7 +216,7 @@ json_t *launcher_run(Launcher *launcher, const Job *job, guint rep, GError **err
     g_autofree char *title = job_title(job);
     progress_show(&launcher->progress, title);
     g_autoptr(json_t) answer =
-        worker_ask(job->point.gc->offer->worker, "run", arguments, job_timeout_s(job), error);
+        worker_ask(job->point.worker, "run", arguments, job_timeout_s(job), error);
     return launcher_complete(launcher, job, rep, id, answer, error);
 }
 

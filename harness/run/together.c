@@ -103,7 +103,7 @@ static bool prepare(Launcher *launcher, const Entrant *entrant, Contender *conte
                     GError **error) {
     const Job *job = entrant->job;
     g_autoptr(GPtrArray) arguments = launcher_prepare(launcher, job, entrant->id, error);
-    *contender = (Contender){.argv = worker_command(job->point.gc->offer->worker, "run", arguments),
+    *contender = (Contender){.argv = worker_command(job->point.worker, "run", arguments),
                              .expected_s = entrant->expected_s,
                              .shortest_turn_s = shortest_turn_s(entrant),
                              .timeout_s = job_timeout_s(job),

@@ -99,6 +99,18 @@ completes() {
     same "$(trials examples/malloc/out 'map(select(.gc | test("bins")) | [.status, (.library.path | test("libbins"))]) | unique')" '[["ok",true]]'
 }
 
+@test "guide: your own workload" {
+    follow 'Measure your own workload'
+    same "$(trials examples/workload/checked '[(map(.status) | unique), (map(.checksum) | unique | length), length > 20]')" \
+        '[["ok"],1,true]'
+    same "$(trials examples/workload/out 'map([.status, .turns > 0]) | unique')" '[["ok",true]]'
+    grep -q documents examples/workload/out/plots/rss.svg
+    GCSTRESS_WORKER_PATH=examples/workload/workers gcstress run --workload documents,sosl --count 100 \
+        --gc gen,jvm-serial:jit=cold --structure list --live 64K --reps 1 --no-report -o out
+    same "$(trials out 'map("\(.workload) \(.runtime) \(.status)") | sort')" \
+        '["documents c ok","documents jvm skipped","sosl c ok","sosl jvm ok"]'
+}
+
 @test "guide: your own collector" {
     follow 'Add your own collector'
     says '[       OK ] graph_shared_by_threads'
