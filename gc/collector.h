@@ -131,6 +131,7 @@ struct gc_heap {
     uint64_t used_after_pause_bytes, allocated_at_pause_bytes, allocated_at_full_bytes;
     gc_usage usage_after_pause;
     unsigned futile_cycles;
+    gc_effort last_full_effort;
     bool in_pause;
     bool starved; /* the pause is for an object that did not fit */
     uint64_t pause_start_ns;

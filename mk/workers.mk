@@ -79,7 +79,8 @@ SCENARIO_OBJECTS := $(BUILD)/%/tests/gc/scenario.o $(BUILD)/%/gc/family.o $(BUIL
 LINK_GC_TEST = mkdir -p $(@D) && $(LINK) $^ $(FAMILY_LIBS_$*) -lcmocka -ldl -o $@
 
 $(BUILD)/tests/gc/conformance-%: $(BUILD)/%/tests/gc/test_conformance.o \
-		$(BUILD)/%/tests/gc/random_graph.o $(BUILD)/%/tests/gc/finalizers.o $(SCENARIO_OBJECTS)
+		$(BUILD)/%/tests/gc/random_graph.o $(BUILD)/%/tests/gc/finalizers.o \
+		$(BUILD)/%/tests/gc/heap_ladder.o $(SCENARIO_OBJECTS)
 	$(LINK_GC_TEST)
 
 $(BUILD)/tests/gc/races-%: $(BUILD)/%/tests/gc/test_races.o $(SCENARIO_OBJECTS)

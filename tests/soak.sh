@@ -32,9 +32,9 @@ option() {
 choose_gen_options() {
     pick choice nursery new-ratio
     if [[ $choice == nursery ]]; then option gc nursery 16K 100K 1M; else option gc new-ratio 2 5 30; fi
-    pick promotion en-masse aging age buckets
+    pick promotion auto en-masse aging age buckets
     gc+=":promotion=$promotion"
-    if [[ $promotion != en-masse ]]; then
+    if [[ $promotion != en-masse && $promotion != auto ]]; then
         option gc tenure 1 2 5 15
         option gc survivors apart halves
         option gc survivor-ratio 2 8 100
@@ -75,7 +75,8 @@ choose_collector() {
 
 choose_workload() {
     pick choice paper:1500 paper:1500 bosl:10000 boll:10000 sosl:200000 soll:200000 gcbench:8 \
-        handoff:15000 mutate:6000 fragment:700 large:40 replay:200
+        handoff:15000 mutate:6000 fragment:700 large:40 replay:200 \
+        cache:20000 splay:3000 queue:100000 server:3000 graph:10000 buffers:15000
     workload=${choice%:*} count=${choice#*:}
     case $workload in
     paper | boll | soll) option workload deaths random ;;&

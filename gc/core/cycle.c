@@ -57,11 +57,18 @@ static void keep_room(gc_heap *heap) {
         grow(heap, wanted / (double)gc_max(usage.usable_bytes, 1));
 }
 
+static uint64_t futile_bytes(gc_usage usage) {
+    return usage.usable_bytes / 100 * GC_FUTILE_FREE_PERCENT;
+}
+
+/* Free space that ran out this soon was too fragmented to count as free. */
+static bool ran_out_soon(const gc_heap *heap, gc_usage usage, uint64_t allocated_bytes) {
+    return allocated_bytes < heap->allocated_at_full_bytes + futile_bytes(usage);
+}
+
 bool gc_heap_is_thrashing(gc_heap *heap, gc_usage usage, uint64_t allocated_bytes, bool ran_out) {
-    uint64_t least_bytes = usage.usable_bytes / 100 * GC_FUTILE_FREE_PERCENT;
-    /* Free space that ran out this soon was too fragmented to count as free. */
-    bool futile = usage.used_bytes + least_bytes > usage.usable_bytes ||
-                  (ran_out && allocated_bytes - heap->allocated_at_full_bytes < least_bytes);
+    bool futile = usage.used_bytes + futile_bytes(usage) > usage.usable_bytes ||
+                  (ran_out && ran_out_soon(heap, usage, allocated_bytes));
     heap->allocated_at_full_bytes = allocated_bytes;
     heap->futile_cycles = futile ? heap->futile_cycles + 1 : 0;
     return heap->futile_cycles >= GC_FUTILE_CYCLES;
@@ -101,11 +108,17 @@ static gc_effort run_cycle(gc_mutator *self, gc_effort effort, gc_pause *pause) 
     return effort;
 }
 
-/* Before the heap is declared out of memory, it gets a collection of the utmost effort. */
+/* Before the heap is declared out of memory, it gets a collection of the utmost effort. So it does
+ * if the room that a lesser one left was too fragmented to last. */
 static gc_effort run_cycles(gc_mutator *self, gc_effort effort, gc_pause *pause) {
+    gc_heap *heap = self->heap;
     gc_effort made = run_cycle(self, effort, pause);
-    if (made > GC_EFFORT_USUAL && self->heap->futile_cycles + 1 == GC_FUTILE_CYCLES &&
-        (gc_run_every_due_finalizer(self->heap) || made == GC_EFFORT_FULL))
+    bool is_last_chance = made > GC_EFFORT_USUAL && heap->futile_cycles + 1 == GC_FUTILE_CYCLES;
+    if ((is_last_chance && gc_run_every_due_finalizer(heap)) ||
+        (made == GC_EFFORT_FULL &&
+         (is_last_chance || (heap->starved && heap->last_full_effort == GC_EFFORT_FULL &&
+                             ran_out_soon(heap, heap->config.collector->usage(heap),
+                                          gc_heap_allocated_bytes(heap))))))
         made = run_cycle(self, GC_EFFORT_UTMOST, pause);
     return made;
 }
@@ -162,8 +175,12 @@ static gc_object *collect_stopped(gc_mutator *self, gc_effort effort, size_t siz
     gc_object *object = size ? collect_until_it_fits(self, size, &made, pause) : NULL;
 
     gc_usage usage = heap->config.collector->usage(heap);
+    /* Room that ran out soon counts against the heap only if no collection could have left more. */
+    bool ran_out = size > 0 && heap->last_full_effort == GC_EFFORT_UTMOST;
+    if (made > GC_EFFORT_USUAL)
+        heap->last_full_effort = made;
     if (made > GC_EFFORT_USUAL &&
-        gc_heap_is_thrashing(heap, usage, allocated_bytes + size, size > 0)) {
+        gc_heap_is_thrashing(heap, usage, allocated_bytes + size, ran_out)) {
         if (!grow(heap, 1.25))
             gc_fail(heap, GC_OUT_OF_MEMORY, GC_THRASHING_MESSAGE);
         heap->futile_cycles = 0;

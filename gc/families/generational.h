@@ -5,6 +5,7 @@
 #include "gc/families/generational_allocation.h"
 
 GC_INLINE void gc_family_barrier(gc_mutator *mutator, gc_object *into, size_t first, size_t count) {
-    if (GC_UNLIKELY(into->header & GC_HEADER_OLD))
+    if (GC_UNLIKELY(into->header & GC_HEADER_OLD) &&
+        (count != 1 || GC_UNLIKELY(gc_may_be_young(mutator, into->slots[first]))))
         gc_remember(mutator, into->slots + first, count);
 }

@@ -119,6 +119,22 @@ void gc_lifetimes_review(gc_heap *heap, const gc_tracing *tracing) {
         (tracing->young_only ? review_young : review_all)(gc_mutator_at(heap, i), tracing);
 }
 
+void gc_lifetimes_keep_young(gc_heap *heap, const char *start, size_t bytes) {
+    for (unsigned i = 0; i < heap->lifetimes->threads; i++) {
+        gc_sampler *sampler = gc_mutator_at(heap, i)->sampler;
+        size_t kept = 0;
+        for (size_t at = 0; at < count_of(&sampler->old); at++) {
+            sample one = samples_in(&sampler->old)[at];
+            if ((uintptr_t)one.ref.object - (uintptr_t)start < bytes)
+                *(sample *)gc_buffer_push(heap, &sampler->young, sizeof one) = one;
+            else
+                samples_in(&sampler->old)[kept++] = one;
+        }
+        sampler->old.used_bytes = kept * sizeof(sample);
+        sampler->judged_young_bytes = sampler->young.used_bytes;
+    }
+}
+
 /* Call this only after a major collection, when all samples are old. */
 void gc_lifetimes_visit(gc_heap *heap, gc_refs_visitor *visit, void *data) {
     for (unsigned i = 0; i < heap->lifetimes->threads; i++) {

@@ -43,5 +43,7 @@ size_t gc_bytes_until_sample(const gc_mutator *self);
 /* Before a minor collection: sets GC_HEADER_WATCHED in the new samples. */
 void gc_lifetimes_flag(gc_heap *heap);
 void gc_lifetimes_review(gc_heap *heap, const gc_tracing *tracing);
+/* After a major collection: the samples in this range are still young. */
+void gc_lifetimes_keep_young(gc_heap *heap, const char *start, size_t bytes);
 void gc_lifetimes_visit(gc_heap *heap, gc_refs_visitor *visit, void *data);
 void gc_lifetimes_restart(gc_heap *heap);

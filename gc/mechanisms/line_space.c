@@ -1,18 +1,15 @@
 #include "gc/mechanisms/line_space.h"
 
-#include "gc/mechanisms/tracer.h"
+#include "gc/core/world.h"
 
 #include <assert.h>
 #include <string.h>
 
-#define BLOCK_LINES (GC_BLOCK_BYTES / GC_LINE_BYTES)
-#define BLOCK_MARK_BYTES (GC_BLOCK_MARK_WORDS * sizeof(uint64_t))
-
-enum { FEW_HOLES = 4 };
+enum { FEW_HOLES = 4, PREFETCH_BYTES = 256 };
 
 static size_t blocks_in(const gc_heap *heap, size_t bytes) {
     size_t unit_bytes =
-        GC_BLOCK_BYTES + GC_BLOCK_TABLE_BYTES + BLOCK_LINES +
+        GC_BLOCK_BYTES + GC_BLOCK_TABLE_BYTES + GC_BLOCK_LINES +
         GC_BLOCK_BYTES / GC_COMPACTOR_UNIT_BYTES * GC_COMPACTOR_TABLE_BYTES_PER_UNIT;
     return gc_heap_units(heap, bytes, unit_bytes,
                          GC_BLOCK_SPACE_REGIONS + GC_COMPACTOR_REGIONS + 1);
@@ -23,7 +20,7 @@ void gc_line_space_init(gc_line_space *space, gc_heap *heap, size_t max_bytes) {
     gc_block_space_init(&space->blocks, heap, count);
     gc_compactor_init(&space->compactor, heap, space->blocks.base, count * GC_BLOCK_BYTES);
     space->compactor.survivor_flags = GC_HEADER_OLD;
-    space->line_marks = gc_heap_carve(heap, count * BLOCK_LINES);
+    space->line_marks = gc_heap_carve(heap, count * GC_BLOCK_LINES);
     space->heap = heap;
     space->stripe_count = gc_min(gc_world_workers(heap), GC_MAX_STRIPES);
 }
@@ -47,16 +44,19 @@ void gc_line_allocator_reset(gc_line_allocator *allocator, gc_line_space *space,
 
 /* Searches for a hole from `line` to the end of its block. */
 static bool open_hole(const gc_line_space *space, gc_hole *hole, size_t line) {
-    size_t end = gc_round_up(line + 1, BLOCK_LINES);
-    while (line < end && space->line_marks[line])
-        line++;
-    if (line == end)
+    size_t end = gc_round_up(line + 1, GC_BLOCK_LINES);
+    const uint8_t *marks = space->line_marks, *first = memchr(marks + line, 0, end - line);
+    if (!first)
         return false;
-    hole->cursor = space->blocks.base + line * GC_LINE_BYTES;
-    while (line < end && !space->line_marks[line])
-        line++;
+    const uint8_t *after = memchr(first, 1, (size_t)(marks + end - first));
+    hole->cursor = space->blocks.base + (size_t)(first - marks) * GC_LINE_BYTES;
+    line = after ? (size_t)(after - marks) : end;
+    /* The next hole is not in the cache, and no hardware prefetcher can guess where it is. */
+    const uint8_t *next = after ? memchr(after, 0, end - line) : NULL;
+    for (size_t at = 0; next && at < PREFETCH_BYTES; at += GC_CACHE_LINE_BYTES)
+        __builtin_prefetch(space->blocks.base + (size_t)(next - marks) * GC_LINE_BYTES + at, 1);
     hole->limit = space->blocks.base + line * GC_LINE_BYTES;
-    hole->next_line = line < end ? line : 0;
+    hole->next_line = next ? (size_t)(next - marks) : 0;
     return true;
 }
 
@@ -66,8 +66,17 @@ static size_t pop_block(gc_line_space *space, const gc_line_allocator *allocator
         gc_stripe *stripe = &space->stripes[(allocator->stripe + i) % space->stripe_count];
         block = gc_block_list_pop(&space->blocks,
                                   of_leaves ? &stripe->leaf_holes : &stripe->mixed_holes);
+        if (block != GC_NO_BLOCK)
+            atomic_fetch_sub_explicit(&stripe->listed_blocks, 1, memory_order_relaxed);
     }
     return block;
+}
+
+size_t gc_line_space_listed_blocks(const gc_line_space *space) {
+    size_t count = 0;
+    for (size_t i = 0; i < space->stripe_count; i++)
+        count += atomic_load_explicit(&space->stripes[i].listed_blocks, memory_order_relaxed);
+    return count;
 }
 
 static bool open_next_hole(gc_line_space *space, gc_line_allocator *allocator, gc_hole *hole,
@@ -79,7 +88,7 @@ static bool open_next_hole(gc_line_space *space, gc_line_allocator *allocator, g
         return false;
     if (hole != &allocator->leaves)
         gc_block_change_state(&space->blocks, block, GC_BLOCK_LEAVES, GC_BLOCK_MIXED);
-    return open_hole(space, hole, block * BLOCK_LINES);
+    return open_hole(space, hole, block * GC_BLOCK_LINES);
 }
 
 static bool search_holes(gc_line_space *space, gc_line_allocator *allocator, gc_hole *hole,
@@ -106,9 +115,9 @@ static gc_hole *open_free_block(gc_line_space *space, gc_line_allocator *allocat
 /* Tries a few holes of the right kind, then a free block, and then any hole at all. */
 static gc_hole *find_hole(gc_line_space *space, gc_line_allocator *allocator, gc_hole *hole,
                           size_t size) {
+    bool leaves = hole == &allocator->leaves;
     if (size > GC_LINE_BYTES && gc_hole_fits(&allocator->overflow, size))
         return &allocator->overflow;
-    bool leaves = hole == &allocator->leaves;
     if (search_holes(space, allocator, hole, leaves, size, FEW_HOLES))
         return hole;
     gc_hole *fresh = open_free_block(space, allocator, hole, size, space->last_resort_blocks);
@@ -142,78 +151,32 @@ gc_object *gc_line_space_allocate(gc_line_space *space, gc_line_allocator *alloc
     return gc_take_from_buffer(self, size);
 }
 
-/* Relaxed order is enough: all markers write the same value, and the task's end publishes it. */
-GC_INLINE void mark_line(gc_line_space *space, size_t line) {
-    __atomic_store_n(&space->line_marks[line], 1, __ATOMIC_RELAXED);
-}
-
-GC_INLINE void mark(gc_mutator *self, void *data, gc_ref *slot, bool shared) {
-    gc_line_space *space = data;
-    gc_object *object = slot->object;
-    if (!object)
-        return;
-    size_t offset = gc_block_offset(&space->blocks, object);
-    if (space->blocks.states[offset / GC_BLOCK_BYTES] == GC_BLOCK_LEAVES) {
-        /* A leaf's header is not read, so assume the largest size that its block allows. */
-        size_t last = gc_min(offset + GC_MAX_LEAF_BYTES - 1, offset | (GC_BLOCK_BYTES - 1));
-        mark_line(space, offset / GC_LINE_BYTES);
-        mark_line(space, last / GC_LINE_BYTES);
-    } else if (gc_bitmap_mark(space->compactor.marks.bits, offset / GC_WORD_BYTES, shared)) {
-        uint64_t header = object->header;
-        if (!(header & GC_HEADER_OLD))
-            object->header = header | GC_HEADER_OLD;
-        size_t last_line = (offset + gc_header_size(header) - 1) / GC_LINE_BYTES;
-        size_t first_line = offset / GC_LINE_BYTES;
-        mark_line(space, first_line);
-        mark_line(space, last_line);
-        /* No other object touches the lines between. */
-        if (GC_UNLIKELY(last_line > first_line + 1))
-            memset(space->line_marks + first_line + 1, 1, last_line - first_line - 1);
-        gc_trace_push(self, object->slots, gc_header_slots(header));
-    }
-}
-
-static void mark_task(gc_mutator *self, void *data, bool shared) {
-    gc_trace(self, mark, data, NULL, shared);
-}
-
-/* A leaf has no mark bit, so it counts as alive while its lines are marked. */
-static gc_object *survivor(void *data, gc_object *object) {
-    const gc_line_space *space = data;
-    size_t offset = gc_block_offset(&space->blocks, object);
-    if (space->blocks.states[offset / GC_BLOCK_BYTES] != GC_BLOCK_LEAVES)
-        return gc_bitmap_test(space->compactor.marks.bits, offset / GC_WORD_BYTES) ? object : NULL;
-    size_t last = offset + gc_header_size(object->header) - 1;
-    return space->line_marks[offset / GC_LINE_BYTES] && space->line_marks[last / GC_LINE_BYTES]
-               ? object
-               : NULL;
-}
-
 static size_t count_marked_lines(const uint8_t *marks) {
-    uint64_t sums = 0; /* eight byte-wide counts, of at most 16 each */
-    for (size_t line = 0; line < BLOCK_LINES; line += sizeof sums) {
-        uint64_t eight;
-        memcpy(&eight, marks + line, sizeof eight);
-        sums += eight;
-    }
-    return sums * UINT64_C(0x0101010101010101) >> 56;
+    unsigned count = 0;
+    for (size_t line = 0; line < GC_BLOCK_LINES; line++)
+        count += marks[line];
+    return count;
 }
 
 static size_t sweep_block(gc_line_space *space, gc_stripe *stripe, size_t block) {
     const gc_heap *heap = space->heap;
-    const uint8_t *marks = space->line_marks + block * BLOCK_LINES;
+    const uint8_t *marks = space->line_marks + block * GC_BLOCK_LINES;
     size_t marked = count_marked_lines(marks);
     uint8_t state = gc_block_state(&space->blocks, block);
     bool leaves = state == GC_BLOCK_LEAVES;
+    if (marked > 0 && state == GC_BLOCK_YOUNG_LARGE)
+        gc_block_change_state(&space->blocks, block, state, GC_BLOCK_MIXED);
     /* A run's tail is not reused: small objects there would outlive it and fragment the space. */
     if (marked > 0 && state == GC_BLOCK_RUN_TAIL)
-        marked = BLOCK_LINES;
+        marked = GC_BLOCK_LINES;
+    if (marked > 0 && marked < GC_BLOCK_LINES)
+        atomic_fetch_add_explicit(&stripe->listed_blocks, 1, memory_order_relaxed);
     if (marked == 0)
         gc_block_vacate(&space->blocks, block, 1);
-    else if (marked < BLOCK_LINES)
+    else if (marked < GC_BLOCK_LINES)
         gc_block_list_push(&space->blocks, leaves ? &stripe->leaf_holes : &stripe->mixed_holes,
                            block);
-    for (size_t line = 0; heap->config.verify && line < BLOCK_LINES; line++)
+    for (size_t line = 0; heap->config.verify && line < GC_BLOCK_LINES; line++)
         if (!marks[line])
             gc_poison(heap, gc_block_start(&space->blocks, block) + line * GC_LINE_BYTES,
                       GC_LINE_BYTES);
@@ -240,12 +203,8 @@ static void forget_holes(gc_line_space *space) {
     memset(space->stripes, 0, space->stripe_count * sizeof *space->stripes);
 }
 
-size_t gc_line_space_mark_sweep(gc_line_space *space, gc_mutator *self) {
-    size_t count = space->blocks.count;
+size_t gc_line_space_sweep(gc_line_space *space, gc_mutator *self) {
     forget_holes(space);
-    gc_clear_marks(self, space->line_marks, count * BLOCK_LINES);
-    gc_clear_marks(self, space->compactor.marks.bits, count * BLOCK_MARK_BYTES);
-    gc_trace_heap(self, &(gc_tracing){mark_task, survivor, space, GC_TASK_LONG, false});
     gc_world_run_parts(self, sweep_stripe, space, space->stripe_count, GC_TASK_LONG);
     size_t lines = 0;
     for (size_t i = 0; i < space->stripe_count; i++)

@@ -10,7 +10,8 @@
 #include "gc/mechanisms/compactor.h"
 #include "gc/mechanisms/copy.h"
 
-#define GC_LINE_BYTES ((size_t)256)
+#define GC_LINE_BYTES ((size_t)128)
+#define GC_BLOCK_LINES (GC_BLOCK_BYTES / GC_LINE_BYTES)
 #define GC_MAX_LEAF_BYTES ((size_t)64)
 #define GC_MAX_STRIPES 64
 
@@ -21,6 +22,7 @@ typedef struct gc_stripe {
     _Alignas(GC_CACHE_LINE_BYTES) gc_block_list leaf_holes;
     gc_block_list mixed_holes;
     size_t marked_lines;
+    _Atomic size_t listed_blocks; /* in both lists; only a hint, so relaxed */
 } gc_stripe;
 
 typedef struct gc_line_space {
@@ -46,13 +48,16 @@ void gc_line_space_resize(gc_line_space *space, gc_heap *heap, size_t bytes);
 /* Returns how many free blocks are sure to hold `bytes` of objects, whatever their sizes. */
 size_t gc_line_space_worst_blocks(size_t bytes, unsigned allocators);
 
-/* Every allocator must be reset before gc_line_space_mark_sweep or gc_line_space_compact. */
+/* Every allocator must be reset before the space is marked or compacted. */
 void gc_line_allocator_reset(gc_line_allocator *allocator, gc_line_space *space,
                              const gc_mutator *owner);
-/* Both need every reachable object to be in the space, and return the bytes that stay in use:
- * whole lines for the first, exact for the second. They flag survivors as old. */
-size_t gc_line_space_mark_sweep(gc_line_space *space, gc_mutator *self);
+/* Frees the lines that are not marked, and returns the bytes in the others. */
+size_t gc_line_space_sweep(gc_line_space *space, gc_mutator *self);
+/* Every reachable object must be in the space. Flags them as old, and returns their exact size. */
 size_t gc_line_space_compact(gc_line_space *space, gc_mutator *self);
+
+/* Returns how many partly free blocks no allocator has yet looked into. */
+size_t gc_line_space_listed_blocks(const gc_line_space *space);
 
 /* Allocates for a mutator. Returns null rather than use the last-resort blocks. */
 gc_object *gc_line_space_allocate(gc_line_space *space, gc_line_allocator *allocator,

@@ -9,7 +9,7 @@ void gc_request_minor(gc_mutator *mutator) {
 
 void gc_remember(gc_mutator *mutator, gc_ref *slots, size_t count) {
     gc_remembering_mutator *self = (gc_remembering_mutator *)mutator;
-    if (self->dormant)
+    if (atomic_load_explicit(&self->young->bytes, memory_order_relaxed) == 0)
         return;
     gc_ref *end = slots + count, *young = gc_first_young(slots, end);
     if (young == end)

@@ -8,16 +8,23 @@
 #include "gc/mechanisms/block_space.h"
 #include "gc/mechanisms/copy.h"
 
+/* Every young object lies in this range, which is empty while no slot needs to be remembered.
+ * Relaxed order is enough: a thread widens it before it lets any other see the new object. */
+typedef struct gc_young_range {
+    uintptr_t start;
+    _Atomic size_t bytes;
+} gc_young_range;
+
 typedef struct gc_remembering_mutator {
     gc_mutator base;
     /* The inline fast paths use these fields. */
     size_t large_bytes;     /* anything larger takes the slow path */
     uintptr_t biased_cards; /* add slot address / GC_CARD_BYTES to get the slot's card */
+    const gc_young_range *young;
     uint64_t tenured_sites;
     gc_hole tenured[2]; /* bump buffers in the old space: the second is for leaves */
 
     gc_buffer remembered; /* of gc_slot_range */
-    bool dormant;         /* no minor collection will come before the next major one */
     gc_buffer records;    /* used by the kinds other than the slot log */
     size_t entry_count;
     size_t traced_entries, traced_slots; /* in this collection */
@@ -43,6 +50,12 @@ typedef struct gc_remset_kind {
 } gc_remset_kind;
 
 extern const gc_remset_kind gc_slot_log;
+
+GC_INLINE bool gc_may_be_young(const gc_mutator *mutator, gc_ref ref) {
+    const gc_young_range *young = ((const gc_remembering_mutator *)mutator)->young;
+    return (uintptr_t)ref.object - young->start <
+           atomic_load_explicit(&young->bytes, memory_order_relaxed);
+}
 
 /* The barrier calls this after a store to these slots of an old object. */
 void gc_remember(gc_mutator *mutator, gc_ref *slots, size_t count);

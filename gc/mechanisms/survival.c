@@ -1,43 +1,55 @@
 #include "gc/mechanisms/survival.h"
 
-/* A sample's weight is capped, since it may come from an unusual phase of the program. */
-#define MOST_WEIGHT 0.25
-
 /* Above this survival rate a sample is costly and seldom differs, so a few cycles skip it. */
 #define NEARLY_ALL 0.75
 enum { TRUSTED_CYCLES = 3 };
 
-/* Rough costs of one byte, relative to each other: copying it out of the nursery, allocating it in
- * memory that is not in cache, and marking it. */
-#define COPY_COST 8.0
-#define COLD_COST 1.0
-#define MARK_COST 3.0
+/* These are rough costs, in nanoseconds. Only their ratios matter. */
+#define COPY_OBJECT_COST 10.0
+#define COPY_BYTE_COST 0.04
+#define COLD_BYTE_COST 0.1 /* of writing to memory that is not in the cache */
+#define MARK_OBJECT_COST 8.0
 
 void gc_survival_observe(gc_survival *survival, size_t new_bytes, size_t survived_bytes,
-                         size_t window_bytes) {
+                         size_t survived_objects, size_t window_bytes) {
     if (new_bytes == 0)
         return;
-    double weight = (double)new_bytes / (double)(window_bytes + new_bytes);
-    if (survival->stale || weight > MOST_WEIGHT)
-        weight = MOST_WEIGHT;
-    double sample = (double)survived_bytes / (double)new_bytes;
-    survival->rate += weight * (sample - survival->rate);
-    survival->stale = false;
-    survival->trusted_cycles =
-        sample > NEARLY_ALL && survival->rate > NEARLY_ALL ? TRUSTED_CYCLES : 0;
+    double all_bytes = (double)(window_bytes + new_bytes);
+    double kept = (double)window_bytes / all_bytes;
+    survival->bytes = kept * survival->bytes + (double)survived_bytes / all_bytes;
+    survival->objects = kept * survival->objects + (double)survived_objects / all_bytes;
+    survival->trusted_cycles = survival->bytes > NEARLY_ALL ? TRUSTED_CYCLES : 0;
 }
 
 bool gc_survival_wants_sample(gc_survival *survival) {
-    survival->stale = true;
     if (survival->trusted_cycles == 0)
         return true;
     survival->trusted_cycles--;
     return false;
 }
 
+/* Both costs are for one allocated byte. Each byte that enters the old space brings the next
+ * marking nearer. Without a nursery, survivors also lie scattered among the dead, and hold more
+ * lines. */
 bool gc_survival_defeats_nursery(const gc_survival *survival, size_t live_bytes,
-                                 size_t room_bytes) {
-    /* Each byte that enters the old space brings the next marking nearer. */
-    double marking = MARK_COST * (double)live_bytes / (double)(room_bytes + 1);
-    return survival->rate * (COPY_COST + marking) > COLD_COST + marking;
+                                 size_t usable_bytes) {
+    double rate = survival->bytes < 1 ? survival->bytes : 1;
+    double live = (double)live_bytes, usable = (double)usable_bytes;
+    if (live >= usable * rate)
+        return false;
+    double marking = MARK_OBJECT_COST * live * survival->objects / survival->bytes;
+    double with_nursery = survival->objects * COPY_OBJECT_COST + survival->bytes * COPY_BYTE_COST +
+                          rate * (COLD_BYTE_COST + marking / (usable - live));
+    return with_nursery > COLD_BYTE_COST + marking / (usable - live / rate);
+}
+
+/* Ageing costs a second copy of what outlasts it, and saves promoting the rest. */
+void gc_survival_observe_ageing(gc_survival *survival, size_t aged_bytes, size_t outlasting_bytes,
+                                size_t enough_bytes) {
+    survival->aged_bytes += aged_bytes;
+    survival->outlasting_bytes += outlasting_bytes;
+    if (survival->aged_bytes < enough_bytes)
+        return;
+    survival->ageing_is_futile = 2 * survival->outlasting_bytes > survival->aged_bytes;
+    survival->aged_bytes = survival->outlasting_bytes = 0;
 }

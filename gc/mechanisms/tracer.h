@@ -125,20 +125,24 @@ GC_INLINE void gc_trace_drain(gc_mutator *self, gc_visitor *visit, void *data, b
 /* Pushes the roots that a mutator has beyond its handles. */
 typedef void gc_root_source(gc_mutator *self, gc_mutator *owner);
 
+/* Puts a mutator's roots, or else work of another thread, on the stack. Returns false if there is
+ * neither. `*turn` starts at 0. */
+GC_INLINE bool gc_trace_find_work(gc_mutator *self, gc_root_source *more, unsigned *turn,
+                                  bool shared) {
+    gc_mutator *owner = gc_world_claim(self, turn);
+    if (!owner)
+        return shared && gc_pool_take(self);
+    gc_trace_push(self, owner->roots, owner->root_count);
+    gc_trace_push(self, gc_buffer_refs(&owner->dead), gc_buffer_ref_count(&owner->dead));
+    if (more)
+        more(self, owner);
+    return true;
+}
+
 GC_INLINE void gc_trace_as(gc_mutator *self, gc_visitor *visit, void *data, gc_root_source *more,
                            bool shared) {
-    for (unsigned turn = 0;;) {
-        gc_mutator *owner = gc_world_claim(self, &turn);
-        if (owner) {
-            gc_trace_push(self, owner->roots, owner->root_count);
-            gc_trace_push(self, gc_buffer_refs(&owner->dead), gc_buffer_ref_count(&owner->dead));
-            if (more)
-                more(self, owner);
-        } else if (!shared || !gc_pool_take(self)) {
-            return;
-        }
+    for (unsigned turn = 0; gc_trace_find_work(self, more, &turn, shared);)
         gc_trace_drain(self, visit, data, shared);
-    }
 }
 
 /* Call this as the body of a gc_task. A thread that traces alone uses no atomic operations. */

@@ -3,6 +3,7 @@
 #include "gc/core/os.h"
 #include "gc/family.h"
 #include "tests/gc/finalizers.h"
+#include "tests/gc/heap_ladder.h"
 #include "tests/gc/random_graph.h"
 #include "tests/gc/scenario.h"
 #include "tests/seed.h"
@@ -187,13 +188,19 @@ static void heap_of_one_page(gc_config *config) {
     churn(gc_attach(create_heap(config, 4 * GC_KIB, 1)), GC_MIB);
 }
 
+/* An object may stay young through one full collection. */
+static void make_all_old(gc_mutator *mutator) {
+    gc_collect(mutator);
+    gc_collect(mutator);
+}
+
 /* The object's only reference is written without the barrier, into an old object. */
 static void dropped_barrier(gc_config *config) {
     only_if(is_built_in_collector(config));
     config->verify = true;
     gc_mutator *mutator = gc_attach(create_heap(config, 8 * GC_MIB, 1));
     gc_handle old = gc_push(mutator, new_link(mutator));
-    gc_collect(mutator);
+    make_all_old(mutator);
     EXPECT(heard.last.young.max_bytes > 0 || config->collector->configure != gen_configure);
     only_if(heard.last.young.max_bytes > 0);
     gc_ref young = new_link(mutator);
@@ -251,14 +258,15 @@ static void stores_alone_bring_a_minor_collection(gc_config *config) {
     only_if(is_built_in_collector(config));
     gc_mutator *mutator = gc_attach(create_heap(config, 8 * GC_MIB, 1));
     gc_handle old = gc_push(mutator, new_link(mutator));
-    gc_collect(mutator);
+    make_all_old(mutator);
     only_if(strcmp(gc_family_name, "generational") == 0);
     gc_handle young = gc_push(mutator, new_link(mutator));
     for (int i = 0; i < 1000000; i++) {
         gc_store(mutator, gc_get(old), LINK_NEXT, gc_get(young));
         gc_poll(mutator);
     }
-    EXPECT(heard.pauses == 2 && heard.last.kind == GC_CYCLE_MINOR);
+    /* The second minor collection promotes it. */
+    EXPECT(heard.pauses == 4 && heard.last.kind == GC_CYCLE_MINOR);
 }
 
 /* Everything survives for a while, which makes a generational collector bypass its nursery. Objects
@@ -419,6 +427,7 @@ int main(void) {
         SCENARIO(object_larger_than_the_heap, RAN_OUT),
         SCENARIO(heap_of_one_page, RAN_OUT),
         SCENARIO(nearly_full_heap, RAN_OUT),
+        SCENARIO(every_larger_heap_works_too, PASSED),
         SCENARIO(awkward_sizes, RAN_OUT),
         SCENARIO(stores_alone_bring_a_minor_collection, PASSED),
         SCENARIO(survivors_under_stress, PASSED),

@@ -1,6 +1,7 @@
 /* What sets each of gen's options apart, as seen from a mutator. */
 #include "gc/mechanisms/entry.h"
 #include "tests/gc/scenario.h"
+#include "workloads/core/random.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -62,6 +63,92 @@ static void age_promotes_each_at_its_tenure(gc_config *config) {
 
 static void buckets_never_promote_the_fresh(gc_config *config) {
     expect_promotions(config, 6, 5, 4);
+}
+
+static void auto_ages_only_while_that_lets_objects_die(gc_config *config) {
+    start(config);
+    EXPECT(minors_to_promote(0) == 2);
+    extend_chain(mutator, gc_push(mutator, GC_NULL), 3 * GC_MIB / LINK_SIZE);
+    EXPECT(minors_to_promote(0) == 1);
+    gc_handle link = gc_push(mutator, new_link(mutator));
+    gc_collect(mutator);
+    EXPECT(!is_old(link));
+}
+
+/* Adds to a queue and takes from it, and returns how many bytes reached the old space meanwhile. */
+static uint64_t pass_through_queue(gc_handle head, gc_handle tail, size_t bytes) {
+    uint64_t before = statistic(heap, "promoted_bytes") + statistic(heap, "bypassed_bytes");
+    for (size_t i = 0; i < bytes / LINK_SIZE; i++) {
+        gc_ref link = new_link(mutator);
+        gc_store(mutator, gc_get(tail), LINK_NEXT, link);
+        gc_set(tail, link);
+        gc_set(head, gc_load(gc_get(head), LINK_NEXT));
+    }
+    return statistic(heap, "promoted_bytes") + statistic(heap, "bypassed_bytes") - before;
+}
+
+/* The queue's first node is old, so when it dies it keeps all later ones from dying young. */
+static void a_major_collection_ends_the_promotion_of_a_queue(gc_config *config) {
+    config->verify = true;
+    start(config);
+    gc_handle head = gc_push(mutator, new_link(mutator)), tail = gc_push(mutator, gc_get(head));
+    while (!is_old(head))
+        churn_until_pause(mutator);
+    EXPECT(pass_through_queue(head, tail, 8 * GC_MIB) > 4 * GC_MIB);
+    pass_through_queue(head, tail, 48 * GC_MIB);
+    EXPECT(heard.kinds[GC_CYCLE_MAJOR] == 1);
+    EXPECT(pass_through_queue(head, tail, 8 * GC_MIB) == 0);
+    gc_collect(mutator);
+    EXPECT(pass_through_queue(head, tail, 8 * GC_MIB) == 0);
+}
+
+static void a_bypass_ends_when_objects_die_young_again(gc_config *config) {
+    start(config);
+    gc_handle chain = gc_push(mutator, GC_NULL);
+    for (int round = 0; round < 20; round++) {
+        gc_set(chain, GC_NULL);
+        extend_chain(mutator, chain, 5 * GC_MIB / LINK_SIZE);
+    }
+    EXPECT(statistic(heap, "bypassed_bytes") > 32 * GC_MIB);
+    churn(mutator, 128 * GC_MIB);
+    uint64_t bypassed_bytes = statistic(heap, "bypassed_bytes");
+    churn(mutator, 32 * GC_MIB);
+    EXPECT(statistic(heap, "bypassed_bytes") == bypassed_bytes);
+    expect_chain(gc_get(chain), 5 * GC_MIB / LINK_SIZE);
+}
+
+/* Such an object lies outside the nursery. */
+static void a_large_young_object_in_an_old_slot_is_remembered(gc_config *config) {
+    config->verify = true;
+    start(config);
+    gc_handle old = gc_push(mutator, new_link(mutator));
+    while (!is_old(old))
+        churn_until_pause(mutator);
+    for (int round = 0; round < 2; round++) {
+        gc_ref large = gc_alloc(mutator, SITE_LINK, 0, 100 * GC_KIB);
+        gc_store(mutator, gc_get(old), LINK_NEXT, large);
+        churn_until_pause(mutator);
+        EXPECT(large.object->header & GC_HEADER_OLD);
+    }
+}
+
+/* Small survivors pin every block, so marking leaves room, but none for a large object. */
+static void fragmented_room_is_no_reason_to_give_up(gc_config *config) {
+    const size_t places = 40000;
+    for (size_t mib = 14; mib <= 30; mib++) {
+        heard = (hearsay){0};
+        gc_config own = *config;
+        mutator = gc_attach(heap = create_heap(&own, mib * GC_MIB, 1));
+        gc_handle ring = gc_push(mutator, gc_alloc(mutator, SITE_LINK, places, 0));
+        uint64_t random = 1;
+        for (size_t i = 0; i < 8 * places; i++) {
+            size_t doublings = i % 40 ? random_below(&random, 4) : 4 + random_below(&random, 8);
+            gc_ref buffer = gc_alloc(mutator, SITE_LINK, 0, (size_t)16 << doublings);
+            gc_store(mutator, gc_get(ring), i % places, buffer);
+        }
+        gc_detach(mutator);
+        gc_heap_destroy(heap);
+    }
 }
 
 static bool allocation_moves_between_minors(gc_config *config) {
@@ -338,11 +425,18 @@ static void the_survival_curve_is_that_of_the_objects(gc_config *config) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        OF_DESIGNS(en_masse_promotes_at_once, PASSED, "gen", "jrockit-model"),
+        OF_DESIGNS(en_masse_promotes_at_once, PASSED, "gen promotion=en-masse", "gen bypass=off",
+                   "jrockit-model"),
         OF_DESIGNS(aging_promotes_all_together_however_fresh, PASSED, "gen promotion=aging"),
         OF_DESIGNS(age_promotes_each_at_its_tenure, PASSED, "gen promotion=age",
                    "hotspot-model tenure=3", "j9-model tenure=3"),
         OF_DESIGNS(buckets_never_promote_the_fresh, PASSED, "gen promotion=buckets"),
+        OF_DESIGNS(auto_ages_only_while_that_lets_objects_die, PASSED, "gen"),
+        OF_DESIGNS(a_major_collection_ends_the_promotion_of_a_queue, PASSED, "gen"),
+        OF_DESIGNS(a_bypass_ends_when_objects_die_young_again, PASSED, "gen",
+                   "gen promotion=en-masse"),
+        OF_DESIGNS(a_large_young_object_in_an_old_slot_is_remembered, PASSED, "gen"),
+        OF_DESIGNS(fragmented_room_is_no_reason_to_give_up, PASSED, "gen"),
         OF_DESIGNS(eden_stays_put, PASSED, "gen promotion=age", "hotspot-model"),
         OF_DESIGNS(halves_swap, PASSED, "gen promotion=aging", "j9-model"),
         OF_DESIGNS(what_overflows_the_survivor_space_is_promoted, PASSED,
@@ -359,11 +453,11 @@ int main(void) {
                    "jrockit-model", "j9-model"),
         OF_DESIGNS(a_large_nursery_shrinks_as_the_old_space_fills, PASSED,
                    "gen new-ratio=3 bypass=off"),
-        OF_DESIGNS(the_slot_log_has_each_store, PASSED, "gen"),
+        OF_DESIGNS(the_slot_log_has_each_store, PASSED, "gen promotion=en-masse"),
         OF_DESIGNS(cards_cost_all_their_slots, PASSED, "gen remset=cards"),
         OF_DESIGNS(an_object_is_listed_once_and_read_whole, PASSED, "gen remset=objects"),
         OF_DESIGNS(a_slot_has_one_entry_until_its_object_is_old, PASSED, "gen remset=entry-table"),
-        OF_DESIGNS(lines_keep_what_shares_a_line, PASSED, "gen"),
+        OF_DESIGNS(lines_keep_what_shares_a_line, PASSED, "gen promotion=en-masse"),
         OF_DESIGNS(mark_sweep_frees_each_cell_in_place, PASSED, "gen old=mark-sweep",
                    "jrockit-model large=8192"),
         OF_DESIGNS(mark_compact_slides, PASSED, "gen old=mark-compact", "hotspot-model"),

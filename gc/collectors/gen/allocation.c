@@ -45,18 +45,22 @@ static gc_object *take_old(gen_heap *heap, gen_mutator *self, size_t size, bool 
 static gc_object *take_run(gen_heap *heap, gen_mutator *self, size_t size, bool young) {
     size_t keep_free = heap->nursery_closed ? 0 : heap->nursery.reserve_blocks;
     gc_object *object = gc_large_space_allocate(&heap->large, size, keep_free, young);
-    if (object && young)
-        self->young_large_bytes += gc_round_up(size, GC_BLOCK_BYTES);
+    if (!object || !young)
+        return object;
+    if (self->young_large_bytes == 0 && !heap->bypassing)
+        atomic_store_explicit(&heap->young_range.bytes, heap->base.carved_bytes,
+                              memory_order_relaxed);
+    self->young_large_bytes += gc_round_up(size, GC_BLOCK_BYTES);
     return object;
 }
 
 static gc_object *allocate_large(gen_heap *heap, gen_mutator *self, size_t size) {
-    bool young = !heap->bypassing && gen_option(&heap->base, GEN_LARGE_OBJECTS) == GEN_LARGE_YOUNG;
+    bool young = !self->bypassing && gen_option(&heap->base, GEN_LARGE_OBJECTS) == GEN_LARGE_YOUNG;
     gc_object *object = take_run(heap, self, size, young);
     if (!object)
         return NULL;
     size_t physical_bytes = gc_large_size(&heap->large, size);
-    if (young || heap->bypassing) {
+    if (young || self->bypassing) {
         self->remembering.base.granted_bytes += physical_bytes;
     } else {
         count_tenured(self, physical_bytes);
@@ -86,8 +90,8 @@ gc_object *gen_allocate(gc_mutator *mutator, size_t size) {
     gen_mutator *self = (gen_mutator *)mutator;
     bool for_nursery = size <= gen_option(&heap->base, GEN_LARGE) && !heap->nursery_closed;
     if (size <= GC_MAX_MEDIUM_BYTES && for_nursery) {
-        if (heap->bypassing)
-            return gc_line_space_allocate(&heap->lines, &self->lines, mutator, size);
+        if (self->bypassing)
+            return gen_allocate_bypassing(heap, self, size);
         return gen_has_reserve(heap) ? gc_nursery_allocate(&heap->nursery, mutator, size) : NULL;
     }
     if (self->young_large_bytes + self->unscanned_bytes >

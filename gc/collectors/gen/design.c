@@ -14,13 +14,14 @@ enum {
     /* No object in the nursery is larger than this fraction of a slice, unless it is medium. */
     LARGEST_OBJECT_FRACTION = 8,
     DEFAULT_SURVIVOR_RATIO = 8,
+    AUTO_SURVIVOR_RATIO = 4,
     /* Survivors may fill at most this fraction of a semispace, which leaves the rest for eden. */
     LEAST_RATIO_IN_HALVES = 2,
     DEFAULT_PRETENURE_PERCENT = 80,
 };
 
 static const char *const bypass_modes[] = {"auto", "off", NULL};
-static const char *const promotions[] = {"en-masse", "aging", "age", "buckets", NULL};
+static const char *const promotions[] = {"en-masse", "aging", "age", "buckets", "auto", NULL};
 static const char *const survivor_places[] = {"auto", "none", "apart", "halves", NULL};
 static const char *const remsets[] = {"slots", "cards", "objects", "entry-table", NULL};
 static const char *const old_spaces[] = {"lines", "mark-sweep", "mark-compact", NULL};
@@ -89,7 +90,7 @@ static const char *const switches[] = {"off", "on", NULL};
     }
 
 const gc_option gen_options[] =
-    OPTIONS(GEN_EN_MASSE, GEN_SLOTS, GEN_LINES, GC_MAX_MEDIUM_BYTES, GEN_LARGE_YOUNG);
+    OPTIONS(GEN_PROMOTION_AUTO, GEN_SLOTS, GEN_LINES, GC_MAX_MEDIUM_BYTES, GEN_LARGE_YOUNG);
 const gen_preset gen_plain_preset = {.tenure = 3};
 
 const gc_option gen_hotspot_options[] =
@@ -116,6 +117,12 @@ static const char *configure_promotion(gc_setting *options, const gen_preset *pr
     uint64_t promotion = options[GEN_PROMOTION].number;
     if (promotion != GEN_AGE && options[GEN_SURVIVOR_TARGET].number)
         return "survivor-target needs promotion=age";
+    if (promotion == GEN_PROMOTION_AUTO) {
+        options[GEN_SURVIVORS].number = GEN_SURVIVORS_APART;
+        options[GEN_TENURE].number = 2;
+        options[GEN_SURVIVOR_RATIO].number = AUTO_SURVIVOR_RATIO;
+        return NULL;
+    }
     if (promotion == GEN_EN_MASSE) {
         choose(&options[GEN_SURVIVORS], GEN_SURVIVORS_NONE);
         if (options[GEN_TENURE].number || options[GEN_SURVIVOR_RATIO].number ||
@@ -145,12 +152,23 @@ static const char *configure_promotion(gc_setting *options, const gen_preset *pr
 
 /* Only the default design may bypass the nursery: a bypass would hide the part under test. */
 static bool is_default_design(const gc_setting *options) {
-    static const unsigned parts[] = {GEN_PROMOTION, GEN_REMSET,        GEN_OLD,
-                                     GEN_LARGE,     GEN_LARGE_OBJECTS, GEN_PRETENURE};
+    static const unsigned parts[] = {GEN_REMSET, GEN_OLD, GEN_LARGE, GEN_LARGE_OBJECTS,
+                                     GEN_PRETENURE};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         if (options[parts[i]].number != gen_options[parts[i]].preset)
             return false;
-    return true;
+    return options[GEN_PROMOTION].number == GEN_PROMOTION_AUTO ||
+           options[GEN_PROMOTION].number == GEN_EN_MASSE;
+}
+
+/* promotion=auto sizes its own survivor spaces. A config that it has filled in is configured again
+ * when its heap is created. */
+static bool leaves_survivors_open(const gc_setting *options) {
+    return (!options[GEN_TENURE].number && !options[GEN_SURVIVORS].number &&
+            !options[GEN_SURVIVOR_RATIO].number) ||
+           (options[GEN_TENURE].number == 2 &&
+            options[GEN_SURVIVORS].number == GEN_SURVIVORS_APART &&
+            options[GEN_SURVIVOR_RATIO].number == AUTO_SURVIVOR_RATIO);
 }
 
 const char *gen_configure(gc_config *config) {
@@ -172,6 +190,9 @@ const char *gen_configure(gc_config *config) {
         return "pretenure-above needs pretenure=on";
     if (!is_default_design(options))
         options[GEN_BYPASS].number = GEN_BYPASS_OFF;
+    if (options[GEN_PROMOTION].number == GEN_PROMOTION_AUTO &&
+        (options[GEN_BYPASS].number == GEN_BYPASS_OFF || !leaves_survivors_open(options)))
+        options[GEN_PROMOTION].number = GEN_EN_MASSE;
     config->family = families[options[GEN_REMSET].number][options[GEN_PRETENURE].number];
     config->gc_threads = (unsigned)options[GEN_GC_THREADS].number;
     return configure_promotion(options, preset);

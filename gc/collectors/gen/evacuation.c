@@ -1,11 +1,11 @@
 /* A minor collection's trace copies each young object that it reaches. It is compiled twice: once
- * for any design, and once specialised for the plain design (see gen_heap.plain). */
+ * for any design, and once for promoting everything in the plain design (see gen_heap.plain). */
 #include "gc/collectors/gen/state.h"
 #include "gc/mechanisms/tracer.h"
 
 #include <assert.h>
 
-/* The minor collections that a young object has survived. Only promotion=age acts on it. */
+/* The minor collections that a young object has survived. Only promotion=age and auto act on it. */
 #define AGE_SHIFT 4
 #define AGE_BITS ((uint64_t)GC_MAX_AGE << AGE_SHIFT)
 #define NOT_LEAF_BITS (GC_MAX_LENGTH << GC_SLOTS_SHIFT | GC_HEADER_WATCHED)
@@ -31,6 +31,7 @@ GC_INLINE gc_object *promote(gen_heap *heap, gen_mutator *self, gc_object *objec
     if (!gc_forward(object, &header, copy, shared))
         return gc_forwardee(header);
     hole->cursor += size;
+    self->copying.objects++;
     self->copying.promoted_bytes += size;
     copy->header = header | GC_HEADER_OLD;
     gc_copy_body(copy, object, size);
@@ -63,7 +64,8 @@ static gc_object *promote_to_its_run(gen_heap *heap, gen_mutator *self, gc_objec
 GC_INLINE unsigned destination(const gen_heap *heap, const gc_object *object, uint64_t age) {
     if (heap->promoting_all)
         return TO_OLD;
-    if (gen_option(&heap->base, GEN_PROMOTION) == GEN_AGE)
+    uint64_t promotion = gen_option(&heap->base, GEN_PROMOTION);
+    if (promotion == GEN_AGE || promotion == GEN_PROMOTION_AUTO)
         return age < heap->tenure ? 0 : TO_OLD;
     return gc_survivors_bucket_of(&heap->survivors, object) + heap->shifting;
 }
@@ -87,7 +89,7 @@ GC_INLINE gc_object *copy_by_policy(gen_heap *heap, gen_mutator *self, gc_object
     if (stays) {
         *cursor += size;
         self->copying.kept_young_bytes += size;
-        copy->header = (header & ~AGE_BITS) | age << AGE_SHIFT;
+        copy->header = (header & ~(AGE_BITS | GEN_HEADER_REACHED)) | age << AGE_SHIFT;
     } else {
         size_t old_size = gen_old_size(heap, size);
         *cursor += old_size;
@@ -97,15 +99,12 @@ GC_INLINE gc_object *copy_by_policy(gen_heap *heap, gen_mutator *self, gc_object
         copy->header = header | GC_HEADER_OLD;
         note_start(heap, copy, header, shared);
     }
+    self->copying.objects++;
     self->tenuring_bytes[age - 1] += size;
     self->staying_bytes[age - 1] += bucket != TO_OLD ? size : 0;
     gc_copy_body(copy, object, size);
     scan_later(self, copy, header);
     return copy;
-}
-
-GC_INLINE bool is_in_old_space(const gen_heap *heap, const gc_ref *slot) {
-    return (uintptr_t)slot - (uintptr_t)heap->blocks->base < heap->blocks->count * GC_BLOCK_BYTES;
 }
 
 /* A slot may be remembered twice, and so be visited by two threads, which write the same value.
@@ -124,7 +123,7 @@ GC_INLINE void evacuate(gen_mutator *self, gen_heap *heap, gc_ref *slot, bool sh
                       : plain                      ? promote(heap, self, object, header, shared)
                               : copy_by_policy(heap, self, object, header, shared);
     __atomic_store_n(&slot->object, copy, __ATOMIC_RELAXED);
-    if (!plain && is_in_old_space(heap, slot) && gc_nursery_holds(&heap->nursery, copy))
+    if (!plain && gen_is_in_old_space(heap, slot) && gc_nursery_holds(&heap->nursery, copy))
         *(gc_ref **)gc_buffer_push(&heap->base, &self->still_young, sizeof(gc_ref *)) = slot;
 }
 
@@ -181,6 +180,6 @@ static gc_object *survivor(void *data, gc_object *object) {
 }
 
 void gen_evacuate(gen_heap *heap, gc_mutator *self) {
-    gc_trace_heap(self, &(gc_tracing){heap->plain ? plain_task : any_task, survivor, heap,
-                                      heap->minor_length, true});
+    gc_trace_heap(self, &(gc_tracing){heap->plain && !heap->has_ages ? plain_task : any_task,
+                                      survivor, heap, heap->minor_length, true});
 }

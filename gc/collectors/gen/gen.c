@@ -2,10 +2,11 @@
  * the world stops, and every thread copies the survivors that it can reach. When the old space runs
  * short of free blocks, the same pause goes on to collect that.
  *
- * By default the slices fit the cache, all survivors are promoted into a line-and-block space, and
- * that is marked in place or, if it is fragmented, compacted. While so much survives that copying
- * it costs more than the nursery saves, threads bypass the nursery from one major collection to
- * another. Options replace each of these parts: see design.c.
+ * By default the slices fit the cache, and survivors are promoted into a line-and-block space: at
+ * once, or after one more minor collection while that lets most of them die. That space is marked
+ * in place or, if it is fragmented, compacted. While so much survives that copying it costs more
+ * than the nursery saves, threads bypass the nursery. Options replace each of these parts: see
+ * design.c.
  *
  * Invariants, whenever the nursery is in use: every old slot that holds a young object is in the
  * remembered set, which the write barrier sees to; and enough blocks are free to promote all that
@@ -22,6 +23,8 @@
 /* A mark-sweep old space covers less, since it also reserves a block for each size class. */
 #define ASSURED_SLICE_BYTES_FOR_CELLS (256 * GC_KIB)
 enum { ASSURED_FRACTION = 8 };
+/* Survival is averaged over this fraction of the old space. */
+enum { SURVIVAL_WINDOW_FRACTION = 8 };
 /* With an eden this large, a minor collection is worth waking the helper threads for. */
 #define LONG_MINOR_BYTES (4 * GC_MIB)
 /* Lifetimes are sampled once in this many bytes. Pretenuring samples more often, on all threads. */
@@ -52,9 +55,12 @@ static void init_young(gen_heap *heap) {
                    (layout->eden_bytes >= LONG_MINOR_BYTES && layout->slice_bytes > GC_MIB);
     heap->minor_length = is_long ? GC_TASK_LONG : GC_TASK_BRIEF;
     heap->copiers = is_long ? gc_mutator_records(base) : base->config.threads;
-    for (unsigned i = 0; i < base->config.threads; i++)
-        gen_mutator_at(heap, i)->remembering.large_bytes =
-            gc_min(gen_option(base, GEN_LARGE), GC_MAX_MEDIUM_BYTES);
+    heap->young_range = (gc_young_range){(uintptr_t)heap->nursery.base, heap->nursery.bytes};
+    for (unsigned i = 0; i < base->config.threads; i++) {
+        gc_remembering_mutator *each = &gen_mutator_at(heap, i)->remembering;
+        each->large_bytes = gc_min(gen_option(base, GEN_LARGE), GC_MAX_MEDIUM_BYTES);
+        each->young = &heap->young_range;
+    }
 }
 
 static void init_reserve(gen_heap *heap) {
@@ -107,7 +113,8 @@ static void init(gc_heap *base) {
     init_reserve(heap);
     init_remset(heap);
     init_lifetimes(heap);
-    heap->plain = heap->survivors.bytes == 0 && !heap->in_cells && !heap->remset.starts &&
+    heap->adapts = gen_option(base, GEN_BYPASS) == GEN_BYPASS_AUTO;
+    heap->plain = !heap->in_cells && !heap->remset.starts &&
                   gen_option(base, GEN_LARGE) <= GC_MAX_MEDIUM_BYTES;
 
     size_t reserve_bytes = heap->nursery.reserve_blocks * GC_BLOCK_BYTES;
@@ -127,56 +134,82 @@ static void resize(gc_heap *base, size_t bytes) {
                                 max_bytes - bytes_beside_old(heap, max_bytes)));
 }
 
-static void set_bypassing(gen_heap *heap, bool bypassing) {
-    heap->bypassing = bypassing;
-    for (unsigned i = 0; i < heap->base.config.threads; i++)
-        gen_mutator_at(heap, i)->remembering.dormant = bypassing;
+static void collect_young(gen_heap *heap, gc_mutator *self, gen_scope scope, size_t new_bytes,
+                          size_t window_bytes) {
+    gen_copying copying = gen_collect_young(heap, self, scope);
+    heap->wants_sample &= new_bytes == 0;
+    gc_survival_observe(&heap->survival, new_bytes,
+                        copying.promoted_bytes + copying.kept_young_bytes, copying.objects,
+                        window_bytes);
 }
 
-/* Before the first major collection, what survives may be a live set that is still being built. */
-static bool should_bypass(const gen_heap *heap) {
-    size_t live_bytes = heap->old_after_major_bytes;
-    return gen_option(&heap->base, GEN_BYPASS) == GEN_BYPASS_AUTO &&
-           heap->cycles[GC_CYCLE_MAJOR] + heap->cycles[GC_CYCLE_COMPACT] > 0 &&
-           gc_survival_defeats_nursery(&heap->survival, live_bytes,
-                                       gen_room_above(heap, live_bytes));
+static bool can_keep_survivors(gen_heap *heap) {
+    return heap->survivor_bytes == 0 || gc_nursery_set_aside(&heap->nursery, heap->survivor_bytes);
 }
 
-static gc_cycle_kind end_bypass(gen_heap *heap, gc_mutator *self, gc_effort effort,
-                                size_t new_bytes) {
-    heap->old_bytes += new_bytes;
-    heap->bypassed_bytes += new_bytes;
-    gc_cycle_kind kind = gen_collect_old(heap, self, effort);
-    set_bypassing(heap, !gc_survival_wants_sample(&heap->survival));
-    return kind;
+static void promote_the_rest(gen_heap *heap, gc_mutator *self) {
+    if (heap->survivor_bytes > 0)
+        gen_collect_young(heap, self, GEN_PROMOTE_THE_REST);
 }
 
-static gc_cycle_kind collect_generations(gen_heap *heap, gc_mutator *self, gc_effort effort,
+static gc_cycle_kind collect_young_first(gen_heap *heap, gc_mutator *self, gc_effort effort,
                                          size_t new_bytes) {
     bool usual = effort == GC_EFFORT_USUAL;
-    size_t promoted_bytes = gen_collect_young(heap, self, usual ? GEN_BY_POLICY : GEN_PROMOTE_ALL);
-    gc_survival_observe(&heap->survival, new_bytes, promoted_bytes, gen_usable_bytes(heap));
-    size_t young_bytes = heap->survivor_bytes;
-    if (usual && (young_bytes == 0 || gc_nursery_set_aside(&heap->nursery, young_bytes)) &&
-        !gen_major_is_due(heap)) {
+    collect_young(heap, self, usual ? GEN_BY_POLICY : GEN_PROMOTE_ALL, new_bytes,
+                  gen_usable_bytes(heap) / SURVIVAL_WINDOW_FRACTION);
+    /* While the reserve lasts, a major collection can wait for the next pause, and come first. */
+    if (usual && can_keep_survivors(heap) &&
+        (!gen_major_is_due(heap) ||
+         (heap->adapts && gen_has_reserve(heap) && !gen_should_compact(heap, effort)))) {
         gen_learn_sites(heap);
-        if (should_bypass(heap))
-            set_bypassing(heap, true);
         return GC_CYCLE_MINOR;
     }
-    if (young_bytes > 0)
-        gen_collect_young(heap, self, GEN_PROMOTE_THE_REST);
+    promote_the_rest(heap, self);
     gen_forget_sites(heap);
     return gen_collect_old(heap, self, effort);
+}
+
+/* In this order dead old objects keep no young ones alive, and young objects can stay young. That
+ * ends a chain of promotions such as a linked queue's, so ageing gets another chance. A sample
+ * after a bypass replaces what was known of survival, in proportion to its size. */
+static gc_cycle_kind collect_old_first(gen_heap *heap, gc_mutator *self, gc_effort effort,
+                                       size_t new_bytes) {
+    bool compact = gen_should_compact(heap, effort);
+    compact |= !gen_mark_lines(heap, self);
+    heap->survival.ageing_is_futile = false;
+    size_t slice_bytes = heap->layout.slice_bytes;
+    collect_young(heap, self, compact ? GEN_PROMOTE_ALL : GEN_BY_POLICY, new_bytes,
+                  slice_bytes - gc_min(slice_bytes, new_bytes));
+    if (!gen_has_reserve(heap) || !can_keep_survivors(heap))
+        promote_the_rest(heap, self);
+    compact |= !gen_has_reserve(heap);
+    if (compact)
+        gen_compact(heap, self);
+    gen_schedule_major(heap);
+    return compact ? GC_CYCLE_COMPACT : GC_CYCLE_MAJOR;
+}
+
+static gc_cycle_kind collect_in_order(gen_heap *heap, gc_mutator *self, gc_effort effort,
+                                      size_t new_bytes) {
+    if (heap->bypassing) {
+        size_t young_bytes = new_bytes - gen_end_bypass(heap);
+        return young_bytes + heap->survivor_bytes > 0
+                   ? collect_old_first(heap, self, effort, young_bytes)
+                   : gen_collect_old(heap, self, effort);
+    }
+    bool is_major = effort > GC_EFFORT_USUAL || gen_major_is_due(heap);
+    return heap->adapts && is_major && !gen_should_compact(heap, effort)
+               ? collect_old_first(heap, self, effort, new_bytes)
+               : collect_young_first(heap, self, effort, new_bytes);
 }
 
 static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     gen_heap *heap = (gen_heap *)self->heap;
     uint64_t new_bytes = gc_heap_allocated_bytes(self->heap) - heap->allocated_at_cycle_bytes;
     heap->allocated_at_cycle_bytes += new_bytes;
-    gc_cycle_kind kind = heap->bypassing ? end_bypass(heap, self, effort, new_bytes)
-                                         : collect_generations(heap, self, effort, new_bytes);
+    gc_cycle_kind kind = collect_in_order(heap, self, effort, new_bytes);
     heap->cycles[kind]++;
+    gen_consider_bypass(heap);
     return kind;
 }
 
@@ -195,18 +228,18 @@ static gc_usage usage(const gc_heap *base) {
 static void totals(gc_heap *base, gc_totals *out) {
     const gen_heap *heap = (const gen_heap *)base;
     const gen_copying *copying = &heap->copying;
-    uint64_t bypassing_bytes =
-        heap->bypassing ? out->allocated_bytes - heap->allocated_at_cycle_bytes : 0;
-    uint64_t tenured_bytes = heap->tenured_bytes;
-    for (unsigned i = 0; i < base->config.threads; i++)
-        tenured_bytes +=
-            gen_mutator_at(heap, i)->tenured_bytes - gen_buffered_bytes(gc_mutator_at(base, i));
+    uint64_t bypassed_bytes = heap->bypassed_bytes, tenured_bytes = heap->tenured_bytes;
+    for (unsigned i = 0; i < base->config.threads; i++) {
+        const gen_mutator *each = gen_mutator_at(heap, i);
+        bypassed_bytes += gen_bypassed_bytes(each);
+        tenured_bytes += each->tenured_bytes - gen_buffered_bytes(&each->remembering.base);
+    }
     const gc_statistic statistics[] = {
         {"minor_collections", heap->cycles[GC_CYCLE_MINOR], true},
         {"major_collections", heap->cycles[GC_CYCLE_MAJOR], true},
         {"compactions", heap->cycles[GC_CYCLE_COMPACT], true},
         {"promoted_bytes", copying->promoted_bytes, true},
-        {"bypassed_bytes", heap->bypassed_bytes + bypassing_bytes, true},
+        {"bypassed_bytes", bypassed_bytes, true},
         {"copied_bytes",
          copying->promoted_bytes - copying->uncopied_bytes + copying->kept_young_bytes, true},
         {"overflow_bytes", copying->overflow_bytes, true},

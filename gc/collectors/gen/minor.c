@@ -21,7 +21,9 @@ static void choose_promotion(gen_heap *heap, gen_scope scope) {
     heap->repeating = scope == GEN_PROMOTE_THE_REST;
     heap->shifting = ++heap->minors_since_shift == heap->tenure;
     heap->promoting_all = scope != GEN_BY_POLICY || promotion == GEN_EN_MASSE ||
-                          (promotion == GEN_AGING && heap->shifting);
+                          (promotion == GEN_AGING && heap->shifting) ||
+                          (promotion == GEN_PROMOTION_AUTO && heap->survival.ageing_is_futile);
+    heap->has_ages = !heap->promoting_all || heap->survivor_bytes > 0;
     if (heap->shifting || heap->promoting_all)
         heap->minors_since_shift = 0;
 }
@@ -62,6 +64,7 @@ static void add_copying(gen_copying *sum, const gen_copying *part) {
     sum->uncopied_bytes += part->uncopied_bytes;
     sum->overflow_bytes += part->overflow_bytes;
     sum->kept_young_bytes += part->kept_young_bytes;
+    sum->objects += part->objects;
 }
 
 static void tally_ages(gen_heap *heap) {
@@ -107,7 +110,7 @@ static gen_copying tally(gen_heap *heap, size_t *young_large_bytes) {
     return sum;
 }
 
-size_t gen_collect_young(gen_heap *heap, gc_mutator *self, gen_scope scope) {
+gen_copying gen_collect_young(gen_heap *heap, gc_mutator *self, gen_scope scope) {
     const gc_remset_kind *kind = heap->remset.kind;
     unsigned threads = heap->base.config.threads;
     bool ages = heap->survivors.bytes > 0;
@@ -120,22 +123,31 @@ size_t gen_collect_young(gen_heap *heap, gc_mutator *self, gen_scope scope) {
 
     if (kind->gather)
         gc_world_run_parts(self, gather, heap, threads, heap->minor_length);
+    size_t listed_blocks = gc_line_space_listed_blocks(&heap->lines);
     gen_evacuate(heap, self);
+    heap->blocks_per_minor = listed_blocks - gc_line_space_listed_blocks(&heap->lines);
     if (kind->settle || !heap->promoting_all)
         gc_world_run_parts(self, settle, heap, threads, heap->minor_length);
 
-    size_t young_large_bytes = 0;
-    size_t promoted_bytes = tally(heap, &young_large_bytes).promoted_bytes;
-    if (heap->plain)
-        heap->tenuring_bytes[0] += promoted_bytes;
+    size_t young_large_bytes = 0, aged_bytes = heap->survivor_bytes;
+    uint64_t outlasted_bytes = heap->tenuring_bytes[1];
+    gen_copying copying = tally(heap, &young_large_bytes);
+    if (heap->plain && !heap->has_ages)
+        heap->tenuring_bytes[0] += copying.promoted_bytes;
     else
         tally_ages(heap);
+    if (!heap->promoting_all)
+        gc_survival_observe_ageing(&heap->survival, aged_bytes,
+                                   heap->tenuring_bytes[1] - outlasted_bytes,
+                                   heap->survivors.bytes);
     gc_nursery_empty(&heap->nursery, &heap->base);
-    if (young_large_bytes > 0)
+    if (young_large_bytes > 0) {
         gc_large_space_free_young(&heap->large, &heap->base);
+        heap->young_range.bytes = heap->nursery.bytes;
+    }
     if (ages) {
         gc_survivors_empty_from_space(&heap->survivors, &heap->base);
         gen_place_eden(heap);
     }
-    return promoted_bytes;
+    return copying;
 }

@@ -11,12 +11,16 @@
 #include "gc/mechanisms/survival.h"
 #include "gc/mechanisms/survivor_spaces.h"
 
-/* These counts are physical bytes. */
+/* A major collection sets this flag in the young objects that it reaches. */
+#define GEN_HEADER_REACHED UINT64_C(4)
+
+/* The bytes are physical ones. */
 typedef struct gen_copying {
     uint64_t promoted_bytes;
     uint64_t uncopied_bytes; /* promoted without a copy: large objects, and padding */
     uint64_t overflow_bytes; /* promoted early, for lack of survivor space */
     uint64_t kept_young_bytes;
+    uint64_t objects; /* that were copied */
 } gen_copying;
 
 /* A stretch is a range of the old space that holds consecutive objects. */
@@ -31,6 +35,10 @@ typedef struct gen_mutator {
     gc_buffer tenured;         /* of gen_stretch: in the old space, not yet flagged or scanned */
     gc_hole *tenured_holes[2]; /* the holes that the old-space bump buffers came from */
     char *tenured_start;       /* the start of the non-leaf buffer */
+
+    bool bypassing;
+    uint64_t bypass_start_bytes; /* what it had allocated by then */
+    uint64_t bypassed_bytes;     /* once it has gone back to the nursery */
 
     /* A thread uses these during a minor collection. */
     gen_copying copying;
@@ -48,15 +56,16 @@ typedef struct gen_heap {
     gc_heap base;
     gen_layout layout;
 
+    _Alignas(GC_CACHE_LINE_BYTES) gc_young_range young_range;
     gc_nursery nursery;
     gc_survivor_spaces survivors;
     gc_remset remset;
     gc_large_space large;
     gc_task_length minor_length;
     unsigned copiers; /* how many mutator records may take part in a minor collection */
-    bool plain;       /* all survivors are promoted into lines, with no ages or start bits */
+    bool plain;       /* survivors are promoted into lines, with no start bits or runs */
     unsigned tenure, minors_since_shift;
-    bool promoting_all, shifting, repeating; /* of the minor collection under way */
+    bool promoting_all, has_ages, shifting, repeating; /* of the minor collection under way */
     size_t survivor_bytes;
 
     /* The old generation is `cells` if `in_cells` is set, and otherwise `lines`. */
@@ -65,14 +74,17 @@ typedef struct gen_heap {
     gc_cell_space cells;
     gc_block_space *blocks;
     size_t last_resort_blocks; /* a major collection is due below this many free blocks */
+    size_t blocks_per_minor;   /* the partly free blocks that the last minor collection used */
     _Atomic bool old_ran_out;  /* a direct allocation in the old space failed */
     bool nursery_closed;       /* for lack of a reserve, in a space that can't compact */
     size_t old_bytes;          /* in use: an upper bound on what is live */
     size_t old_after_major_bytes, old_after_compaction_bytes;
-    unsigned compactions_due; /* how many more bypasses are to end with a compaction */
+    /* After marking has found too little room, some major collections compact without trying it. */
+    unsigned compactions_due, compactions_per_try;
 
+    bool adapts; /* it is the default design, and may bypass its nursery */
     gc_survival survival;
-    bool bypassing;
+    bool bypassing, wants_sample;
     gc_lifetimes lifetimes;
     uint64_t tenured_sites, ever_tenured_sites;
 
@@ -91,6 +103,10 @@ GC_INLINE size_t gen_free_blocks(const gen_heap *heap) {
     return atomic_load(&heap->blocks->free_count);
 }
 
+GC_INLINE bool gen_is_in_old_space(const gen_heap *heap, const gc_ref *slot) {
+    return (uintptr_t)slot - (uintptr_t)heap->blocks->base < heap->blocks->count * GC_BLOCK_BYTES;
+}
+
 GC_INLINE bool gen_has_reserve(const gen_heap *heap) {
     return gen_free_blocks(heap) >= heap->nursery.reserve_blocks;
 }
@@ -103,8 +119,7 @@ typedef enum {
     GEN_PROMOTE_THE_REST, /* follows GEN_BY_POLICY at once, and counts as the same collection */
 } gen_scope;
 
-/* Returns the bytes that it promoted. */
-size_t gen_collect_young(gen_heap *heap, gc_mutator *self, gen_scope scope);
+gen_copying gen_collect_young(gen_heap *heap, gc_mutator *self, gen_scope scope);
 void gen_place_eden(gen_heap *heap);
 
 /* evacuation.c */
@@ -120,8 +135,15 @@ size_t gen_old_worst_blocks(const gen_heap *heap, size_t bytes);
 size_t gen_usable_bytes(const gen_heap *heap);
 size_t gen_room_above(const gen_heap *heap, size_t used_bytes);
 bool gen_major_is_due(const gen_heap *heap);
-/* The young generation must be empty. */
+bool gen_should_compact(const gen_heap *heap, gc_effort effort);
+/* Marks the lines through the young generation, which stays as it is, and sweeps them. It leaves
+ * just the live old slots in the remembered set. Returns whether it found enough room. */
+bool gen_mark_lines(gen_heap *heap, gc_mutator *self);
+/* The young generation must be empty for these two. The second may mark, compact or do both. */
+void gen_compact(gen_heap *heap, gc_mutator *self);
 gc_cycle_kind gen_collect_old(gen_heap *heap, gc_mutator *self, gc_effort effort);
+/* Call this at the end of every major collection. */
+void gen_schedule_major(gen_heap *heap);
 
 GC_INLINE size_t gen_old_size(const gen_heap *heap, size_t size) {
     return heap->in_cells ? gc_cell_size(size) : size;
@@ -142,6 +164,15 @@ GC_INLINE char **gen_old_cursor(gen_heap *heap, gen_mutator *self, size_t size, 
         return NULL;
     return &run->cursor;
 }
+
+/* bypass.c */
+
+/* Call this at the end of a collection. */
+void gen_consider_bypass(gen_heap *heap);
+gc_object *gen_allocate_bypassing(gen_heap *heap, gen_mutator *self, size_t size);
+/* These two return the bytes of the bypass under way: one thread's, and all threads'. */
+uint64_t gen_bypassed_bytes(const gen_mutator *self);
+size_t gen_end_bypass(gen_heap *heap);
 
 /* allocation.c */
 
