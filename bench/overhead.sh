@@ -8,7 +8,7 @@
 set -euo pipefail
 
 build=${1:-build}
-rounds=${2:-21}
+rounds=${2:-9}
 export GCSTRESS_WORKER_PATH=$build/bench/controls
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT

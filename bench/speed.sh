@@ -7,11 +7,12 @@
 set -euo pipefail
 
 build=${1:-build}
-folder=${2:-runs/speed-$(date +%Y%m%d-%H%M%S)}
+suite=${SUITE:-speed}
+folder=${2:-runs/$suite-$(date +%Y%m%d-%H%M%S)}
 here=$(dirname "$0")
 
 if [[ ! -e $folder/trials.jsonl ]]; then
     GCSTRESS_WORKER_PATH=$build/bench/controls \
-        "$build/gcstress" run "$here/speed.ini" --no-report -o "$folder" >/dev/null
+        "$build/gcstress" run "$here/$suite.ini" --no-report -o "$folder" >/dev/null
 fi
-"$build/gcstress" summary "$folder" --format json | jq --raw-output --from-file "$here/speed.jq"
+"$build/gcstress" summary "$folder" --format json | jq --raw-output --from-file "$here/$suite.jq"

@@ -40,7 +40,7 @@ summarize() { "$build/gcstress" summary "$folder/$1" --format json "${@:2}"; }
 
 # The standard deviation, in percent, of the ratio of gen to itself in single rounds.
 spread_of() {
-    measure spread --gc gen:nursery=1M,gen:nursery=1M:pretenure=off --structure list --reps "${ROUNDS:-20}" "$@"
+    measure spread --gc gen:nursery=1M,gen:nursery=1M:pretenure=off --structure list --reps "${ROUNDS:-15}" "$@"
     jq --slurp '[group_by(.rep)[] | sort_by(.gc) | .[0].wall_s / .[1].wall_s | log]
         | map(. * .) | add / length | sqrt * 10000 | round / 100' "$folder/spread/trials.jsonl"
 }

@@ -41,7 +41,7 @@ $(CONTROLS)/%.so: bench/controls/%.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(CFLAGS) $(WARNINGS) -shared -fPIC $< -o $@
 
-BENCHMARKS := $(addprefix bench-,speed realtime overhead instructions replay advice growth turns)
+BENCHMARKS := $(addprefix bench-,apps speed realtime overhead instructions replay advice growth turns)
 .PHONY: bench-programs $(BENCHMARKS)
 bench-programs: $(BENCH_PROGRAMS)
 

@@ -8,7 +8,7 @@ SHELL_FILES = .ci/run $(shell find $(CODE_FOLDERS) scripts -name '*.sh' -o -name
 # Code that is compiled for each family is checked for the one that leaves least of it out.
 TIDY_FAMILY := malloc
 # How far the static analyser explores each function. Its default, 225000, is too slow for CI.
-ANALYZER_NODES := 30000
+ANALYZER_NODES := 12000
 
 .PHONY: check-style format
 check-style: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))

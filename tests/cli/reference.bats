@@ -10,6 +10,12 @@ load helpers
     diff <(echo "$output") <(sed -n '/^| Ratio |/,/^$/{/./p}' "$root/docs/performance.md")
 }
 
+@test "the documented table of the apps is what the stored trials give" {
+    local root=$BATS_TEST_DIRNAME/../..
+    diff <("$root/bench/apps.sh" "$(dirname "$GCSTRESS")" "$root/results/reference/apps") \
+        <(sed -n '/^| Workload | Speed over/,/^$/{/./p}' "$root/docs/performance.md")
+}
+
 # Never write these fixtures again: they stand for what users have stored.
 @test "folders of format 1 open whole, with the same numbers" {
     use_real_workers
