@@ -67,7 +67,6 @@ static void reset_allocators(gen_heap *heap) {
 }
 
 void gen_old_resize(gen_heap *heap, size_t bytes) {
-    gc_nursery_release_blocks(&heap->nursery);
     if (heap->in_cells)
         gc_cell_space_resize(&heap->cells, bytes);
     else
