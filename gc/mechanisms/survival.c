@@ -1,6 +1,7 @@
 #include "gc/mechanisms/survival.h"
 
-/* Above this survival rate a sample is costly and seldom differs, so a few cycles skip it. */
+/* Above this survival rate a sample is costly and seldom differs, so up to a few cycles skip
+ * it: one more for each sample that agrees. */
 #define NEARLY_ALL 0.75
 enum { TRUSTED_CYCLES = 3 };
 
@@ -18,14 +19,18 @@ void gc_survival_observe(gc_survival *survival, size_t new_bytes, size_t survive
     double kept = (double)window_bytes / all_bytes;
     survival->bytes = kept * survival->bytes + (double)survived_bytes / all_bytes;
     survival->objects = kept * survival->objects + (double)survived_objects / all_bytes;
-    survival->trusted_cycles = survival->bytes > NEARLY_ALL ? TRUSTED_CYCLES : 0;
+    if (survival->bytes <= NEARLY_ALL)
+        survival->trusted_cycles = survival->earned_cycles = 0;
 }
 
 bool gc_survival_wants_sample(gc_survival *survival) {
-    if (survival->trusted_cycles == 0)
-        return true;
-    survival->trusted_cycles--;
-    return false;
+    if (survival->trusted_cycles > 0) {
+        survival->trusted_cycles--;
+        return false;
+    }
+    survival->trusted_cycles = survival->earned_cycles;
+    survival->earned_cycles += survival->earned_cycles < TRUSTED_CYCLES;
+    return true;
 }
 
 /* Both costs are for one allocated byte. Each byte that enters the old space brings the next

@@ -8,7 +8,7 @@
 typedef struct gc_survival {
     /* These are running means of what survives, for each byte that is allocated. */
     double bytes, objects;
-    unsigned trusted_cycles;
+    unsigned trusted_cycles, earned_cycles;
     bool ageing_is_futile;
     size_t aged_bytes, outlasting_bytes;
 } gc_survival;

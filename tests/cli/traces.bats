@@ -42,7 +42,7 @@ made_trace() {
     for scale in "1 1" "2 0.5"; do
         read -r size time <<<"$scale"
         rm -rf out
-        measure --gc markcompact,gen:nursery=1M:promotion=en-masse --workload "replay:trace=t.csv:size=$size:time=$time" --rate full --heap 16M
+        measure --gc markcompact,gen:nursery=1M:bypass=off --workload "replay:trace=t.csv:size=$size:time=$time" --rate full --heap 16M
         same "$(trials out "map([.iterations == 1000 * $time, (.allocated_bytes / 1048576 | round)]) | unique")" '[[true,100]]'
         awk -F, -v live=$((size << 21)) '$2 == "full" { n++; bad += $5 < live || $5 > 1.05 * live } END { exit !n || bad }' \
             "out/trials/$(trials out '.[] | select(.gc == "markcompact").id')/trace.csv"

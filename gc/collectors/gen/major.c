@@ -114,8 +114,8 @@ bool gen_should_compact(const gen_heap *heap, gc_effort effort) {
 static void visit_young(gc_mutator *self, gc_ref *slot, bool shared) {
     gen_heap *heap = (gen_heap *)self->heap;
     if (gen_is_in_old_space(heap, slot))
-        *(gc_ref **)gc_buffer_push(self->heap, &((gen_mutator *)self)->still_young, sizeof slot) =
-            slot;
+        *(gc_ref **)gc_buffer_push(self->heap, &((gen_mutator *)self)->still_young,
+                                   sizeof(gc_ref *)) = slot;
     gc_object *object = slot->object;
     if (gc_bitmap_claim(&object->header, GEN_HEADER_REACHED, shared))
         gc_trace_push(self, object->slots, gc_header_slots(gc_header_of(object)));
@@ -136,7 +136,7 @@ static void settle_young(gen_heap *heap) {
         each->remembering.remembered.used_bytes = 0;
         each->remembering.base.old_finalizable_bytes = 0;
         for (gc_buffer *slots = &each->still_young; slots->used_bytes > 0;) {
-            gc_ref *slot = *(gc_ref **)gc_buffer_pop(slots, sizeof slot);
+            gc_ref *slot = *(gc_ref **)gc_buffer_pop(slots, sizeof(gc_ref *));
             gc_remembered_add(&gen_mutator_at(heap, i % threads)->remembering, slot, slot + 1);
         }
     }
