@@ -4,8 +4,9 @@
 KIT := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 CFLAGS ?= @CFLAGS@
 GC_LIBS := $(shell pkg-config --libs gcstress-gc)
+# -iquote, not -I: <gc/gc.h> must stay Boehm's header.
 COMPILE := $(CC) -std=gnu11 -D_GNU_SOURCE -fPIE -MMD -MP -iquote . -iquote $(KIT) \
-	$(shell pkg-config --cflags gcstress-gc) $(CPPFLAGS) $(CFLAGS) @WORKLOAD_CFLAGS@
+	$(patsubst -I%,-iquote %,$(shell pkg-config --cflags gcstress-gc)) $(CPPFLAGS) $(CFLAGS) @WORKLOAD_CFLAGS@
 
 FAMILIES := $(filter-out $(if $(shell pkg-config --exists bdw-gc && echo yes),,boehm), \
 	$(patsubst $(KIT)/families/%.a,%,$(wildcard $(KIT)/families/*.a)))

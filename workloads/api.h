@@ -2,7 +2,6 @@
 #pragma once
 
 #include "gc/gc.h"
-#include "workloads/catalog.h"
 #include "workloads/core/release.h"
 
 /* Makes these workloads, given by their addresses, the ones that the workers offer. */

@@ -1,3 +1,5 @@
+#include "workloads/catalog.h"
+
 #include "workloads/api.h"
 
 extern const workload workload_paper, workload_bosl, workload_boll, workload_sosl, workload_soll,

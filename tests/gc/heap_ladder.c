@@ -2,6 +2,7 @@
 
 #include "workloads/core/random.h"
 
+#include <stdlib.h>
 #include <sys/wait.h>
 
 #define LIVE_BYTES (6 * GC_MIB)
@@ -31,13 +32,15 @@ static void run_program(const program *p, gc_config *config, size_t heap_bytes) 
     gc_mutator *mutator = gc_attach(create_heap(config, heap_bytes, 1));
     gc_handle table = gc_push(mutator, gc_alloc(mutator, SITE_LINK, places, 0));
     random = p->seed;
+    uint8_t *doublings = calloc(places, 1);
     for (size_t i = 0; i < LAPS * places; i++) {
         size_t place = i < places || p->in_order ? i % places : random_below(&random, places);
-        size_t bytes =
-            i < places ? next_bytes(p, &random) : gc_byte_count(gc_load(gc_get(table), place));
-        gc_ref buffer = gc_alloc(mutator, SITE_LINK, 0, bytes);
+        if (i < places)
+            doublings[place] = (uint8_t)__builtin_ctzll(next_bytes(p, &random));
+        gc_ref buffer = gc_alloc(mutator, SITE_LINK, 0, (size_t)1 << doublings[place]);
         gc_store(mutator, gc_get(table), place, buffer);
     }
+    free(doublings);
 }
 
 static void leave_quietly(gc_failure failure, const char *why) {

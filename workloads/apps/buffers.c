@@ -57,7 +57,8 @@ static gc_ref buffer_create(runner *self) {
     size_t least = (size_t)LEAST_WORDS << __builtin_clzll(bits);
     size_t words = least + random_below(&self->random, least);
     gc_ref buffer = gc_alloc(self->mutator, SITE_BUFFER, 0, words * GC_WORD_BYTES);
-    for (size_t word = 0; word < words; word += STRIDE_WORDS)
+    gc_store_word(buffer, 0, bits);
+    for (size_t word = STRIDE_WORDS; word < words; word += STRIDE_WORDS)
         gc_store_word(buffer, word, bits + word);
     self->objects++;
     return buffer;

@@ -56,7 +56,7 @@ static size_t bucket_of(const state *s, uint64_t key) {
 static size_t value_words(uint64_t key) {
     uint64_t bits = random_scramble(key);
     size_t least = (size_t)LEAST_VALUE_WORDS << ((bits >> 32) * VALUE_DOUBLINGS >> 32);
-    return least + (bits & (least - 1));
+    return gc_max(least + (bits & (least - 1)), LEAST_VALUE_WORDS);
 }
 
 GC_INLINE void unlist(gc_mutator *mutator, gc_ref entry) {

@@ -81,17 +81,18 @@ static gc_ref cluster_create(runner *self, gc_handle owner) {
     gc_mutator *mutator = self->mutator;
     uint64_t members = LEAST_MEMBERS + gc_load_word(gc_get(owner), VERTEX_ID) % MEMBER_COUNTS;
     gc_handle first = gc_push(mutator, GC_NULL), last = gc_push(mutator, GC_NULL);
-    for (uint64_t i = 0; i < members; i++) {
+    uint64_t made = 0;
+    do {
         gc_ref member = gc_alloc(mutator, SITE_MEMBER, MEMBER_SLOTS, GC_WORD_BYTES);
         gc_store_word(member, MEMBER_LABEL, random_next(&self->random));
         gc_init(mutator, member, MEMBER_OWNER, gc_get(owner));
         gc_init(mutator, member, MEMBER_PREVIOUS, gc_get(last));
-        if (i == 0)
+        if (made == 0)
             gc_set(first, member);
         else
             gc_store(mutator, gc_get(last), MEMBER_NEXT, member);
         gc_set(last, member);
-    }
+    } while (++made < members);
     self->objects += members;
     gc_store(mutator, gc_get(last), MEMBER_NEXT, gc_get(first));
     gc_store(mutator, gc_get(first), MEMBER_PREVIOUS, gc_get(last));

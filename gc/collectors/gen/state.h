@@ -2,13 +2,13 @@
 #pragma once
 
 #include "gc/collectors/gen/design.h"
+#include "gc/collectors/gen/survival.h"
 #include "gc/mechanisms/cell_space.h"
 #include "gc/mechanisms/large_space.h"
 #include "gc/mechanisms/lifetimes.h"
 #include "gc/mechanisms/line_space.h"
 #include "gc/mechanisms/nursery.h"
 #include "gc/mechanisms/remembered_set.h"
-#include "gc/mechanisms/survival.h"
 #include "gc/mechanisms/survivor_spaces.h"
 
 /* A major collection sets this flag in the young objects that it reaches. */

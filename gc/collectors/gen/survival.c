@@ -1,4 +1,4 @@
-#include "gc/mechanisms/survival.h"
+#include "gc/collectors/gen/survival.h"
 
 /* Above this survival rate a sample is costly and seldom differs, so up to a few cycles skip
  * it: one more for each sample that agrees. */
