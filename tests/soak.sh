@@ -134,6 +134,8 @@ while ((SECONDS < seconds)); do
     tally[${status:=refused}]=$((${tally[$status]:-0} + 1))
     ample=false
     if [[ $heap == 512M || $heap == *..* ]]; then ample=true; fi
+    # Each thread of `large` may hold an array of 16M, whatever --live says.
+    if [[ $workload == large ]] && ((threads > 8)); then ample=false; fi
     if [[ $status != ok && $status != skipped && ($status != oom || $ample == true) ]]; then
         faults=$((faults + 1))
         echo "gcstress run ${arguments[*]}"

@@ -112,5 +112,5 @@ DESIGNS+=,gen:promotion=buckets:remset=entry-table:pretenure=on
 }
 
 @test "a short soak finds nothing" {
-    "$BATS_TEST_DIRNAME/../soak.sh" "$GCSTRESS" 5
+    GCSTRESS_TEST_SEED=${GCSTRESS_TEST_SEED:-1} "$BATS_TEST_DIRNAME/../soak.sh" "$GCSTRESS" 5
 }
