@@ -30,7 +30,7 @@ struct gc_collector {
     gc_reclamation reclamation;
     bool outside;       /* external: we can neither verify it nor time its lazy sweeping */
     bool checks_itself; /* it is external, but does its own checks under config.verify */
-    bool concurrent;    /* a thread of its own works while mutators run */
+    bool concurrent;    /* it has a helper thread even without a spare CPU */
     bool real_time;     /* it makes a gc_promise, and has too many pauses to verify each */
     const void *variant;
 
@@ -77,6 +77,10 @@ struct gc_collector {
 
     /* After `configure`, returns why the option at this index would have no effect, or null. */
     const char *(*why_ignored)(const gc_config *config, unsigned option);
+
+    /* A helper thread calls this while mutators run, until it returns false, and again after
+     * gc_world_wake_helpers. A pause waits for it, so each call does about 20 us of work. */
+    bool (*work_beside)(gc_mutator *helper);
 };
 
 /* Returns whether the collector finds garbage by itself, in pauses. */
@@ -118,11 +122,13 @@ struct gc_heap {
     char *mutators;
     size_t mutator_stride;
     unsigned helpers;
+    bool helpers_join; /* in the tasks of a pause; false for one that shares a mutator's CPU */
     pthread_mutex_t attach_lock;
 
     struct gc_lifetimes *lifetimes; /* null unless object lifetimes are sampled */
     bool has_entry_table;           /* a slot may then refer to its object through an entry */
     bool has_forwarding;            /* a slot may then hold a moved object's old address */
+    bool has_tagged_slots;          /* a slot may then have GC_SLOT_TAG set */
     bool has_arraylets;
     _Atomic bool has_finalizers;
     _Atomic bool pause_wanted; /* see gc_world_request */
@@ -133,7 +139,9 @@ struct gc_heap {
     unsigned futile_cycles;
     gc_effort last_full_effort;
     bool in_pause;
-    bool starved; /* the pause is for an object that did not fit */
+    bool starved;                     /* the pause is for an object that did not fit */
+    size_t wanted_bytes;              /* that object's size */
+    uint64_t allocated_at_stop_bytes; /* by all threads, when they stopped for this pause */
     uint64_t pause_start_ns;
     uint64_t stress_cycles, verifications, unverified_pauses;
     /* A collector with bounded pauses counts the words that it visits here, so that a simulated

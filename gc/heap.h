@@ -82,6 +82,9 @@ typedef struct gc_config {
     gc_listener listener;
     /* Pauses are scheduled and timed by this clock, for simulations. Null means CLOCK_MONOTONIC. */
     uint64_t (*clock_ns)(const gc_heap *heap);
+    /* gc_pretouch asks for huge pages, if the heap can't grow: a later first touch of one would
+     * stall a thread for milliseconds. */
+    bool huge_pages;
 } gc_config;
 
 typedef struct gc_statistic {
@@ -122,7 +125,7 @@ typedef struct gc_totals {
     gc_age_bin survival[GC_AGE_BINS];
 } gc_totals;
 
-/* Returns a config with a fixed heap, the default options, and a CPU for each thread. */
+/* Returns a config with a fixed heap of huge pages, the default options, and a CPU for each thread. */
 gc_config gc_default_config(const gc_collector *collector, size_t bytes, unsigned threads);
 
 /* Checks that the collector's options are compatible, and fills in those that depend on others.

@@ -35,11 +35,10 @@ struct gc_mutator {
     /* A thread uses these when it takes part in a collection. */
     gc_buffer work;
     pthread_t helper_thread;
+    _Atomic uint64_t helper_task_ns; /* a helper's CPU time in pauses */
 
-    /* The thread that stops the world watches these, so they have a cache line to themselves. */
+    /* The thread that stops the world watches this, so it has a cache line to itself. */
     _Alignas(GC_CACHE_LINE_BYTES) gc_signal running;
-    _Atomic bool working;
-    _Atomic uint64_t claimed_in_task;
 
     _Alignas(GC_CACHE_LINE_BYTES) size_t root_count;
     gc_buffer dead; /* of gc_ref: roots, until their finalizers have run */

@@ -25,6 +25,13 @@ typedef struct gc_object {
 #define GC_NULL ((gc_ref){NULL})
 #define GC_WORD_BYTES ((size_t)8)
 
+/* A collector may keep a flag in this bit of a slot, if its family's loads remove it. */
+#define GC_SLOT_TAG ((uintptr_t)1)
+
+GC_INLINE gc_object *gc_untagged(const gc_object *word) {
+    return (gc_object *)((uintptr_t)word & ~GC_SLOT_TAG);
+}
+
 /* Header, from the low end: 8 flag bits, 28 bits of slot count, 28 bits of byte count.
  * While a copying collector runs, a header may instead be the copy's address | FORWARDED. */
 #define GC_HEADER_FORWARDED UINT64_C(1)

@@ -4,7 +4,7 @@
 CONTROLS := $(BUILD)/bench/controls
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/*.c)) \
 	$(addprefix $(CONTROLS)/,gcstress-worker-floor gcstress-worker-controls plain \
-		counting_malloc.so slowed_malloc.so bursts unrecorded-generational unrecorded-untallied) \
+		counting_malloc.so slowed_malloc.so bursts serial-share unrecorded-generational unrecorded-untallied) \
 	$(addprefix $(CONTROLS)/allocate-,$(filter generational bump sizeclass counting pooled malloc \
 		boehm,$(FAMILIES)))
 
@@ -30,6 +30,12 @@ $(CONTROLS)/unrecorded-generational $(CONTROLS)/unrecorded-untallied: $(CONTROLS
 		$(BUILD)/obj/harness/worker/request.o $(BUILD)/gc.a $(BUILD)/probes.a
 	$(LINK_WORKER)
 
+WRAPPED := gc_world_stop gc_world_restart gc_world_run gc_world_run_parts \
+	gc_heap_restart_statistics trial_answer
+$(CONTROLS)/serial-share: $(call family_objects,generational,$(WORKLOAD_SOURCES) \
+		bench/controls/serial_share.c) $(WORKER_OBJECTS) $(BUILD)/gc.a $(BUILD)/probes.a
+	$(LINK_WORKER) $(WRAPPED:%=-Wl,--wrap=%)
+
 $(CONTROLS)/allocate-%: $(BUILD)/%/bench/controls/allocate.o $(BUILD)/%/gc/family.o $(BUILD)/gc.a
 	$(LINK_WORKER)
 
@@ -41,7 +47,8 @@ $(CONTROLS)/%.so: bench/controls/%.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(CFLAGS) $(WARNINGS) -shared -fPIC $< -o $@
 
-BENCHMARKS := $(addprefix bench-,apps speed realtime overhead instructions replay advice growth turns)
+BENCHMARKS := $(addprefix bench-,apps serial speed realtime overhead instructions replay advice \
+	growth turns)
 .PHONY: bench-programs $(BENCHMARKS)
 bench-programs: $(BENCH_PROGRAMS)
 

@@ -1,6 +1,6 @@
-/* Concurrent mark-sweep over size classes. A short pause marks what the roots hold; the collector's
- * own thread marks the rest while mutators run; a second short pause ends the marking; and the
- * thread sweeps. Mutators run the pauses, and sweep too if they would otherwise have to wait.
+/* Concurrent mark-sweep over size classes. A short pause marks what the roots hold; the helper
+ * threads mark the rest while mutators run; a second short pause ends the marking; and the
+ * helpers sweep. Mutators run the pauses, and sweep too if they would otherwise have to wait.
  *
  * Invariant (Yuasa's snapshot): all that was reachable when marking began gets marked, since the
  * barrier marks each reference that is overwritten; and all that is allocated meanwhile is marked
@@ -16,14 +16,15 @@
 #include <string.h>
 
 enum {
-    /* The marker checks for a pause request after this many slots, or about 20 us. */
+    /* A marker checks for a pause request after this many slots, or about 20 us. */
     SLICE_SLOTS = 2048,
     SWEEP_BATCH_BLOCKS = 32,
+    /* Threads hand work over, and borrow it, in this many ranges at a time. */
+    HANDOVER_RANGES = 256,
     /* If a remark pause can't finish within this many slots, concurrent marking resumes. */
     REMARK_SLOTS = 16384,
     LEAST_RUNWAY_FRACTION = 8,
 };
-#define HANDOVER_BYTES (256 * sizeof(gc_slot_range))
 #define REPORT_BYTES (64 * GC_KIB)
 
 enum { OPTION_START };
@@ -46,15 +47,7 @@ typedef struct concurrent_heap {
     gc_cell_space space; /* its notes are the blocks' states when marking ended */
     _Atomic phase phase;
 
-    gc_snapshot_mutator marker;
-    pthread_t thread;
-    gc_signal news;
-    /* The collector thread holds `turn` as it works. A pause sets `turn_wanted`, then takes it. */
-    pthread_mutex_t turn;
-    _Atomic bool turn_wanted, closing;
-
-    pthread_mutex_t handover_lock;
-    gc_buffer handed_over; /* of gc_slot_range: what barriers have marked, and nobody has scanned */
+    gc_backlog grey; /* of gc_slot_range: what is marked, and not yet scanned */
 
     size_t sweep_blocks;
     _Atomic size_t claimed_blocks, swept_blocks;
@@ -93,23 +86,26 @@ GC_INLINE void mark(gc_mutator *self, void *space, gc_ref *slot, bool shared) {
 void gc_shade(gc_mutator *mutator, gc_object *object) {
     concurrent_heap *heap = (concurrent_heap *)mutator->heap;
     shade(mutator, &heap->space, object, true);
-    if (GC_UNLIKELY(mutator->work.used_bytes >= HANDOVER_BYTES)) {
-        pthread_mutex_lock(&heap->handover_lock);
-        gc_buffer_move(&heap->base, &heap->handed_over, &mutator->work);
-        pthread_mutex_unlock(&heap->handover_lock);
-    }
+    if (GC_UNLIKELY(mutator->work.used_bytes >= HANDOVER_RANGES * sizeof(gc_slot_range)))
+        gc_backlog_return(&heap->grey, mutator, &mutator->work, 0);
 }
 
-/* Marks about `slots` slots, and returns whether any work is left. */
+static size_t borrow_grey(concurrent_heap *heap, gc_mutator *self, size_t most_ranges) {
+    return gc_bag_take(&heap->grey.bag, self, &self->work, sizeof(gc_slot_range), most_ranges);
+}
+
+/* Marks about `slots` slots. Returns false if it ran out of work first. */
 static bool mark_slots(concurrent_heap *heap, gc_mutator *self, size_t slots) {
-    for (size_t done = 0; done < slots && self->work.used_bytes > 0;)
+    size_t done = 0, borrowed_bytes = 0;
+    while (done < slots) {
+        if (self->work.used_bytes == 0)
+            borrowed_bytes += borrow_grey(heap, self, HANDOVER_RANGES);
+        if (self->work.used_bytes == 0)
+            break;
         done += 1 + gc_trace_step(self, mark, &heap->space, true);
-    if (self->work.used_bytes == 0) {
-        pthread_mutex_lock(&heap->handover_lock);
-        gc_buffer_move(&heap->base, &self->work, &heap->handed_over);
-        pthread_mutex_unlock(&heap->handover_lock);
     }
-    return self->work.used_bytes > 0;
+    gc_backlog_return(&heap->grey, self, &self->work, borrowed_bytes);
+    return done >= slots;
 }
 
 static void mark_task(gc_mutator *self, void *space, bool shared) {
@@ -139,40 +135,28 @@ static void help_sweep(concurrent_heap *heap) {
         gc_os_spin(&turns);
 }
 
-/* The collector thread */
+/* The helpers */
 
-static bool work_a_little(concurrent_heap *heap) {
+static bool work_beside(gc_mutator *helper) {
+    concurrent_heap *heap = (concurrent_heap *)helper->heap;
     phase now = heap->phase;
     if (now != MARKING)
         return now == SWEEPING && sweep_batch(heap);
-    if (mark_slots(heap, &heap->marker.cells.base, SLICE_SLOTS))
-        return true;
-    gc_world_request(&heap->base);
-    return false;
+    bool goes_on = mark_slots(heap, helper, SLICE_SLOTS);
+    if (goes_on && heap->base.helpers > 1 &&
+        heap->grey.pending_bytes > heap->base.helpers * sizeof(gc_slot_range))
+        gc_world_wake_helpers(&heap->base);
+    if (!goes_on && gc_backlog_is_done(&heap->grey))
+        gc_world_request(&heap->base);
+    return goes_on;
 }
 
-static void *collector_main(void *argument) {
-    concurrent_heap *heap = argument;
-    if (heap->base.config.listener.helper_started)
-        heap->base.config.listener.helper_started(0);
-    for (uint32_t news = 0;;) {
-        gc_signal_await(&heap->news, news, false);
-        news = atomic_load(&heap->news.value);
-        if (heap->closing)
-            return NULL;
-        pthread_mutex_lock(&heap->turn);
-        while (!heap->turn_wanted && work_a_little(heap))
-            continue;
-        pthread_mutex_unlock(&heap->turn);
-    }
-}
-
-/* The collector thread wakes after the pause, which it could lengthen by taking a mutator's CPU. */
+/* Helpers wake after the pause, which one could lengthen by taking a mutator's CPU. */
 static void after_pause(gc_heap *base) {
     concurrent_heap *heap = (concurrent_heap *)base;
     heap->fallbacks += heap->fell_back;
     heap->fell_back = false;
-    gc_signal_advance(&heap->news, 1);
+    gc_world_wake_helpers(base);
 }
 
 /* Allocation */
@@ -234,19 +218,22 @@ static void set_marking(concurrent_heap *heap, bool marking) {
     }
 }
 
-static void gather_grey(concurrent_heap *heap, gc_mutator *into) {
-    for (unsigned i = 0; i <= heap->base.config.threads; i++) {
-        gc_mutator *from = i < heap->base.config.threads ? gc_mutator_at(&heap->base, i)
-                                                         : &heap->marker.cells.base;
-        if (from != into)
-            gc_buffer_move(&heap->base, &into->work, &from->work);
+static void hand_over_all(concurrent_heap *heap) {
+    for (unsigned i = 0; i < heap->base.config.threads; i++) {
+        gc_mutator *each = gc_mutator_at(&heap->base, i);
+        gc_backlog_return(&heap->grey, each, &each->work, 0);
     }
-    gc_buffer_move(&heap->base, &into->work, &heap->handed_over);
+}
+
+static void take_all_grey(concurrent_heap *heap, gc_mutator *self) {
+    hand_over_all(heap);
+    while (borrow_grey(heap, self, SIZE_MAX) > 0)
+        continue;
+    heap->grey.pending_bytes = 0;
 }
 
 static size_t take_marked_bytes(concurrent_heap *heap) {
-    size_t bytes = heap->marker.marked_bytes;
-    heap->marker.marked_bytes = 0;
+    size_t bytes = 0;
     for (unsigned i = 0; i < gc_mutator_records(&heap->base); i++) {
         bytes += mutator_at(heap, i)->marked_bytes;
         mutator_at(heap, i)->marked_bytes = 0;
@@ -266,9 +253,9 @@ static void schedule_start(concurrent_heap *heap) {
         mutator_at(heap, i)->reported_bytes = gc_mutator_at(&heap->base, i)->granted_bytes;
 }
 
-static void shade_roots(concurrent_heap *heap, gc_ref *roots, size_t count) {
+static void shade_roots(concurrent_heap *heap, gc_mutator *owner, gc_ref *roots, size_t count) {
     for (size_t i = 0; i < count; i++)
-        mark(&heap->marker.cells.base, &heap->space, roots + i, false);
+        mark(owner, &heap->space, roots + i, false);
 }
 
 static void begin_marking(concurrent_heap *heap) {
@@ -277,9 +264,10 @@ static void begin_marking(concurrent_heap *heap) {
     set_marking(heap, true);
     for (unsigned i = 0; i < heap->base.config.threads; i++) {
         gc_mutator *owner = gc_mutator_at(&heap->base, i);
-        shade_roots(heap, owner->roots, owner->root_count);
-        shade_roots(heap, gc_buffer_refs(&owner->dead), gc_buffer_ref_count(&owner->dead));
+        shade_roots(heap, owner, owner->roots, owner->root_count);
+        shade_roots(heap, owner, gc_buffer_refs(&owner->dead), gc_buffer_ref_count(&owner->dead));
     }
+    hand_over_all(heap);
     heap->allocated_at_start_bytes = heap->allocated_at_pause_bytes;
     heap->phase = MARKING;
 }
@@ -306,7 +294,7 @@ static void end_marking(concurrent_heap *heap, gc_mutator *self, gc_task_length 
 }
 
 static void collect_from_scratch(concurrent_heap *heap, gc_mutator *self) {
-    gather_grey(heap, self);
+    take_all_grey(heap, self);
     self->work.used_bytes = 0;
     take_marked_bytes(heap);
     set_marking(heap, false);
@@ -334,11 +322,10 @@ static gc_cycle_kind advance(concurrent_heap *heap, gc_mutator *self, gc_effort 
         begin_marking(heap);
         return GC_CYCLE_INITIAL_MARK;
     }
-    gather_grey(heap, self);
-    if (!starved && mark_slots(heap, self, REMARK_SLOTS)) {
-        gather_grey(heap, &heap->marker.cells.base);
+    hand_over_all(heap);
+    if (!starved && mark_slots(heap, self, REMARK_SLOTS))
         return GC_CYCLE_FLUSH;
-    }
+    take_all_grey(heap, self);
     end_marking(heap, self, starved ? GC_TASK_LONG : GC_TASK_BRIEF);
     if (!starved)
         return GC_CYCLE_REMARK;
@@ -350,17 +337,13 @@ static gc_cycle_kind advance(concurrent_heap *heap, gc_mutator *self, gc_effort 
 
 static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     concurrent_heap *heap = (concurrent_heap *)self->heap;
-    heap->turn_wanted = true;
-    pthread_mutex_lock(&heap->turn);
     heap->base.pause_wanted = false;
-    uint64_t allocated_bytes = gc_heap_allocated_bytes(self->heap);
+    uint64_t allocated_bytes = self->heap->allocated_at_stop_bytes;
     heap->used_bytes += allocated_bytes - heap->allocated_at_pause_bytes;
     heap->allocated_at_pause_bytes = allocated_bytes;
     gc_cycle_kind kind = advance(heap, self, effort);
     heap->concurrent_cycles += kind == GC_CYCLE_REMARK;
     heap->fell_back |= gc_cycle_is_fallback(kind);
-    heap->turn_wanted = false;
-    pthread_mutex_unlock(&heap->turn);
     return kind;
 }
 
@@ -368,12 +351,7 @@ static void init(gc_heap *base) {
     concurrent_heap *heap = (concurrent_heap *)base;
     gc_cell_space_init(&heap->space, base, base->config.max_bytes);
     heap->space.swept_in_advance = true;
-    heap->marker.cells.base.heap = base;
     heap->runway_bytes = base->config.max_bytes;
-    pthread_mutex_init(&heap->turn, NULL);
-    pthread_mutex_init(&heap->handover_lock, NULL);
-    if (pthread_create(&heap->thread, NULL, collector_main, heap) != 0)
-        gc_fail(base, GC_OUT_OF_MEMORY, "the system refused a collector thread");
 }
 
 /* A resize follows a complete cycle, so no marking is under way. */
@@ -385,7 +363,6 @@ static void resize(gc_heap *base, size_t bytes) {
 
 static void totals(gc_heap *base, gc_totals *out) {
     const concurrent_heap *heap = (const concurrent_heap *)base;
-    out->concurrent_ns = gc_os_thread_cpu_ns(heap->thread);
     out->statistics[0] = (gc_statistic){"concurrent_cycles", heap->concurrent_cycles, true};
     out->statistics[1] = (gc_statistic){"fallbacks", heap->fallbacks, true};
     out->statistics[2] = (gc_statistic){"allocated_black_bytes", heap->floating_bytes, true};
@@ -393,18 +370,12 @@ static void totals(gc_heap *base, gc_totals *out) {
 }
 
 static void destroy(gc_heap *base) {
-    concurrent_heap *heap = (concurrent_heap *)base;
-    heap->turn_wanted = true;
-    heap->closing = true;
-    gc_signal_advance(&heap->news, 1);
-    pthread_join(heap->thread, NULL);
-    gc_buffer_free(&heap->marker.cells.base.work);
-    gc_buffer_free(&heap->handed_over);
+    gc_bag_free(&((concurrent_heap *)base)->grey.bag);
 }
 
 const gc_collector gc_concurrent = {
     .name = "concurrent",
-    .help = "Marks and sweeps on its own thread, behind a snapshot barrier",
+    .help = "Marks and sweeps on threads of its own, behind a snapshot barrier",
     .options = options,
     .reclamation = GC_TRACING,
     .concurrent = true,
@@ -415,6 +386,7 @@ const gc_collector gc_concurrent = {
     .allocate = allocate,
     .collect = collect,
     .usage = usage,
+    .work_beside = work_beside,
     .after_pause = after_pause,
     .destroy = destroy,
     .buffered_bytes = gc_cell_buffered_bytes,

@@ -1,5 +1,5 @@
 /* Sliding mark-compact. Mutators bump-allocate through the whole heap; when it is full, the world
- * stops, all threads mark, and one slides the survivors to the start.
+ * stops, and all threads mark and then slide the survivors to the start.
  *
  * Invariant: survivors keep their order. There is no barrier. */
 #include "gc/mechanisms/bump_space.h"

@@ -114,11 +114,11 @@ static gc_effort run_cycles(gc_mutator *self, gc_effort effort, gc_pause *pause)
     gc_heap *heap = self->heap;
     gc_effort made = run_cycle(self, effort, pause);
     bool is_last_chance = made > GC_EFFORT_USUAL && heap->futile_cycles + 1 == GC_FUTILE_CYCLES;
-    if ((is_last_chance && gc_run_every_due_finalizer(heap)) ||
-        (made == GC_EFFORT_FULL &&
-         (is_last_chance || (heap->starved && heap->last_full_effort == GC_EFFORT_FULL &&
-                             ran_out_soon(heap, heap->config.collector->usage(heap),
-                                          gc_heap_allocated_bytes(heap))))))
+    bool was_too_fragmented =
+        made == GC_EFFORT_FULL && heap->starved && heap->last_full_effort == GC_EFFORT_FULL &&
+        ran_out_soon(heap, heap->config.collector->usage(heap), heap->allocated_at_stop_bytes);
+    if (was_too_fragmented ||
+        (is_last_chance && (gc_run_every_due_finalizer(heap) || made == GC_EFFORT_FULL)))
         made = run_cycle(self, GC_EFFORT_UTMOST, pause);
     return made;
 }
@@ -165,12 +165,9 @@ static void account(gc_heap *heap, gc_usage usage, uint64_t allocated_bytes, gc_
 static gc_object *collect_stopped(gc_mutator *self, gc_effort effort, size_t size,
                                   gc_pause *pause) {
     gc_heap *heap = self->heap;
-    for (unsigned i = 0; i < heap->config.threads; i++) {
-        gc_retire_buffer(gc_mutator_at(heap, i));
-        gc_mutator_at(heap, i)->wants_collection = false;
-    }
     heap->starved = size > 0;
-    uint64_t allocated_bytes = gc_heap_allocated_bytes(heap);
+    heap->wanted_bytes = size;
+    uint64_t allocated_bytes = heap->allocated_at_stop_bytes;
     gc_effort made = run_cycles(self, effort, pause);
     gc_object *object = size ? collect_until_it_fits(self, size, &made, pause) : NULL;
 

@@ -33,7 +33,8 @@ gc_config gc_default_config(const gc_collector *collector, size_t bytes, unsigne
                         .min_bytes = bytes,
                         .max_bytes = bytes,
                         .threads = threads,
-                        .cpus = threads};
+                        .cpus = threads,
+                        .huge_pages = true};
     gc_settings_reset(config.options, collector->options);
     return config;
 }
@@ -51,6 +52,10 @@ static unsigned helpers_for(const gc_config *config) {
     return config->gc_threads - (unsigned)gc_min(config->gc_threads, config->threads);
 }
 
+static size_t teams_bytes(const gc_heap *heap) {
+    return gc_teams_for(gc_mutator_records(heap)) * sizeof(gc_team);
+}
+
 gc_heap *gc_heap_create(const gc_config *config) {
     const gc_collector *collector = config->collector;
     gc_heap *heap = map(config, collector->heap_struct_bytes);
@@ -61,9 +66,11 @@ gc_heap *gc_heap_create(const gc_config *config) {
     heap->size_bytes = config->min_bytes;
     heap->page_bytes = gc_os_page_bytes();
     pthread_mutex_init(&heap->attach_lock, NULL);
-    pthread_mutex_init(&heap->pool.lock, NULL);
 
-    heap->helpers = helpers_for(&heap->config);
+    heap->helpers_join = helpers_for(&heap->config) > 0;
+    heap->helpers = heap->helpers_join ? helpers_for(&heap->config)
+                                       : collector->concurrent && collector->work_beside;
+    heap->world.teams = map(config, teams_bytes(heap));
     heap->mutator_stride = gc_round_up(collector->mutator_struct_bytes, heap->page_bytes);
     heap->mutators = map(config, gc_mutator_records(heap) * heap->mutator_stride);
     for (unsigned i = 0; i < gc_mutator_records(heap); i++) {
@@ -91,7 +98,8 @@ void gc_heap_destroy(gc_heap *heap) {
         gc_buffer_free(&gc_mutator_at(heap, i)->finalizable);
         gc_buffer_free(&gc_mutator_at(heap, i)->dead);
     }
-    gc_buffer_free(&heap->pool.ranges);
+    gc_bag_free(&heap->pool.bag);
+    gc_os_unmap(heap->world.teams, teams_bytes(heap));
     gc_os_unmap(heap->memory, heap->config.max_bytes);
     gc_os_unmap(heap->mutators, gc_mutator_records(heap) * heap->mutator_stride);
     gc_os_unmap(heap, collector->heap_struct_bytes);
@@ -103,6 +111,7 @@ const gc_config *gc_heap_config(const gc_heap *heap) {
 
 gc_totals gc_heap_totals(gc_heap *heap) {
     gc_totals totals = {.allocated_bytes = gc_heap_allocated_bytes(heap),
+                        .concurrent_ns = gc_world_beside_ns(heap),
                         .verifications = heap->verifications};
     for (unsigned i = 0; i < heap->config.threads; i++)
         totals.lazy_sweep_ns += gc_mutator_at(heap, i)->lazy_sweep_ns;
@@ -142,6 +151,8 @@ void gc_pretouch(gc_mutator *mutator) {
     const gc_config *config = &heap->config;
     if (config->collector->pretouch)
         config->collector->pretouch(mutator);
+    if (config->huge_pages && heap->memory && heap->size_bytes == config->max_bytes)
+        gc_os_prefer_huge_pages(heap->memory, config->max_bytes);
     for (size_t i = 0; i < heap->region_count; i++) {
         const gc_region *region = &heap->regions[i];
         double in_use = (double)heap->size_bytes / (double)config->max_bytes;

@@ -20,6 +20,10 @@ void gc_os_unmap(void *memory, size_t bytes) {
         munmap(memory, bytes);
 }
 
+void gc_os_prefer_huge_pages(void *memory, size_t bytes) {
+    madvise(memory, bytes, MADV_HUGEPAGE);
+}
+
 size_t gc_os_page_bytes(void) {
     return (size_t)sysconf(_SC_PAGESIZE);
 }

@@ -9,6 +9,8 @@
 /* Returns zeroed memory that costs nothing until it is touched, or null on failure. */
 void *gc_os_map(size_t bytes);
 void gc_os_unmap(void *memory, size_t bytes);
+/* This is only advice, which a kernel without transparent huge pages refuses. */
+void gc_os_prefer_huge_pages(void *memory, size_t bytes);
 size_t gc_os_page_bytes(void);
 uint64_t gc_os_now_ns(void);
 uint64_t gc_os_thread_cpu_ns(pthread_t thread);

@@ -2,7 +2,7 @@
  * apart from the functions of world.h, weak.h and work_pool.h, which use the heap. */
 #pragma once
 
-#include "gc/mutator.h"
+#include "gc/core/bag.h"
 
 /* `shared` tells whether other threads may be running it too. A thread may run it more than once:
  * it comes back whenever the work pool has something for it. */
@@ -13,7 +13,22 @@ typedef enum {
     GC_TASK_LONG,
 } gc_task_length;
 
-/* Only the thread that stops the world writes here. */
+#define GC_MAX_TALLY_COUNTS 40
+
+/* Mutator records form teams. A thread reports on a task to its team, so the stopping thread reads a
+ * cache line for each team and not for each thread, and no line is written by all threads. */
+#define GC_TEAM_SIZE 8u
+typedef struct gc_team {
+    _Alignas(GC_CACHE_LINE_BYTES) _Atomic unsigned working; /* members that are in the task */
+    _Atomic uint64_t claims; /* the task's number, above a bit for each member that is claimed */
+    _Alignas(GC_CACHE_LINE_BYTES) _Atomic uint64_t tally[GC_MAX_TALLY_COUNTS]; /* see tally.h */
+} gc_team;
+
+GC_INLINE unsigned gc_teams_for(unsigned records) {
+    return (records + GC_TEAM_SIZE - 1) / GC_TEAM_SIZE;
+}
+
+/* Only the thread that stops the world writes to the first cache line. */
 typedef struct gc_world {
     _Alignas(GC_CACHE_LINE_BYTES) _Atomic(gc_mutator *) stopper;
     gc_signal news;             /* changes at each task and each restart */
@@ -21,7 +36,8 @@ typedef struct gc_world {
     uint64_t tasks;
     gc_task *task;
     void *task_data;
-    _Alignas(GC_CACHE_LINE_BYTES) gc_signal helper_news; /* changes at each long task */
+    gc_team *teams;
+    _Alignas(GC_CACHE_LINE_BYTES) gc_signal helper_news; /* changes when helpers have work */
     _Atomic bool closing;
 } gc_world;
 
@@ -31,12 +47,8 @@ typedef struct gc_slot_range {
 } gc_slot_range;
 
 typedef struct gc_work_pool {
-    _Alignas(GC_CACHE_LINE_BYTES) _Atomic bool wanted;
-    _Atomic bool stocked;
-    /* Guards `ranges`, and publishes the objects that they lead to. */
-    _Alignas(GC_CACHE_LINE_BYTES) pthread_mutex_t lock;
-    gc_buffer ranges;
-    uint64_t steals;
+    _Alignas(GC_CACHE_LINE_BYTES) _Atomic uint64_t wanted; /* the lanes of idle threads */
+    gc_bag bag;                                            /* of gc_slot_range */
 } gc_work_pool;
 
 /* After a trace, this returns the object's current address, or null if it was not reached. */

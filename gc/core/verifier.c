@@ -78,6 +78,8 @@ static void visit_object(walk *w, const gc_object *object) {
         mix(w, raw_word(object, i));
     for (size_t i = 0; i < parts.slots; i++) {
         gc_ref target = object->slots[i];
+        if (w->heap->has_tagged_slots)
+            target.object = gc_untagged(target.object);
         visit_edge(w, (w->heap->has_entry_table ? gc_through_entry(target) : target).object);
     }
     for (size_t i = parts.raw_end; i < parts.end; i++)

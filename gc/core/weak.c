@@ -89,13 +89,32 @@ void gc_trace_heap(gc_mutator *self, const gc_tracing *tracing) {
         gc_world_run(self, tracing->task, tracing->data, tracing->length);
 }
 
+typedef struct visiting {
+    gc_refs_visitor *visit;
+    void *data;
+} visiting;
+
+static void visit_refs_of(gc_mutator *owner, const visiting *v) {
+    gc_heap *heap = owner->heap;
+    v->visit(v->data, owner->roots, owner->root_count);
+    v->visit(v->data, gc_buffer_refs(&owner->dead), gc_buffer_ref_count(&owner->dead));
+    v->visit(v->data, gc_buffer_refs(&owner->finalizable), gc_buffer_ref_count(&owner->finalizable));
+    if (owner->index == 0 && heap->lifetimes)
+        gc_lifetimes_visit(heap, v->visit, v->data);
+}
+
 void gc_visit_outside_refs(gc_heap *heap, gc_refs_visitor *visit, void *data) {
-    for (unsigned i = 0; i < heap->config.threads; i++) {
-        gc_mutator *owner = gc_mutator_at(heap, i);
-        visit(data, owner->roots, owner->root_count);
-        visit(data, gc_buffer_refs(&owner->dead), gc_buffer_ref_count(&owner->dead));
-        visit(data, gc_buffer_refs(&owner->finalizable), gc_buffer_ref_count(&owner->finalizable));
-    }
-    if (heap->lifetimes)
-        gc_lifetimes_visit(heap, visit, data);
+    for (unsigned i = 0; i < heap->config.threads; i++)
+        visit_refs_of(gc_mutator_at(heap, i), &(visiting){visit, data});
+}
+
+static void visit_task(gc_mutator *self, void *data, bool shared) {
+    (void)shared;
+    gc_mutator *owner;
+    for (unsigned turn = 0; (owner = gc_world_claim(self, &turn));)
+        visit_refs_of(owner, data);
+}
+
+void gc_visit_outside_refs_together(gc_mutator *self, gc_refs_visitor *visit, void *data) {
+    gc_world_run(self, visit_task, &(visiting){visit, data}, GC_TASK_BRIEF);
 }

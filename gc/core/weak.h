@@ -12,8 +12,10 @@ void gc_trace_heap(gc_mutator *self, const gc_tracing *tracing);
 bool gc_find_dead_finalizable(gc_heap *heap, const gc_tracing *tracing);
 bool gc_find_dead_of(gc_mutator *owner, const gc_tracing *tracing);
 
-/* For a collector that moves objects after its trace: visits every root and weak reference. */
+/* For a collector that moves objects after its trace: these visit every root and weak reference.
+ * The second does so on several threads at once. */
 void gc_visit_outside_refs(gc_heap *heap, gc_refs_visitor *visit, void *data);
+void gc_visit_outside_refs_together(gc_mutator *self, gc_refs_visitor *visit, void *data);
 
 void gc_run_due_finalizers(gc_mutator *mutator);
 /* The world must be stopped for these two. */

@@ -17,6 +17,10 @@ static bool oversubscribed(const gc_heap *heap) {
     return heap->config.threads > heap->config.cpus;
 }
 
+static gc_team *team_of(const gc_mutator *self) {
+    return &self->heap->world.teams[self->index / GC_TEAM_SIZE];
+}
+
 static bool stop_requested(gc_heap *heap) {
     return atomic_load(&heap->world.stopper) != NULL;
 }
@@ -30,14 +34,14 @@ static void join_task(gc_mutator *self, gc_task_length least_length) {
     bool has_work = true;
     for (unsigned turns = 0; atomic_load(&world->open_task) == task;) {
         if (has_work) {
-            atomic_store(&self->working, true);
+            atomic_fetch_add(&team_of(self)->working, 1);
             if (atomic_load(&world->open_task) == task)
                 world->task(self, world->task_data, true);
-            atomic_store(&self->working, false);
+            atomic_fetch_sub(&team_of(self)->working, 1);
         } else {
             gc_os_spin(&turns);
         }
-        has_work = gc_pool_ask(&self->heap->pool);
+        has_work = gc_pool_ask(self);
     }
 }
 
@@ -123,10 +127,19 @@ bool gc_world_stop(gc_mutator *self, uint64_t *requested_ns) {
         return false;
     *requested_ns = gc_heap_now_ns(heap);
     zero_limits(heap);
-    for (unsigned i = 0; i < heap->config.threads; i++) {
-        gc_signal *running = &gc_mutator_at(heap, i)->running;
-        while (i != self->index && atomic_load(&running->value))
-            gc_signal_await(running, true, !oversubscribed(heap));
+    heap->allocated_at_stop_bytes = 0;
+    /* Each mutator is prepared for the pause while later ones are still stopping. */
+    for (unsigned i = 0; i < gc_mutator_records(heap); i++) {
+        gc_mutator *each = gc_mutator_at(heap, i);
+        bool is_helper = i >= heap->config.threads;
+        while (each != self && atomic_load(&each->running.value))
+            gc_signal_await(&each->running, true,
+                            is_helper ? heap->helpers_join : !oversubscribed(heap));
+        if (is_helper)
+            continue;
+        gc_retire_buffer(each);
+        each->wants_collection = false;
+        heap->allocated_at_stop_bytes += gc_mutator_allocated_bytes(each);
     }
     return true;
 }
@@ -141,10 +154,10 @@ void gc_world_restart(gc_mutator *self) {
 static bool await_workers(gc_mutator *self) {
     gc_heap *heap = self->heap;
     bool waited = false;
-    for (unsigned i = 0, turns = 0; i < gc_mutator_records(heap); i++) {
-        while (atomic_load(&gc_mutator_at(heap, i)->working)) {
+    for (unsigned i = 0, turns = 0; i < gc_teams_for(gc_mutator_records(heap)); i++) {
+        while (atomic_load(&heap->world.teams[i].working)) {
             waited = true;
-            if (gc_pool_ask(&heap->pool))
+            if (gc_pool_ask(self))
                 heap->world.task(self, heap->world.task_data, true);
             else
                 gc_os_spin(&turns);
@@ -153,10 +166,12 @@ static bool await_workers(gc_mutator *self) {
     return waited;
 }
 
+static unsigned working_mutators(const gc_config *config) {
+    return (unsigned)gc_min(config->threads, config->gc_threads ? config->gc_threads : config->cpus);
+}
+
 unsigned gc_world_workers(const gc_heap *heap) {
-    const gc_config *config = &heap->config;
-    size_t most_mutators = config->gc_threads ? config->gc_threads : config->cpus;
-    return (unsigned)gc_min(config->threads, most_mutators) + heap->helpers;
+    return working_mutators(&heap->config) + (heap->helpers_join ? heap->helpers : 0);
 }
 
 void gc_world_run(gc_mutator *self, gc_task *task, void *data, gc_task_length length) {
@@ -166,8 +181,8 @@ void gc_world_run(gc_mutator *self, gc_task *task, void *data, gc_task_length le
     world->task_data = data;
     world->tasks++;
 
-    unsigned mutators = gc_world_workers(heap) - heap->helpers - 1;
-    unsigned helpers = length == GC_TASK_LONG ? heap->helpers : 0;
+    unsigned mutators = working_mutators(&heap->config) - 1;
+    unsigned helpers = length == GC_TASK_LONG && heap->helpers_join ? heap->helpers : 0;
     if (mutators + helpers == 0) {
         task(self, data, false);
         return;
@@ -185,23 +200,38 @@ void gc_world_run(gc_mutator *self, gc_task *task, void *data, gc_task_length le
     await_workers(self);
 }
 
-static bool try_claim(gc_mutator *mutator) {
-    uint64_t task = mutator->heap->world.tasks;
-    /* Relaxed order is enough: the claim decides who does the work, and publishes nothing. */
-    return atomic_load_explicit(&mutator->claimed_in_task, memory_order_relaxed) != task &&
-           atomic_exchange_explicit(&mutator->claimed_in_task, task, memory_order_relaxed) != task;
+/* Claims the first of the team's `members` that is unclaimed, if any is. Relaxed order is enough:
+ * the claim decides who does the work, and publishes nothing. */
+static gc_mutator *claim_in_team(gc_heap *heap, unsigned team, uint64_t members) {
+    _Atomic uint64_t *claims = &heap->world.teams[team].claims;
+    uint64_t none = heap->world.tasks << GC_TEAM_SIZE;
+    uint64_t seen = atomic_load_explicit(claims, memory_order_relaxed), open;
+    do {
+        open = members & ~gc_max(seen, none);
+        if (!open)
+            return NULL;
+    } while (!atomic_compare_exchange_weak_explicit(claims, &seen,
+                                                    gc_max(seen, none) | (open & -open),
+                                                    memory_order_relaxed, memory_order_relaxed));
+    return gc_mutator_at(heap, team * GC_TEAM_SIZE + (unsigned)__builtin_ctzll(open));
 }
 
 gc_mutator *gc_world_claim(gc_mutator *self, unsigned *turn) {
     gc_heap *heap = self->heap;
-    unsigned threads = heap->config.threads;
-    unsigned turns = atomic_load(&heap->world.stopper) == self ? threads : self->index < threads;
-    while (*turn < turns) {
-        gc_mutator *mutator = gc_mutator_at(heap, (self->index + (*turn)++) % threads);
-        if (try_claim(mutator))
-            return mutator;
+    unsigned threads = heap->config.threads, teams = gc_teams_for(threads);
+    unsigned own_team = self->index / GC_TEAM_SIZE;
+    gc_mutator *claimed = NULL;
+    if (*turn == 0 && self->index < threads)
+        claimed = claim_in_team(heap, own_team, UINT64_C(1) << self->index % GC_TEAM_SIZE);
+    *turn += *turn == 0;
+    if (atomic_load(&heap->world.stopper) != self && working_mutators(&heap->config) == threads)
+        return claimed;
+    for (; !claimed && *turn <= teams; *turn += !claimed) {
+        unsigned team = (own_team + *turn - 1) % teams;
+        size_t members = gc_min(GC_TEAM_SIZE, threads - team * GC_TEAM_SIZE);
+        claimed = claim_in_team(heap, team, (UINT64_C(1) << members) - 1);
     }
-    return NULL;
+    return claimed;
 }
 
 typedef struct parts {
@@ -223,6 +253,30 @@ void gc_world_run_parts(gc_mutator *self, gc_part *part, void *data, size_t coun
     gc_world_run(self, run_parts, &(parts){part, data, count, 0}, length);
 }
 
+/* A helper that works beside the mutators is `running`, as they are. */
+static void work_beside(gc_mutator *self) {
+    gc_heap *heap = self->heap;
+    gc_signal_set(&self->running, true, 0);
+    while (!stop_requested(heap) && !atomic_load(&heap->world.closing) &&
+           heap->config.collector->work_beside(self))
+        continue;
+    gc_world_leave(self);
+}
+
+static void help(gc_mutator *self) {
+    gc_heap *heap = self->heap;
+    if (!heap->config.collector->work_beside) {
+        join_task(self, GC_TASK_LONG);
+        return;
+    }
+    if (heap->helpers_join && atomic_load(&heap->world.open_task)) {
+        uint64_t start_ns = gc_os_thread_cpu_ns(pthread_self());
+        join_task(self, GC_TASK_LONG);
+        self->helper_task_ns += gc_os_thread_cpu_ns(pthread_self()) - start_ns;
+    }
+    work_beside(self);
+}
+
 static void *helper_main(void *argument) {
     gc_mutator *self = argument;
     gc_heap *heap = self->heap;
@@ -232,9 +286,23 @@ static void *helper_main(void *argument) {
         uint32_t news = atomic_load(&heap->world.helper_news.value);
         if (atomic_load(&heap->world.closing))
             return NULL;
-        join_task(self, GC_TASK_LONG);
+        help(self);
         gc_signal_await(&heap->world.helper_news, news, false);
     }
+}
+
+void gc_world_wake_helpers(gc_heap *heap) {
+    gc_signal_advance(&heap->world.helper_news, heap->helpers);
+}
+
+uint64_t gc_world_beside_ns(const gc_heap *heap) {
+    uint64_t ns = 0;
+    for (unsigned i = 0; heap->config.collector->work_beside && i < heap->helpers; i++) {
+        const gc_mutator *helper = gc_mutator_at(heap, heap->config.threads + i);
+        uint64_t task_ns = helper->helper_task_ns;
+        ns += gc_os_thread_cpu_ns(helper->helper_thread) - task_ns;
+    }
+    return ns;
 }
 
 void gc_world_start_helpers(gc_heap *heap) {

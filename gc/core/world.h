@@ -18,7 +18,8 @@ void gc_world_request(gc_heap *heap);
 /* Returns whether gc_world_request is pending, or this mutator wants a collection itself. */
 bool gc_world_is_requested(const gc_mutator *self);
 
-/* Returns true once all other mutators have stopped, or false if another thread asked first. */
+/* Returns true once all other threads have stopped and every bump buffer is retired, or false if
+ * another thread asked first. */
 bool gc_world_stop(gc_mutator *self, uint64_t *requested_ns);
 void gc_world_restart(gc_mutator *self);
 
@@ -26,7 +27,8 @@ void gc_world_restart(gc_mutator *self);
  * all are done. Nobody is obliged to join, so a task must leave no work unclaimed. */
 void gc_world_run(gc_mutator *self, gc_task *task, void *data, gc_task_length length);
 /* Within a task: hands out each mutator once. A thread gets its own, and the one that stopped the
- * world gets the rest. `*turn` starts at 0. */
+ * world gets the rest. Where not all mutators can work, every thread takes some of the rest.
+ * `*turn` starts at 0. */
 gc_mutator *gc_world_claim(gc_mutator *self, unsigned *turn);
 
 typedef void gc_part(void *data, size_t index);
@@ -36,5 +38,9 @@ void gc_world_run_parts(gc_mutator *self, gc_part *part, void *data, size_t coun
 /* How many threads may work on a long task. */
 unsigned gc_world_workers(const gc_heap *heap);
 
+/* Makes the helpers call the collector's work_beside. */
+void gc_world_wake_helpers(gc_heap *heap);
+/* Returns the CPU time that helpers have spent outside pauses. */
+uint64_t gc_world_beside_ns(const gc_heap *heap);
 void gc_world_start_helpers(gc_heap *heap);
 void gc_world_end_helpers(gc_heap *heap);

@@ -5,6 +5,8 @@
 #include "gc/families/generational_allocation.h"
 #include "gc/mechanisms/entry_table.h"
 
+#define GC_FAMILY_COLLECTORS GC_GEN_COLLECTORS
+
 GC_INLINE gc_ref gc_family_load(const gc_ref *slot) {
     return gc_through_entry(*slot);
 }

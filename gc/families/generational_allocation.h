@@ -5,7 +5,7 @@
 #include "gc/families/plain_inits.h"
 #include "gc/families/traced.h"
 #include "gc/mechanisms/lifetimes.h"
-#include "gc/mechanisms/line_space.h"
+#include "gc/mechanisms/lines/line_space.h"
 #include "gc/mechanisms/remembered_set.h"
 
 #ifndef GC_PRETENURING
@@ -16,7 +16,7 @@
 #define GC_ALWAYS_SMALL_BYTES ((size_t)256)
 
 extern const gc_collector gc_gen, gc_hotspot_model, gc_jrockit_model, gc_j9_model;
-#define GC_FAMILY_COLLECTORS &gc_gen, &gc_hotspot_model, &gc_jrockit_model, &gc_j9_model
+#define GC_GEN_COLLECTORS &gc_gen, &gc_hotspot_model, &gc_jrockit_model, &gc_j9_model
 
 /* Returns null if the thread must reach a safepoint first. */
 gc_object *gc_pretenure_slow(gc_mutator *mutator, size_t size, bool leaf);

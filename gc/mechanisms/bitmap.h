@@ -32,15 +32,25 @@ GC_INLINE bool gc_bitmap_mark(uint64_t *bitmap, size_t bit, bool shared) {
                            shared);
 }
 
-/* The first set bit in [from, end), or `end`. */
-GC_INLINE size_t gc_bitmap_next(const uint64_t *bitmap, size_t from, size_t end) {
+/* The first bit in [from, end) that differs from those of `skipped`, or `end`. */
+GC_INLINE size_t gc_bitmap_skip(const uint64_t *bitmap, size_t from, size_t end, uint64_t skipped) {
     while (from < end) {
-        uint64_t rest = bitmap[from / GC_BITS_PER_WORD] >> from % GC_BITS_PER_WORD;
+        uint64_t word = __atomic_load_n(&bitmap[from / GC_BITS_PER_WORD], __ATOMIC_RELAXED);
+        uint64_t rest = (word ^ skipped) >> from % GC_BITS_PER_WORD;
         if (rest)
             return gc_min(from + (size_t)__builtin_ctzll(rest), end);
         from = gc_round_up(from + 1, GC_BITS_PER_WORD);
     }
     return end;
+}
+
+/* The first set bit in [from, end), or `end`. */
+GC_INLINE size_t gc_bitmap_next(const uint64_t *bitmap, size_t from, size_t end) {
+    return gc_bitmap_skip(bitmap, from, end, 0);
+}
+
+GC_INLINE size_t gc_bitmap_next_clear(const uint64_t *bitmap, size_t from, size_t end) {
+    return gc_bitmap_skip(bitmap, from, end, ~UINT64_C(0));
 }
 
 /* Without a target flag, which would rule out older CPUs, __builtin_popcount is a library call. */

@@ -2,6 +2,8 @@
  * block is sure to find it, without a lock. */
 #include "gc/mechanisms/block_space.h"
 
+#include <string.h>
+
 enum { BATCH_BLOCKS = 16, BATCHES_IN_ABUNDANCE = 8 };
 
 void gc_block_space_init(gc_block_space *space, gc_heap *heap, size_t max_count) {
@@ -112,6 +114,17 @@ void gc_block_count_free(gc_block_space *space, size_t count, size_t end) {
 void gc_block_free(gc_block_space *space, size_t first, size_t count) {
     gc_block_vacate(space, first, count);
     gc_block_count_free(space, count, first + count);
+}
+
+void gc_block_space_refill(gc_block_space *space, const gc_region *piles, size_t count,
+                           uint8_t state) {
+    memset(space->states, GC_BLOCK_FREE, space->count);
+    space->free_count = space->run_rover = space->count;
+    for (const gc_region *pile = piles; pile < piles + count; pile++) {
+        memset(space->states + gc_block_offset(space, pile->base) / GC_BLOCK_BYTES, state,
+               gc_blocks_for(pile->bytes));
+        space->free_count -= gc_blocks_for(pile->bytes);
+    }
 }
 
 /* Links hold a block's number plus one. */

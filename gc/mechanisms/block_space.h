@@ -31,9 +31,9 @@ typedef struct gc_block_space {
 } gc_block_space;
 
 /* This lock-free stack lists partly free blocks. Each is pushed at most once between two pauses, so
- * there is no ABA problem. A zeroed list is empty. */
+ * there is no ABA problem. A zeroed list is empty. Each has a cache line of its own. */
 typedef struct gc_block_list {
-    _Atomic uint32_t head;
+    _Alignas(GC_CACHE_LINE_BYTES) _Atomic uint32_t head;
 } gc_block_list;
 
 /* A rover is one thread's search position. While free blocks are plentiful, it subtracts a batch
@@ -58,6 +58,9 @@ void gc_block_free(gc_block_space *space, size_t first, size_t count);
 /* These two split gc_block_free, to free many blocks at once. `end` is above all vacated ones. */
 void gc_block_vacate(gc_block_space *space, size_t first, size_t count);
 void gc_block_count_free(gc_block_space *space, size_t count, size_t end);
+/* After a compaction: gives `state` to the blocks that these piles touch, and frees all others. */
+void gc_block_space_refill(gc_block_space *space, const gc_region *piles, size_t count,
+                           uint8_t state);
 /* Reserves `count` free blocks without choosing them, if that leaves `keep_free`. */
 bool gc_block_set_aside(gc_block_space *space, size_t count, size_t keep_free);
 

@@ -4,14 +4,18 @@
 
 GC_INLINE void mark(gc_mutator *self, void *data, gc_ref *slot, bool shared) {
     const gc_extent_marks *marks = data;
-    gc_object *object = slot->object;
+    gc_object *object = gc_untagged(slot->object);
     if (!object)
         return;
     uint64_t header = object->header;
-    size_t bit = gc_extent_bit(marks, object);
-    if (gc_bitmap_mark_extent(marks->bits, bit, bit + gc_header_size(header) / GC_WORD_BYTES,
-                              shared))
-        gc_trace_push(self, object->slots, gc_header_slots(header));
+    size_t bit = gc_extent_bit(marks, object), end = bit + gc_header_size(header) / GC_WORD_BYTES;
+    if (!gc_bitmap_mark_extent(marks->bits, bit, end, shared))
+        return;
+    gc_trace_push(self, object->slots, gc_header_slots(header));
+    const size_t chunk_words = GC_CHUNK_BYTES / GC_WORD_BYTES;
+    for (size_t chunk = bit / chunk_words + 1;
+         GC_UNLIKELY(chunk * chunk_words < end) && marks->overhangs; chunk++)
+        marks->overhangs[chunk] = end;
 }
 
 static void mark_task(gc_mutator *self, void *marks, bool shared) {

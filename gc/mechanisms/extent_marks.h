@@ -3,9 +3,14 @@
 
 #include "gc/mechanisms/bitmap.h"
 
+/* A chunk is a part of the space that stays in a core's cache while one thread works on it. */
+#define GC_CHUNK_BYTES (128 * GC_KIB)
+
 typedef struct gc_extent_marks {
     char *base;
     uint64_t *bits;
+    /* Unless this is null, it gets the end bit of the object that reaches into each chunk. */
+    size_t *overhangs;
 } gc_extent_marks;
 
 /* All reachable objects must lie in the first `bytes`, a multiple of GC_BITMAP_SPAN_BYTES. */

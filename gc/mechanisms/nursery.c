@@ -70,10 +70,8 @@ gc_object *gc_nursery_allocate(gc_nursery *nursery, gc_mutator *self, size_t siz
     return object;
 }
 
-void gc_nursery_empty(gc_nursery *nursery, const gc_heap *heap) {
-    for (unsigned i = 0; i < heap->config.threads; i++) {
-        gc_bump_space *slice = &nursery->slices[i];
-        gc_poison(heap, slice->base, gc_bump_space_top(slice));
-        gc_bump_space_rewind(slice, 0);
-    }
+void gc_nursery_empty(gc_nursery *nursery, const gc_mutator *owner) {
+    gc_bump_space *slice = &nursery->slices[owner->index];
+    gc_poison(owner->heap, slice->base, gc_bump_space_top(slice));
+    gc_bump_space_rewind(slice, 0);
 }

@@ -26,7 +26,8 @@ void gc_nursery_init(gc_nursery *nursery, gc_heap *heap, size_t bytes);
 /* Cuts this part of the young generation into slices. The nursery must be empty. */
 void gc_nursery_place(gc_nursery *nursery, const gc_heap *heap, char *start, size_t bytes);
 gc_object *gc_nursery_allocate(gc_nursery *nursery, gc_mutator *self, size_t size);
-void gc_nursery_empty(gc_nursery *nursery, const gc_heap *heap);
+/* Empties one mutator's slice. */
+void gc_nursery_empty(gc_nursery *nursery, const gc_mutator *owner);
 
 /* Reserves blocks to promote `bytes` more. Returns false if that would cut into reserve_blocks. */
 bool gc_nursery_set_aside(gc_nursery *nursery, size_t bytes);

@@ -5,7 +5,7 @@
 #include "gc/collector.h"
 
 /* An idle thread calls this. It returns true if there is work to take, or else requests some. */
-bool gc_pool_ask(gc_work_pool *pool);
+bool gc_pool_ask(gc_mutator *self);
 /* Gives work away, if anyone has asked for it. */
 void gc_pool_offer(gc_mutator *self);
 /* Moves work to the thread's stack. Returns false if there was none. */

@@ -259,7 +259,8 @@ static void stores_alone_bring_a_minor_collection(gc_config *config) {
     gc_mutator *mutator = gc_attach(create_heap(config, 8 * GC_MIB, 1));
     gc_handle old = gc_push(mutator, new_link(mutator));
     make_all_old(mutator);
-    only_if(strcmp(gc_family_name, "generational") == 0);
+    only_if(strcmp(gc_family_name, "generational") == 0 &&
+            config->collector->configure == gen_configure);
     gc_handle young = gc_push(mutator, new_link(mutator));
     for (int i = 0; i < 1000000; i++) {
         gc_store(mutator, gc_get(old), LINK_NEXT, gc_get(young));
@@ -384,7 +385,7 @@ static void a_pause_includes_the_wait_for_threads(gc_config *config) {
     pthread_join(partner, NULL);
 }
 
-#define COLLECTORS EACH_OF_THE_FAMILY, "gen remset=entry-table"
+#define COLLECTORS EACH_OF_THE_FAMILY, "gen remset=entry-table", "immix sticky=on"
 
 static const char *const collectors[] = {COLLECTORS, NULL};
 

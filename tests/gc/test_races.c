@@ -359,7 +359,7 @@ static void offer_and_take(racer *self) {
             gc_trace_push(mutator, slots, count);
             balance += (int64_t)count;
         }
-        gc_pool_ask(&heap->pool);
+        gc_pool_ask(mutator);
         gc_pool_offer(mutator);
         while (mutator->work.used_bytes > 0 || gc_pool_take(mutator)) {
             const gc_slot_range *range = gc_buffer_pop(&mutator->work, sizeof *range);
@@ -376,7 +376,7 @@ static void shared_work_is_done_once(gc_config *config) {
 
 static const char *const designs[] = {
     EACH_OF_THE_FAMILY,       "gen promotion=aging tenure=2 old=mark-sweep", "gen remset=objects",
-    "gen remset=entry-table", "metronome quantum=8000 pacing=work work=2",   NULL,
+    "gen remset=entry-table", "immix sticky=on","metronome quantum=8000 pacing=work work=2",   NULL,
 };
 
 int main(void) {

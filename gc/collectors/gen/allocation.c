@@ -24,7 +24,7 @@ static void list_tenured(gen_mutator *self, gc_object *object, size_t size) {
 
 static void count_tenured(gen_mutator *self, size_t physical_bytes) {
     self->remembering.base.granted_bytes += physical_bytes;
-    self->tenured_bytes += physical_bytes;
+    self->tally.tenured_bytes += physical_bytes;
     self->sampler.site = GC_NO_SITE; /* it can't die young, so it says nothing of its site */
 }
 
@@ -47,10 +47,10 @@ static gc_object *take_run(gen_heap *heap, gen_mutator *self, size_t size, bool 
     gc_object *object = gc_large_space_allocate(&heap->large, size, keep_free, young);
     if (!object || !young)
         return object;
-    if (self->young_large_bytes == 0 && !heap->bypassing)
+    if (self->tally.young_large_bytes == 0 && !heap->bypassing)
         atomic_store_explicit(&heap->young_range.bytes, heap->base.carved_bytes,
                               memory_order_relaxed);
-    self->young_large_bytes += gc_round_up(size, GC_BLOCK_BYTES);
+    self->tally.young_large_bytes += gc_round_up(size, GC_BLOCK_BYTES);
     return object;
 }
 
@@ -94,7 +94,7 @@ gc_object *gen_allocate(gc_mutator *mutator, size_t size) {
             return gen_allocate_bypassing(heap, self, size);
         return gen_has_reserve(heap) ? gc_nursery_allocate(&heap->nursery, mutator, size) : NULL;
     }
-    if (self->young_large_bytes + self->unscanned_bytes >
+    if (self->tally.young_large_bytes + self->unscanned_bytes >
         LARGE_NURSERIES * heap->layout.slice_bytes)
         return NULL;
     if (size > GC_MAX_MEDIUM_BYTES)
@@ -118,7 +118,7 @@ void gen_retire_tenured_buffer(gen_mutator *self, bool leaf) {
     if (!leaf)
         list_stretch(self, self->tenured_start, buffer->cursor);
     self->remembering.base.granted_bytes -= bytes_left(buffer);
-    self->tenured_bytes -= bytes_left(buffer);
+    self->tally.tenured_bytes -= bytes_left(buffer);
     self->sampler.unsampled_bytes -= bytes_left(buffer);
     if (self->tenured_holes[leaf]->limit == buffer->limit)
         self->tenured_holes[leaf]->cursor = buffer->cursor;

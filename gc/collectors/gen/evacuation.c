@@ -31,8 +31,8 @@ GC_INLINE gc_object *promote(gen_heap *heap, gen_mutator *self, gc_object *objec
     if (!gc_forward(object, &header, copy, shared))
         return gc_forwardee(header);
     hole->cursor += size;
-    self->copying.objects++;
-    self->copying.promoted_bytes += size;
+    self->tally.copying.objects++;
+    self->tally.copying.promoted_bytes += size;
     copy->header = header | GC_HEADER_OLD;
     gc_copy_body(copy, object, size);
     scan_later(self, copy, header);
@@ -42,9 +42,9 @@ GC_INLINE gc_object *promote(gen_heap *heap, gen_mutator *self, gc_object *objec
 static void promote_large(gen_heap *heap, gen_mutator *self, gc_object *object, bool copied) {
     size_t size = gc_header_size(object->header), old_size = gc_large_size(&heap->large, size);
     object->header |= GC_HEADER_OLD;
-    self->copying.promoted_bytes += old_size;
-    self->copying.uncopied_bytes += old_size - (copied ? size : 0);
-    self->tenuring_bytes[0] += size;
+    self->tally.copying.promoted_bytes += old_size;
+    self->tally.copying.uncopied_bytes += old_size - (copied ? size : 0);
+    self->tally.tenuring_bytes[0] += size;
     note_start(heap, object, object->header, true);
     scan_later(self, object, object->header);
 }
@@ -88,20 +88,20 @@ GC_INLINE gc_object *copy_by_policy(gen_heap *heap, gen_mutator *self, gc_object
         return gc_forwardee(header);
     if (stays) {
         *cursor += size;
-        self->copying.kept_young_bytes += size;
+        self->tally.copying.kept_young_bytes += size;
         copy->header = (header & ~(AGE_BITS | GEN_HEADER_REACHED)) | age << AGE_SHIFT;
     } else {
         size_t old_size = gen_old_size(heap, size);
         *cursor += old_size;
-        self->copying.promoted_bytes += old_size;
-        self->copying.uncopied_bytes += old_size - size;
-        self->copying.overflow_bytes += bucket != TO_OLD ? old_size : 0;
+        self->tally.copying.promoted_bytes += old_size;
+        self->tally.copying.uncopied_bytes += old_size - size;
+        self->tally.copying.overflow_bytes += bucket != TO_OLD ? old_size : 0;
         copy->header = header | GC_HEADER_OLD;
         note_start(heap, copy, header, shared);
     }
-    self->copying.objects++;
-    self->tenuring_bytes[age - 1] += size;
-    self->staying_bytes[age - 1] += bucket != TO_OLD ? size : 0;
+    self->tally.copying.objects++;
+    self->tally.tenuring_bytes[age - 1] += size;
+    self->tally.staying_bytes[age - 1] += bucket != TO_OLD ? size : 0;
     gc_copy_body(copy, object, size);
     scan_later(self, copy, header);
     return copy;

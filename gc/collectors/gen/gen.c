@@ -205,7 +205,7 @@ static gc_cycle_kind collect_in_order(gen_heap *heap, gc_mutator *self, gc_effor
 
 static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     gen_heap *heap = (gen_heap *)self->heap;
-    uint64_t new_bytes = gc_heap_allocated_bytes(self->heap) - heap->allocated_at_cycle_bytes;
+    uint64_t new_bytes = self->heap->allocated_at_stop_bytes - heap->allocated_at_cycle_bytes;
     heap->allocated_at_cycle_bytes += new_bytes;
     gc_cycle_kind kind = collect_in_order(heap, self, effort, new_bytes);
     heap->cycles[kind]++;
@@ -232,7 +232,7 @@ static void totals(gc_heap *base, gc_totals *out) {
     for (unsigned i = 0; i < base->config.threads; i++) {
         const gen_mutator *each = gen_mutator_at(heap, i);
         bypassed_bytes += gen_bypassed_bytes(each);
-        tenured_bytes += each->tenured_bytes - gen_buffered_bytes(&each->remembering.base);
+        tenured_bytes += each->tally.tenured_bytes - gen_buffered_bytes(&each->remembering.base);
     }
     const gc_statistic statistics[] = {
         {"minor_collections", heap->cycles[GC_CYCLE_MINOR], true},
@@ -248,7 +248,8 @@ static void totals(gc_heap *base, gc_totals *out) {
         {"remembered_entries", heap->remembered_entries, true},
         {"remembered_slots", heap->remembered_slots, true},
         {"most_remembered_entries", heap->most_remembered_entries, false},
-        {"steals", base->pool.steals, true},
+        {"evacuated_bytes", heap->lines.evacuated_bytes, true},
+        {"steals", gc_bag_takes(&base->pool.bag), true},
     };
     memcpy(out->statistics, statistics, sizeof statistics);
     out->has_tenuring = true;

@@ -1,7 +1,7 @@
 /* The old generation, and when and how it is collected. */
 #include "gc/collectors/gen/state.h"
-#include "gc/mechanisms/line_marking.h"
-#include "gc/mechanisms/tracer.h"
+#include "gc/mechanisms/lines/line_evacuation.h"
+#include "gc/mechanisms/lines/line_marking.h"
 
 enum {
     /* Compaction is skipped while marking in place finds the first fraction of the room that the
@@ -86,7 +86,7 @@ static bool cells_run_low(const gen_heap *heap) {
  * collections could use up its holes. */
 static bool holes_run_low(const gen_heap *heap) {
     return spare_blocks(heap) == heap->last_resort_blocks &&
-           gc_line_space_listed_blocks(&heap->lines) < 2 * heap->blocks_per_minor;
+           heap->lines.listed_blocks < 2 * heap->blocks_per_minor;
 }
 
 bool gen_major_is_due(const gen_heap *heap) {
@@ -131,8 +131,8 @@ static void settle_young(gen_heap *heap) {
     unsigned threads = heap->base.config.threads;
     for (unsigned i = 0; i < gc_mutator_records(&heap->base); i++) {
         gen_mutator *each = gen_mutator_at(heap, i);
-        heap->old_bytes += each->young_large_bytes;
-        each->young_large_bytes = 0;
+        heap->old_bytes += each->tally.young_large_bytes;
+        each->tally.young_large_bytes = 0;
         each->remembering.remembered.used_bytes = 0;
         each->remembering.base.old_finalizable_bytes = 0;
         for (gc_buffer *slots = &each->still_young; slots->used_bytes > 0;) {
@@ -147,7 +147,11 @@ static void settle_young(gen_heap *heap) {
 bool gen_mark_lines(gen_heap *heap, gc_mutator *self) {
     gc_nursery_release_blocks(&heap->nursery);
     reset_allocators(heap);
-    gc_line_space_mark(&heap->lines, self, &(gc_outsiders){visit_young, young_was_reached});
+    if (heap->adapts)
+        gc_line_space_choose_sparse(&heap->lines, false);
+    gc_line_space_mark(&heap->lines, self,
+                       &(gc_line_marking){.visit_outsider = visit_young,
+                                          .outsider_was_reached = young_was_reached});
     if (heap->adapts)
         settle_young(heap);
     size_t line_bytes = gc_line_space_sweep(&heap->lines, self);
@@ -163,22 +167,32 @@ bool gen_mark_lines(gen_heap *heap, gc_mutator *self) {
     return found_room;
 }
 
+/* A pile starts at a chunk's boundary, so no other has bits in the same word. */
+static void find_starts_in_pile(void *data, size_t index) {
+    gen_heap *heap = data;
+    gc_region pile = heap->lines.compactor.piles[index];
+    for (const char *at = pile.base; at < pile.base + pile.bytes;) {
+        uint64_t header = ((const gc_object *)at)->header;
+        if (gc_header_slots(header) > 0)
+            gc_bitmap_mark(heap->remset.starts, gc_block_offset(heap->blocks, at) / GC_WORD_BYTES,
+                           false);
+        at += gc_header_size(header);
+    }
+}
+
 /* Rebuilds the object-start bitmap, which compaction overwrites but marking in place keeps. */
 static void find_starts(gen_heap *heap, gc_mutator *self) {
     gc_clear_marks(self, heap->remset.starts,
                    heap->blocks->count * GC_BLOCK_MARK_WORDS * sizeof(uint64_t));
-    for (size_t bit = 0; bit < heap->old_bytes / GC_WORD_BYTES;) {
-        uint64_t header = gc_remset_object_at(&heap->remset, bit)->header;
-        if (gc_header_slots(header) > 0)
-            gc_bitmap_mark(heap->remset.starts, bit, false);
-        bit += gc_header_size(header) / GC_WORD_BYTES;
-    }
+    gc_world_run_parts(self, find_starts_in_pile, heap, heap->lines.compactor.pile_count,
+                       GC_TASK_LONG);
 }
 
 void gen_compact(gen_heap *heap, gc_mutator *self) {
     gc_nursery_release_blocks(&heap->nursery);
     reset_allocators(heap);
-    heap->old_after_compaction_bytes = heap->old_bytes = gc_line_space_compact(&heap->lines, self);
+    heap->old_after_compaction_bytes = heap->old_bytes = gc_line_space_compact(
+        &heap->lines, self, heap->base.wanted_bytes > GC_MAX_MEDIUM_BYTES);
     heap->compactions_due -= heap->compactions_due > 0;
     if (heap->remset.starts)
         find_starts(heap, self);

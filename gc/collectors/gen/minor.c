@@ -1,5 +1,6 @@
 /* This file has a minor collection's promotion policy and statistics, but not its trace. */
 #include "gc/collectors/gen/state.h"
+#include "gc/core/tally.h"
 #include "gc/core/world.h"
 
 #include <string.h>
@@ -44,76 +45,60 @@ static void gather(void *data, size_t index) {
     owner->traced_entries = heap->remset.kind->gather(&heap->remset, owner);
 }
 
-/* Remembers the slots whose targets stayed young. Helpers' slots go to the mutators' sets. */
-static void settle(void *data, size_t index) {
-    gen_heap *heap = data;
+static void hand_in_tally(gen_mutator *each) {
+    gc_remembering_mutator *remembering = &each->remembering;
+    each->tally.entries = remembering->traced_entries;
+    each->tally.slots = remembering->traced_slots;
+    each->tally.opened_blocks = each->lines.opened_blocks;
+    gc_tally_hand_in(&remembering->base, &each->tally, sizeof each->tally);
+    remembering->traced_entries = remembering->traced_slots = 0;
+    each->lines.opened_blocks = each->unscanned_bytes = 0;
+    memset(each->survivors, 0, sizeof each->survivors);
+}
+
+/* Remembers the slots whose targets stayed young, and makes the mutator ready to run again. Each
+ * mutator also stands in for some of the helpers. */
+static void settle(gen_heap *heap, gc_remembering_mutator *owner) {
     const gc_remset_kind *kind = heap->remset.kind;
-    gc_remembering_mutator *owner = &gen_mutator_at(heap, index)->remembering;
     if (kind->settle)
         kind->settle(owner);
-    for (size_t i = index; i < heap->copiers; i += heap->base.config.threads) {
+    for (size_t i = owner->base.index; i < heap->copiers; i += heap->base.config.threads) {
         gc_buffer *slots = &gen_mutator_at(heap, i)->still_young;
         for (size_t at = 0; at < slots->used_bytes / sizeof(gc_ref *); at++)
             kind->readmit(&heap->remset, owner, ((gc_ref **)slots->items)[at]);
         slots->used_bytes = 0;
+        hand_in_tally(gen_mutator_at(heap, i));
     }
+    gc_nursery_empty(&heap->nursery, &owner->base);
 }
 
-static void add_copying(gen_copying *sum, const gen_copying *part) {
-    sum->promoted_bytes += part->promoted_bytes;
-    sum->uncopied_bytes += part->uncopied_bytes;
-    sum->overflow_bytes += part->overflow_bytes;
-    sum->kept_young_bytes += part->kept_young_bytes;
-    sum->objects += part->objects;
+static void settle_task(gc_mutator *self, void *heap, bool shared) {
+    (void)shared;
+    gc_mutator *owner;
+    for (unsigned turn = 0; (owner = gc_world_claim(self, &turn));)
+        settle(heap, (gc_remembering_mutator *)owner);
 }
 
-static void tally_ages(gen_heap *heap) {
-    uint64_t staying_bytes[GC_MAX_AGE] = {0};
-    for (unsigned i = 0; i < heap->copiers; i++) {
-        gen_mutator *each = gen_mutator_at(heap, i);
-        for (size_t age = 0; age < GC_MAX_AGE && !heap->repeating; age++) {
-            heap->tenuring_bytes[age] += each->tenuring_bytes[age];
-            staying_bytes[age] += each->staying_bytes[age];
-        }
-        memset(each->tenuring_bytes, 0, sizeof each->tenuring_bytes);
-        memset(each->staying_bytes, 0, sizeof each->staying_bytes);
-        memset(each->survivors, 0, sizeof each->survivors);
-    }
-    if (!heap->promoting_all)
-        adapt_tenure(heap, staying_bytes);
-}
-
-/* Adds up, and resets, what each thread has counted since the last minor collection. */
-static gen_copying tally(gen_heap *heap, size_t *young_large_bytes) {
-    gen_copying sum = {0};
-    size_t entries = 0, slots = 0;
-    for (unsigned i = 0; i < heap->copiers; i++) {
-        gen_mutator *each = gen_mutator_at(heap, i);
-        add_copying(&sum, &each->copying);
-        entries += each->remembering.traced_entries;
-        slots += each->remembering.traced_slots;
-        *young_large_bytes += each->young_large_bytes;
-        heap->old_bytes += each->tenured_bytes;
-        heap->tenured_bytes += each->tenured_bytes;
-        each->copying = (gen_copying){0};
-        each->remembering.traced_entries = each->remembering.traced_slots = 0;
-        each->young_large_bytes = each->tenured_bytes = each->unscanned_bytes = 0;
-    }
-    add_copying(&heap->copying, &sum);
-    heap->old_bytes += sum.promoted_bytes;
-    heap->survivor_bytes = sum.kept_young_bytes;
-    if (!heap->repeating) {
-        heap->remembered_entries += entries;
-        heap->remembered_slots += slots;
-        heap->most_remembered_entries = gc_max(heap->most_remembered_entries, entries);
-    }
-    return sum;
+static void add_up(gen_heap *heap, gen_tally *sum) {
+    gc_tally_add(&heap->copying, &sum->copying, sizeof heap->copying);
+    heap->old_bytes += sum->copying.promoted_bytes + sum->tenured_bytes;
+    heap->tenured_bytes += sum->tenured_bytes;
+    heap->survivor_bytes = sum->copying.kept_young_bytes;
+    heap->blocks_per_minor = sum->opened_blocks;
+    heap->lines.listed_blocks -= sum->opened_blocks;
+    if (heap->repeating)
+        return;
+    heap->remembered_entries += sum->entries;
+    heap->remembered_slots += sum->slots;
+    heap->most_remembered_entries = gc_max(heap->most_remembered_entries, sum->entries);
+    if (heap->plain && !heap->has_ages)
+        sum->tenuring_bytes[0] = sum->copying.promoted_bytes;
+    gc_tally_add(heap->tenuring_bytes, sum->tenuring_bytes, sizeof heap->tenuring_bytes);
 }
 
 gen_copying gen_collect_young(gen_heap *heap, gc_mutator *self, gen_scope scope) {
     const gc_remset_kind *kind = heap->remset.kind;
     unsigned threads = heap->base.config.threads;
-    bool ages = heap->survivors.bytes > 0;
     choose_promotion(heap, scope);
     for (unsigned i = 0; heap->tenured_sites && i < 2 * threads; i++)
         gen_retire_tenured_buffer(gen_mutator_at(heap, i / 2), i % 2);
@@ -123,31 +108,24 @@ gen_copying gen_collect_young(gen_heap *heap, gc_mutator *self, gen_scope scope)
 
     if (kind->gather)
         gc_world_run_parts(self, gather, heap, threads, heap->minor_length);
-    size_t listed_blocks = gc_line_space_listed_blocks(&heap->lines);
     gen_evacuate(heap, self);
-    heap->blocks_per_minor = listed_blocks - gc_line_space_listed_blocks(&heap->lines);
-    if (kind->settle || !heap->promoting_all)
-        gc_world_run_parts(self, settle, heap, threads, heap->minor_length);
+    gc_world_run(self, settle_task, heap, heap->minor_length);
 
-    size_t young_large_bytes = 0, aged_bytes = heap->survivor_bytes;
-    uint64_t outlasted_bytes = heap->tenuring_bytes[1];
-    gen_copying copying = tally(heap, &young_large_bytes);
-    if (heap->plain && !heap->has_ages)
-        heap->tenuring_bytes[0] += copying.promoted_bytes;
-    else
-        tally_ages(heap);
-    if (!heap->promoting_all)
-        gc_survival_observe_ageing(&heap->survival, aged_bytes,
-                                   heap->tenuring_bytes[1] - outlasted_bytes,
+    size_t aged_bytes = heap->survivor_bytes;
+    gen_tally sum;
+    gc_tally_collect(&heap->base, &sum, sizeof sum);
+    add_up(heap, &sum);
+    if (!heap->promoting_all) {
+        adapt_tenure(heap, sum.staying_bytes);
+        gc_survival_observe_ageing(&heap->survival, aged_bytes, sum.tenuring_bytes[1],
                                    heap->survivors.bytes);
-    gc_nursery_empty(&heap->nursery, &heap->base);
-    if (young_large_bytes > 0) {
+    }
+    if (sum.young_large_bytes > 0) {
         gc_large_space_free_young(&heap->large, &heap->base);
         heap->young_range.bytes = heap->nursery.bytes;
     }
-    if (ages) {
-        gc_survivors_empty_from_space(&heap->survivors, &heap->base);
+    gc_survivors_empty_from_space(&heap->survivors, &heap->base);
+    if (gen_option(&heap->base, GEN_SURVIVORS) == GEN_SURVIVORS_IN_HALVES)
         gen_place_eden(heap);
-    }
-    return copying;
+    return sum.copying;
 }

@@ -6,7 +6,7 @@
 #include "gc/mechanisms/cell_space.h"
 #include "gc/mechanisms/large_space.h"
 #include "gc/mechanisms/lifetimes.h"
-#include "gc/mechanisms/line_space.h"
+#include "gc/mechanisms/lines/line_space.h"
 #include "gc/mechanisms/nursery.h"
 #include "gc/mechanisms/remembered_set.h"
 #include "gc/mechanisms/survivor_spaces.h"
@@ -23,6 +23,16 @@ typedef struct gen_copying {
     uint64_t objects; /* that were copied */
 } gen_copying;
 
+/* What a thread counts from one minor collection to the end of the next. */
+typedef struct gen_tally {
+    gen_copying copying;
+    uint64_t young_large_bytes, tenured_bytes;
+    uint64_t entries, slots, opened_blocks;
+    uint64_t tenuring_bytes[GC_MAX_AGE];
+    uint64_t staying_bytes[GC_MAX_AGE]; /* the part of tenuring_bytes that was due to stay young */
+} gen_tally;
+_Static_assert(sizeof(gen_tally) <= GC_MAX_TALLY_COUNTS * sizeof(uint64_t), "fits a team");
+
 /* A stretch is a range of the old space that holds consecutive objects. */
 typedef struct gen_stretch {
     char *start, *end;
@@ -30,8 +40,8 @@ typedef struct gen_stretch {
 
 typedef struct gen_mutator {
     gc_remembering_mutator remembering;
-    /* These count the bytes allocated since the last minor collection. */
-    size_t young_large_bytes, tenured_bytes, unscanned_bytes;
+    gen_tally tally;
+    size_t unscanned_bytes;    /* allocated in the old space since the last minor collection */
     gc_buffer tenured;         /* of gen_stretch: in the old space, not yet flagged or scanned */
     gc_hole *tenured_holes[2]; /* the holes that the old-space bump buffers came from */
     char *tenured_start;       /* the start of the non-leaf buffer */
@@ -41,12 +51,9 @@ typedef struct gen_mutator {
     uint64_t bypassed_bytes;     /* once it has gone back to the nursery */
 
     /* A thread uses these during a minor collection. */
-    gen_copying copying;
     gc_line_allocator lines;
     gc_hole survivors[GC_MAX_BUCKETS];
     gc_buffer still_young; /* of gc_ref *: old slots whose objects stayed young */
-    uint64_t tenuring_bytes[GC_MAX_AGE];
-    uint64_t staying_bytes[GC_MAX_AGE]; /* the part of tenuring_bytes that was due to stay young */
     gc_cell_allocator cells;
 
     gc_sampler sampler;

@@ -88,7 +88,7 @@ static gc_object *allocate(gc_mutator *mutator, size_t size) {
 
 static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     counting_heap *heap = (counting_heap *)self->heap;
-    uint64_t allocated_bytes = gc_heap_allocated_bytes(self->heap);
+    uint64_t allocated_bytes = self->heap->allocated_at_stop_bytes;
     heap->used_bytes += allocated_bytes - heap->allocated_at_pause_bytes;
     heap->allocated_at_pause_bytes = allocated_bytes;
     counting_run_epoch(heap, self);

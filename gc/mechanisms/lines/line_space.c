@@ -1,4 +1,4 @@
-#include "gc/mechanisms/line_space.h"
+#include "gc/mechanisms/lines/line_space.h"
 
 #include "gc/core/world.h"
 
@@ -6,6 +6,8 @@
 #include <string.h>
 
 enum { FEW_HOLES = 4, PREFETCH_BYTES = 256 };
+/* Compaction leaves one block of each share part empty, which is under 0.4% of this. */
+#define LEAST_SHARE_BYTES (8 * GC_MIB)
 
 static size_t blocks_in(const gc_heap *heap, size_t bytes) {
     size_t unit_bytes =
@@ -38,6 +40,7 @@ size_t gc_line_space_worst_blocks(size_t bytes, unsigned allocators) {
 void gc_line_allocator_reset(gc_line_allocator *allocator, gc_line_space *space,
                              const gc_mutator *owner) {
     allocator->leaves = allocator->mixed = allocator->overflow = (gc_hole){0};
+    allocator->opened_blocks = 0;
     allocator->stripe = owner->index * space->stripe_count / gc_mutator_records(owner->heap);
     gc_block_rover_reset(&space->blocks, &allocator->block_rover, owner);
 }
@@ -66,17 +69,8 @@ static size_t pop_block(gc_line_space *space, const gc_line_allocator *allocator
         gc_stripe *stripe = &space->stripes[(allocator->stripe + i) % space->stripe_count];
         block = gc_block_list_pop(&space->blocks,
                                   of_leaves ? &stripe->leaf_holes : &stripe->mixed_holes);
-        if (block != GC_NO_BLOCK)
-            atomic_fetch_sub_explicit(&stripe->listed_blocks, 1, memory_order_relaxed);
     }
     return block;
-}
-
-size_t gc_line_space_listed_blocks(const gc_line_space *space) {
-    size_t count = 0;
-    for (size_t i = 0; i < space->stripe_count; i++)
-        count += atomic_load_explicit(&space->stripes[i].listed_blocks, memory_order_relaxed);
-    return count;
 }
 
 static bool open_next_hole(gc_line_space *space, gc_line_allocator *allocator, gc_hole *hole,
@@ -86,6 +80,7 @@ static bool open_next_hole(gc_line_space *space, gc_line_allocator *allocator, g
     size_t block = pop_block(space, allocator, among_leaves);
     if (block == GC_NO_BLOCK)
         return false;
+    allocator->opened_blocks++;
     if (hole != &allocator->leaves)
         gc_block_change_state(&space->blocks, block, GC_BLOCK_LEAVES, GC_BLOCK_MIXED);
     return open_hole(space, hole, block * GC_BLOCK_LINES);
@@ -151,7 +146,8 @@ gc_object *gc_line_space_allocate(gc_line_space *space, gc_line_allocator *alloc
     return gc_take_from_buffer(self, size);
 }
 
-static size_t count_marked_lines(const uint8_t *marks) {
+size_t gc_line_space_marked_lines(const gc_line_space *space, size_t block) {
+    const uint8_t *marks = space->line_marks + block * GC_BLOCK_LINES;
     unsigned count = 0;
     for (size_t line = 0; line < GC_BLOCK_LINES; line++)
         count += marks[line];
@@ -161,16 +157,15 @@ static size_t count_marked_lines(const uint8_t *marks) {
 static size_t sweep_block(gc_line_space *space, gc_stripe *stripe, size_t block) {
     const gc_heap *heap = space->heap;
     const uint8_t *marks = space->line_marks + block * GC_BLOCK_LINES;
-    size_t marked = count_marked_lines(marks);
+    size_t marked = gc_line_space_marked_lines(space, block);
     uint8_t state = gc_block_state(&space->blocks, block);
     bool leaves = state == GC_BLOCK_LEAVES;
-    if (marked > 0 && state == GC_BLOCK_YOUNG_LARGE)
+    if (marked > 0 && (state == GC_BLOCK_YOUNG_LARGE || state == GC_BLOCK_EVACUATING))
         gc_block_change_state(&space->blocks, block, state, GC_BLOCK_MIXED);
     /* A run's tail is not reused: small objects there would outlive it and fragment the space. */
     if (marked > 0 && state == GC_BLOCK_RUN_TAIL)
         marked = GC_BLOCK_LINES;
-    if (marked > 0 && marked < GC_BLOCK_LINES)
-        atomic_fetch_add_explicit(&stripe->listed_blocks, 1, memory_order_relaxed);
+    stripe->listed_blocks += marked > 0 && marked < GC_BLOCK_LINES;
     if (marked == 0)
         gc_block_vacate(&space->blocks, block, 1);
     else if (marked < GC_BLOCK_LINES)
@@ -201,27 +196,32 @@ static void sweep_stripe(void *data, size_t index) {
 
 static void forget_holes(gc_line_space *space) {
     memset(space->stripes, 0, space->stripe_count * sizeof *space->stripes);
+    space->listed_blocks = 0;
 }
 
 size_t gc_line_space_sweep(gc_line_space *space, gc_mutator *self) {
     forget_holes(space);
     gc_world_run_parts(self, sweep_stripe, space, space->stripe_count, GC_TASK_LONG);
     size_t lines = 0;
-    for (size_t i = 0; i < space->stripe_count; i++)
+    for (size_t i = 0; i < space->stripe_count; i++) {
         lines += space->stripes[i].marked_lines;
+        space->listed_blocks += space->stripes[i].listed_blocks;
+    }
     return lines * GC_LINE_BYTES;
 }
 
-size_t gc_line_space_compact(gc_line_space *space, gc_mutator *self) {
+size_t gc_line_space_compact(gc_line_space *space, gc_mutator *self, bool in_one_piece) {
     gc_block_space *blocks = &space->blocks;
     size_t end = blocks->count;
     while (end > 0 && gc_block_state(blocks, end - 1) == GC_BLOCK_FREE)
         end--;
-    size_t live_bytes = gc_compact(&space->compactor, self, end * GC_BLOCK_BYTES);
-    size_t filled = gc_blocks_for(live_bytes);
+    size_t shares = gc_min(self->heap->config.threads, GC_MAX_PILES);
+    size_t share_bytes =
+        gc_max((blocks->count + shares - 1) / shares * GC_BLOCK_BYTES, LEAST_SHARE_BYTES);
+    size_t live_bytes = gc_compact_shares(&space->compactor, self, end * GC_BLOCK_BYTES,
+                                   in_one_piece ? SIZE_MAX : share_bytes);
     forget_holes(space);
-    memset(blocks->states, GC_BLOCK_MIXED, filled);
-    blocks->free_count = 0;
-    gc_block_free(blocks, filled, blocks->count - filled);
+    gc_block_space_refill(blocks, space->compactor.piles, space->compactor.pile_count,
+                          GC_BLOCK_MIXED);
     return live_bytes;
 }

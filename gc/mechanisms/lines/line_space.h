@@ -3,7 +3,7 @@
  * holes between them. There is nothing to sweep but the line marks.
  *
  * Small pointer-free objects ("leaves") have blocks of their own, and are marked without being
- * read. Fragmentation is undone by sliding the whole space together. */
+ * read. Fragmentation is undone by evacuating sparse blocks, or by sliding the whole space together. */
 #pragma once
 
 #include "gc/mechanisms/block_space.h"
@@ -15,14 +15,18 @@
 #define GC_MAX_LEAF_BYTES ((size_t)64)
 #define GC_MAX_STRIPES 64
 
-enum { GC_BLOCK_LEAVES = GC_BLOCK_OWNER_STATES, GC_BLOCK_MIXED };
+/* The last two states are those of line_evacuation.h, and last until the sweep. */
+enum {
+    GC_BLOCK_LEAVES = GC_BLOCK_OWNER_STATES,
+    GC_BLOCK_MIXED,
+    GC_BLOCK_EVACUATING,
+    GC_BLOCK_LOCKED,
+};
 
 /* One thread sweeps each stripe of the space, and an allocator searches its own stripe first. */
 typedef struct gc_stripe {
-    _Alignas(GC_CACHE_LINE_BYTES) gc_block_list leaf_holes;
-    gc_block_list mixed_holes;
-    size_t marked_lines;
-    _Atomic size_t listed_blocks; /* in both lists; only a hint, so relaxed */
+    gc_block_list leaf_holes, mixed_holes;
+    size_t marked_lines, listed_blocks; /* as of the last sweep */
 } gc_stripe;
 
 typedef struct gc_line_space {
@@ -32,7 +36,10 @@ typedef struct gc_line_space {
     const gc_heap *heap;
     size_t stripe_count;
     gc_stripe stripes[GC_MAX_STRIPES];
+    size_t listed_blocks; /* partly free ones, less the opened_blocks that the owner has subtracted */
     size_t last_resort_blocks; /* free blocks kept back while any hole fits */
+    gc_buffer destinations;    /* of each thread, during an evacuation */
+    uint64_t evacuated_bytes;
 } gc_line_space;
 
 /* One thread's place in the space. Medium objects that don't fit the next few mixed holes go to a
@@ -41,6 +48,7 @@ typedef struct gc_line_allocator {
     gc_hole leaves, mixed, overflow;
     gc_block_rover block_rover;
     size_t stripe;
+    size_t opened_blocks; /* taken from the lists */
 } gc_line_allocator;
 
 void gc_line_space_init(gc_line_space *space, gc_heap *heap, size_t max_bytes);
@@ -51,13 +59,12 @@ size_t gc_line_space_worst_blocks(size_t bytes, unsigned allocators);
 /* Every allocator must be reset before the space is marked or compacted. */
 void gc_line_allocator_reset(gc_line_allocator *allocator, gc_line_space *space,
                              const gc_mutator *owner);
+size_t gc_line_space_marked_lines(const gc_line_space *space, size_t block);
 /* Frees the lines that are not marked, and returns the bytes in the others. */
 size_t gc_line_space_sweep(gc_line_space *space, gc_mutator *self);
-/* Every reachable object must be in the space. Flags them as old, and returns their exact size. */
-size_t gc_line_space_compact(gc_line_space *space, gc_mutator *self);
-
-/* Returns how many partly free blocks no allocator has yet looked into. */
-size_t gc_line_space_listed_blocks(const gc_line_space *space);
+/* Every reachable object must be in the space. Flags them as old, and returns their exact size.
+ * They stay in the threads' shares of the space, unless the free room must be `in_one_piece`. */
+size_t gc_line_space_compact(gc_line_space *space, gc_mutator *self, bool in_one_piece);
 
 /* Allocates for a mutator. Returns null rather than use the last-resort blocks. */
 gc_object *gc_line_space_allocate(gc_line_space *space, gc_line_allocator *allocator,
