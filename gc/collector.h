@@ -180,6 +180,8 @@ gc_object *gc_take_from_buffer(gc_mutator *mutator, size_t size);
 
 /* A heap that may grow keeps this much free after a full cycle: HotSpot's MinHeapFreeRatio. */
 #define GC_GROW_TO_FREE_PERCENT 40
+/* Grows the heap to keep that much free. The core calls it after each full cycle. */
+void gc_heap_keep_room(gc_heap *heap);
 /* A heap is out of memory, rather than slow, after this many full cycles in a row that each leave
  * less than this share of it free. */
 #define GC_FUTILE_CYCLES 3

@@ -3,7 +3,7 @@
  * It is compiled once for each family of fast paths: define GC_FAMILY as the quoted path of a
  * header in gc/families/. A family defines GC_FAMILY_COLLECTORS, GC_FAMILY_POLLS,
  * GC_NEEDS_RELEASE, GC_HAS_SCOPES, and gc_family_allocate, _load, _store, _init, _copy, _release
- * and _count. It may set GC_HAS_FORWARDING and GC_HAS_ARRAYLETS.
+ * and _count. It may set GC_HAS_FORWARDING, GC_HAS_ARRAYLETS and GC_TAGGED_ABOVE_BYTES.
  *
  * gc_alloc, gc_poll, gc_idle, gc_collect and gc_block are safepoints: objects may move in them, so
  * only references held in handles survive. Nothing else here is a safepoint.
@@ -32,6 +32,10 @@
 #endif
 #ifndef GC_HAS_ARRAYLETS
 #define GC_HAS_ARRAYLETS 0
+#endif
+/* The slots of an object above this size start with GC_SLOT_TAG. */
+#ifndef GC_TAGGED_ABOVE_BYTES
+#define GC_TAGGED_ABOVE_BYTES SIZE_MAX
 #endif
 
 GC_INLINE gc_ref gc_get(gc_handle handle) {
@@ -90,6 +94,9 @@ GC_INLINE void gc_count(gc_mutator *mutator, gc_event event, size_t slots, size_
 GC_INLINE gc_ref gc_alloc_uncounted(gc_mutator *mutator, gc_site site, size_t slots, size_t bytes) {
     if (GC_HAS_ARRAYLETS && GC_UNLIKELY(gc_is_split(gc_shape_size(slots, bytes))))
         return gc_allocate_split(mutator, slots, bytes);
+    if (GC_TAGGED_ABOVE_BYTES < SIZE_MAX &&
+        GC_UNLIKELY(gc_shape_size(slots, bytes) > GC_TAGGED_ABOVE_BYTES))
+        return gc_allocate_tagged(mutator, slots, bytes);
     gc_object *object = gc_family_allocate(mutator, site, slots, bytes);
     gc_clear_slots(object->slots, slots);
     return (gc_ref){object};

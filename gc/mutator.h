@@ -56,6 +56,8 @@ typedef unsigned gc_site;
 typedef enum { GC_ALLOCATED, GC_RELEASED, GC_EVENTS } gc_event;
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t size);
+/* Allocates a large object for a family that sets GC_TAGGED_ABOVE_BYTES. */
+gc_ref gc_allocate_tagged(gc_mutator *mutator, size_t slots, size_t bytes);
 void gc_poll_slow(gc_mutator *mutator);
 
 GC_INLINE uintptr_t gc_limit(gc_mutator *mutator) {

@@ -3,7 +3,7 @@
 HAVE_BOEHM := $(shell pkg-config --exists bdw-gc 2>/dev/null && echo yes)
 GEN_FAMILIES := generational cards objects entries
 FAMILIES := bump sizeclass $(GEN_FAMILIES) $(GEN_FAMILIES:%=%-pretenuring) snapshot ranked \
-	counting arraylets trapping scoped pooled malloc $(if $(HAVE_BOEHM),boehm)
+	counting rc_immix arraylets trapping scoped pooled malloc $(if $(HAVE_BOEHM),boehm)
 WORKER_FAMILIES := $(FAMILIES)
 FAMILY_LIBS_boehm := -lgc
 
@@ -65,7 +65,8 @@ endif
 
 # Tests of the collectors and workloads.
 
-RACE_FAMILIES := bump sizeclass $(GEN_FAMILIES) snapshot ranked counting arraylets trapping
+RACE_FAMILIES := bump sizeclass $(GEN_FAMILIES) snapshot ranked counting rc_immix arraylets \
+	trapping
 
 # Each is a program, for the families that it has something to say about.
 GC_TESTS := $(RACE_FAMILIES:%=races-%) $(FAMILIES:%=conformance-%) \

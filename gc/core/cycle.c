@@ -50,7 +50,7 @@ static bool grow(gc_heap *heap, double factor) {
     return true;
 }
 
-static void keep_room(gc_heap *heap) {
+void gc_heap_keep_room(gc_heap *heap) {
     gc_usage usage = heap->config.collector->usage(heap);
     double wanted = (double)usage.used_bytes * 100 / (100 - GC_GROW_TO_FREE_PERCENT);
     if (wanted > (double)usage.usable_bytes)
@@ -104,7 +104,7 @@ static gc_effort run_cycle(gc_mutator *self, gc_effort effort, gc_pause *pause) 
     effort = (gc_effort)gc_max(effort, kinds[pause->kind].effort);
     /* Objects kept only for their finalizers will soon be free, so they do not justify growing. */
     if (effort > GC_EFFORT_USUAL && !gc_finalizers_are_due(heap))
-        keep_room(heap);
+        gc_heap_keep_room(heap);
     return effort;
 }
 

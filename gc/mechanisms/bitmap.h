@@ -14,6 +14,11 @@ GC_INLINE bool gc_bitmap_test(const uint64_t *bitmap, size_t bit) {
     return bitmap[bit / GC_BITS_PER_WORD] >> bit % GC_BITS_PER_WORD & 1;
 }
 
+/* Returns the bits of [bit, end) in their word, which must be a single one. */
+GC_INLINE uint64_t gc_bitmap_mask(size_t bit, size_t end) {
+    return ~UINT64_C(0) >> (GC_BITS_PER_WORD - (end - bit)) << bit % GC_BITS_PER_WORD;
+}
+
 /* Sets the bits of `mask`, and tells whether all were clear. Relaxed: marking threads only agree
  * on who scans an object, and the end of the task publishes the bits. */
 GC_INLINE bool gc_bitmap_claim(uint64_t *word, uint64_t mask, bool shared) {
@@ -79,11 +84,10 @@ GC_INLINE size_t gc_bitmap_previous(const uint64_t *bitmap, size_t floor, size_t
  * fail: whoever wins it has the rest to itself. */
 GC_INLINE bool gc_bitmap_mark_extent(uint64_t *bitmap, size_t bit, size_t end, bool shared) {
     do {
-        size_t count = gc_min(end, gc_round_up(bit + 1, GC_BITS_PER_WORD)) - bit;
-        uint64_t mask = ~UINT64_C(0) >> (GC_BITS_PER_WORD - count) << bit % GC_BITS_PER_WORD;
-        if (!gc_bitmap_claim(&bitmap[bit / GC_BITS_PER_WORD], mask, shared))
+        size_t next = gc_min(end, gc_round_up(bit + 1, GC_BITS_PER_WORD));
+        if (!gc_bitmap_claim(&bitmap[bit / GC_BITS_PER_WORD], gc_bitmap_mask(bit, next), shared))
             return false;
-        bit += count;
+        bit = next;
     } while (bit < end);
     return true;
 }

@@ -4,6 +4,18 @@
 enum { BUFFERS_PER_SLICE = 4 };
 #define MAX_BUFFER_BYTES (256 * GC_KIB)
 
+/* A slice defaults to the L2 cache's size, within these bounds. Below the minimum, a pause's fixed
+ * cost outweighs the misses saved; above the maximum, that cost is already small. */
+#define MIN_DEFAULT_SLICE_BYTES (512 * GC_KIB)
+#define MAX_DEFAULT_SLICE_BYTES GC_MIB
+/* The cap is needed since a nursery and its reserve take over twice the nursery's size. */
+enum { MAX_DEFAULT_NURSERY_FRACTION = 8 };
+
+size_t gc_nursery_default_slice(const gc_config *config) {
+    size_t bytes = gc_min(gc_max(config->cache_bytes, MIN_DEFAULT_SLICE_BYTES), MAX_DEFAULT_SLICE_BYTES);
+    return gc_min(bytes, config->min_bytes / MAX_DEFAULT_NURSERY_FRACTION / config->threads);
+}
+
 size_t gc_nursery_footprint(const gc_heap *heap, size_t bytes) {
     return bytes + gc_round_up(heap->config.threads * sizeof(gc_bump_space), heap->page_bytes);
 }
@@ -20,6 +32,13 @@ void gc_nursery_place(gc_nursery *nursery, const gc_heap *heap, char *start, siz
         nursery->slices[i].base = start + i * slice_bytes;
         nursery->slices[i].size_bytes = slice_bytes;
     }
+    gc_nursery_limit(nursery, slice_bytes, BUFFERS_PER_SLICE);
+}
+
+void gc_nursery_limit(gc_nursery *nursery, size_t bytes, unsigned buffers) {
+    nursery->slice_limit_bytes = gc_min(bytes, nursery->slices->size_bytes);
+    nursery->buffer_bytes =
+        gc_round_up(gc_min(nursery->slice_limit_bytes / buffers, MAX_BUFFER_BYTES), GC_WORD_BYTES);
 }
 
 bool gc_nursery_set_aside(gc_nursery *nursery, size_t bytes) {
@@ -36,8 +55,9 @@ void gc_nursery_release_blocks(gc_nursery *nursery) {
 }
 
 static bool refill(gc_nursery *nursery, gc_bump_space *slice, gc_mutator *self, size_t size) {
-    size_t usual_bytes = gc_min(slice->size_bytes / BUFFERS_PER_SLICE, MAX_BUFFER_BYTES);
-    size_t bytes = gc_max(size, usual_bytes);
+    if (gc_bump_space_top(slice) >= nursery->slice_limit_bytes)
+        return false;
+    size_t bytes = gc_max(size, nursery->buffer_bytes);
     char *start = gc_bump_space_take(slice, size, &bytes);
     if (!start)
         return false;
@@ -55,7 +75,7 @@ static bool borrow(gc_nursery *nursery, gc_mutator *self, size_t size) {
     const gc_config *config = &self->heap->config;
     for (unsigned i = 1; i < config->threads; i++) {
         gc_bump_space *slice = &nursery->slices[(self->index + i) % config->threads];
-        bool lagging = gc_bump_space_top(slice) < slice->size_bytes / 2;
+        bool lagging = gc_bump_space_top(slice) < nursery->slice_limit_bytes / 2;
         if ((lagging || config->threads > config->cpus) && refill(nursery, slice, self, size))
             return true;
     }

@@ -13,6 +13,8 @@ typedef struct gc_nursery {
     char *base; /* of the whole young generation, survivor spaces included */
     size_t bytes;
     gc_bump_space *slices;
+    size_t slice_limit_bytes; /* how much of each slice may be used */
+    size_t buffer_bytes;
 
     gc_block_space *old;
     size_t assured_bytes; /* the part of each slice that the reserve always covers */
@@ -20,11 +22,14 @@ typedef struct gc_nursery {
     _Alignas(GC_CACHE_LINE_BYTES) _Atomic size_t blocks_set_aside;
 } gc_nursery;
 
+size_t gc_nursery_default_slice(const gc_config *config);
 /* Returns the nursery's size with its table. `bytes` is a multiple of the page size. */
 size_t gc_nursery_footprint(const gc_heap *heap, size_t bytes);
 void gc_nursery_init(gc_nursery *nursery, gc_heap *heap, size_t bytes);
 /* Cuts this part of the young generation into slices. The nursery must be empty. */
 void gc_nursery_place(gc_nursery *nursery, const gc_heap *heap, char *start, size_t bytes);
+/* Until the next call, hands out only about `bytes` of each slice, in this many buffers. */
+void gc_nursery_limit(gc_nursery *nursery, size_t bytes, unsigned buffers);
 gc_object *gc_nursery_allocate(gc_nursery *nursery, gc_mutator *self, size_t size);
 /* Empties one mutator's slice. */
 void gc_nursery_empty(gc_nursery *nursery, const gc_mutator *owner);

@@ -204,7 +204,7 @@ static void dropped_barrier(gc_config *config) {
     EXPECT(heard.last.young.max_bytes > 0 || config->collector->configure != gen_configure);
     only_if(heard.last.young.max_bytes > 0);
     gc_ref young = new_link(mutator);
-    gc_init(mutator, gc_get(old), LINK_NEXT, young);
+    gc_get(old).object->slots[LINK_NEXT] = young;
     churn(mutator, 8 * GC_MIB);
 }
 

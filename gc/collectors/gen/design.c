@@ -2,15 +2,10 @@
 
 #include "gc/core/world.h"
 #include "gc/families/generational_allocation.h"
+#include "gc/mechanisms/nursery.h"
 
-/* A slice defaults to the L2 cache's size, within these bounds. Below the minimum, a pause's fixed
- * cost outweighs the misses saved; above the maximum, that cost is already small. */
-#define MIN_DEFAULT_SLICE_BYTES (512 * GC_KIB)
-#define MAX_DEFAULT_SLICE_BYTES GC_MIB
 #define MIN_SLICE_BYTES (2 * GC_MAX_MEDIUM_BYTES)
 enum {
-    /* The cap is needed since a nursery and its reserve take over twice the nursery's size. */
-    MAX_DEFAULT_NURSERY_FRACTION = 8,
     /* No object in the nursery is larger than this fraction of a slice, unless it is medium. */
     LARGEST_OBJECT_FRACTION = 8,
     DEFAULT_SURVIVOR_RATIO = 8,
@@ -218,9 +213,7 @@ static size_t choose_slice_bytes(const gc_heap *heap) {
         size_t young_bytes = config->min_bytes / (gen_option(heap, GEN_NEW_RATIO) + 1);
         bytes = eden_share(heap, young_bytes) / config->threads;
     } else if (bytes == 0) {
-        bytes = gc_max(config->cache_bytes, MIN_DEFAULT_SLICE_BYTES);
-        bytes = gc_min(bytes, MAX_DEFAULT_SLICE_BYTES);
-        bytes = gc_min(bytes, config->min_bytes / MAX_DEFAULT_NURSERY_FRACTION / config->threads);
+        bytes = gc_nursery_default_slice(config);
     }
     return gc_round_up(gc_max(bytes, MIN_SLICE_BYTES), heap->page_bytes);
 }

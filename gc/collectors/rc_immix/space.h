@@ -1,0 +1,140 @@
+/* The mature space: Immix's blocks, whose holes are filled by bump allocation. It keeps a bit for
+ * each word where Immix has a mark for each line, since counting frees objects one at a time, and
+ * few whole lines would come free.
+ *
+ * A second bitmap has each word's colour. Outside a trace every word is black, and a trace begins
+ * by exchanging the meaning of the colours. What is allocated or freed during one is painted black.
+ * So a reference to a white word is to an object that is older than the trace, and still there. */
+#pragma once
+
+#include "gc/mechanisms/block_space.h"
+#include "gc/mechanisms/compactor.h"
+#include "gc/mechanisms/copy.h"
+
+/* Each class of sizes has blocks of its own while there is room, so that holes suit the objects
+ * that come to fill them. The last class is of objects that are too large for the nursery. */
+enum { RC_SMALL, RC_MEDIUM, RC_BULKY, RC_COPIED_CLASSES, RC_LARGE = RC_COPIED_CLASSES, RC_CLASSES };
+#define RC_MAX_SMALL_BYTES ((size_t)128)
+#define RC_MAX_MEDIUM_BYTES GC_KIB
+
+/* A block's fill is its bytes in use, and these flags. */
+#define RC_TAKEN (UINT32_C(1) << 31)   /* by an allocator, or for evacuation: it is not freed */
+#define RC_SPANNED (UINT32_C(1) << 30) /* an object may cross one of its ends */
+#define RC_FILL_BYTES (RC_SPANNED - 1)
+
+typedef struct rc_space {
+    gc_block_space blocks;
+    const gc_heap *heap;
+    uint32_t *fills;
+    uint64_t *used, *colours;
+    uint8_t *batches; /* of each block: the batch that it is to be evacuated in, or 0 */
+    gc_compactor compactor;
+    /* While there are batches, a remembered slot's bit is set until its object is freed. */
+    uint64_t *remembered;
+    bool shared; /* by several threads outside pauses */
+
+    /* These change only in pauses. */
+    uint64_t black; /* a word of black bits */
+    bool has_white, has_batches;
+    size_t ample_blocks;     /* while more are free, only large holes are worth filling */
+    size_t usual_hole_bytes; /* the mean of the free bytes in the blocks that are in use */
+
+    _Alignas(GC_CACHE_LINE_BYTES) _Atomic size_t lowest_freed; /* only a hint, so relaxed */
+} rc_space;
+
+/* One thread's place among the blocks of one class. */
+typedef struct rc_place {
+    char *cursor, *limit;
+    char *unrecorded; /* the objects from here up to the cursor are not yet in the bitmaps */
+    size_t next_block;
+} rc_place;
+
+typedef struct rc_allocator {
+    rc_place places[RC_CLASSES];
+    gc_block_rover rover;
+} rc_allocator;
+
+void rc_space_init(rc_space *space, gc_heap *heap, size_t max_bytes);
+/* No trace may be under way. */
+void rc_space_resize(rc_space *space, size_t bytes);
+
+/* Gives up the allocator's blocks, and moves it to its owner's share. Call it in a pause. */
+void rc_allocator_reset(rc_allocator *allocator, rc_space *space, const gc_mutator *owner);
+/* Makes the allocator take the free blocks that were freed last, which may still be in a cache. */
+void rc_allocator_prefer_warm(rc_allocator *allocator, rc_space *space, const gc_mutator *owner);
+/* Enters what was copied into the bitmaps. Call it before the pause frees or ends. */
+void rc_allocator_record(rc_allocator *allocator, rc_space *space);
+
+/* Finds the place a hole for `size`. Returns false if that would not leave `keep_free` blocks. */
+bool rc_space_refill(rc_space *space, rc_allocator *allocator, rc_place *place, size_t size,
+                     size_t keep_free);
+/* Allocates an object that is too large for the nursery. Other threads may be running. */
+gc_object *rc_space_allocate_large(rc_space *space, rc_allocator *allocator, size_t size,
+                                   size_t keep_free);
+
+/* In a pause: returns a place with room at its cursor. The caller must have kept blocks free. */
+GC_INLINE rc_place *rc_space_place_for(rc_space *space, rc_allocator *allocator, size_t size) {
+    rc_place *place = &allocator->places[(size > RC_MAX_SMALL_BYTES) + (size > RC_MAX_MEDIUM_BYTES)];
+    if (GC_UNLIKELY((uintptr_t)place->cursor + size > (uintptr_t)place->limit))
+        rc_space_refill(space, allocator, place, size, 0);
+    return place;
+}
+
+/* Neighbours tend to die together, so a freer gathers their bits and bytes. It starts zeroed. */
+typedef struct rc_freer {
+    size_t word;
+    uint64_t mask;
+    size_t block, block_bytes;
+    size_t freed_bytes;
+} rc_freer;
+
+void rc_free_slowly(rc_space *space, rc_freer *freer, size_t bit, size_t end);
+/* Call this before the freer is dropped. */
+void rc_freer_flush(rc_space *space, rc_freer *freer);
+
+GC_INLINE size_t rc_bit_of(const rc_space *space, const void *address) {
+    return gc_block_offset(&space->blocks, address) / GC_WORD_BYTES;
+}
+
+GC_INLINE size_t rc_block_of(const rc_space *space, const void *address) {
+    return gc_block_offset(&space->blocks, address) / GC_BLOCK_BYTES;
+}
+
+GC_INLINE void rc_free(rc_space *space, rc_freer *freer, gc_object *object, size_t size) {
+    if (GC_UNLIKELY(space->heap->config.verify))
+        gc_poison(space->heap, object, size);
+    size_t bit = rc_bit_of(space, object), end = bit + size / GC_WORD_BYTES;
+    freer->freed_bytes += size;
+    if (bit / GC_BITS_PER_WORD != freer->word || (end - 1) / GC_BITS_PER_WORD != freer->word) {
+        rc_free_slowly(space, freer, bit, end);
+        return;
+    }
+    freer->mask |= gc_bitmap_mask(bit, end);
+    freer->block_bytes += size;
+}
+
+/* Relaxed order is enough for colours: pauses publish every object that can be white. */
+GC_INLINE bool rc_is_white(const rc_space *space, const gc_object *object) {
+    size_t bit = rc_bit_of(space, object);
+    uint64_t colours = __atomic_load_n(&space->colours[bit / GC_BITS_PER_WORD], __ATOMIC_RELAXED);
+    return (colours ^ space->black) >> bit % GC_BITS_PER_WORD & 1;
+}
+
+/* Paints the masked words black, and returns whether all were white. */
+GC_INLINE bool rc_blacken_word(const rc_space *space, size_t word, uint64_t mask, bool shared) {
+    uint64_t *colours = &space->colours[word];
+    if (!shared) {
+        uint64_t white = (*colours ^ space->black) & mask;
+        *colours ^= white;
+        return white == mask;
+    }
+    return space->black ? !(__atomic_fetch_or(colours, mask, __ATOMIC_RELAXED) & mask)
+                        : !(~__atomic_fetch_and(colours, ~mask, __ATOMIC_RELAXED) & mask);
+}
+
+/* Frees the white words of these blocks, makes all black, and returns the bytes freed. */
+size_t rc_space_sweep(rc_space *space, size_t first_block, size_t end_block);
+/* Gives up a taken block. */
+void rc_space_release_block(rc_space *space, size_t block);
+/* Slides all that is reachable together, and returns its size. No block may be taken. */
+size_t rc_space_compact(rc_space *space, gc_mutator *self);
