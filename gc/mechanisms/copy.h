@@ -26,6 +26,9 @@ GC_INLINE void gc_copy_body(gc_object *into, const gc_object *from, size_t size)
     } else if (bytes > 32 && bytes <= 64) {
         memcpy(to, source, 32);
         memcpy(to + bytes - 32, source + bytes - 32, 32);
+    } else if (bytes > 64 && bytes <= 128) {
+        memcpy(to, source, 64);
+        memcpy(to + bytes - 64, source + bytes - 64, 64);
     } else {
         memcpy(to, source, bytes);
     }

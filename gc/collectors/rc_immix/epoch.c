@@ -47,68 +47,99 @@ void rc_extend_log(gc_mutator *mutator) {
     }
 }
 
+/* Each thread copies what it needs of the heap, since a store to an object may alias anything that
+ * is not local. */
+typedef struct counter {
+    rc_heap *heap;
+    rc_mutator *self;
+    gc_region young;
+    gc_hole small; /* of the thread's place for small objects */
+    size_t units;
+    bool shared;
+} counter;
+
+GC_INLINE counter open_counter(rc_heap *heap, rc_mutator *self, bool shared) {
+    const rc_place *place = &self->allocator.places[RC_SMALL];
+    return (counter){heap, self, {heap->nursery.base, heap->nursery.bytes},
+                     {place->cursor, place->limit, 0}, 0, shared};
+}
+
+GC_INLINE void close_counter(const counter *c) {
+    c->self->allocator.places[RC_SMALL].cursor = c->small.cursor;
+    c->self->tally.units += c->units;
+}
+
 /* The copy gets its header before it is published, since another thread may then increment it. */
-GC_INLINE gc_object *try_to_promote(rc_heap *heap, rc_mutator *self, gc_object *object,
-                                    uint64_t *header, bool shared) {
+GC_INLINE gc_object *try_to_promote(counter *c, gc_object *object, uint64_t *header) {
     uint64_t young_header = *header;
     size_t size = gc_header_size(young_header);
-    rc_place *place = rc_space_place_for(&heap->space, &self->allocator, size);
-    gc_object *copy = (gc_object *)place->cursor;
+    rc_place *place = NULL;
+    if (GC_UNLIKELY(size > RC_MAX_SMALL_BYTES || !gc_hole_fits(&c->small, size))) {
+        rc_place *small = &c->self->allocator.places[RC_SMALL];
+        small->cursor = c->small.cursor;
+        place = rc_space_place_for(&c->heap->space, &c->self->allocator, size);
+        place = place == small ? NULL : place;
+        c->small = (gc_hole){small->cursor, small->limit, 0};
+    }
+    gc_object *copy = (gc_object *)(place ? place->cursor : c->small.cursor);
     copy->header = young_header | GC_HEADER_OLD | RC_COUNT_ONE;
-    if (!gc_forward(object, header, copy, shared))
+    if (!gc_forward(object, header, copy, c->shared))
         return NULL;
-    place->cursor += size;
+    if (place)
+        place->cursor += size;
+    else
+        c->small.cursor += size;
     __builtin_prefetch((char *)copy + COPY_AHEAD_BYTES, 1);
+    __builtin_prefetch((char *)object - 256, 1);
     gc_copy_body(copy, object, size);
-    self->tally.promoted_bytes += size;
-    self->tally.units += RC_OBJECT_UNITS + gc_header_slots(young_header);
-    gc_trace_push(&self->logging.base, copy->slots, gc_header_slots(young_header));
+    c->units += RC_OBJECT_UNITS;
+    gc_trace_push(&c->self->logging.base, copy->slots, gc_header_slots(young_header));
     return copy;
 }
 
 /* Counts a reference, and returns where its object now is. A mature object has a count of zero only
  * if trial.c presumed it dead, and its slots must then be counted again. */
-GC_INLINE gc_object *count(rc_heap *heap, rc_mutator *self, gc_object *object, gc_ref *slot,
-                           bool shared) {
-    uint64_t header = __atomic_load_n(&object->header, __ATOMIC_ACQUIRE);
-    if (gc_nursery_holds(&heap->nursery, object)) {
-        gc_object *copy =
-            header & GC_HEADER_FORWARDED ? NULL : try_to_promote(heap, self, object, &header, shared);
+GC_INLINE gc_object *count(counter *c, gc_object *object, gc_ref *slot) {
+    uint64_t header = c->shared ? __atomic_load_n(&object->header, __ATOMIC_ACQUIRE) : object->header;
+    if ((uintptr_t)object - (uintptr_t)c->young.base < c->young.bytes) {
+        gc_object *copy = header & GC_HEADER_FORWARDED ? NULL : try_to_promote(c, object, &header);
         if (copy)
             return copy;
         object = gc_forwardee(header);
         header = gc_header_of(object);
     } else if (slot) {
-        rc_note_slot(heap, self, slot, object);
+        rc_note_slot(c->heap, c->self, slot, object);
     }
-    if (GC_UNLIKELY(rc_increment(object, header, shared)))
-        gc_trace_push(&self->logging.base, object->slots, gc_header_slots(header));
+    if (GC_UNLIKELY(rc_increment(object, header, c->shared)))
+        gc_trace_push(&c->self->logging.base, object->slots, gc_header_slots(header));
     return object;
 }
 
 /* Relaxed order is enough: only the log's entry for a slot that a trial has cancelled reads it too. */
-GC_INLINE void count_slot(gc_mutator *self, void *heap, gc_ref *slot, bool shared) {
+GC_INLINE void count_slot(counter *c, gc_ref *slot) {
     gc_object *object = gc_untagged(gc_trace_peek(slot));
     if (object)
-        object = count(heap, (rc_mutator *)self, object, slot, shared);
+        object = count(c, object, slot);
     __atomic_store_n(&slot->object, rc_counted(object), __ATOMIC_RELAXED);
 }
 
 GC_INLINE void drain_as(rc_heap *heap, gc_mutator *self, bool shared) {
-    for (size_t visited = 0; self->work.used_bytes > 0;) {
+    counter c = open_counter(heap, (rc_mutator *)self, shared);
+    for (size_t offered_at = 0; self->work.used_bytes > 0;) {
         gc_slot_range range = *(gc_slot_range *)gc_buffer_pop(&self->work, sizeof range);
-        visited += (size_t)(range.end - range.next);
+        c.units += (size_t)(range.end - range.next);
         do
-            count_slot(self, heap, range.next, shared);
+            count_slot(&c, range.next);
         while (++range.next < range.end);
-        if (shared && visited >= GC_TRACE_SLOTS_PER_OFFER) {
+        if (shared && c.units - offered_at >= GC_TRACE_SLOTS_PER_OFFER) {
             gc_pool_offer(self);
-            visited = 0;
+            offered_at = c.units;
         }
     }
+    close_counter(&c);
 }
 
-static void drain(rc_heap *heap, gc_mutator *self, bool shared) {
+static __attribute__((noinline)) void drain(rc_heap *heap, gc_mutator *self, bool shared) {
     if (shared)
         drain_as(heap, self, true);
     else
@@ -125,6 +156,7 @@ GC_INLINE void release(rc_heap *heap, rc_mutator *self, gc_object *object, bool 
 
 GC_INLINE void apply_log_as(rc_heap *heap, rc_mutator *self, rc_mutator *owner, bool shared) {
     gc_mutator *mutator = &self->logging.base;
+    counter c = open_counter(heap, self, shared);
     const rc_entry *end = owner->logging.log_cursor;
     for (const rc_entry *entry = rc_first_entry(owner); entry < end; entry++) {
         if (end - entry > LOOK_AHEAD_ENTRIES) {
@@ -133,12 +165,16 @@ GC_INLINE void apply_log_as(rc_heap *heap, rc_mutator *self, rc_mutator *owner, 
             __builtin_prefetch(entry[LOOK_AHEAD_ENTRIES / 2].counted, 1);
         }
         if (!rc_is_counted(gc_trace_peek(entry->slot)))
-            count_slot(mutator, heap, entry->slot, shared);
+            count_slot(&c, entry->slot);
         if (gc_untagged(entry->counted))
             release(heap, self, gc_untagged(entry->counted), shared);
-        if (mutator->work.used_bytes > 0)
+        if (mutator->work.used_bytes > 0) {
+            close_counter(&c);
             drain(heap, mutator, shared);
+            c = open_counter(heap, self, shared);
+        }
     }
+    close_counter(&c);
     self->tally.entries += entries_of(owner);
     self->tally.units += RC_ENTRY_UNITS * entries_of(owner);
     owner->logging.log_cursor = rc_first_entry(owner);
@@ -148,13 +184,15 @@ GC_INLINE void apply_log_as(rc_heap *heap, rc_mutator *self, rc_mutator *owner, 
 
 static void hold(rc_heap *heap, rc_mutator *self, rc_mutator *owner, gc_ref *roots,
                  size_t root_count, bool shared) {
+    counter c = open_counter(heap, self, shared);
     for (size_t i = 0; i < root_count; i++) {
         if (!roots[i].object)
             continue;
-        roots[i].object = count(heap, self, roots[i].object, NULL, shared);
+        roots[i].object = count(&c, roots[i].object, NULL);
         rc_push(heap, &owner->held, roots[i].object);
     }
-    self->tally.units += RC_ENTRY_UNITS * root_count;
+    c.units += RC_ENTRY_UNITS * root_count;
+    close_counter(&c);
 }
 
 /* Doing this again in the same pause changes no count. */
@@ -209,6 +247,8 @@ static void settle_task(gc_mutator *self, void *data, bool shared) {
         gc_nursery_empty(&heap->nursery, claimed);
         rc_restart_log(heap, owner);
         owner->granted_at_pause_bytes = claimed->granted_bytes;
+        owner->tally.promoted_bytes = owner->allocator.copied_bytes;
+        owner->allocator.copied_bytes = 0;
         owner->tally.units += owner->tally.promoted_bytes / RC_BYTES_PER_UNIT;
         gc_tally_hand_in(claimed, &owner->tally, sizeof owner->tally);
     }
@@ -224,10 +264,15 @@ rc_tally rc_end_epoch(rc_heap *heap, gc_mutator *self) {
     gc_trace_heap(self, &(gc_tracing){counting_task, keep_finalizable, heap, GC_TASK_BRIEF, true});
     gc_world_run(self, settle_task, heap, GC_TASK_BRIEF);
     heap->space.lowest_freed = GC_NO_BLOCK;
-    if (has_trial)
-        rc_end_trial(heap);
     rc_tally sum;
     gc_tally_collect(&heap->base, &sum, sizeof sum);
+    sum.young_bytes = heap->base.allocated_at_stop_bytes - heap->allocated_bytes - sum.large_bytes;
+    heap->allocated_bytes = heap->base.allocated_at_stop_bytes;
+    double survival = (double)sum.promoted_bytes / (double)(sum.young_bytes + 1);
+    if (has_trial)
+        rc_end_trial(heap, survival);
+    else
+        heap->survival_without_trial = survival;
     rc_count_work(heap, sum.units);
     return sum;
 }

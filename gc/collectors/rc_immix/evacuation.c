@@ -153,6 +153,7 @@ static size_t evacuate(rc_heap *heap, rc_mutator *self, const rc_batch *batch) {
         if (space->batches[block])
             move_objects(heap, self, block, moved);
     rc_allocator_record(&self->allocator, space);
+    self->allocator.copied_bytes = 0; /* nothing was promoted */
     size_t units = slot_count(batch);
     for (size_t i = 0; i < gc_buffer_ref_count(moved); i++) {
         gc_object *copy = gc_copy_of(gc_buffer_refs(moved)[i].object);

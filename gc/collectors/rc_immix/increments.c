@@ -4,6 +4,7 @@
 #include "gc/core/os.h"
 #include "gc/core/world.h"
 
+#define LATE_PROGRESS 0.8
 enum {
     /* An increment lasts up to this fraction of the pause goal. */
     INCREMENT_FRACTION = 2,
@@ -41,9 +42,11 @@ static bool has_work(const rc_heap *heap) {
 static bool is_behind(const rc_heap *heap, double progress) {
     if (!has_work(heap))
         return false;
-    if (heap->phase == RC_SWEEPING ||
-        (!gc_backlog_is_done(&heap->dying) &&
-         atomic_load_explicit(&heap->owed_units, memory_order_relaxed) > 0))
+    if (heap->phase == RC_SWEEPING)
+        return true;
+    /* Helpers have most of the epoch to do the decrements by themselves. */
+    if (!gc_backlog_is_done(&heap->dying) && (heap->base.helpers == 0 || progress > LATE_PROGRESS) &&
+        atomic_load_explicit(&heap->owed_units, memory_order_relaxed) > 0)
         return true;
     double due_bytes = (double)heap->first_due_bytes +
                        progress * (double)(heap->last_due_bytes - heap->first_due_bytes);
@@ -75,11 +78,11 @@ static void keep_pace(rc_heap *heap, rc_mutator *self) {
         return;
     uint64_t start_ns = gc_heap_now_ns(&heap->base);
     uint64_t deadline_ns = start_ns + heap->pacer.pause_ns / INCREMENT_FRACTION;
-    if (!rc_work_a_little(mutator))
-        return;
-    while (is_behind(heap, progress) && !pause_is_waiting(heap) &&
-           gc_heap_now_ns(&heap->base) < deadline_ns && rc_work_a_little(mutator))
-        continue;
+    /* A chain can't be shared, so the mutator may have to wait for the thread that has it. */
+    for (unsigned turns = 0; is_behind(heap, progress) && !pause_is_waiting(heap) &&
+                             gc_heap_now_ns(&heap->base) < deadline_ns;)
+        if (!rc_work_a_little(mutator))
+            gc_os_spin(&turns);
     report(heap, mutator, start_ns);
 }
 

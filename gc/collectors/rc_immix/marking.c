@@ -32,38 +32,38 @@ void rc_begin_marking(rc_heap *heap, rc_mutator *self) {
 }
 
 /* A slot may hold a young object, or any that the mutator has stored since. Those are not white. */
-GC_INLINE void scan(rc_heap *heap, rc_mutator *self, gc_ref *slots, size_t count) {
+GC_INLINE void scan(rc_heap *heap, rc_mutator *self, rc_stack *stack, gc_ref *slots, size_t count) {
     const rc_space *space = &heap->space;
-    gc_ref *first = gc_buffer_push(&heap->base, &self->grey, count * sizeof *slots), *top = first;
+    rc_stack_reserve(heap, stack, &self->grey, count);
     for (size_t i = count; i-- > 0;) {
         gc_object *object = gc_untagged(__atomic_load_n(&slots[i].object, __ATOMIC_RELAXED));
         /* The nursery lies below the space. */
         if ((char *)object < space->blocks.base)
             continue;
         rc_note_slot(heap, self, slots + i, object);
-        top->object = object;
-        top += rc_is_white(space, object);
+        stack->top->object = object;
+        stack->top += rc_is_white(space, object);
     }
-    self->grey.used_bytes -= (count - (size_t)(top - first)) * sizeof *slots;
 }
 
 /* A tagged address in `grey` stands for the piece of an array that starts there. The array must not
  * be freed under its pieces, so it gets a count. Returns the slots that are left over at its start.
  */
-static size_t split(rc_heap *heap, rc_mutator *self, gc_object *array, uint64_t header) {
+GC_INLINE size_t split(rc_heap *heap, rc_mutator *self, rc_stack *stack, gc_object *array, uint64_t header) {
     rc_increment(array, header, heap->space.shared);
     rc_push(heap, &self->arrays, array);
     size_t slots = gc_header_slots(header);
+    rc_stack_reserve(heap, stack, &self->grey, slots / RC_PIECE_SLOTS);
     for (; slots > RC_PIECE_SLOTS; slots -= RC_PIECE_SLOTS)
-        rc_push(heap, &self->grey, rc_counted((gc_object *)(array->slots + slots - RC_PIECE_SLOTS)));
+        stack->top++->object = rc_counted((gc_object *)(array->slots + slots - RC_PIECE_SLOTS));
     return slots;
 }
 
-GC_INLINE size_t mark(rc_heap *heap, rc_mutator *self, gc_object *object, size_t *marked_bytes,
+GC_INLINE size_t mark(rc_heap *heap, rc_mutator *self, rc_stack *stack, gc_object *object, size_t *marked_bytes,
                       bool shared) {
     const rc_space *space = &heap->space;
     if (GC_UNLIKELY(rc_is_counted(object))) {
-        scan(heap, self, (gc_ref *)gc_untagged(object), RC_PIECE_SLOTS);
+        scan(heap, self, stack, (gc_ref *)gc_untagged(object), RC_PIECE_SLOTS);
         *marked_bytes += RC_PIECE_SLOTS * GC_WORD_BYTES;
         return RC_PIECE_SLOTS;
     }
@@ -79,9 +79,9 @@ GC_INLINE size_t mark(rc_heap *heap, rc_mutator *self, gc_object *object, size_t
         bit = next;
     }
     if (GC_UNLIKELY(slots > RC_PIECE_SLOTS))
-        slots = split(heap, self, object, header);
+        slots = split(heap, self, stack, object, header);
     if (slots > 0)
-        scan(heap, self, object->slots, slots);
+        scan(heap, self, stack, object->slots, slots);
     *marked_bytes += size - (gc_header_slots(header) - slots) * GC_WORD_BYTES;
     return RC_OBJECT_UNITS + slots + size / GC_BITMAP_SPAN_BYTES;
 }
@@ -89,25 +89,25 @@ GC_INLINE size_t mark(rc_heap *heap, rc_mutator *self, gc_object *object, size_t
 GC_INLINE size_t mark_as(rc_heap *heap, rc_mutator *self, bool shared) {
     const gc_mutator *mutator = &self->logging.base;
     gc_object *queue[QUEUE_LENGTH];
+    rc_stack stack = {0};
     size_t units = 0, marked_bytes = 0, borrowed_bytes = 0, queued = 0, done = 0;
     while (units < RC_SLICE_UNITS) {
-        for (; queued - done < QUEUE_LENGTH && self->grey.used_bytes > 0; queued++) {
-            const char *object = (char *)(queue[queued % QUEUE_LENGTH] = rc_pop(&self->grey));
+        for (; queued - done < QUEUE_LENGTH && stack.top != stack.bottom; queued++) {
+            const char *object = (char *)(queue[queued % QUEUE_LENGTH] = (--stack.top)->object);
             __builtin_prefetch(object);
             __builtin_prefetch(object + GC_CACHE_LINE_BYTES);
         }
         if (done < queued) {
-            units += mark(heap, self, queue[done++ % QUEUE_LENGTH], &marked_bytes, shared);
+            units += mark(heap, self, &stack, queue[done++ % QUEUE_LENGTH], &marked_bytes, shared);
             continue;
         }
-        size_t bytes =
-            gc_bag_take(&heap->grey.bag, mutator, &self->grey, sizeof(gc_ref), RC_BORROWED_REFS);
-        if (bytes == 0)
+        borrowed_bytes += rc_stack_borrow(&stack, &self->grey, &heap->grey, self);
+        if (stack.top == stack.bottom)
             break;
-        borrowed_bytes += bytes;
     }
     if (units == 0)
         return 0;
+    rc_stack_close(&stack, &self->grey);
     while (done < queued)
         rc_push(heap, &self->grey, queue[--queued % QUEUE_LENGTH]);
     rc_remember_slots(heap, self);

@@ -186,11 +186,12 @@ static void size_epoch(rc_heap *heap) {
     space->usual_hole_bytes = GC_BLOCK_BYTES - used_bytes(heap) / gc_max(blocks_in_use, 1);
 }
 
-/* Without helpers, mutators free twice as fast as they promote. A trace moves on even while the
- * room does not shrink, by what an epoch allocates. */
+/* Freeing is to outrun promotion, by less where that would take work from helpers. A trace moves on
+ * even while the room does not shrink, by what an epoch allocates. */
 static void plan_increments(rc_heap *heap, rc_tally last, bool is_short) {
-    uint64_t units = gc_max(2 * last.units, rc_pacer_units(&heap->pacer, 1));
-    heap->owed_units = is_short ? INT64_MAX : heap->base.helpers ? 0 : (int64_t)units;
+    uint64_t units = heap->base.helpers ? last.units
+                                        : gc_max(2 * last.units, rc_pacer_units(&heap->pacer, 1));
+    heap->owed_units = is_short ? INT64_MAX : (int64_t)units;
     if (heap->phase != RC_MARKING)
         return;
     size_t step_bytes = heap->base.config.stress_bytes
@@ -207,10 +208,7 @@ static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     bool was_freed = gc_backlog_is_done(&heap->dying), is_short = false;
     uint64_t start_ns = gc_heap_now_ns(self->heap);
     rc_tally epoch = rc_end_epoch(heap, self);
-    rc_pacer_observe(&heap->pacer,
-                     self->heap->allocated_at_stop_bytes - heap->allocated_bytes - epoch.large_bytes,
-                     epoch.units, gc_heap_now_ns(self->heap) - start_ns);
-    heap->allocated_bytes = self->heap->allocated_at_stop_bytes;
+    rc_pacer_observe(&heap->pacer, epoch.young_bytes, epoch.units, gc_heap_now_ns(self->heap) - start_ns);
     heap->promoted_bytes += epoch.promoted_bytes;
     heap->large_bytes += epoch.large_bytes;
     heap->entries += epoch.entries;

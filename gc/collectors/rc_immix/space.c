@@ -34,6 +34,7 @@ void rc_space_init(rc_space *space, gc_heap *heap, size_t max_bytes) {
     space->used = gc_heap_carve(heap, count * GC_BLOCK_MARK_WORDS * sizeof *space->used);
     space->colours = gc_heap_carve(heap, count * GC_BLOCK_MARK_WORDS * sizeof *space->colours);
     space->batches = gc_heap_carve(heap, count);
+    space->most_quickly_freed_bytes = heap->config.verify ? 0 : GC_BITMAP_SPAN_BYTES;
     space->shared = gc_mutator_records(heap) > 1;
 }
 
@@ -81,29 +82,31 @@ GC_INLINE void free_words(rc_space *space, size_t word, uint64_t mask) {
 }
 
 void rc_freer_flush(rc_space *space, rc_freer *freer) {
-    if (freer->mask)
-        free_words(space, freer->word, freer->mask);
-    if (freer->block_bytes)
-        drain_block(space, freer->block, (uint32_t)freer->block_bytes);
-    freer->mask = freer->block_bytes = 0;
+    if (freer->block_bytes == 0)
+        return;
+    for (; freer->touched; freer->touched &= freer->touched - 1) {
+        size_t i = (size_t)__builtin_ctzll(freer->touched);
+        if (freer->masks[i])
+            free_words(space, freer->block * GC_BLOCK_MARK_WORDS + i, freer->masks[i]);
+        freer->masks[i] = 0;
+    }
+    drain_block(space, freer->block, (uint32_t)freer->block_bytes);
+    freer->freed_bytes += freer->block_bytes;
+    freer->block_bytes = 0;
 }
 
-void rc_free_slowly(rc_space *space, rc_freer *freer, size_t bit, size_t end) {
-    do {
-        size_t word = bit / GC_BITS_PER_WORD;
-        if (word / GC_BLOCK_MARK_WORDS != freer->block) {
+void rc_free_slowly(rc_space *space, rc_freer *freer, gc_object *object, size_t size) {
+    if (space->heap->config.verify)
+        gc_poison(space->heap, object, size);
+    for (size_t at = gc_block_offset(&space->blocks, object), end = at + size; at < end;) {
+        if (at / GC_BLOCK_BYTES != freer->block) {
             rc_freer_flush(space, freer);
-            freer->block = word / GC_BLOCK_MARK_WORDS;
-        } else if (word != freer->word && freer->mask) {
-            free_words(space, freer->word, freer->mask);
-            freer->mask = 0;
+            freer->block = at / GC_BLOCK_BYTES;
         }
-        size_t next = gc_min(end, (word + 1) * GC_BITS_PER_WORD);
-        freer->word = word;
-        freer->mask |= gc_bitmap_mask(bit, next);
-        freer->block_bytes += (next - bit) * GC_WORD_BYTES;
-        bit = next;
-    } while (bit < end);
+        size_t next = gc_min(end, gc_round_up(at + 1, GC_BITMAP_SPAN_BYTES));
+        rc_freer_gather(freer, at % GC_BLOCK_BYTES, next - at);
+        at = next;
+    }
 }
 
 static void poison_words(const rc_space *space, size_t word, uint64_t mask) {
@@ -162,16 +165,18 @@ GC_INLINE void occupy(rc_space *space, size_t bit, size_t end, bool shared) {
         __atomic_store_n(fill, __atomic_load_n(fill, __ATOMIC_RELAXED) + bytes, __ATOMIC_RELAXED);
 }
 
-GC_INLINE void record(rc_space *space, rc_place *place, bool shared) {
-    if (place->unrecorded == place->cursor)
-        return;
+GC_INLINE size_t record(rc_space *space, rc_place *place, bool shared) {
+    size_t bytes = (uintptr_t)place->cursor - (uintptr_t)place->unrecorded;
+    if (bytes == 0)
+        return 0;
     occupy(space, rc_bit_of(space, place->unrecorded), rc_bit_of(space, place->cursor), shared);
     place->unrecorded = place->cursor;
+    return bytes;
 }
 
 void rc_allocator_record(rc_allocator *allocator, rc_space *space) {
     for (size_t i = 0; i < RC_COPIED_CLASSES; i++)
-        record(space, &allocator->places[i], false);
+        allocator->copied_bytes += record(space, &allocator->places[i], false);
 }
 
 static void leave_block(rc_space *space, rc_place *place) {
@@ -280,7 +285,7 @@ static bool open_used_block(rc_space *space, rc_place *place, uint8_t state, siz
 
 bool rc_space_refill(rc_space *space, rc_allocator *allocator, rc_place *place, size_t size,
                      size_t keep_free) {
-    record(space, place, false);
+    allocator->copied_bytes += record(space, place, false);
     if (place->limit) {
         size_t bit = rc_bit_of(space, place->limit);
         if (open_hole(space, place, bit, gc_round_up(bit, GC_BLOCK_WORDS), size))

@@ -32,6 +32,7 @@ typedef struct rc_space {
     /* While there are batches, a remembered slot's bit is set until its object is freed. */
     uint64_t *remembered;
     bool shared; /* by several threads outside pauses */
+    size_t most_quickly_freed_bytes; /* 0 if freed memory is to be poisoned */
 
     /* These change only in pauses. */
     uint64_t black; /* a word of black bits */
@@ -52,6 +53,7 @@ typedef struct rc_place {
 typedef struct rc_allocator {
     rc_place places[RC_CLASSES];
     gc_block_rover rover;
+    size_t copied_bytes; /* recorded for the first classes, since its owner last zeroed this */
 } rc_allocator;
 
 void rc_space_init(rc_space *space, gc_heap *heap, size_t max_bytes);
@@ -80,16 +82,16 @@ GC_INLINE rc_place *rc_space_place_for(rc_space *space, rc_allocator *allocator,
     return place;
 }
 
-/* Neighbours tend to die together, so a freer gathers their bits and bytes. It starts zeroed. */
+/* Neighbours tend to die together, so a freer gathers what it frees in one block. It starts zeroed.
+ */
 typedef struct rc_freer {
-    size_t word;
-    uint64_t mask;
-    size_t block, block_bytes;
-    size_t freed_bytes;
+    size_t block, block_bytes, freed_bytes;
+    uint64_t touched; /* a bit for each of the masks that may be in use */
+    uint64_t masks[GC_BLOCK_MARK_WORDS + 1];
 } rc_freer;
 
-void rc_free_slowly(rc_space *space, rc_freer *freer, size_t bit, size_t end);
-/* Call this before the freer is dropped. */
+void rc_free_slowly(rc_space *space, rc_freer *freer, gc_object *object, size_t size);
+/* Call this before the freer is dropped, or its freed_bytes are read. */
 void rc_freer_flush(rc_space *space, rc_freer *freer);
 
 GC_INLINE size_t rc_bit_of(const rc_space *space, const void *address) {
@@ -100,17 +102,22 @@ GC_INLINE size_t rc_block_of(const rc_space *space, const void *address) {
     return gc_block_offset(&space->blocks, address) / GC_BLOCK_BYTES;
 }
 
-GC_INLINE void rc_free(rc_space *space, rc_freer *freer, gc_object *object, size_t size) {
-    if (GC_UNLIKELY(space->heap->config.verify))
-        gc_poison(space->heap, object, size);
-    size_t bit = rc_bit_of(space, object), end = bit + size / GC_WORD_BYTES;
-    freer->freed_bytes += size;
-    if (bit / GC_BITS_PER_WORD != freer->word || (end - 1) / GC_BITS_PER_WORD != freer->word) {
-        rc_free_slowly(space, freer, bit, end);
-        return;
-    }
-    freer->mask |= gc_bitmap_mask(bit, end);
+/* Frees up to GC_BITS_PER_WORD words, from this offset in the freer's block. */
+GC_INLINE void rc_freer_gather(rc_freer *freer, size_t offset, size_t size) {
+    size_t word = offset / GC_BITMAP_SPAN_BYTES, shift = offset / GC_WORD_BYTES % GC_BITS_PER_WORD;
+    uint64_t bits = gc_bitmap_mask(0, size / GC_WORD_BYTES);
+    freer->masks[word] |= bits << shift;
+    freer->masks[word + 1] |= bits >> 1 >> (GC_BITS_PER_WORD - 1 - shift);
+    freer->touched |= UINT64_C(3) << word;
     freer->block_bytes += size;
+}
+
+GC_INLINE void rc_free(rc_space *space, rc_freer *freer, gc_object *object, size_t size) {
+    size_t offset = gc_block_offset(&space->blocks, object) - freer->block * GC_BLOCK_BYTES;
+    if (size <= space->most_quickly_freed_bytes && offset <= GC_BLOCK_BYTES - size)
+        rc_freer_gather(freer, offset, size);
+    else
+        rc_free_slowly(space, freer, object, size);
 }
 
 /* Relaxed order is enough for colours: pauses publish every object that can be white. */

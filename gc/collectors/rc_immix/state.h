@@ -22,7 +22,7 @@ typedef enum { RC_IDLE, RC_MARKING, RC_SWEEPING, RC_EVACUATING } rc_phase;
 
 /* What a thread counts from one pause to the end of the next. */
 typedef struct rc_tally {
-    uint64_t promoted_bytes, large_bytes, entries, units;
+    uint64_t young_bytes, promoted_bytes, large_bytes, entries, units;
 } rc_tally;
 
 typedef struct rc_mutator {
@@ -70,7 +70,8 @@ typedef struct rc_heap {
     bool fell_back; /* in this pause */
 
     gc_buffer presumed_dead; /* of gc_ref */
-    bool trial_pays;
+    bool trial_cancelled; /* a slot that held a young object */
+    double survival_without_trial;
     unsigned pauses_until_trial, pauses_per_trial;
 
     rc_batch batches[RC_MAX_BATCHES + 1]; /* from 1 */
@@ -91,6 +92,42 @@ GC_INLINE void rc_push(const rc_heap *heap, gc_buffer *refs, gc_object *object) 
 
 GC_INLINE gc_object *rc_pop(gc_buffer *refs) {
     return ((gc_ref *)gc_buffer_pop(refs, sizeof(gc_ref)))->object;
+}
+
+/* A hot loop keeps the ends of a buffer of references here, where no store to the heap can alias
+ * them. The buffer itself is out of date until rc_stack_close. */
+typedef struct rc_stack {
+    gc_ref *bottom, *top, *limit;
+} rc_stack;
+
+GC_INLINE rc_stack rc_stack_open(const gc_buffer *refs) {
+    gc_ref *bottom = gc_buffer_refs(refs);
+    if (!bottom)
+        return (rc_stack){0};
+    return (rc_stack){bottom, bottom + gc_buffer_ref_count(refs),
+                      bottom + refs->capacity_bytes / sizeof *bottom};
+}
+
+GC_INLINE void rc_stack_close(const rc_stack *stack, gc_buffer *refs) {
+    refs->used_bytes = (uintptr_t)stack->top - (uintptr_t)stack->bottom;
+}
+
+GC_INLINE void rc_stack_reserve(const rc_heap *heap, rc_stack *stack, gc_buffer *refs, size_t count) {
+    if (GC_UNLIKELY((uintptr_t)stack->top + count * sizeof(gc_ref) > (uintptr_t)stack->limit)) {
+        rc_stack_close(stack, refs);
+        gc_buffer_grow(&heap->base, refs, count * sizeof(gc_ref));
+        *stack = rc_stack_open(refs);
+    }
+}
+
+/* Refills an empty stack from the backlog, and returns the bytes borrowed. */
+GC_INLINE size_t rc_stack_borrow(rc_stack *stack, gc_buffer *refs, gc_backlog *backlog,
+                                 const rc_mutator *self) {
+    refs->used_bytes = 0;
+    size_t bytes =
+        gc_bag_take(&backlog->bag, &self->logging.base, refs, sizeof(gc_ref), RC_BORROWED_REFS);
+    *stack = rc_stack_open(refs);
+    return bytes;
 }
 
 GC_INLINE bool rc_is_stuck(uint64_t header) {
@@ -147,7 +184,7 @@ void rc_hold_moved_roots(rc_heap *heap);
 bool rc_trial_is_due(rc_heap *heap);
 /* The roots must have been counted before the first, and the logs before the second. */
 void rc_begin_trial(rc_heap *heap, rc_mutator *self);
-void rc_end_trial(rc_heap *heap);
+void rc_end_trial(rc_heap *heap, double survival);
 
 /* freeing.c */
 

@@ -4,16 +4,16 @@
  *
  * So a pause may try some decrements before it applies the logs. An object whose count reaches zero
  * is presumed dead, and its logged slots are cancelled. If an increment then reaches it after all,
- * its slots are counted again. Where that happens often, trials become rare. */
+ * its slots are counted again. Trials that do not lower the survival rate become rare. */
 #include "gc/collectors/rc_immix/state.h"
 
 #define TRIAL_SHARE 0.25
+/* A trial pays if it leaves at most this part of the survival that there was without one. */
+#define PAYING_SURVIVAL 0.75
 enum {
     /* A larger object is left to freeing.c. */
     MOST_SLOTS = 64,
-    /* A trial has failed if more than this fraction of the presumed dead were alive. */
-    REVIVED_FRACTION = 4,
-    MOST_PAUSES_PER_TRIAL = 256,
+    MOST_PAUSES_PER_TRIAL = 64,
 };
 
 /* A trace would have to see the references that a trial removes, and a finalizer's object has no
@@ -34,7 +34,7 @@ static void presume_dead(rc_heap *heap, gc_object *object, gc_buffer *stack) {
     for (size_t i = 0; i < gc_header_slots(object->header); i++) {
         gc_object *word = object->slots[i].object;
         if (!rc_is_counted(word)) {
-            heap->trial_pays |= gc_nursery_holds(&heap->nursery, word);
+            heap->trial_cancelled |= gc_nursery_holds(&heap->nursery, word);
             object->slots[i].object = rc_counted(word);
         } else if (gc_untagged(word)) {
             rc_push(heap, stack, gc_untagged(word));
@@ -62,7 +62,7 @@ static void try_decrement(rc_heap *heap, rc_mutator *self, gc_object *first, uin
 
 void rc_begin_trial(rc_heap *heap, rc_mutator *self) {
     uint64_t most_units = self->tally.units + rc_pacer_units(&heap->pacer, TRIAL_SHARE);
-    heap->trial_pays = false;
+    heap->trial_cancelled = false;
     for (unsigned i = 0; i < heap->base.config.threads; i++) {
         rc_mutator *owner = rc_mutator_at(heap, i);
         while (owner->released.used_bytes > 0 && self->tally.units < most_units)
@@ -77,20 +77,17 @@ void rc_begin_trial(rc_heap *heap, rc_mutator *self) {
     }
 }
 
-void rc_end_trial(rc_heap *heap) {
-    size_t presumed = gc_buffer_ref_count(&heap->presumed_dead), revived = 0;
+void rc_end_trial(rc_heap *heap, double survival) {
     rc_freer freer = {0};
-    for (size_t i = 0; i < presumed; i++) {
+    for (size_t i = 0; i < gc_buffer_ref_count(&heap->presumed_dead); i++) {
         gc_object *object = gc_buffer_refs(&heap->presumed_dead)[i].object;
-        if (object->header & RC_COUNT_BITS)
-            revived++;
-        else
+        if (!(object->header & RC_COUNT_BITS))
             rc_free(&heap->space, &freer, object, gc_header_size(object->header));
     }
     rc_freer_flush(&heap->space, &freer);
     heap->counted_bytes += freer.freed_bytes;
     heap->presumed_dead.used_bytes = 0;
-    bool paid = heap->trial_pays && revived <= presumed / REVIVED_FRACTION;
+    bool paid = heap->trial_cancelled && survival <= PAYING_SURVIVAL * heap->survival_without_trial;
     heap->pauses_until_trial = heap->pauses_per_trial =
         paid ? 0 : (unsigned)gc_min(2 * heap->pauses_per_trial + 1, MOST_PAUSES_PER_TRIAL);
 }
