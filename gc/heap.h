@@ -47,7 +47,7 @@ typedef struct gc_pause {
 typedef struct gc_interruption {
     uint64_t start_ns, end_ns;
     unsigned thread;
-    bool by_traps; /* the work was read-barrier traps, not a scanning increment */
+    bool by_traps; /* the work was read-barrier traps, not an increment */
 } gc_interruption;
 
 typedef enum { GC_OUT_OF_MEMORY, GC_HEAP_CORRUPT, GC_BAD_OPTIONS } gc_failure;

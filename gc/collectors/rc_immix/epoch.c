@@ -13,6 +13,8 @@ enum {
     /* The slot of an entry is prefetched this far ahead, and the two objects half as far. */
     LOOK_AHEAD_ENTRIES = 16,
     COPY_AHEAD_BYTES = 512,
+    /* An object mostly refers to what was allocated just before it. */
+    READ_BEHIND_BYTES = 256,
 };
 
 static size_t entries_of(const rc_mutator *owner) {
@@ -90,7 +92,7 @@ GC_INLINE gc_object *try_to_promote(counter *c, gc_object *object, uint64_t *hea
     else
         c->small.cursor += size;
     __builtin_prefetch((char *)copy + COPY_AHEAD_BYTES, 1);
-    __builtin_prefetch((char *)object - 256, 1);
+    __builtin_prefetch((char *)object - READ_BEHIND_BYTES, 1);
     gc_copy_body(copy, object, size);
     c->units += RC_OBJECT_UNITS;
     gc_trace_push(&c->self->logging.base, copy->slots, gc_header_slots(young_header));

@@ -8,10 +8,24 @@
 #define BATCH_SHARE 0.15
 /* A batch is sized as if its objects had one slot for each this many bytes, or two units. */
 #define BYTES_PER_UNIT 8
-#define MOST_BATCH_BYTES (4 * GC_BLOCK_BYTES)
-#define MOST_SPARSE_BYTES (GC_BLOCK_BYTES / 2)
+/* A batch has one block, or up to this many if the heap has this many for each. */
+enum { MOST_BATCH_BLOCKS = 4, HEAP_BLOCKS_PER_BATCH_BLOCK = 512 };
 /* Blocks are ranked by their fill, in steps of this size. */
 #define STEP_BYTES GC_KIB
+
+static size_t most_batch_bytes(const gc_config *config) {
+    size_t blocks = config->max_bytes / GC_BLOCK_BYTES / HEAP_BLOCKS_PER_BATCH_BLOCK;
+    return gc_min(gc_max(blocks, 1), MOST_BATCH_BLOCKS) * GC_BLOCK_BYTES;
+}
+
+/* A block that is left for lack of room is at least half full. */
+static size_t worst_blocks(size_t bytes) {
+    return bytes / (GC_BLOCK_BYTES / 2) + RC_CLASSES;
+}
+
+size_t rc_evacuation_blocks(const gc_config *config) {
+    return worst_blocks(most_batch_bytes(config));
+}
 
 static bool is_used(const rc_space *space, size_t bit) {
     return bit < space->blocks.count * GC_BLOCK_WORDS && gc_bitmap_test(space->used, bit);
@@ -19,36 +33,37 @@ static bool is_used(const rc_space *space, size_t bit) {
 
 /* Returns the block's bytes in use, or 0 if it is not to be chosen. An object may cross a boundary
  * that has used words on both sides. */
-static size_t sparse_bytes(const rc_space *space, size_t block) {
+static size_t movable_bytes(const rc_space *space, size_t block) {
     uint32_t fill = space->fills[block];
     size_t first = block * GC_BLOCK_WORDS, end = first + GC_BLOCK_WORDS;
-    if ((fill & ~RC_SPANNED) >= MOST_SPARSE_BYTES ||
+    if (fill & RC_TAKEN ||
         (fill & RC_SPANNED && ((is_used(space, first - 1) && is_used(space, first)) ||
                                (is_used(space, end - 1) && is_used(space, end)))))
         return 0;
     return fill & RC_FILL_BYTES;
 }
 
-/* Returns the least fill below which the blocks have `wanted_bytes` free. */
-static size_t fill_limit(const rc_space *space, size_t wanted_bytes) {
-    size_t room_bytes[MOST_SPARSE_BYTES / STEP_BYTES] = {0}, limit_bytes = 0;
+/* Returns the least fill below which there are this many blocks to choose. Even a full block may be
+ * chosen: the trace may find it mostly garbage, and its objects may fit into other blocks' holes. */
+static size_t fill_limit(const rc_space *space, size_t wanted_blocks) {
+    size_t blocks[GC_BLOCK_BYTES / STEP_BYTES + 1] = {0}, limit_bytes = 0;
     for (size_t block = 0; block < space->blocks.count; block++) {
-        size_t bytes = sparse_bytes(space, block);
-        room_bytes[bytes / STEP_BYTES] += bytes ? GC_BLOCK_BYTES - bytes : 0;
+        size_t bytes = movable_bytes(space, block);
+        blocks[bytes / STEP_BYTES] += bytes > 0;
     }
-    for (size_t found = 0; found < wanted_bytes && limit_bytes < MOST_SPARSE_BYTES;
+    for (size_t found = 0; found < wanted_blocks && limit_bytes <= GC_BLOCK_BYTES;
          limit_bytes += STEP_BYTES)
-        found += room_bytes[limit_bytes / STEP_BYTES];
+        found += blocks[limit_bytes / STEP_BYTES];
     return limit_bytes;
 }
 
-void rc_choose_batches(rc_heap *heap, size_t wanted_bytes) {
+void rc_choose_batches(rc_heap *heap, size_t wanted_blocks) {
     rc_space *space = &heap->space;
     uint64_t units = rc_pacer_units(&heap->pacer, BATCH_SHARE);
-    size_t most_bytes = gc_min(units * BYTES_PER_UNIT, MOST_BATCH_BYTES);
-    size_t limit_bytes = wanted_bytes ? fill_limit(space, wanted_bytes) : 0, last = 0;
-    for (size_t block = 0, found = 0; block < space->blocks.count && found < wanted_bytes; block++) {
-        size_t bytes = sparse_bytes(space, block);
+    size_t most_bytes = gc_min(units * BYTES_PER_UNIT, most_batch_bytes(&heap->base.config));
+    size_t limit_bytes = wanted_blocks ? fill_limit(space, wanted_blocks) : 0, last = 0;
+    for (size_t block = 0, found = 0; block < space->blocks.count && found < wanted_blocks; block++) {
+        size_t bytes = movable_bytes(space, block);
         if (bytes == 0 || bytes >= limit_bytes)
             continue;
         if (last == 0 || heap->batches[last].bytes + bytes > most_bytes) {
@@ -61,11 +76,11 @@ void rc_choose_batches(rc_heap *heap, size_t wanted_bytes) {
         heap->batches[last].end_block = block + 1;
         space->batches[block] = (uint8_t)last;
         space->fills[block] |= RC_TAKEN;
-        found += GC_BLOCK_BYTES - bytes;
+        found++;
     }
     heap->next_batch = 1;
     heap->end_batch = last + 1;
-    heap->most_batch_slots = gc_max(units, MOST_SPARSE_BYTES / GC_WORD_BYTES);
+    heap->most_batch_slots = gc_max(units, 2 * GC_BLOCK_WORDS);
     space->has_batches = last > 0;
 }
 
@@ -179,11 +194,9 @@ static size_t evacuate(rc_heap *heap, rc_mutator *self, const rc_batch *batch) {
 size_t rc_finish_batch(rc_heap *heap, rc_mutator *self, bool gives_up) {
     rc_space *space = &heap->space;
     rc_batch *batch = &heap->batches[heap->next_batch];
-    /* A block that is left for lack of room is at least half full. */
-    size_t worst_blocks = batch->bytes / (GC_BLOCK_BYTES / 2) + RC_CLASSES;
     size_t units = batch->end_block - batch->first_block;
     if (!gives_up && slot_count(batch) < heap->most_batch_slots &&
-        space->blocks.free_count >= worst_blocks)
+        space->blocks.free_count >= worst_blocks(batch->bytes))
         units += evacuate(heap, self, batch);
     for (size_t block = batch->first_block; block < batch->end_block; block++) {
         if (space->batches[block])

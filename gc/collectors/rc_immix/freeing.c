@@ -75,8 +75,11 @@ GC_INLINE size_t free_as(rc_heap *heap, rc_mutator *self, size_t most_units, boo
                 break;
         }
         gc_object *object = (--stack.top)->object;
-        if (stack.top - stack.bottom >= AHEAD_REFS)
-            __builtin_prefetch(stack.top[-AHEAD_REFS].object->slots + 1);
+        if (stack.top - stack.bottom >= AHEAD_REFS) {
+            const gc_object *later = stack.top[-AHEAD_REFS].object;
+            __builtin_prefetch(later);
+            __builtin_prefetch(&heap->space.used[rc_bit_of(&heap->space, later) / GC_BITS_PER_WORD]);
+        }
         read_ahead(&frontier, (char *)object);
         units += decrement(heap, self, &stack, &freer, object, shared);
     }

@@ -41,8 +41,8 @@ GC_INLINE void scan(rc_heap *heap, rc_mutator *self, rc_stack *stack, gc_ref *sl
         if ((char *)object < space->blocks.base)
             continue;
         rc_note_slot(heap, self, slots + i, object);
-        stack->top->object = object;
-        stack->top += rc_is_white(space, object);
+        if (rc_is_white(space, object))
+            stack->top++->object = object;
     }
 }
 
@@ -93,9 +93,10 @@ GC_INLINE size_t mark_as(rc_heap *heap, rc_mutator *self, bool shared) {
     size_t units = 0, marked_bytes = 0, borrowed_bytes = 0, queued = 0, done = 0;
     while (units < RC_SLICE_UNITS) {
         for (; queued - done < QUEUE_LENGTH && stack.top != stack.bottom; queued++) {
-            const char *object = (char *)(queue[queued % QUEUE_LENGTH] = (--stack.top)->object);
+            const gc_object *object = queue[queued % QUEUE_LENGTH] = (--stack.top)->object;
             __builtin_prefetch(object);
-            __builtin_prefetch(object + GC_CACHE_LINE_BYTES);
+            __builtin_prefetch(object->slots + 3);
+            __builtin_prefetch(&heap->space.colours[rc_bit_of(&heap->space, object) / GC_BITS_PER_WORD]);
         }
         if (done < queued) {
             units += mark(heap, self, &stack, queue[done++ % QUEUE_LENGTH], &marked_bytes, shared);

@@ -1,7 +1,7 @@
 #include "gc/collectors/rc_immix/pacer.h"
 
 /* An epoch is sized for this share of the pause goal. The rest is for what can't be predicted. */
-#define PLANNED_SHARE 0.5
+#define PLANNED_SHARE 0.4
 /* However little has been surviving, an epoch fits this share even if all of it survives as objects
  * of one slot. */
 #define WORST_SHARE 0.9
@@ -46,6 +46,11 @@ void rc_pacer_observe(rc_pacer *self, uint64_t new_bytes, uint64_t units, uint64
         (units_per_byte > self->units_per_byte ? 1 : WEIGHT) * (units_per_byte - self->units_per_byte);
 }
 
+void rc_pacer_observe_sizes(rc_pacer *self, uint64_t promoted_bytes, uint64_t large_bytes) {
+    double share = (double)large_bytes / (double)(promoted_bytes + large_bytes + 1);
+    self->large_share += WEIGHT * WEIGHT * (share - self->large_share);
+}
+
 uint64_t rc_pacer_units(const rc_pacer *self, double share) {
     return (uint64_t)smaller(share * (double)self->pause_ns / self->ns_per_unit, UINT32_MAX) + 1;
 }
@@ -57,6 +62,11 @@ size_t rc_pacer_epoch_bytes(const rc_pacer *self) {
 
 size_t rc_pacer_ample_bytes(rc_room room) {
     return room.bytes / AMPLE_FRACTION;
+}
+
+/* Large objects need runs of free blocks, and leave many others scattered between them. */
+size_t rc_pacer_comfortable_bytes(const rc_pacer *self, rc_room room) {
+    return rc_pacer_ample_bytes(room) + (size_t)(self->large_share * (double)room.bytes / 2);
 }
 
 /* Garbage shows as a fall in the room, and fragmentation as a fall in the free blocks. Both are

@@ -17,6 +17,8 @@ typedef struct rc_pacer {
     bool has_helpers;
     double ns_per_unit, units_per_byte; /* in pauses; the bytes are those allocated */
 
+    double large_share;                 /* of what enters the mature space */
+
     rc_room most;        /* since the last trace */
     size_t runway_bytes; /* what helpers needed for that trace */
     /* These describe the trace under way. */
@@ -28,6 +30,7 @@ void rc_pacer_init(rc_pacer *self, uint64_t pause_ns, bool has_helpers);
 
 /* Learns from the counting in a pause, which took `ns` for the allocation of `new_bytes`. */
 void rc_pacer_observe(rc_pacer *self, uint64_t new_bytes, uint64_t units, uint64_t ns);
+void rc_pacer_observe_sizes(rc_pacer *self, uint64_t promoted_bytes, uint64_t large_bytes);
 /* Returns the work that fits into this share of a pause. */
 uint64_t rc_pacer_units(const rc_pacer *self, double share);
 /* Returns what all threads may allocate before the next pause. */
@@ -35,6 +38,8 @@ size_t rc_pacer_epoch_bytes(const rc_pacer *self);
 
 /* Returns how many bytes of free blocks are worth keeping, for large objects and for a trace. */
 size_t rc_pacer_ample_bytes(rc_room room);
+/* Returns the bytes of free blocks at which allocators begin to fill small holes. */
+size_t rc_pacer_comfortable_bytes(const rc_pacer *self, rc_room room);
 typedef enum { RC_ROOM_IS_AMPLE, RC_ROOM_IS_SHORT, RC_ROOM_IS_VERY_SHORT } rc_shortage;
 /* Call this after each pause outside a trace. */
 rc_shortage rc_pacer_shortage(rc_pacer *self, rc_room room);

@@ -20,6 +20,7 @@
 #define LEAST_SLICE_BYTES (2 * GC_MAX_MEDIUM_BYTES)
 /* A thread's log may take this share of a pause, with the other threads' doing the same. */
 #define LOG_SHARE 0.5
+#define LAST_MARKING_SHARE 0.2
 /* Batches are evacuated until a pause has taken this share of its goal. */
 #define EVACUATION_SHARE 0.6
 enum {
@@ -28,8 +29,9 @@ enum {
     LEAST_LOG_ENTRIES = 256,
     /* Each pause frees this much itself, which is cheaper than waking a helper for it. */
     FIRST_FREEING_UNITS = 512,
-    /* Under --stress a trace is always under way, and is marked in this many epochs. */
+    /* Under --stress a trace is always under way, is marked in this many epochs, and evacuates. */
     STRESS_EPOCHS_PER_TRACE = 2,
+    STRESS_EVACUATED_FRACTION = 4,
 };
 
 enum { OPTION_PAUSE, OPTION_NURSERY };
@@ -78,7 +80,9 @@ static void begin_trace(rc_heap *heap, rc_mutator *self) {
     /* Evacuation is to bring the free blocks to twice what is ample. */
     size_t ample_bytes = rc_pacer_ample_bytes(room);
     size_t wanted_bytes = room.block_bytes < ample_bytes ? 2 * ample_bytes - room.block_bytes : 0;
-    rc_choose_batches(heap, heap->base.config.stress_bytes ? 2 * ample_bytes : wanted_bytes);
+    if (heap->base.config.stress_bytes)
+        wanted_bytes = used_bytes(heap) / STRESS_EVACUATED_FRACTION;
+    rc_choose_batches(heap, gc_blocks_for(wanted_bytes));
     rc_pacer_begin_trace(&heap->pacer, room, used_bytes(heap));
     rc_begin_marking(heap, self);
 }
@@ -106,20 +110,35 @@ static void evacuate_a_little(rc_heap *heap, rc_mutator *self, bool was_freed, u
         heap->phase = RC_IDLE;
 }
 
+/* What had been finished when a pause began. */
+typedef struct finished {
+    bool is_freed, is_marked;
+} finished;
+
+/* What this pause made grey is marked before the mutators run. They could otherwise keep cutting a
+ * chain just ahead of the marker, as in a queue, and the trace would never end. */
+static void mark_the_last(rc_heap *heap, rc_mutator *self) {
+    uint64_t units = 0, most_units = rc_pacer_units(&heap->pacer, LAST_MARKING_SHARE);
+    while (units < most_units && !gc_backlog_is_done(&heap->grey))
+        units += rc_mark_some(heap, self);
+    rc_count_work(heap, units);
+    rc_try_to_end_marking(heap, self);
+}
+
 /* Returns whether room is so short that mutators must free all that they can. */
-static bool advance_trace(rc_heap *heap, rc_mutator *self, bool was_freed, uint64_t units) {
-    if (heap->phase == RC_MARKING && was_freed)
-        rc_try_to_end_marking(heap, self);
+static bool advance_trace(rc_heap *heap, rc_mutator *self, finished start, uint64_t units) {
+    if (heap->phase == RC_MARKING && start.is_freed && start.is_marked)
+        mark_the_last(heap, self);
     if (is_swept(heap)) {
         end_sweep(heap);
         gc_heap_keep_room(&heap->base);
     }
     if (heap->phase == RC_EVACUATING)
-        evacuate_a_little(heap, self, was_freed, units);
+        evacuate_a_little(heap, self, start.is_freed, units);
     if (heap->phase != RC_IDLE)
         return heap->phase == RC_EVACUATING;
     rc_shortage shortage = rc_pacer_shortage(&heap->pacer, room_of(heap));
-    if (shortage == RC_ROOM_IS_VERY_SHORT || (shortage == RC_ROOM_IS_SHORT && was_freed) ||
+    if (shortage == RC_ROOM_IS_VERY_SHORT || (shortage == RC_ROOM_IS_SHORT && start.is_freed) ||
         heap->base.config.stress_bytes)
         begin_trace(heap, self);
     return shortage != RC_ROOM_IS_AMPLE;
@@ -182,7 +201,7 @@ static void size_epoch(rc_heap *heap) {
     rc_space *space = &heap->space;
     size_t blocks_in_use = space->blocks.count - space->blocks.free_count;
     space->ample_blocks = heap->nursery.reserve_blocks + gc_blocks_for(heap->nursery.bytes) +
-                          rc_pacer_ample_bytes(room_of(heap)) / GC_BLOCK_BYTES;
+                          rc_pacer_comfortable_bytes(&heap->pacer, room_of(heap)) / GC_BLOCK_BYTES;
     space->usual_hole_bytes = GC_BLOCK_BYTES - used_bytes(heap) / gc_max(blocks_in_use, 1);
 }
 
@@ -205,10 +224,12 @@ static void plan_increments(rc_heap *heap, rc_tally last, bool is_short) {
 
 static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     rc_heap *heap = (rc_heap *)self->heap;
-    bool was_freed = gc_backlog_is_done(&heap->dying), is_short = false;
+    finished start = {gc_backlog_is_done(&heap->dying), gc_backlog_is_done(&heap->grey)};
+    bool is_short = false;
     uint64_t start_ns = gc_heap_now_ns(self->heap);
     rc_tally epoch = rc_end_epoch(heap, self);
     rc_pacer_observe(&heap->pacer, epoch.young_bytes, epoch.units, gc_heap_now_ns(self->heap) - start_ns);
+    rc_pacer_observe_sizes(&heap->pacer, epoch.promoted_bytes, epoch.large_bytes);
     heap->promoted_bytes += epoch.promoted_bytes;
     heap->large_bytes += epoch.large_bytes;
     heap->entries += epoch.entries;
@@ -218,7 +239,7 @@ static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     if (effort > GC_EFFORT_USUAL || heap->base.starved) {
         kind = collect_in_full(heap, self, effort);
     } else {
-        is_short = advance_trace(heap, (rc_mutator *)self, was_freed, epoch.units);
+        is_short = advance_trace(heap, (rc_mutator *)self, start, epoch.units);
         rc_count_work(heap, rc_free_some(heap, (rc_mutator *)self, FIRST_FREEING_UNITS));
     }
     size_epoch(heap);
@@ -262,8 +283,9 @@ static void init(gc_heap *base) {
         base->page_bytes);
     size_t young_bytes = *slice_bytes * config->threads;
     size_t beside_bytes = gc_nursery_footprint(base, young_bytes);
-    /* Each thread may open a block of each class in a pause. */
-    heap->nursery.reserve_blocks = (size_t)RC_COPIED_CLASSES * config->threads;
+    /* Each thread may open a block of each class in a pause. Evacuation uses the same reserve. */
+    heap->nursery.reserve_blocks =
+        gc_max((size_t)RC_COPIED_CLASSES * config->threads, rc_evacuation_blocks(config));
     size_t least_bytes = beside_bytes + 2 * heap->nursery.reserve_blocks * GC_BLOCK_BYTES;
     if (least_bytes >= config->max_bytes)
         gc_fail(base, GC_OUT_OF_MEMORY,

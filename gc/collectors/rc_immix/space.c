@@ -11,6 +11,7 @@ enum {
     /* It takes a free block once this many others have had no hole large enough. */
     MOST_TRIES = 6,
     PREFETCH_BYTES = 256,
+    LARGE_STATE = GC_BLOCK_OWNER_STATES + RC_LARGE,
 };
 /* A block with this much room is always worth filling, and one with less than the second never. */
 #define ROOMY_BYTES (GC_BLOCK_BYTES / 2)
@@ -98,6 +99,10 @@ void rc_freer_flush(rc_space *space, rc_freer *freer) {
 void rc_free_slowly(rc_space *space, rc_freer *freer, gc_object *object, size_t size) {
     if (space->heap->config.verify)
         gc_poison(space->heap, object, size);
+    /* A run's last block takes no more objects once the run is gone, or it would split the room. */
+    if (size > GC_BLOCK_BYTES)
+        gc_block_change_state(&space->blocks, rc_block_of(space, (char *)object + size - 1),
+                              LARGE_STATE, GC_BLOCK_RUN_TAIL);
     for (size_t at = gc_block_offset(&space->blocks, object), end = at + size; at < end;) {
         if (at / GC_BLOCK_BYTES != freer->block) {
             rc_freer_flush(space, freer);
@@ -230,19 +235,20 @@ GC_INLINE size_t room_in(uint32_t fill) {
 }
 
 /* Returns the window's first roomy block of this state. Failing that, it returns the roomiest block
- * of any state that has `least_bytes`. The search then goes on behind the block or the window. */
+ * that has `least_bytes`, which may be of another copied class. The search then goes on behind the block or the window. */
 static size_t search_window(const rc_space *space, rc_place *place, uint8_t state,
                             size_t least_bytes) {
     size_t first = place->next_block < space->blocks.count ? place->next_block : 0;
     size_t best = GC_NO_BLOCK, end = gc_min(first + WINDOW_BLOCKS, space->blocks.count);
     for (size_t block = first; block < end; block++) {
         size_t room = room_in(__atomic_load_n(&space->fills[block], __ATOMIC_RELAXED));
-        bool is_own = gc_block_state(&space->blocks, block) == state;
+        uint8_t found = gc_block_state(&space->blocks, block);
+        bool is_own = found == state;
         if (is_own && room >= gc_min(ROOMY_BYTES, least_bytes + least_bytes / 4)) {
             place->next_block = block + 1;
             return block;
         }
-        if (room >= least_bytes) {
+        if (room >= least_bytes && (is_own || (found >= GC_BLOCK_OWNER_STATES && found != LARGE_STATE))) {
             best = block;
             least_bytes = room + 1;
         }
@@ -320,7 +326,7 @@ gc_object *rc_space_allocate_large(rc_space *space, rc_allocator *allocator, siz
         if (block == GC_NO_BLOCK)
             return NULL;
         gc_block_change_state(&space->blocks, block + gc_blocks_for(size) - 1, GC_BLOCK_RUN_TAIL,
-                              GC_BLOCK_OWNER_STATES + RC_LARGE);
+                              LARGE_STATE);
         occupy_range(space, gc_block_start(&space->blocks, block), size, space->shared);
         return (gc_object *)gc_block_start(&space->blocks, block);
     }

@@ -202,8 +202,10 @@ void rc_try_to_end_marking(rc_heap *heap, rc_mutator *self);
 
 /* evacuation.c */
 
+/* Returns how many free blocks are enough to evacuate any batch. */
+size_t rc_evacuation_blocks(const gc_config *config);
 /* Chooses the blocks to evacuate after the trace that is about to begin. */
-void rc_choose_batches(rc_heap *heap, size_t wanted_bytes);
+void rc_choose_batches(rc_heap *heap, size_t wanted_blocks);
 /* Moves the slots that the thread has noted to their batches. */
 void rc_remember_slots(rc_heap *heap, rc_mutator *self);
 /* Evacuates the next batch, or just gives it up. `dying` must have been done when the pause began.
