@@ -125,7 +125,8 @@ typedef struct gc_totals {
     gc_age_bin survival[GC_AGE_BINS];
 } gc_totals;
 
-/* Returns a config with a fixed heap of huge pages, the default options, and a CPU for each thread. */
+/* Returns a config with a fixed heap of huge pages, the default options, and a CPU for each thread.
+ */
 gc_config gc_default_config(const gc_collector *collector, size_t bytes, unsigned threads);
 
 /* Checks that the collector's options are compatible, and fills in those that depend on others.

@@ -11,9 +11,10 @@ UNDER_TSAN = TSAN_OPTIONS="$$TSAN_OPTIONS halt_on_error=1" \
 	$(MAKE) $(AFRESH) CFLAGS="-O1 -g1" SANITIZE=thread BUILD=$(BUILD)/tsan
 
 TSAN_WORKER_CHECKS := $(addprefix check-worker-,bump sizeclass generational snapshot ranked \
-	counting arraylets trapping)
+	counting rc_immix arraylets trapping)
 QUICK_TSAN_CHECKS := $(RACE_FAMILIES:%=check-gc-races-%) $(addprefix check-gc-, \
-	conformance-generational conformance-snapshot conformance-arraylets realtime-arraylets) \
+	conformance-generational conformance-snapshot conformance-rc_immix conformance-arraylets \
+	realtime-arraylets) \
 	$(TSAN_WORKER_CHECKS)
 
 .PHONY: sanitize sanitize-quick under-tsan
@@ -25,7 +26,7 @@ sanitize-quick:
 	+@$(UNDER_ASAN) WORKER_FAMILIES="generational bump sizeclass malloc" check-unit \
 		$(addprefix check-cli-,fleet-usage import run-faults run-plan run-usage) \
 		$(addprefix check-gc-,conformance-generational conformance-trapping gen-generational \
-		designs-counting designs-ranked realtime-arraylets workloads)
+		designs-counting designs-ranked pauses-rc_immix realtime-arraylets workloads)
 	+@$(UNDER_TSAN) $(QUICK_TSAN_CHECKS)
 
 under-tsan:

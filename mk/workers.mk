@@ -71,8 +71,8 @@ RACE_FAMILIES := bump sizeclass $(GEN_FAMILIES) snapshot ranked counting rc_immi
 # Each is a program, for the families that it has something to say about.
 GC_TESTS := $(RACE_FAMILIES:%=races-%) $(FAMILIES:%=conformance-%) \
 	$(GEN_FAMILIES:%=gen-%) gen-generational-pretenuring \
-	$(addprefix designs-,snapshot ranked counting scoped pooled) \
-	realtime-arraylets realtime-trapping workloads
+	$(addprefix designs-,bump generational snapshot ranked counting scoped pooled) \
+	realtime-arraylets realtime-trapping pauses-rc_immix workloads
 
 $(foreach family,$(FAMILIES),$(BUILD)/$(family)/tests/%.o): WARNINGS := -Wall -O1
 
@@ -94,6 +94,10 @@ $(BUILD)/tests/gc/designs-%: $(BUILD)/%/tests/gc/test_designs.o $(SCENARIO_OBJEC
 	$(LINK_GC_TEST)
 
 $(BUILD)/tests/gc/realtime-%: $(BUILD)/%/tests/gc/test_realtime.o \
+		$(BUILD)/%/tests/gc/simulated_clock.o $(SCENARIO_OBJECTS)
+	$(LINK_GC_TEST)
+
+$(BUILD)/tests/gc/pauses-%: $(BUILD)/%/tests/gc/test_rc_immix.o \
 		$(BUILD)/%/tests/gc/simulated_clock.o $(SCENARIO_OBJECTS)
 	$(LINK_GC_TEST)
 

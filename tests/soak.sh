@@ -51,7 +51,8 @@ choose_gen_options() {
 choose_collector() {
     pick gc tuned tuned tuned tuned tuned gen hotspot-model jrockit-model j9-model concurrent \
         concurrent beltway beltway older-first refcount refcount region pool marksweep markcompact \
-        semispace metronome metronome metronome baker baker
+        semispace metronome metronome metronome baker baker immix immix rc-immix rc-immix rc-immix \
+        rc-immix
     case $gc in
     tuned)
         gc=gen
@@ -67,6 +68,11 @@ choose_collector() {
         option gc utilization 0.1 0.95
         option gc pacing work
         option gc defrag off
+        ;;
+    immix) option gc sticky on ;;
+    rc-immix)
+        option gc pause 50us 200us 20ms
+        option gc nursery 16K 100K 8M
         ;;
     baker) option gc work 1 50 ;;
     pool) option gc keep 0 4K ;;

@@ -1,6 +1,7 @@
 /* Blackburn and McKinley's Immix. Mutators bump-allocate through the holes between marked lines,
- * and then through free blocks. When only a little headroom is left, the world stops and all threads
- * mark. If the heap is fragmented, that marking also moves objects out of its sparsest blocks.
+ * and then through free blocks. When only a little headroom is left, the world stops and all
+ * threads mark. If the heap is fragmented, that marking also moves objects out of its sparsest
+ * blocks.
  *
  * The sticky form is generational: marks stay set from one collection to the next, so a minor
  * collection visits only what is new, and moves it out of wholly new blocks while the headroom

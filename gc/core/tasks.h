@@ -15,8 +15,8 @@ typedef enum {
 
 #define GC_MAX_TALLY_COUNTS 40
 
-/* Mutator records form teams. A thread reports on a task to its team, so the stopping thread reads a
- * cache line for each team and not for each thread, and no line is written by all threads. */
+/* Mutator records form teams. A thread reports on a task to its team, so the stopping thread reads
+ * a cache line for each team and not for each thread, and no line is written by all threads. */
 #define GC_TEAM_SIZE 8u
 typedef struct gc_team {
     _Alignas(GC_CACHE_LINE_BYTES) _Atomic unsigned working; /* members that are in the task */

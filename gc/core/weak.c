@@ -98,7 +98,8 @@ static void visit_refs_of(gc_mutator *owner, const visiting *v) {
     gc_heap *heap = owner->heap;
     v->visit(v->data, owner->roots, owner->root_count);
     v->visit(v->data, gc_buffer_refs(&owner->dead), gc_buffer_ref_count(&owner->dead));
-    v->visit(v->data, gc_buffer_refs(&owner->finalizable), gc_buffer_ref_count(&owner->finalizable));
+    v->visit(v->data, gc_buffer_refs(&owner->finalizable),
+             gc_buffer_ref_count(&owner->finalizable));
     if (owner->index == 0 && heap->lifetimes)
         gc_lifetimes_visit(heap, v->visit, v->data);
 }

@@ -167,7 +167,8 @@ static bool await_workers(gc_mutator *self) {
 }
 
 static unsigned working_mutators(const gc_config *config) {
-    return (unsigned)gc_min(config->threads, config->gc_threads ? config->gc_threads : config->cpus);
+    return (unsigned)gc_min(config->threads,
+                            config->gc_threads ? config->gc_threads : config->cpus);
 }
 
 unsigned gc_world_workers(const gc_heap *heap) {

@@ -139,8 +139,7 @@ static void slide_chunk(void *data, size_t index) {
     if (word < end) {
         update_objects(compactor, word, end);
         size_t to = new_word_of(compactor, word);
-        await_room(all, index, to,
-                   new_word_of(compactor, gc_bitmap_previous(bits, word, end)) + 1);
+        await_room(all, index, to, new_word_of(compactor, gc_bitmap_previous(bits, word, end)) + 1);
         for (size_t run_end; word < end; word = gc_bitmap_next(bits, run_end, end)) {
             run_end = gc_bitmap_next_clear(bits, word, end);
             if (to != word)
@@ -162,7 +161,7 @@ static void poison_gaps(const gc_compactor *compactor, const gc_heap *heap, size
 }
 
 size_t gc_compact_shares(gc_compactor *compactor, gc_mutator *self, size_t used_bytes,
-                  size_t share_bytes) {
+                         size_t share_bytes) {
     compaction all = {.compactor = compactor,
                       .units = gc_round_up(used_bytes, GC_COMPACTOR_UNIT_BYTES) /
                                GC_COMPACTOR_UNIT_BYTES,

@@ -12,7 +12,8 @@ enum { BUFFERS_PER_SLICE = 4 };
 enum { MAX_DEFAULT_NURSERY_FRACTION = 8 };
 
 size_t gc_nursery_default_slice(const gc_config *config) {
-    size_t bytes = gc_min(gc_max(config->cache_bytes, MIN_DEFAULT_SLICE_BYTES), MAX_DEFAULT_SLICE_BYTES);
+    size_t bytes =
+        gc_min(gc_max(config->cache_bytes, MIN_DEFAULT_SLICE_BYTES), MAX_DEFAULT_SLICE_BYTES);
     return gc_min(bytes, config->min_bytes / MAX_DEFAULT_NURSERY_FRACTION / config->threads);
 }
 

@@ -1,18 +1,14 @@
-#include "plots/charts/chart.h"
+#include "plots/catalog/throughput.h"
 
-static bool ran_at_full_speed(const Chart *chart G_GNUC_UNUSED, const Subject *subject) {
+bool throughput_admits(const Chart *chart G_GNUC_UNUSED, const Subject *subject) {
     return trial_pace(subject->configuration->settings) == PACE_FULL;
 }
 
-static Estimate iterations_per_s(const Chart *chart, const Subject *subject) {
+Estimate throughput_value(const Chart *chart, const Subject *subject) {
     Estimate wall_s = chart_median(chart, subject);
     return estimate_scaled((Estimate){1 / wall_s.value, 1 / wall_s.high, 1 / wall_s.low},
                            configuration_estimate(subject->configuration, FIELD(iterations)).value);
 }
-
-#define OF_THROUGHPUT                                                                              \
-    .metric = FIELD(wall_s), .value = iterations_per_s, .admits = ran_at_full_speed,               \
-    .unadmitted = "Every trial ran on a schedule, which sets its throughput."
 
 const Plot THROUGHPUT_PLOTS[] = {
     {.group = "throughput",

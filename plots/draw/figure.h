@@ -11,6 +11,7 @@ typedef enum {
     SHAPE_PROFILES, /* dense lines; low is a dotted bound, and high is y where a marker goes */
     SHAPE_EVENTS,   /* a marker for each point, on a stem in a dashed series */
     SHAPE_SCATTER,  /* a marker for each point, and no more */
+    SHAPE_FRONTIER, /* a marker at low with its note, grey steps, and a dashed line at high */
     SHAPE_BARS,     /* a row for each series, its value in y, with an interval */
     SHAPE_SPLITS,   /* likewise, with the part up to low solid and the rest hollow */
     SHAPE_DOTS,     /* likewise, as a dot */
@@ -80,7 +81,7 @@ guint figure_pen_of(const Figure *figure, const Series *series);
 
 static inline bool shape_has_intervals(Shape shape) {
     return shape != SHAPE_PROFILES && shape != SHAPE_EVENTS && shape != SHAPE_SPLITS &&
-           shape != SHAPE_SCATTER;
+           shape != SHAPE_SCATTER && shape != SHAPE_FRONTIER;
 }
 
 static inline bool shape_has_rows(Shape shape) {

@@ -8,10 +8,11 @@
 #include <math.h>
 
 static const char *const SHAPE_SCRIPTS[] = {
-    [SHAPE_CURVES] = "draw/scripts/curves.gp", [SHAPE_PROFILES] = "draw/scripts/profiles.gp",
-    [SHAPE_BARS] = "draw/scripts/bars.gp",     [SHAPE_SPLITS] = "draw/scripts/splits.gp",
-    [SHAPE_RATIOS] = "draw/scripts/ratios.gp", [SHAPE_DOTS] = "draw/scripts/dots.gp",
-    [SHAPE_EVENTS] = "draw/scripts/events.gp", [SHAPE_SCATTER] = "draw/scripts/scatter.gp",
+    [SHAPE_CURVES] = "draw/scripts/curves.gp",     [SHAPE_PROFILES] = "draw/scripts/profiles.gp",
+    [SHAPE_BARS] = "draw/scripts/bars.gp",         [SHAPE_SPLITS] = "draw/scripts/splits.gp",
+    [SHAPE_RATIOS] = "draw/scripts/ratios.gp",     [SHAPE_DOTS] = "draw/scripts/dots.gp",
+    [SHAPE_EVENTS] = "draw/scripts/events.gp",     [SHAPE_SCATTER] = "draw/scripts/scatter.gp",
+    [SHAPE_FRONTIER] = "draw/scripts/frontier.gp",
 };
 
 static const char *const SCALE_NAMES[] = {
@@ -303,6 +304,7 @@ char *script_data(const Figure *figure) {
     g_string_append_printf(out, "%s,note,collector,variant,panel,settings\n",
                            figure->shape == SHAPE_SPLITS     ? "mutator,collector_part"
                            : figure->shape == SHAPE_PROFILES ? "bound,marker"
+                           : figure->shape == SHAPE_FRONTIER ? "marker,level_line"
                                                              : "low,high");
     for (guint p = 0; p < figure->panels->len; p++) {
         const Panel *panel = figure->panels->pdata[p];

@@ -6,7 +6,7 @@ load helpers
 setup() { use_real_workers; }
 
 DESIGNS=hotspot-model,jrockit-model,j9-model,concurrent,beltway,older-first,refcount,region,pool
-DESIGNS+=,metronome:quantum=10us,baker
+DESIGNS+=,metronome:quantum=10us,baker,immix,immix:sticky=on,rc-immix
 DESIGNS+=,gen:promotion=buckets:remset=entry-table:pretenure=on
 
 @test "every design passes the verifier under stress, on three threads" {

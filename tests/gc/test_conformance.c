@@ -402,6 +402,7 @@ static const char *const designs[] = {
     "metronome quantum=4000 window=40000 utilization=0.1",
     "metronome quantum=8000 pacing=work work=2",
     "baker work=1",
+    "rc-immix pause=50000",
     NULL,
 };
 

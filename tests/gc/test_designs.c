@@ -62,6 +62,77 @@ static void a_cycle_that_starts_too_late_is_a_reported_fallback(gc_config *confi
     EXPECT(statistic(heap, "fallbacks") == heard.pauses);
 }
 
+/* Cycles go on until every helper has marked something. */
+static void each_spare_cpu_gets_a_marker(gc_config *config) {
+    config->spare_cpus = 3;
+    start(config, 32 * GC_MIB);
+    for (int i = 0; i < 200; i++)
+        extend_chain(mutator, gc_push(mutator, GC_NULL), 2000);
+    EXPECT(heap->helpers == 3);
+    /* A marker's stack is mapped when it first gets work. */
+    for (unsigned i = 1; i <= 3; i++) {
+        while (heard.last.kind != GC_CYCLE_REMARK || !gc_mutator_at(heap, i)->work.items) {
+            churn_until_pause(mutator);
+            if (heard.last.kind == GC_CYCLE_INITIAL_MARK)
+                await_remark();
+        }
+    }
+    EXPECT(heard.kinds[GC_CYCLE_FALLBACK] == 0);
+}
+
+/* immix */
+
+static gc_handle leave_one_link_in_64(size_t links) {
+    gc_handle kept = gc_push(mutator, GC_NULL);
+    for (size_t i = 0; i < links; i++) {
+        gc_ref link = new_link(mutator);
+        if (i % 64 == 0) {
+            gc_init(mutator, link, LINK_NEXT, gc_get(kept));
+            gc_store_word(link, LINK_NUMBER, i / 64);
+            gc_set(kept, link);
+        }
+    }
+    return kept;
+}
+
+static void free_lines_are_filled_and_nothing_moves(gc_config *config) {
+    start(config, 16 * GC_MIB);
+    gc_handle kept = leave_one_link_in_64(6400);
+    gc_ref last = gc_get(kept);
+    gc_collect(mutator);
+    EXPECT(gc_same(last, gc_get(kept)) && new_link(mutator).object < last.object);
+    expect_chain(gc_get(kept), 100);
+}
+
+/* No hole is used between the two collections, so the second moves the links together. */
+static void unused_sparse_blocks_are_evacuated(gc_config *config) {
+    const size_t kept_links = 4000;
+    config->verify = true;
+    start(config, 16 * GC_MIB);
+    gc_handle kept = leave_one_link_in_64(64 * kept_links);
+    gc_collect(mutator);
+    EXPECT(statistic(heap, "evacuated_bytes") == 0);
+    gc_collect(mutator);
+    EXPECT(statistic(heap, "evacuated_bytes") == kept_links * LINK_SIZE);
+    EXPECT(heard.last.heap.after_bytes < kept_links * LINK_SIZE * 101 / 100);
+    expect_chain(gc_get(kept), kept_links);
+}
+
+/* The old link is dead, but only a major collection can tell. */
+static void sticky_marks_keep_the_old_and_what_they_hold(gc_config *config) {
+    config->verify = true;
+    start(config, 16 * GC_MIB);
+    gc_handle old = gc_push(mutator, new_link(mutator));
+    gc_collect(mutator);
+    gc_ref young = gc_alloc(mutator, SITE_LINK, 0, 4000);
+    gc_store(mutator, gc_get(old), LINK_NEXT, young);
+    gc_pop(mutator);
+    churn_until_pause(mutator);
+    EXPECT(heard.last.kind == GC_CYCLE_MINOR && heard.last.heap.after_bytes > 4000);
+    gc_collect(mutator);
+    EXPECT(heard.last.kind == GC_CYCLE_MAJOR && heard.last.heap.after_bytes == 0);
+}
+
 /* beltway */
 
 /* Chains die at every age, so every belt fills. */
@@ -302,6 +373,10 @@ int main(void) {
                    "concurrent start=50"),
         OF_DESIGNS(a_cycle_that_starts_too_late_is_a_reported_fallback, PASSED,
                    "concurrent start=100"),
+        OF_DESIGNS(each_spare_cpu_gets_a_marker, PASSED, "concurrent start=50"),
+        OF_DESIGNS(free_lines_are_filled_and_nothing_moves, PASSED, "immix"),
+        OF_DESIGNS(unused_sparse_blocks_are_evacuated, PASSED, "immix", "immix sticky=on"),
+        OF_DESIGNS(sticky_marks_keep_the_old_and_what_they_hold, PASSED, "immix sticky=on"),
         OF_DESIGNS(survivors_climb_the_belts, PASSED, "beltway belts=5.10.20"),
         OF_DESIGNS(a_nursery_is_collected_whole, PASSED, "beltway"),
         OF_DESIGNS(older_first_leaves_the_youngest_alone, PASSED, "older-first"),

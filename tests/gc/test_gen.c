@@ -384,6 +384,41 @@ static void grow_tree(gc_handle node, unsigned depth) {
     }
 }
 
+/* Two shares of 16M each get a chain, of which every other link dies. The chains differ in their
+ * links' sizes, so some links reach across the chunks that threads slide. */
+static void compaction_keeps_objects_in_their_share(gc_config *config) {
+    const size_t links = 70000;
+    config->verify = true;
+    heap = create_heap(config, 32 * GC_MIB, 2);
+    gc_mutator *mutators[] = {gc_attach(heap), gc_attach(heap)};
+    gc_handle chains[2];
+    gc_block(mutators[0]);
+    gc_block(mutators[1]);
+    for (size_t m = 0; m < 2; m++) {
+        gc_unblock(mutator = mutators[m]);
+        chains[m] = gc_push(mutator, GC_NULL);
+        for (size_t i = 0; i < 2 * links; i++) {
+            gc_ref link = gc_alloc(mutator, SITE_LINK, LINK_SLOTS, LINK_BYTES * (1 + 2 * m));
+            gc_init(mutator, link, LINK_NEXT, gc_get(chains[m]));
+            gc_store_word(link, LINK_NUMBER, i / 2);
+            gc_set(chains[m], link);
+        }
+        for (gc_ref at = gc_get(chains[m]); !gc_is_null(at); at = gc_load(at, LINK_NEXT))
+            gc_store(mutator, at, LINK_NEXT, gc_load(gc_load(at, LINK_NEXT), LINK_NEXT));
+        gc_collect(mutator);
+        gc_block(mutator);
+    }
+    gc_unblock(mutator);
+    size_t above_middle = 0;
+    for (gc_ref at = gc_get(chains[1]); !gc_is_null(at); at = gc_load(at, LINK_NEXT))
+        above_middle += (char *)at.object > heap->memory + 15 * GC_MIB;
+    EXPECT(heard.last.kind == GC_CYCLE_COMPACT && above_middle > links * 9 / 10);
+    /* This fits only if the free room is in one piece. */
+    gc_alloc(mutator, SITE_GARBAGE, 0, 20 * GC_MIB);
+    expect_chain(gc_get(chains[0]), links);
+    expect_chain(gc_get(chains[1]), links);
+}
+
 /* One mutator has all the roots, so another thread can only get work by stealing it. */
 static bool work_is_stolen(gc_config *config, int most_collections) {
     config->spare_cpus = 1;
@@ -437,6 +472,7 @@ int main(void) {
                    "gen promotion=en-masse"),
         OF_DESIGNS(a_large_young_object_in_an_old_slot_is_remembered, PASSED, "gen"),
         OF_DESIGNS(fragmented_room_is_no_reason_to_give_up, PASSED, "gen"),
+        OF_DESIGNS(compaction_keeps_objects_in_their_share, PASSED, "gen old=mark-compact"),
         OF_DESIGNS(eden_stays_put, PASSED, "gen promotion=age", "hotspot-model"),
         OF_DESIGNS(halves_swap, PASSED, "gen promotion=aging", "j9-model"),
         OF_DESIGNS(what_overflows_the_survivor_space_is_promoted, PASSED,

@@ -375,8 +375,13 @@ static void shared_work_is_done_once(gc_config *config) {
 }
 
 static const char *const designs[] = {
-    EACH_OF_THE_FAMILY,       "gen promotion=aging tenure=2 old=mark-sweep", "gen remset=objects",
-    "gen remset=entry-table", "immix sticky=on","metronome quantum=8000 pacing=work work=2",   NULL,
+    EACH_OF_THE_FAMILY,
+    "gen promotion=aging tenure=2 old=mark-sweep",
+    "gen remset=objects",
+    "gen remset=entry-table",
+    "immix sticky=on",
+    "metronome quantum=8000 pacing=work work=2",
+    NULL,
 };
 
 int main(void) {

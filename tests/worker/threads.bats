@@ -16,12 +16,13 @@ setup() {
 # Prints the arguments of each collector to be run, on a line.
 designs() {
     case ${WORKER##*/gcstress-worker-} in
-    bump) printf '%s\n' gc=semispace gc=markcompact ;;
+    bump) printf '%s\n' gc=semispace gc=markcompact gc=immix ;;
     sizeclass) echo gc=marksweep ;;
     generational) echo gc=gen gc.gc-threads=5 ;;
     snapshot) echo gc=concurrent ;;
     ranked) echo gc=beltway ;;
     counting) echo gc=refcount ;;
+    rc_immix) echo gc=rc-immix ;;
     arraylets) echo gc=metronome ;;
     trapping) echo gc=baker ;;
     esac

@@ -191,8 +191,8 @@ static void find_starts(gen_heap *heap, gc_mutator *self) {
 void gen_compact(gen_heap *heap, gc_mutator *self) {
     gc_nursery_release_blocks(&heap->nursery);
     reset_allocators(heap);
-    heap->old_after_compaction_bytes = heap->old_bytes = gc_line_space_compact(
-        &heap->lines, self, heap->base.wanted_bytes > GC_MAX_MEDIUM_BYTES);
+    heap->old_after_compaction_bytes = heap->old_bytes =
+        gc_line_space_compact(&heap->lines, self, heap->base.wanted_bytes > GC_MAX_MEDIUM_BYTES);
     heap->compactions_due -= heap->compactions_due > 0;
     if (heap->remset.starts)
         find_starts(heap, self);

@@ -24,9 +24,9 @@ static size_t entries_of(const rc_mutator *owner) {
 static void place_log(const rc_heap *heap, rc_mutator *owner, size_t entries) {
     size_t capacity = owner->log.capacity_bytes / sizeof(rc_entry);
     owner->logging.log_cursor = rc_first_entry(owner) + entries;
-    owner->logging.log_limit = rc_first_entry(owner) +
-                               (entries < heap->most_entries ? gc_min(heap->most_entries, capacity)
-                                                             : capacity);
+    owner->logging.log_limit =
+        rc_first_entry(owner) +
+        (entries < heap->most_entries ? gc_min(heap->most_entries, capacity) : capacity);
 }
 
 void rc_restart_log(const rc_heap *heap, rc_mutator *owner) {
@@ -62,8 +62,9 @@ typedef struct counter {
 
 GC_INLINE counter open_counter(rc_heap *heap, rc_mutator *self, bool shared) {
     const rc_place *place = &self->allocator.places[RC_SMALL];
-    return (counter){heap, self, {heap->nursery.base, heap->nursery.bytes},
-                     {place->cursor, place->limit, 0}, 0, shared};
+    return (counter){
+        heap, self,  {heap->nursery.base, heap->nursery.bytes}, {place->cursor, place->limit, 0},
+        0,    shared};
 }
 
 GC_INLINE void close_counter(const counter *c) {
@@ -102,7 +103,8 @@ GC_INLINE gc_object *try_to_promote(counter *c, gc_object *object, uint64_t *hea
 /* Counts a reference, and returns where its object now is. A mature object has a count of zero only
  * if trial.c presumed it dead, and its slots must then be counted again. */
 GC_INLINE gc_object *count(counter *c, gc_object *object, gc_ref *slot) {
-    uint64_t header = c->shared ? __atomic_load_n(&object->header, __ATOMIC_ACQUIRE) : object->header;
+    uint64_t header =
+        c->shared ? __atomic_load_n(&object->header, __ATOMIC_ACQUIRE) : object->header;
     if ((uintptr_t)object - (uintptr_t)c->young.base < c->young.bytes) {
         gc_object *copy = header & GC_HEADER_FORWARDED ? NULL : try_to_promote(c, object, &header);
         if (copy)
@@ -117,7 +119,8 @@ GC_INLINE gc_object *count(counter *c, gc_object *object, gc_ref *slot) {
     return object;
 }
 
-/* Relaxed order is enough: only the log's entry for a slot that a trial has cancelled reads it too. */
+/* Relaxed order is enough: only the log's entry for a slot that a trial has cancelled reads it too.
+ */
 GC_INLINE void count_slot(counter *c, gc_ref *slot) {
     gc_object *object = gc_untagged(gc_trace_peek(slot));
     if (object)

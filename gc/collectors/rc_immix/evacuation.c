@@ -1,6 +1,7 @@
-/* Emptying sparse blocks. They are chosen, in batches, when a trace begins. The trace remembers each
- * slot that it finds referring to them, and so does each pause for the slots that it counts. Once
- * the trace is swept, each pause moves the objects of a few batches, and updates those slots. */
+/* Emptying sparse blocks. They are chosen, in batches, when a trace begins. The trace remembers
+ * each slot that it finds referring to them, and so does each pause for the slots that it counts.
+ * Once the trace is swept, each pause moves the objects of a few batches, and updates those slots.
+ */
 #include "gc/collectors/rc_immix/state.h"
 #include "gc/core/weak.h"
 
@@ -44,7 +45,8 @@ static size_t movable_bytes(const rc_space *space, size_t block) {
 }
 
 /* Returns the least fill below which there are this many blocks to choose. Even a full block may be
- * chosen: the trace may find it mostly garbage, and its objects may fit into other blocks' holes. */
+ * chosen: the trace may find it mostly garbage, and its objects may fit into other blocks' holes.
+ */
 static size_t fill_limit(const rc_space *space, size_t wanted_blocks) {
     size_t blocks[GC_BLOCK_BYTES / STEP_BYTES + 1] = {0}, limit_bytes = 0;
     for (size_t block = 0; block < space->blocks.count; block++) {
@@ -62,7 +64,8 @@ void rc_choose_batches(rc_heap *heap, size_t wanted_blocks) {
     uint64_t units = rc_pacer_units(&heap->pacer, BATCH_SHARE);
     size_t most_bytes = gc_min(units * BYTES_PER_UNIT, most_batch_bytes(&heap->base.config));
     size_t limit_bytes = wanted_blocks ? fill_limit(space, wanted_blocks) : 0, last = 0;
-    for (size_t block = 0, found = 0; block < space->blocks.count && found < wanted_blocks; block++) {
+    for (size_t block = 0, found = 0; block < space->blocks.count && found < wanted_blocks;
+         block++) {
         size_t bytes = movable_bytes(space, block);
         if (bytes == 0 || bytes >= limit_bytes)
             continue;
@@ -172,7 +175,8 @@ static size_t evacuate(rc_heap *heap, rc_mutator *self, const rc_batch *batch) {
     size_t units = slot_count(batch);
     for (size_t i = 0; i < gc_buffer_ref_count(moved); i++) {
         gc_object *copy = gc_copy_of(gc_buffer_refs(moved)[i].object);
-        for (gc_ref *slot = copy->slots; slot < copy->slots + gc_header_slots(copy->header); slot++) {
+        for (gc_ref *slot = copy->slots; slot < copy->slots + gc_header_slots(copy->header);
+             slot++) {
             update(heap, slot);
             if (gc_untagged(slot->object))
                 rc_note_slot(heap, self, slot, gc_untagged(slot->object));

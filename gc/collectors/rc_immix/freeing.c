@@ -3,7 +3,8 @@
 #include "gc/collectors/rc_immix/state.h"
 
 /* Objects that die together were mostly promoted together. Freeing visits them in the order that
- * promotion did, and so can prefetch what lies ahead. It also prefetches from deeper in its stack. */
+ * promotion did, and so can prefetch what lies ahead. It also prefetches from deeper in its stack.
+ */
 enum { AHEAD_BYTES = 1024, NEAR_BYTES = 64, FAR_BYTES = 8192, AHEAD_REFS = 6 };
 
 /* `*frontier` is how far the memory has been prefetched. It runs ahead only once a second object
@@ -78,7 +79,8 @@ GC_INLINE size_t free_as(rc_heap *heap, rc_mutator *self, size_t most_units, boo
         if (stack.top - stack.bottom >= AHEAD_REFS) {
             const gc_object *later = stack.top[-AHEAD_REFS].object;
             __builtin_prefetch(later);
-            __builtin_prefetch(&heap->space.used[rc_bit_of(&heap->space, later) / GC_BITS_PER_WORD]);
+            __builtin_prefetch(
+                &heap->space.used[rc_bit_of(&heap->space, later) / GC_BITS_PER_WORD]);
         }
         read_ahead(&frontier, (char *)object);
         units += decrement(heap, self, &stack, &freer, object, shared);

@@ -45,7 +45,8 @@ static bool is_behind(const rc_heap *heap, double progress) {
     if (heap->phase == RC_SWEEPING)
         return true;
     /* Helpers have most of the epoch to do the decrements by themselves. */
-    if (!gc_backlog_is_done(&heap->dying) && (heap->base.helpers == 0 || progress > LATE_PROGRESS) &&
+    if (!gc_backlog_is_done(&heap->dying) &&
+        (heap->base.helpers == 0 || progress > LATE_PROGRESS) &&
         atomic_load_explicit(&heap->owed_units, memory_order_relaxed) > 0)
         return true;
     double due_bytes = (double)heap->first_due_bytes +
@@ -109,7 +110,8 @@ static void end_epoch(gc_mutator *mutator) {
 }
 
 /* Works, or waits for others' work, until the object fits or there is nothing more to do. */
-static gc_object *work_for_room(rc_heap *heap, rc_mutator *self, size_t size, uint64_t deadline_ns) {
+static gc_object *work_for_room(rc_heap *heap, rc_mutator *self, size_t size,
+                                uint64_t deadline_ns) {
     gc_mutator *mutator = &self->logging.base;
     uint64_t start_ns = gc_heap_now_ns(&heap->base);
     gc_object *object = NULL;
@@ -140,7 +142,8 @@ static gc_object *stall(rc_heap *heap, rc_mutator *self, size_t size) {
     return object;
 }
 
-/* Ordinary pauses start here, so the core sees an object that does not fit only as a last resort. */
+/* Ordinary pauses start here, so the core sees an object that does not fit only as a last resort.
+ */
 gc_object *rc_allocate(gc_mutator *mutator, size_t size) {
     rc_heap *heap = (rc_heap *)mutator->heap;
     rc_mutator *self = (rc_mutator *)mutator;

@@ -49,7 +49,8 @@ GC_INLINE void scan(rc_heap *heap, rc_mutator *self, rc_stack *stack, gc_ref *sl
 /* A tagged address in `grey` stands for the piece of an array that starts there. The array must not
  * be freed under its pieces, so it gets a count. Returns the slots that are left over at its start.
  */
-GC_INLINE size_t split(rc_heap *heap, rc_mutator *self, rc_stack *stack, gc_object *array, uint64_t header) {
+GC_INLINE size_t split(rc_heap *heap, rc_mutator *self, rc_stack *stack, gc_object *array,
+                       uint64_t header) {
     rc_increment(array, header, heap->space.shared);
     rc_push(heap, &self->arrays, array);
     size_t slots = gc_header_slots(header);
@@ -59,8 +60,8 @@ GC_INLINE size_t split(rc_heap *heap, rc_mutator *self, rc_stack *stack, gc_obje
     return slots;
 }
 
-GC_INLINE size_t mark(rc_heap *heap, rc_mutator *self, rc_stack *stack, gc_object *object, size_t *marked_bytes,
-                      bool shared) {
+GC_INLINE size_t mark(rc_heap *heap, rc_mutator *self, rc_stack *stack, gc_object *object,
+                      size_t *marked_bytes, bool shared) {
     const rc_space *space = &heap->space;
     if (GC_UNLIKELY(rc_is_counted(object))) {
         scan(heap, self, stack, (gc_ref *)gc_untagged(object), RC_PIECE_SLOTS);
@@ -96,7 +97,8 @@ GC_INLINE size_t mark_as(rc_heap *heap, rc_mutator *self, bool shared) {
             const gc_object *object = queue[queued % QUEUE_LENGTH] = (--stack.top)->object;
             __builtin_prefetch(object);
             __builtin_prefetch(object->slots + 3);
-            __builtin_prefetch(&heap->space.colours[rc_bit_of(&heap->space, object) / GC_BITS_PER_WORD]);
+            __builtin_prefetch(
+                &heap->space.colours[rc_bit_of(&heap->space, object) / GC_BITS_PER_WORD]);
         }
         if (done < queued) {
             units += mark(heap, self, &stack, queue[done++ % QUEUE_LENGTH], &marked_bytes, shared);

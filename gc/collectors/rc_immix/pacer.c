@@ -41,9 +41,10 @@ void rc_pacer_observe(rc_pacer *self, uint64_t new_bytes, uint64_t units, uint64
         double ns_per_unit = smaller((double)(ns + 1) / (double)units, 2 * self->ns_per_unit);
         self->ns_per_unit += WEIGHT * (ns_per_unit - self->ns_per_unit);
     }
-    double units_per_byte = (double)units / (double)gc_max(new_bytes, rc_pacer_epoch_bytes(self) / 2);
-    self->units_per_byte +=
-        (units_per_byte > self->units_per_byte ? 1 : WEIGHT) * (units_per_byte - self->units_per_byte);
+    double units_per_byte =
+        (double)units / (double)gc_max(new_bytes, rc_pacer_epoch_bytes(self) / 2);
+    self->units_per_byte += (units_per_byte > self->units_per_byte ? 1 : WEIGHT) *
+                            (units_per_byte - self->units_per_byte);
 }
 
 void rc_pacer_observe_sizes(rc_pacer *self, uint64_t promoted_bytes, uint64_t large_bytes) {
@@ -74,8 +75,9 @@ size_t rc_pacer_comfortable_bytes(const rc_pacer *self, rc_room room) {
 rc_shortage rc_pacer_shortage(rc_pacer *self, rc_room room) {
     self->most = (rc_room){gc_max(self->most.bytes, room.bytes),
                            gc_max(self->most.block_bytes, room.block_bytes)};
-    size_t runway_bytes = gc_min(gc_max(self->runway_bytes, self->most.bytes / LEAST_RUNWAY_FRACTION),
-                                 self->most.bytes / MOST_RUNWAY_FRACTION);
+    size_t runway_bytes =
+        gc_min(gc_max(self->runway_bytes, self->most.bytes / LEAST_RUNWAY_FRACTION),
+               self->most.bytes / MOST_RUNWAY_FRACTION);
     size_t block_bytes = gc_min(self->most.block_bytes, rc_pacer_ample_bytes(room)) / 2;
     if (room.bytes < runway_bytes / 4 * 3 || room.block_bytes < block_bytes / 4 * 3)
         return RC_ROOM_IS_VERY_SHORT;
@@ -96,8 +98,8 @@ static double used_share(size_t at_start, size_t now, size_t at_end) {
 
 uint64_t rc_pacer_due_bytes(rc_pacer *self, rc_room room, size_t new_bytes) {
     self->least_bytes = gc_min(self->least_bytes, room.bytes);
-    double of_room =
-        used_share(self->start.bytes, room.bytes - gc_min(room.bytes, new_bytes), self->floor_bytes);
+    double of_room = used_share(self->start.bytes, room.bytes - gc_min(room.bytes, new_bytes),
+                                self->floor_bytes);
     double of_blocks =
         used_share(self->start.block_bytes, room.block_bytes, self->start.block_bytes / 4);
     return (uint64_t)((of_room > of_blocks ? of_room : of_blocks) * (double)self->expected_bytes);

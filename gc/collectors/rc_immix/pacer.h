@@ -17,7 +17,7 @@ typedef struct rc_pacer {
     bool has_helpers;
     double ns_per_unit, units_per_byte; /* in pauses; the bytes are those allocated */
 
-    double large_share;                 /* of what enters the mature space */
+    double large_share; /* of what enters the mature space */
 
     rc_room most;        /* since the last trace */
     size_t runway_bytes; /* what helpers needed for that trace */

@@ -1,11 +1,12 @@
 /* Coalesced reference counting on an Immix heap, after Zhao, Blackburn and McKinley. Threads
  * allocate in a nursery, and their barrier logs the first store to each mature slot. After a short
- * epoch the world stops: the logs are applied to the counts, and the young objects that this reaches
- * are copied to the mature space. Between pauses, what has lost its last reference is freed.
+ * epoch the world stops: the logs are applied to the counts, and the young objects that this
+ * reaches are copied to the mature space. Between pauses, what has lost its last reference is
+ * freed.
  *
  * Counting frees no cycle, and nothing whose count is stuck. When room runs short, a trace finds
- * those between pauses too, and the pauses after it evacuate sparse blocks. Helpers on spare CPUs do
- * all work between pauses, and mutators do it in increments where there are none or they lag.
+ * those between pauses too, and the pauses after it evacuate sparse blocks. Helpers on spare CPUs
+ * do all work between pauses, and mutators do it in increments where there are none or they lag.
  *
  * Invariant: after a pause, an object's count is at least the number of slots and roots that refer
  * to it, and no mature slot holds a young object.
@@ -72,7 +73,8 @@ static rc_room room_of(const rc_heap *heap) {
     size_t kept_bytes = heap->nursery.reserve_blocks * GC_BLOCK_BYTES + heap->nursery.bytes;
     size_t bytes = count * GC_BLOCK_BYTES - used_bytes(heap);
     size_t block_bytes = free_count * GC_BLOCK_BYTES;
-    return (rc_room){bytes - gc_min(bytes, kept_bytes), block_bytes - gc_min(block_bytes, kept_bytes)};
+    return (rc_room){bytes - gc_min(bytes, kept_bytes),
+                     block_bytes - gc_min(block_bytes, kept_bytes)};
 }
 
 static void begin_trace(rc_heap *heap, rc_mutator *self) {
@@ -147,8 +149,8 @@ static bool advance_trace(rc_heap *heap, rc_mutator *self, finished start, uint6
 static void finishing_task(gc_mutator *self, void *data, bool shared) {
     (void)shared;
     const rc_heap *heap = data;
-    for (unsigned turns = 0;
-         rc_work_a_little(self) || !gc_backlog_is_done(&heap->dying) || !gc_backlog_is_done(&heap->grey);)
+    for (unsigned turns = 0; rc_work_a_little(self) || !gc_backlog_is_done(&heap->dying) ||
+                             !gc_backlog_is_done(&heap->grey);)
         if (!heap->dying.bag.stocked && !heap->grey.bag.stocked)
             gc_os_spin(&turns);
 }
@@ -208,18 +210,17 @@ static void size_epoch(rc_heap *heap) {
 /* Freeing is to outrun promotion, by less where that would take work from helpers. A trace moves on
  * even while the room does not shrink, by what an epoch allocates. */
 static void plan_increments(rc_heap *heap, rc_tally last, bool is_short) {
-    uint64_t units = heap->base.helpers ? last.units
-                                        : gc_max(2 * last.units, rc_pacer_units(&heap->pacer, 1));
+    uint64_t units =
+        heap->base.helpers ? last.units : gc_max(2 * last.units, rc_pacer_units(&heap->pacer, 1));
     heap->owed_units = is_short ? INT64_MAX : (int64_t)units;
     if (heap->phase != RC_MARKING)
         return;
-    size_t step_bytes = heap->base.config.stress_bytes
-                            ? used_bytes(heap) / STRESS_EPOCHS_PER_TRACE
-                            : heap->nursery.slice_limit_bytes;
+    size_t step_bytes = heap->base.config.stress_bytes ? used_bytes(heap) / STRESS_EPOCHS_PER_TRACE
+                                                       : heap->nursery.slice_limit_bytes;
     heap->first_due_bytes = heap->last_due_bytes;
-    heap->last_due_bytes =
-        gc_max(rc_pacer_due_bytes(&heap->pacer, room_of(heap), last.promoted_bytes + last.large_bytes),
-               heap->first_due_bytes + step_bytes);
+    heap->last_due_bytes = gc_max(
+        rc_pacer_due_bytes(&heap->pacer, room_of(heap), last.promoted_bytes + last.large_bytes),
+        heap->first_due_bytes + step_bytes);
 }
 
 static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
@@ -228,7 +229,8 @@ static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     bool is_short = false;
     uint64_t start_ns = gc_heap_now_ns(self->heap);
     rc_tally epoch = rc_end_epoch(heap, self);
-    rc_pacer_observe(&heap->pacer, epoch.young_bytes, epoch.units, gc_heap_now_ns(self->heap) - start_ns);
+    rc_pacer_observe(&heap->pacer, epoch.young_bytes, epoch.units,
+                     gc_heap_now_ns(self->heap) - start_ns);
     rc_pacer_observe_sizes(&heap->pacer, epoch.promoted_bytes, epoch.large_bytes);
     heap->promoted_bytes += epoch.promoted_bytes;
     heap->large_bytes += epoch.large_bytes;
@@ -346,7 +348,8 @@ static void destroy(gc_heap *base) {
 
 const gc_collector gc_rc_immix = {
     .name = "rc-immix",
-    .help = "Reference counting in brief pauses on an Immix heap, with a concurrent trace for cycles",
+    .help =
+        "Reference counting in brief pauses on an Immix heap, with a concurrent trace for cycles",
     .options = options,
     .reclamation = GC_COUNTING,
     .heap_struct_bytes = sizeof(rc_heap),

@@ -1,11 +1,13 @@
 /* Outside pauses, threads free objects while mutators allocate large ones. A freer clears a word's
- * bits with release order, and an allocator sets them with acquire order, before it writes there. */
+ * bits with release order, and an allocator sets them with acquire order, before it writes there.
+ */
 #include "gc/collectors/rc_immix/space.h"
 
 #include <string.h>
 
 enum {
-    /* An allocator compares this many blocks at a time, and looks through this many such windows. */
+    /* An allocator compares this many blocks at a time, and looks through this many such windows.
+     */
     WINDOW_BLOCKS = 128,
     MOST_WINDOWS = 8,
     /* It takes a free block once this many others have had no hole large enough. */
@@ -53,8 +55,8 @@ void rc_space_resize(rc_space *space, size_t bytes) {
  * after all that have used it. */
 static void drain_block(rc_space *space, size_t block, uint32_t amount) {
     uint32_t *fill = &space->fills[block];
-    uint32_t left = space->shared ? __atomic_sub_fetch(fill, amount, __ATOMIC_ACQ_REL)
-                                  : (*fill -= amount);
+    uint32_t left =
+        space->shared ? __atomic_sub_fetch(fill, amount, __ATOMIC_ACQ_REL) : (*fill -= amount);
     if (left & ~RC_SPANNED)
         return;
     __atomic_store_n(fill, 0, __ATOMIC_RELAXED);
@@ -126,7 +128,8 @@ size_t rc_space_sweep(rc_space *space, size_t first_block, size_t end_block) {
     size_t freed_bytes = 0;
     for (size_t block = first_block; block < end_block; block++) {
         size_t dead_words = 0;
-        for (size_t i = 0, word = block * GC_BLOCK_MARK_WORDS; i < GC_BLOCK_MARK_WORDS; i++, word++) {
+        for (size_t i = 0, word = block * GC_BLOCK_MARK_WORDS; i < GC_BLOCK_MARK_WORDS;
+             i++, word++) {
             uint64_t dead = __atomic_load_n(&space->used[word], __ATOMIC_ACQUIRE);
             dead &= __atomic_load_n(&space->colours[word], __ATOMIC_RELAXED) ^ space->black;
             __atomic_store_n(&space->colours[word], space->black, __ATOMIC_RELAXED);
@@ -235,7 +238,8 @@ GC_INLINE size_t room_in(uint32_t fill) {
 }
 
 /* Returns the window's first roomy block of this state. Failing that, it returns the roomiest block
- * that has `least_bytes`, which may be of another copied class. The search then goes on behind the block or the window. */
+ * that has `least_bytes`, which may be of another copied class. The search then goes on behind the
+ * block or the window. */
 static size_t search_window(const rc_space *space, rc_place *place, uint8_t state,
                             size_t least_bytes) {
     size_t first = place->next_block < space->blocks.count ? place->next_block : 0;
@@ -248,7 +252,8 @@ static size_t search_window(const rc_space *space, rc_place *place, uint8_t stat
             place->next_block = block + 1;
             return block;
         }
-        if (room >= least_bytes && (is_own || (found >= GC_BLOCK_OWNER_STATES && found != LARGE_STATE))) {
+        if (room >= least_bytes &&
+            (is_own || (found >= GC_BLOCK_OWNER_STATES && found != LARGE_STATE))) {
             best = block;
             least_bytes = room + 1;
         }

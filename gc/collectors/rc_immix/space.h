@@ -31,7 +31,7 @@ typedef struct rc_space {
     gc_compactor compactor;
     /* While there are batches, a remembered slot's bit is set until its object is freed. */
     uint64_t *remembered;
-    bool shared; /* by several threads outside pauses */
+    bool shared;                     /* by several threads outside pauses */
     size_t most_quickly_freed_bytes; /* 0 if freed memory is to be poisoned */
 
     /* These change only in pauses. */
@@ -76,7 +76,8 @@ gc_object *rc_space_allocate_large(rc_space *space, rc_allocator *allocator, siz
 
 /* In a pause: returns a place with room at its cursor. The caller must have kept blocks free. */
 GC_INLINE rc_place *rc_space_place_for(rc_space *space, rc_allocator *allocator, size_t size) {
-    rc_place *place = &allocator->places[(size > RC_MAX_SMALL_BYTES) + (size > RC_MAX_MEDIUM_BYTES)];
+    rc_place *place =
+        &allocator->places[(size > RC_MAX_SMALL_BYTES) + (size > RC_MAX_MEDIUM_BYTES)];
     if (GC_UNLIKELY((uintptr_t)place->cursor + size > (uintptr_t)place->limit))
         rc_space_refill(space, allocator, place, size, 0);
     return place;

@@ -63,14 +63,14 @@ typedef struct rc_heap {
     /* The rest changes only in pauses, but for the batches' slots. */
     _Alignas(GC_CACHE_LINE_BYTES) rc_phase phase;
     rc_pacer pacer;
-    size_t most_entries;                     /* in one thread's log */
+    size_t most_entries;                      /* in one thread's log */
     uint64_t first_due_bytes, last_due_bytes; /* to be marked by the epoch's start, and its end */
     uint64_t allocated_bytes, promoted_bytes, large_bytes, entries, evacuated_bytes;
     uint64_t epochs, traces, fallbacks;
     bool fell_back; /* in this pause */
 
     gc_buffer presumed_dead; /* of gc_ref */
-    bool trial_cancelled; /* a slot that held a young object */
+    bool trial_cancelled;    /* a slot that held a young object */
     double survival_without_trial;
     unsigned pauses_until_trial, pauses_per_trial;
 
@@ -112,7 +112,8 @@ GC_INLINE void rc_stack_close(const rc_stack *stack, gc_buffer *refs) {
     refs->used_bytes = (uintptr_t)stack->top - (uintptr_t)stack->bottom;
 }
 
-GC_INLINE void rc_stack_reserve(const rc_heap *heap, rc_stack *stack, gc_buffer *refs, size_t count) {
+GC_INLINE void rc_stack_reserve(const rc_heap *heap, rc_stack *stack, gc_buffer *refs,
+                                size_t count) {
     if (GC_UNLIKELY((uintptr_t)stack->top + count * sizeof(gc_ref) > (uintptr_t)stack->limit)) {
         rc_stack_close(stack, refs);
         gc_buffer_grow(&heap->base, refs, count * sizeof(gc_ref));
@@ -145,7 +146,8 @@ GC_INLINE bool rc_change_header(gc_object *object, uint64_t *seen, uint64_t head
 
 /* Returns whether the count was zero. */
 GC_INLINE bool rc_increment(gc_object *object, uint64_t header, bool shared) {
-    while (!rc_is_stuck(header) && !rc_change_header(object, &header, header + RC_COUNT_ONE, shared))
+    while (!rc_is_stuck(header) &&
+           !rc_change_header(object, &header, header + RC_COUNT_ONE, shared))
         continue;
     return !(header & RC_COUNT_BITS);
 }
@@ -166,7 +168,8 @@ GC_INLINE void rc_count_work(rc_heap *heap, uint64_t units) {
 /* Notes a slot that has been found to hold this mature object, if that is to be evacuated. */
 GC_INLINE void rc_note_slot(const rc_heap *heap, rc_mutator *self, gc_ref *slot,
                             const gc_object *object) {
-    if (GC_UNLIKELY(heap->space.has_batches) && heap->space.batches[rc_block_of(&heap->space, object)])
+    if (GC_UNLIKELY(heap->space.has_batches) &&
+        heap->space.batches[rc_block_of(&heap->space, object)])
         *(gc_ref **)gc_buffer_push(&heap->base, &self->slots, sizeof slot) = slot;
 }
 

@@ -111,8 +111,9 @@ gc_object *gc_line_space_evacuate(gc_line_space *space, gc_mutator *self, gc_obj
     uint64_t *bits = space->compactor.marks.bits;
     size_t offset = gc_block_offset(&space->blocks, object), block = offset / GC_BLOCK_BYTES;
     size_t bit = offset / GC_WORD_BYTES;
-    for (unsigned turns = 0; shared && !gc_block_change_state(&space->blocks, block,
-                                                              GC_BLOCK_EVACUATING, GC_BLOCK_LOCKED);)
+    for (unsigned turns = 0;
+         shared &&
+         !gc_block_change_state(&space->blocks, block, GC_BLOCK_EVACUATING, GC_BLOCK_LOCKED);)
         gc_os_spin(&turns);
     gc_object *copy = NULL;
     if (!gc_bitmap_test(bits, bit) && !(copy = gc_copy_of(object)))

@@ -219,7 +219,7 @@ size_t gc_line_space_compact(gc_line_space *space, gc_mutator *self, bool in_one
     size_t share_bytes =
         gc_max((blocks->count + shares - 1) / shares * GC_BLOCK_BYTES, LEAST_SHARE_BYTES);
     size_t live_bytes = gc_compact_shares(&space->compactor, self, end * GC_BLOCK_BYTES,
-                                   in_one_piece ? SIZE_MAX : share_bytes);
+                                          in_one_piece ? SIZE_MAX : share_bytes);
     forget_holes(space);
     gc_block_space_refill(blocks, space->compactor.piles, space->compactor.pile_count,
                           GC_BLOCK_MIXED);

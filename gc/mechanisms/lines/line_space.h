@@ -3,7 +3,8 @@
  * holes between them. There is nothing to sweep but the line marks.
  *
  * Small pointer-free objects ("leaves") have blocks of their own, and are marked without being
- * read. Fragmentation is undone by evacuating sparse blocks, or by sliding the whole space together. */
+ * read. Fragmentation is undone by evacuating sparse blocks, or by sliding the whole space
+ * together. */
 #pragma once
 
 #include "gc/mechanisms/block_space.h"
@@ -36,7 +37,8 @@ typedef struct gc_line_space {
     const gc_heap *heap;
     size_t stripe_count;
     gc_stripe stripes[GC_MAX_STRIPES];
-    size_t listed_blocks; /* partly free ones, less the opened_blocks that the owner has subtracted */
+    size_t
+        listed_blocks; /* partly free ones, less the opened_blocks that the owner has subtracted */
     size_t last_resort_blocks; /* free blocks kept back while any hole fits */
     gc_buffer destinations;    /* of each thread, during an evacuation */
     uint64_t evacuated_bytes;
