@@ -35,7 +35,8 @@ struct gc_mutator {
     /* A thread uses these when it takes part in a collection. */
     gc_buffer work;
     pthread_t helper_thread;
-    _Atomic uint64_t helper_task_ns; /* a helper's CPU time in pauses */
+    /* This is a helper's CPU time in pauses or, while it is in one, minus its time outside them. */
+    _Atomic int64_t helper_clock_ns;
 
     /* The thread that stops the world watches this, so it has a cache line to itself. */
     _Alignas(GC_CACHE_LINE_BYTES) gc_signal running;

@@ -47,7 +47,7 @@ $(CONTROLS)/%.so: bench/controls/%.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(CFLAGS) $(WARNINGS) -shared -fPIC $< -o $@
 
-BENCHMARKS := $(addprefix bench-,apps serial speed realtime overhead instructions replay advice \
+BENCHMARKS := $(addprefix bench-,apps pauses serial speed realtime overhead instructions replay advice \
 	growth turns)
 .PHONY: bench-programs $(BENCHMARKS)
 bench-programs: $(BENCH_PROGRAMS)

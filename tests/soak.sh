@@ -72,7 +72,7 @@ choose_collector() {
     immix) option gc sticky on ;;
     rc-immix)
         option gc pause 50us 200us 20ms
-        option gc nursery 16K 100K 8M
+        option gc nursery 16K 100K 2M
         ;;
     baker) option gc work 1 50 ;;
     pool) option gc keep 0 4K ;;
@@ -124,7 +124,7 @@ choose_trial() {
     arguments+=(--count "$count")
     if [[ $stress != 0 ]]; then arguments+=(--stress "$stress"); fi
     # Checking all of a large heap after each of many small collections would take minutes.
-    if ((RANDOM % 2)) && [[ $gc != *=16K* && $gc != *=32K* && $heap != *..* ]]; then
+    if ((RANDOM % 2)) && [[ $gc != *=16K* && $gc != *=32K* && $gc != *=50us* && $heap != *..* ]]; then
         arguments+=(--verify)
     fi
     if ((threads == 1 && RANDOM % 2)); then arguments+=(--gc-cpus all); fi

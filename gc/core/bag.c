@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define MOST_COPIED_BYTES (256 * GC_KIB)
+
 /* The acquire pairs with the release in unlock(). */
 static bool try_lock(gc_lane *lane) {
     return !atomic_load_explicit(&lane->locked, memory_order_relaxed) &&
@@ -14,13 +16,30 @@ static void unlock(gc_lane *lane) {
     atomic_store_explicit(&lane->locked, false, memory_order_release);
 }
 
-void gc_bag_put(gc_bag *bag, const gc_mutator *self, const void *items, size_t bytes) {
+static gc_lane *lock_own_lane(gc_bag *bag, const gc_mutator *self) {
     gc_lane *lane = &bag->lanes[self->index % GC_LANES];
     for (unsigned turns = 0; !try_lock(lane);)
         gc_os_spin(&turns);
     if (lane->items.used_bytes == 0)
         atomic_fetch_or(&bag->stocked, gc_lane_bit(self));
+    return lane;
+}
+
+void gc_bag_put(gc_bag *bag, const gc_mutator *self, const void *items, size_t bytes) {
+    gc_lane *lane = lock_own_lane(bag, self);
     memcpy(gc_buffer_push(self->heap, &lane->items, bytes), items, bytes);
+    unlock(lane);
+}
+
+/* Many items are not copied: the lane takes their buffer, and its own are added to that. */
+static void move_all(gc_bag *bag, const gc_mutator *self, gc_buffer *items) {
+    gc_lane *lane = lock_own_lane(bag, self);
+    if (items->used_bytes > gc_max(lane->items.used_bytes, MOST_COPIED_BYTES)) {
+        gc_buffer own = lane->items;
+        lane->items = *items;
+        *items = own;
+    }
+    gc_buffer_move(self->heap, &lane->items, items);
     unlock(lane);
 }
 
@@ -75,6 +94,5 @@ void gc_backlog_return(gc_backlog *backlog, const gc_mutator *self, gc_buffer *i
     if (items->used_bytes != borrowed_bytes)
         atomic_fetch_add(&backlog->pending_bytes, items->used_bytes - borrowed_bytes);
     if (items->used_bytes > 0)
-        gc_bag_put(&backlog->bag, self, items->items, items->used_bytes);
-    items->used_bytes = 0;
+        move_all(&backlog->bag, self, items);
 }

@@ -117,8 +117,8 @@ static gc_effort run_cycles(gc_mutator *self, gc_effort effort, gc_pause *pause)
     bool was_too_fragmented =
         made == GC_EFFORT_FULL && heap->starved && heap->last_full_effort == GC_EFFORT_FULL &&
         ran_out_soon(heap, heap->config.collector->usage(heap), heap->allocated_at_stop_bytes);
-    if (was_too_fragmented ||
-        (is_last_chance && (gc_run_every_due_finalizer(heap) || made == GC_EFFORT_FULL)))
+    if ((is_last_chance && (gc_run_every_due_finalizer(heap) || made == GC_EFFORT_FULL)) ||
+        was_too_fragmented)
         made = run_cycle(self, GC_EFFORT_UTMOST, pause);
     return made;
 }

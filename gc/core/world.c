@@ -264,6 +264,10 @@ static void work_beside(gc_mutator *self) {
     gc_world_leave(self);
 }
 
+static int64_t cpu_ns_of(const gc_mutator *helper) {
+    return (int64_t)gc_os_thread_cpu_ns(helper->helper_thread);
+}
+
 static void help(gc_mutator *self) {
     gc_heap *heap = self->heap;
     if (!heap->config.collector->work_beside) {
@@ -271,9 +275,10 @@ static void help(gc_mutator *self) {
         return;
     }
     if (heap->helpers_join && atomic_load(&heap->world.open_task)) {
-        uint64_t start_ns = gc_os_thread_cpu_ns(pthread_self());
+        int64_t beside_ns = cpu_ns_of(self) - self->helper_clock_ns;
+        self->helper_clock_ns = -beside_ns;
         join_task(self, GC_TASK_LONG);
-        self->helper_task_ns += gc_os_thread_cpu_ns(pthread_self()) - start_ns;
+        self->helper_clock_ns = cpu_ns_of(self) - beside_ns;
     }
     work_beside(self);
 }
@@ -300,8 +305,8 @@ uint64_t gc_world_beside_ns(const gc_heap *heap) {
     uint64_t ns = 0;
     for (unsigned i = 0; heap->config.collector->work_beside && i < heap->helpers; i++) {
         const gc_mutator *helper = gc_mutator_at(heap, heap->config.threads + i);
-        uint64_t task_ns = helper->helper_task_ns;
-        ns += gc_os_thread_cpu_ns(helper->helper_thread) - task_ns;
+        int64_t clock_ns = helper->helper_clock_ns;
+        ns += (uint64_t)(clock_ns < 0 ? -clock_ns : cpu_ns_of(helper) - clock_ns);
     }
     return ns;
 }

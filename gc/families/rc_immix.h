@@ -13,8 +13,8 @@ GC_INLINE gc_ref gc_family_load(const gc_ref *slot) {
     return (gc_ref){gc_untagged(slot->object)};
 }
 
-/* The store is relaxed: a marker may read the slot, but follows only what is older than its trace.
- */
+/* A marker may read the slot. Relaxed order is enough, since it follows only what is older than its
+ * trace. */
 GC_INLINE void gc_family_store(gc_mutator *mutator, gc_object *into, size_t slot, gc_ref value) {
     gc_object *old = into->slots[slot].object;
     __atomic_store_n(&into->slots[slot].object, value.object, __ATOMIC_RELAXED);

@@ -42,29 +42,52 @@ void gc_nursery_limit(gc_nursery *nursery, size_t bytes, unsigned buffers) {
         gc_round_up(gc_min(nursery->slice_limit_bytes / buffers, MAX_BUFFER_BYTES), GC_WORD_BYTES);
 }
 
+/* Relaxed order is enough for the credit, which publishes nothing. */
+static void add_credit(gc_nursery *nursery, size_t bytes) {
+    if (bytes > 0)
+        atomic_fetch_add_explicit(&nursery->credit_bytes, bytes, memory_order_relaxed);
+}
+
 bool gc_nursery_set_aside(gc_nursery *nursery, size_t bytes) {
+    size_t credit = atomic_load_explicit(&nursery->credit_bytes, memory_order_relaxed);
+    while (credit >= bytes)
+        if (atomic_compare_exchange_weak_explicit(&nursery->credit_bytes, &credit, credit - bytes,
+                                                  memory_order_relaxed, memory_order_relaxed))
+            return true;
     size_t count = (bytes + GC_LEAST_FILL_BYTES - 1) / GC_LEAST_FILL_BYTES;
     if (!gc_block_set_aside(nursery->old, count, nursery->reserve_blocks))
         return false;
     nursery->blocks_set_aside += count;
+    add_credit(nursery, count * GC_LEAST_FILL_BYTES - bytes);
     return true;
 }
 
 void gc_nursery_release_blocks(gc_nursery *nursery) {
-    if (nursery->blocks_set_aside > 0)
-        gc_block_count_free(nursery->old, atomic_exchange(&nursery->blocks_set_aside, 0), 0);
+    if (nursery->blocks_set_aside == 0)
+        return;
+    gc_block_count_free(nursery->old, atomic_exchange(&nursery->blocks_set_aside, 0), 0);
+    nursery->credit_bytes = 0;
 }
 
+/* Returns how much of a buffer at this offset in a slice the reserve does not cover. */
+static size_t unassured_bytes(const gc_nursery *nursery, size_t offset, size_t bytes) {
+    return gc_min(bytes, offset + bytes - gc_min(offset + bytes, nursery->assured_bytes));
+}
+
+/* Blocks are set aside first, so that a failure leaves the slice as it was. Only if another thread
+ * takes from the slice meanwhile are more needed afterwards. */
 static bool refill(gc_nursery *nursery, gc_bump_space *slice, gc_mutator *self, size_t size) {
-    if (gc_bump_space_top(slice) >= nursery->slice_limit_bytes)
+    size_t top = gc_bump_space_top(slice);
+    if (top >= nursery->slice_limit_bytes || size > slice->size_bytes - top)
         return false;
-    size_t bytes = gc_max(size, nursery->buffer_bytes);
+    size_t bytes = gc_min(gc_max(size, nursery->buffer_bytes), slice->size_bytes - top);
+    size_t covered = unassured_bytes(nursery, top, bytes);
+    if (covered > 0 && !gc_nursery_set_aside(nursery, covered))
+        return false;
     char *start = gc_bump_space_take(slice, size, &bytes);
-    if (!start)
-        return false;
-    size_t end = (size_t)(start - slice->base) + bytes;
-    if (end > nursery->assured_bytes &&
-        !gc_nursery_set_aside(nursery, gc_min(bytes, end - nursery->assured_bytes)))
+    size_t needed = start ? unassured_bytes(nursery, (size_t)(start - slice->base), bytes) : 0;
+    add_credit(nursery, covered - gc_min(covered, needed));
+    if (!start || (needed > covered && !gc_nursery_set_aside(nursery, needed - covered)))
         return false;
     gc_grant_buffer(self, start, bytes);
     return true;

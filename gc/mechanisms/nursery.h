@@ -20,6 +20,7 @@ typedef struct gc_nursery {
     size_t assured_bytes; /* the part of each slice that the reserve always covers */
     size_t reserve_blocks;
     _Alignas(GC_CACHE_LINE_BYTES) _Atomic size_t blocks_set_aside;
+    _Atomic size_t credit_bytes; /* what those can hold beyond what they were set aside for */
 } gc_nursery;
 
 size_t gc_nursery_default_slice(const gc_config *config);

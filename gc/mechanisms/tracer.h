@@ -125,13 +125,13 @@ GC_INLINE void gc_trace_drain(gc_mutator *self, gc_visitor *visit, void *data, b
 /* Pushes the roots that a mutator has beyond its handles. */
 typedef void gc_root_source(gc_mutator *self, gc_mutator *owner);
 
-/* Puts a mutator's roots, or else work of another thread, on the stack. Returns false if there is
- * neither. `*turn` starts at 0. */
+/* Puts a mutator's roots, or else work of another thread, on the stack. Returns false if the stack
+ * is still empty. `*turn` starts at 0. */
 GC_INLINE bool gc_trace_find_work(gc_mutator *self, gc_root_source *more, unsigned *turn,
                                   bool shared) {
     gc_mutator *owner = gc_world_claim(self, turn);
     if (!owner)
-        return shared && gc_pool_take(self);
+        return self->work.used_bytes > 0 || (shared && gc_pool_take(self));
     gc_trace_push(self, owner->roots, owner->root_count);
     gc_trace_push(self, gc_buffer_refs(&owner->dead), gc_buffer_ref_count(&owner->dead));
     if (more)

@@ -1,5 +1,6 @@
 /* This plot shows what a collector's speed costs in pauses and in memory. */
 #include "plots/catalog/throughput.h"
+#include "plots/charts/profile.h"
 #include "plots/charts/series.h"
 
 #include <math.h>

@@ -374,6 +374,31 @@ static void shared_work_is_done_once(gc_config *config) {
     EXPECT(unvisited_slots == 0);
 }
 
+static void count_slot(gc_mutator *mutator, void *count, gc_ref *slot, bool is_shared) {
+    ++*(size_t *)count;
+}
+
+/* Other threads can claim every mutator, the stopper's own too, before the stopper does. */
+static void trace_with_nothing_to_claim(gc_mutator *mutator, void *count, bool is_shared) {
+    for (unsigned turn = 0; gc_world_claim(mutator, &turn);)
+        continue;
+    gc_trace(mutator, count_slot, count, NULL, is_shared);
+}
+
+static void push_before_a_task(racer *self) {
+    static gc_ref slots[3];
+    size_t count = 0;
+    EXPECT(gc_world_stop(self->mutator, &(uint64_t){0}));
+    gc_trace_push(self->mutator, slots, 3);
+    gc_world_run(self->mutator, trace_with_nothing_to_claim, &count, GC_TASK_BRIEF);
+    gc_world_restart(self->mutator);
+    EXPECT(count == 3);
+}
+
+static void work_pushed_before_a_task_is_done(gc_config *config) {
+    race(config, 8 * GC_MIB, 1, push_before_a_task);
+}
+
 static const char *const designs[] = {
     EACH_OF_THE_FAMILY,
     "gen promotion=aging tenure=2 old=mark-sweep",
@@ -389,6 +414,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         /* Every collector has the same handshake and work pool, so one stands for all. */
         OF_DESIGNS(shared_work_is_done_once, PASSED, "gen"),
+        OF_DESIGNS(work_pushed_before_a_task_is_done, PASSED, "gen"),
         OF_DESIGNS(no_thread_outstays_a_task, PASSED, "gen"),
         OF_DESIGNS(no_thread_slips_into_a_pause, PASSED, "gen"),
         EXPECTATION(threads_store_to_the_same_objects, PASSED, designs),

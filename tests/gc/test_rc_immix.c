@@ -92,6 +92,44 @@ static void stores_alone_bring_pauses_that_keep_to_the_goal(gc_config *config) {
     expect_the_goal_met();
 }
 
+/* An array is copied to a new one, and shifted within that, with no safepoint in either. */
+static void long_copies_keep_to_the_goal(gc_config *config) {
+    const size_t slots = 400000;
+    start(config, 64 * GC_MIB);
+    gc_handle array = gc_push(mutator, gc_alloc(mutator, SITE_LINK, slots, 0));
+    for (size_t i = 0; i < slots; i++) {
+        gc_ref link = new_link(mutator);
+        gc_store_word(link, LINK_NUMBER, i);
+        gc_store(mutator, gc_get(array), i, link);
+    }
+    gc_ref copy = gc_alloc(mutator, SITE_LINK, slots, 0);
+    gc_copy_slots(mutator, copy, 0, gc_get(array), 0, slots);
+    gc_set(array, copy);
+    churn_until_pause(mutator);
+    gc_copy_slots(mutator, gc_get(array), 0, gc_get(array), 1, slots - 1);
+    churn(mutator, 32 * GC_MIB);
+    for (size_t i = 0; i < slots - 1; i++)
+        EXPECT(gc_load_word(gc_load(gc_get(array), i), LINK_NUMBER) == i + 1);
+    EXPECT(heard.last.heap.after_bytes == gc_shape_size(slots, 0) + (slots - 1) * LINK_SIZE);
+    expect_the_goal_met();
+}
+
+/* The lists are interleaved, so no block comes free until most of them have been freed. */
+static void a_wait_for_freeing_is_no_fallback(gc_config *config) {
+    const size_t lists = 1000;
+    start(config, 16 * GC_MIB);
+    gc_handle table = gc_push(mutator, gc_alloc(mutator, SITE_LINK, lists, 0));
+    size_t links = config->collector->usage(heap).usable_bytes / 100 * 95 / LINK_SIZE;
+    for (size_t i = 0; i < links; i++) {
+        gc_ref link = new_link(mutator);
+        gc_init(mutator, link, LINK_NEXT, gc_load(gc_get(table), i % lists));
+        gc_store(mutator, gc_get(table), i % lists, link);
+    }
+    gc_set(table, GC_NULL);
+    extend_chain(mutator, table, links / 2);
+    EXPECT(statistic(heap, "fallbacks") == 0);
+}
+
 /* Each dead node still points at the next. */
 static void a_queue_is_not_promoted_behind_its_dead_nodes(gc_config *config) {
     const size_t nodes = 2000000, length = 100;
@@ -231,6 +269,8 @@ int main(void) {
         AT_TWO_GOALS(sudden_survival_keeps_to_the_goal),
         AT_TWO_GOALS(long_chains_and_wide_arrays_die_in_pieces),
         AT_TWO_GOALS(stores_alone_bring_pauses_that_keep_to_the_goal),
+        AT_TWO_GOALS(long_copies_keep_to_the_goal),
+        BY_DEFAULT(a_wait_for_freeing_is_no_fallback),
         BY_DEFAULT(a_queue_is_not_promoted_behind_its_dead_nodes),
         AT_TWO_GOALS(cycles_are_freed_between_pauses),
         BY_DEFAULT(a_helper_traces_while_the_mutator_runs),

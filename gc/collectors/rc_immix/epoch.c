@@ -9,45 +9,12 @@
 #include "gc/mechanisms/tracer.h"
 
 enum {
-    FIRST_LOG_ENTRIES = 4096,
     /* The slot of an entry is prefetched this far ahead, and the two objects half as far. */
     LOOK_AHEAD_ENTRIES = 16,
     COPY_AHEAD_BYTES = 512,
     /* An object mostly refers to what was allocated just before it. */
     READ_BEHIND_BYTES = 256,
 };
-
-static size_t entries_of(const rc_mutator *owner) {
-    return (size_t)(owner->logging.log_cursor - rc_first_entry(owner));
-}
-
-static void place_log(const rc_heap *heap, rc_mutator *owner, size_t entries) {
-    size_t capacity = owner->log.capacity_bytes / sizeof(rc_entry);
-    owner->logging.log_cursor = rc_first_entry(owner) + entries;
-    owner->logging.log_limit =
-        rc_first_entry(owner) +
-        (entries < heap->most_entries ? gc_min(heap->most_entries, capacity) : capacity);
-}
-
-void rc_restart_log(const rc_heap *heap, rc_mutator *owner) {
-    if (!owner->log.items)
-        gc_buffer_grow(&heap->base, &owner->log, FIRST_LOG_ENTRIES * sizeof(rc_entry));
-    place_log(heap, owner, 0);
-}
-
-void rc_extend_log(gc_mutator *mutator) {
-    const rc_heap *heap = (rc_heap *)mutator->heap;
-    rc_mutator *self = (rc_mutator *)mutator;
-    size_t entries = entries_of(self);
-    self->log.used_bytes = entries * sizeof(rc_entry);
-    if (self->log.used_bytes + sizeof(rc_entry) > self->log.capacity_bytes)
-        gc_buffer_grow(&heap->base, &self->log, sizeof(rc_entry));
-    place_log(heap, self, entries);
-    if (entries >= heap->most_entries) {
-        mutator->wants_collection = true;
-        gc_world_arm(mutator);
-    }
-}
 
 /* Each thread copies what it needs of the heap, since a store to an object may alias anything that
  * is not local. */
@@ -119,8 +86,8 @@ GC_INLINE gc_object *count(counter *c, gc_object *object, gc_ref *slot) {
     return object;
 }
 
-/* Relaxed order is enough: only the log's entry for a slot that a trial has cancelled reads it too.
- */
+/* Relaxed order is enough. Another thread reads the slot only if trial.c has cancelled its entry in
+ * the log, and then just tests the tag, which is set before and after. */
 GC_INLINE void count_slot(counter *c, gc_ref *slot) {
     gc_object *object = gc_untagged(gc_trace_peek(slot));
     if (object)
@@ -180,8 +147,8 @@ GC_INLINE void apply_log_as(rc_heap *heap, rc_mutator *self, rc_mutator *owner, 
         }
     }
     close_counter(&c);
-    self->tally.entries += entries_of(owner);
-    self->tally.units += RC_ENTRY_UNITS * entries_of(owner);
+    self->tally.entries += rc_entry_count(owner);
+    self->tally.units += RC_ENTRY_UNITS * rc_entry_count(owner);
     owner->logging.log_cursor = rc_first_entry(owner);
     while (owner->released.used_bytes > 0)
         release(heap, self, rc_pop(&owner->released), shared);
@@ -248,6 +215,8 @@ static void settle_task(gc_mutator *self, void *data, bool shared) {
         rc_allocator_record(&owner->allocator, &heap->space);
         rc_remember_slots(heap, owner);
         gc_backlog_return(&heap->grey, claimed, &owner->grey, 0);
+        owner->tally.overwritten = gc_buffer_ref_count(&owner->overwritten);
+        gc_backlog_return(&heap->dying, claimed, &owner->overwritten, 0);
         gc_backlog_return(&heap->dying, claimed, &owner->dying, 0);
         gc_nursery_empty(&heap->nursery, claimed);
         rc_restart_log(heap, owner);

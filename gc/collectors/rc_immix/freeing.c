@@ -1,5 +1,6 @@
-/* Decrements between pauses. No count rises then, so whoever finds a count of one holds the last
- * reference, and frees the object without writing to it. */
+/* Decrements between pauses. Only a reachable object's count can rise meanwhile, since marking
+ * waits for this work. So whoever finds a count of one holds the last reference, and frees the
+ * object without writing to it. */
 #include "gc/collectors/rc_immix/state.h"
 
 /* Objects that die together were mostly promoted together. Freeing visits them in the order that

@@ -3,8 +3,8 @@
  * Invariant: all that was reachable when it began is marked or freed by its end. Every reference
  * that is removed meanwhile is decremented, and that makes its object grey.
  *
- * Marking waits while any decrements are left, so no object is freed while it is being scanned. One
- * may be freed while it is grey, but is then black, and is passed over. */
+ * Between pauses, marking waits while any decrements are left, so no object is freed while it is
+ * being scanned. One may be freed while it is grey, but is then black, and is passed over. */
 #include "gc/collectors/rc_immix/state.h"
 #include "gc/core/weak.h"
 

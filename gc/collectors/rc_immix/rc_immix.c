@@ -40,7 +40,8 @@ enum { OPTION_PAUSE, OPTION_NURSERY };
 static const gc_option options[] = {
     [OPTION_PAUSE] = {.name = "pause",
                       .type = GC_OPTION_TIME,
-                      .help = "The longest that a pause, or a mutator's increment, is to take",
+                      .help =
+                          "The goal for the length of each pause, and of a mutator's increments",
                       .min = 50000,
                       .max = UINT64_C(1000000000),
                       .preset = 1000000},
@@ -67,10 +68,14 @@ static gc_usage usage(const gc_heap *base) {
                       .allocated_old_bytes = heap->large_bytes};
 }
 
-/* The blocks that a whole epoch sets aside are no part of the room. */
+/* The reserve and the blocks that a whole epoch sets aside are no part of the room. */
+static size_t kept_blocks(const rc_heap *heap) {
+    return heap->nursery.reserve_blocks + heap->nursery.bytes / GC_LEAST_FILL_BYTES + 1;
+}
+
 static rc_room room_of(const rc_heap *heap) {
     size_t count = heap->space.blocks.count, free_count = heap->space.blocks.free_count;
-    size_t kept_bytes = heap->nursery.reserve_blocks * GC_BLOCK_BYTES + heap->nursery.bytes;
+    size_t kept_bytes = kept_blocks(heap) * GC_BLOCK_BYTES;
     size_t bytes = count * GC_BLOCK_BYTES - used_bytes(heap);
     size_t block_bytes = free_count * GC_BLOCK_BYTES;
     return (rc_room){bytes - gc_min(bytes, kept_bytes),
@@ -202,7 +207,7 @@ static void size_epoch(rc_heap *heap) {
                                 LEAST_LOG_ENTRIES);
     rc_space *space = &heap->space;
     size_t blocks_in_use = space->blocks.count - space->blocks.free_count;
-    space->ample_blocks = heap->nursery.reserve_blocks + gc_blocks_for(heap->nursery.bytes) +
+    space->ample_blocks = kept_blocks(heap) +
                           rc_pacer_comfortable_bytes(&heap->pacer, room_of(heap)) / GC_BLOCK_BYTES;
     space->usual_hole_bytes = GC_BLOCK_BYTES - used_bytes(heap) / gc_max(blocks_in_use, 1);
 }
@@ -229,6 +234,7 @@ static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     bool is_short = false;
     uint64_t start_ns = gc_heap_now_ns(self->heap);
     rc_tally epoch = rc_end_epoch(heap, self);
+    start.is_freed &= epoch.overwritten == 0;
     rc_pacer_observe(&heap->pacer, epoch.young_bytes, epoch.units,
                      gc_heap_now_ns(self->heap) - start_ns);
     rc_pacer_observe_sizes(&heap->pacer, epoch.promoted_bytes, epoch.large_bytes);
@@ -334,8 +340,8 @@ static void destroy(gc_heap *base) {
     rc_heap *heap = (rc_heap *)base;
     for (unsigned i = 0; i < gc_mutator_records(base); i++) {
         rc_mutator *each = rc_mutator_at(heap, i);
-        gc_buffer *buffers[] = {&each->log,    &each->held, &each->released, &each->dying,
-                                &each->arrays, &each->grey, &each->slots};
+        gc_buffer *buffers[] = {&each->log,         &each->held,   &each->released, &each->dying,
+                                &each->overwritten, &each->arrays, &each->grey,     &each->slots};
         for (size_t b = 0; b < sizeof buffers / sizeof(gc_buffer *); b++)
             gc_buffer_free(buffers[b]);
     }

@@ -121,7 +121,9 @@ GC_INLINE void rc_free(rc_space *space, rc_freer *freer, gc_object *object, size
         rc_free_slowly(space, freer, object, size);
 }
 
-/* Relaxed order is enough for colours: pauses publish every object that can be white. */
+/* Relaxed order is enough for colours, since pauses publish every object that can be white. A
+ * marker must see a new large object as black, so occupy() paints it before an acquire and release.
+ */
 GC_INLINE bool rc_is_white(const rc_space *space, const gc_object *object) {
     size_t bit = rc_bit_of(space, object);
     uint64_t colours = __atomic_load_n(&space->colours[bit / GC_BITS_PER_WORD], __ATOMIC_RELAXED);

@@ -22,7 +22,7 @@ typedef enum { RC_IDLE, RC_MARKING, RC_SWEEPING, RC_EVACUATING } rc_phase;
 
 /* What a thread counts from one pause to the end of the next. */
 typedef struct rc_tally {
-    uint64_t young_bytes, promoted_bytes, large_bytes, entries, units;
+    uint64_t young_bytes, promoted_bytes, large_bytes, entries, overwritten, units;
 } rc_tally;
 
 typedef struct rc_mutator {
@@ -32,13 +32,15 @@ typedef struct rc_mutator {
     rc_tally tally;
     uint64_t granted_at_pause_bytes;
 
-    /* Each reference in these four holds a count. */
-    gc_buffer held;     /* until the next pause: what the roots had, and new large objects */
-    gc_buffer released; /* what was held until this pause */
-    gc_buffer dying;    /* to be decremented */
-    gc_buffer arrays;   /* until the marking ends, which has pieces of them to scan */
-    gc_buffer grey;     /* of gc_ref */
-    gc_buffer slots;    /* of gc_ref *: to be remembered for an evacuation */
+    /* Each reference in these holds a count. */
+    gc_buffer held;        /* until the next pause: what the roots had, and new large objects */
+    gc_buffer released;    /* what was held until this pause */
+    gc_buffer overwritten; /* until the next pause, by stores that the log had no room for */
+    gc_buffer dying;       /* to be decremented */
+    gc_buffer arrays;      /* until the marking ends, which has pieces of them to scan */
+
+    gc_buffer grey;  /* of gc_ref */
+    gc_buffer slots; /* of gc_ref *: to be remembered for an evacuation */
 } rc_mutator;
 
 typedef struct rc_batch {
@@ -69,8 +71,9 @@ typedef struct rc_heap {
     uint64_t epochs, traces, fallbacks;
     bool fell_back; /* in this pause */
 
+    /* These are trial.c's. */
     gc_buffer presumed_dead; /* of gc_ref */
-    bool trial_cancelled;    /* a slot that held a young object */
+    bool trial_cancelled;    /* this trial has kept a logged slot from promoting its object */
     double survival_without_trial;
     unsigned pauses_until_trial, pauses_per_trial;
 
@@ -84,6 +87,10 @@ GC_INLINE rc_mutator *rc_mutator_at(const rc_heap *heap, size_t index) {
 
 GC_INLINE rc_entry *rc_first_entry(const rc_mutator *owner) {
     return (rc_entry *)owner->log.items;
+}
+
+GC_INLINE size_t rc_entry_count(const rc_mutator *owner) {
+    return (size_t)(owner->logging.log_cursor - rc_first_entry(owner));
 }
 
 GC_INLINE void rc_push(const rc_heap *heap, gc_buffer *refs, gc_object *object) {
@@ -173,12 +180,14 @@ GC_INLINE void rc_note_slot(const rc_heap *heap, rc_mutator *self, gc_ref *slot,
         *(gc_ref **)gc_buffer_push(&heap->base, &self->slots, sizeof slot) = slot;
 }
 
+/* barrier.c */
+
+void rc_restart_log(const rc_heap *heap, rc_mutator *owner);
+
 /* epoch.c */
 
-/* Empties the nursery and the logs, and leaves each count equal to the references to its object,
- * apart from those in `dying`. */
+/* Empties the nursery and the logs, and counts every reference that was made in the epoch. */
 rc_tally rc_end_epoch(rc_heap *heap, gc_mutator *self);
-void rc_restart_log(const rc_heap *heap, rc_mutator *owner);
 /* After a compaction: makes `held` agree with the roots again. */
 void rc_hold_moved_roots(rc_heap *heap);
 
@@ -197,7 +206,8 @@ size_t rc_free_some(rc_heap *heap, rc_mutator *self, size_t most_units);
 /* marking.c */
 
 void rc_begin_marking(rc_heap *heap, rc_mutator *self);
-/* These two do a slice, and return its units. For the first, `dying` must be done. */
+/* These two do a slice, and return its units. While the first runs, no object may be partly
+ * freed, and no other thread may be freeing. */
 size_t rc_mark_some(rc_heap *heap, rc_mutator *self);
 size_t rc_sweep_some(rc_heap *heap);
 /* Begins the sweep if nothing is left to mark. `dying` must have been done when the pause began. */
