@@ -43,7 +43,7 @@ static double count_by_reading(const char *path, const char *dir G_GNUC_UNUSED, 
 static double count_by_importing(const char *path, const char *dir, GError **error) {
     json_auto_t *manifest = json_pack("{s:s}", "label", "bench");
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    if (!import_logs((const char *[]){path, NULL}, manifest, dir, notes, error))
+    if (!import_logs((const char *[]){path, NULL}, &(Window){0}, manifest, dir, notes, error))
         return 0;
     g_autoptr(Results) results = results_load((const char *[]){dir, NULL}, error);
     const Folder *folder = results ? results->folders->pdata[0] : NULL;

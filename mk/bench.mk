@@ -52,6 +52,11 @@ BENCHMARKS := $(addprefix bench-,apps pauses serial speed realtime overhead inst
 .PHONY: bench-programs $(BENCHMARKS)
 bench-programs: $(BENCH_PROGRAMS)
 
+.PHONY: bench-diagnosis
+bench-diagnosis: driver
+	@scripts/install-packages.sh test java
+	@rm -rf $(BUILD)/planted && bench/diagnosis/run.sh $(BUILD) $(BUILD)/planted $(PLANTED_JAVA)
+
 $(BENCHMARKS):
 	@scripts/install-packages.sh build run test $(if $(filter %instructions,$@),callgrind) \
 		$(if $(filter %replay %advice,$@),java programs) $(if $(filter %growth,$@),time)

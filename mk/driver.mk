@@ -1,6 +1,6 @@
 # The driver: everything that may use GLib.
 
-DRIVER_PACKAGES := gio-unix-2.0 jansson gsl hwloc
+DRIVER_PACKAGES := gio-unix-2.0 jansson gsl hwloc libarchive
 # The oldest GLib that is supported is RHEL 9's. The compiler warns of anything newer.
 DRIVER_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(DRIVER_PACKAGES))) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68

@@ -1,5 +1,6 @@
 #include "harness/advice/experiment.h"
 
+#include "harness/advice/prescription.h"
 #include "harness/runtimes/jvm/jvms.h"
 #include "platforms/probes/readings.h"
 
@@ -27,12 +28,21 @@ static const Collector *find_collector(const char *text) {
     return NULL;
 }
 
-static char *tuned(const Experiment *self, const Collector *collector, double pause_s) {
+static const char *short_name(const Collector *collector) {
+    return collector->name + strlen("jvm-");
+}
+
+/* The replay that checks the match with the log is no candidate, and so gets no remedy. */
+static char *tuned(const Experiment *self, const Collector *collector, bool is_candidate) {
+    double pause_s = is_candidate ? self->question->goals.pause_s : INFINITY;
+    g_autofree char *remedies = prescription_flags(self->trace, short_name(collector), true);
     g_autoptr(GString) flags = g_string_new(NULL);
+    if (is_candidate && *remedies)
+        g_string_printf(flags, "%s ", remedies);
     bool is_g1 = g_str_equal(collector->name, "jvm-g1");
     if (is_g1 && isfinite(pause_s))
-        g_string_printf(flags, "-XX:MaxGCPauseMillis=%.0f ",
-                        CLAMP(floor(pause_s * 1e3 * G1_GOAL_SHARE), 1, 1e6));
+        g_string_append_printf(flags, "-XX:MaxGCPauseMillis=%.0f ",
+                               CLAMP(floor(pause_s * 1e3 * G1_GOAL_SHARE), 1, 1e6));
     if (is_g1 && self->is_excerpt)
         g_string_append(flags, CONCURRENT_FLAG);
     return g_strconcat(collector->name, flags->len ? FLAGS_OPTION : NULL, g_strstrip(flags->str),
@@ -42,20 +52,18 @@ static char *tuned(const Experiment *self, const Collector *collector, double pa
 static bool choose_collectors(Experiment *self, GError **error) {
     g_auto(GStrv) items = value_split_list(self->question->collectors, error);
     const Flavour *usual = jvm_usual_flavour();
-    double pause_s = self->question->goals.pause_s;
     for (char **item = items; items && *item; item++) {
         g_autofree char *name = value_canonical_name(*item);
         const Collector *plain = strchr(name, ':') ? NULL : find_collector(name);
         for (const Collector *each = COLLECTORS; g_str_equal(name, "jvm") && each->name; each++)
             if (each->flavour == usual)
-                g_ptr_array_add(self->collectors, tuned(self, each, pause_s));
+                g_ptr_array_add(self->collectors, tuned(self, each, true));
         if (!g_str_equal(name, "jvm"))
-            g_ptr_array_add(self->collectors,
-                            plain ? tuned(self, plain, pause_s) : g_strdup(*item));
+            g_ptr_array_add(self->collectors, plain ? tuned(self, plain, true) : g_strdup(*item));
     }
     const Collector *own = self->trace->gc ? find_collector(self->trace->gc) : NULL;
     if (own && own->flavour == usual && self->check_heap_bytes > 0)
-        self->check_collector = tuned(self, own, INFINITY);
+        self->check_collector = tuned(self, own, false);
     return items != NULL;
 }
 
@@ -182,7 +190,7 @@ void experiment_fill_flags(const Experiment *self, Flags *flags) {
     flags->text[OPTION_REPS] = g_strdup("1");
 }
 
-char *experiment_jvm_flags(const char *text, guint64 heap_bytes) {
+char *experiment_jvm_flags(const Experiment *self, const char *text, guint64 heap_bytes) {
     const Collector *collector = g_str_has_prefix(text, "jvm-") ? find_collector(text) : NULL;
     if (!collector)
         return NULL;
@@ -192,6 +200,9 @@ char *experiment_jvm_flags(const char *text, guint64 heap_bytes) {
         own[strlen(own) - strlen(CONCURRENT_FLAG)] = '\0';
     g_strchomp(own);
     g_autofree char *size = value_format_size(heap_bytes);
-    return g_strdup_printf("%s%s%s -Xms%s -Xmx%s", collector->flags, *own ? " " : "", own, size,
-                           size);
+    g_autofree char *remedies = collector->flavour == jvm_usual_flavour()
+                                    ? prescription_flags(self->trace, short_name(collector), false)
+                                    : g_strdup("");
+    return g_strdup_printf("%s%s%s%s%s -Xms%s -Xmx%s", collector->flags, *own ? " " : "", own,
+                           *remedies ? " " : "", remedies, size, size);
 }

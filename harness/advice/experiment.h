@@ -40,4 +40,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
 void experiment_fill_flags(const Experiment *self, Flags *flags);
 
 /* Returns the JVM flags to advise for a member of `collectors`, or NULL if it is no JVM's. */
-char *experiment_jvm_flags(const char *text, guint64 heap_bytes);
+char *experiment_jvm_flags(const Experiment *self, const char *text, guint64 heap_bytes);

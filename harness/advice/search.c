@@ -2,6 +2,7 @@
  * budget must still give an answer. It does not bisect: pauses don't fall steadily with size. */
 #include "harness/advice/search.h"
 
+#include "harness/advice/prescription.h"
 #include "harness/base/command_line.h"
 #include "results/events/pauses.h"
 #include "results/folder/record.h"
@@ -160,12 +161,14 @@ static bool try_and_rule_out(Runner *runner, Candidate *candidate, GError **erro
     return true;
 }
 
-/* Picks a row's next untried candidate, preferring the collector that last met the goals. */
+/* Picks a row's next untried candidate: the collector that last met the goals, or the likeliest. */
 static Candidate *most_promising(GArray *candidates, guint first, guint end, const Candidate *met) {
     Candidate *found = NULL;
     for (guint i = first; i < end; i++) {
         Candidate *each = &g_array_index(candidates, Candidate, i);
-        if (is_open(each) && (!found || (met && each->job->point.gc == met->job->point.gc)))
+        if (is_open(each) && met && each->job->point.gc == met->job->point.gc)
+            return each;
+        if (is_open(each) && (!found || each->rank < found->rank))
             found = each;
     }
     return found;
@@ -196,11 +199,10 @@ static bool descend(Runner *runner, guint *lowest, GError **error) {
 /* Tries the rest of a row, and confirms its best candidate unless a smaller heap was chosen. */
 static bool finish_row(Runner *runner, guint first, guint end, GError **error) {
     Search *self = runner->search;
-    for (guint i = first; i < end && has_time_for(runner, 1); i++) {
-        Candidate *each = &g_array_index(self->candidates, Candidate, i);
-        if (is_open(each) && !try_once(runner, each, error))
+    for (Candidate *next;
+         has_time_for(runner, 1) && (next = most_promising(self->candidates, first, end, NULL));)
+        if (!try_once(runner, next, error))
             return false;
-    }
     for (Candidate *best; !self->choice && (best = best_of(self->candidates, first, end));) {
         if (best->trials >= TRIALS_TO_CONFIRM || !has_time_for(runner, 1))
             self->choice = best;
@@ -223,6 +225,8 @@ static void find_candidates(Search *self, const Plan *plan) {
                 g_strcmp0(gc, experiment->check_collector) == 0 &&
                 !g_ptr_array_find_with_equal_func(experiment->collectors, gc, g_str_equal, NULL);
             Candidate candidate = {.job = job, .wait_s = NAN, .overhead = NAN};
+            candidate.rank =
+                prescription_rank(experiment->trace, experiment->question->goals.pause_s, gc);
             if (h == 0 && !job->skip_reason && !job->heap_spec)
                 command_message("%s is left out: it has no heap to size", gc);
             if (job->heap_max_bytes == g_array_index(experiment->heaps, guint64, h) &&

@@ -9,6 +9,7 @@ enum { TRIALS_TO_CONFIRM = 3 };
 /* A candidate is one collector at one heap size. Its figures are the worst of its trials. */
 typedef struct {
     const Job *job;
+    int rank; /* in its heap, the lowest is tried first */
     guint trials, majors;
     bool disturbed;  /* other load disturbed its last trial */
     bool lacks_room; /* it missed the goals in a way that a smaller heap can only worsen */

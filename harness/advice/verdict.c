@@ -1,5 +1,6 @@
 #include "harness/advice/verdict.h"
 
+#include "harness/advice/prescription.h"
 #include "results/base/json_text.h"
 #include "results/base/stats.h"
 #include "results/base/text.h"
@@ -8,17 +9,27 @@
 /* Past this ratio, a measure of the replay does not match the log's. */
 #define MISMATCH 1.5
 
-json_t *verdict_without_trials(const Question *question, const char *outcome, const char *answer) {
-    return json_pack("{s:s, s:o, s:n, s:{s:o, s:o, s:f}, s:n, s:n, s:n, s:[], s:[]}", "outcome",
-                     outcome, "answer", json_from_text(answer), "choice", "goals", "max_pause_ms",
-                     rows_number(question->goals.pause_s * 1e3), "max_heap_bytes",
-                     rows_number(question->goals.heap_bytes), "max_overhead",
-                     question->goals.overhead, "trace", "replay", "match", "candidates", "caveats");
+/* What the findings call for comes first, since the log shows it and a replay only models it. */
+static json_t *answer_of(const Question *question, const Trace *trace, const char *answer) {
+    g_autofree char *lead = prescription_lead(trace, question->goals.pause_s);
+    g_autofree char *whole = lead ? g_strjoin(" ", lead, answer, NULL) : NULL;
+    return json_from_text(whole ?: answer);
 }
 
-static json_t *describe_candidate(const Candidate *candidate) {
+json_t *verdict_without_trials(const Question *question, const Trace *trace, const char *outcome,
+                               const char *answer) {
+    return json_pack("{s:s, s:o, s:n, s:{s:o, s:o, s:f}, s:n, s:n, s:n, s:[], s:[], s:O?}",
+                     "outcome", outcome, "answer", answer_of(question, trace, answer), "choice",
+                     "goals", "max_pause_ms", rows_number(question->goals.pause_s * 1e3),
+                     "max_heap_bytes", rows_number(question->goals.heap_bytes), "max_overhead",
+                     question->goals.overhead, "trace", "replay", "match", "candidates", "caveats",
+                     "findings", trace->findings);
+}
+
+static json_t *describe_candidate(const Search *search, const Candidate *candidate) {
     const Job *job = candidate->job;
-    g_autofree char *flags = experiment_jvm_flags(job->point.gc->text, job->heap_max_bytes);
+    g_autofree char *flags =
+        experiment_jvm_flags(search->experiment, job->point.gc->text, job->heap_max_bytes);
     return json_pack(
         "{s:s, s:s, s:I, s:s?, s:i, s:o, s:o, s:i, s:o, s:s?}", "collector",
         job->point.gc->offer->name, "gc", job->point.gc->text, "heap_bytes",
@@ -106,6 +117,12 @@ static void put_trace(json_t *verdict, const Experiment *experiment) {
         add_caveat(verdict,
                    json_string("The replay is sped up, which leaves ZGC and Shenandoah less time "
                                "than the program would. They may do better on it than here."));
+    if (g_strcmp0(json_string_value(
+                      json_object_get(json_array_get(experiment->trace->findings, 0), "id")),
+                  "leak") == 0)
+        add_caveat(verdict,
+                   json_string("The heap is sized for the log as far as it goes. While the "
+                               "leak lasts, any heap will fill."));
     if (phases->live_is_bound)
         add_caveat(verdict, json_string("The log has no finished major collection, so all that it "
                                         "promoted is taken to be alive. A smaller heap may do."));
@@ -123,11 +140,12 @@ static void put_trace(json_t *verdict, const Experiment *experiment) {
                 "allocation rate is higher, and generational collectors may do worse than here."));
 }
 
-static char *state_choice(json_t *verdict, const Candidate *choice) {
+static char *state_choice(json_t *verdict, const Search *search) {
+    const Candidate *choice = search->choice;
     const Job *job = choice->job;
     g_autofree char *heap = value_format_size(job->heap_max_bytes);
     g_autofree char *wait = text_quantity(choice->wait_s, UNIT_S);
-    json_object_set_new(verdict, "choice", describe_candidate(choice));
+    json_object_set_new(verdict, "choice", describe_candidate(search, choice));
     if (choice->trials < TRIALS_TO_CONFIRM)
         add_caveat(
             verdict,
@@ -149,8 +167,7 @@ static char *state_failure(const Search *search, guint untried) {
     const Candidate *nearest = NULL;
     for (guint i = 0; i < search->candidates->len; i++) {
         const Candidate *each = &g_array_index(search->candidates, Candidate, i);
-        if (each->overhead <= search->experiment->question->goals.overhead &&
-            (!nearest || each->wait_s < nearest->wait_s))
+        if (!isnan(each->wait_s) && (!nearest || each->wait_s < nearest->wait_s))
             nearest = each;
     }
     GString *text = g_string_new(untried ? "Nothing that was tried meets the goals."
@@ -170,12 +187,14 @@ static char *state_failure(const Search *search, guint untried) {
 }
 
 json_t *verdict_new(const Search *search) {
-    json_t *verdict = verdict_without_trials(search->experiment->question,
-                                             search->choice ? "advice" : "none", "");
+    json_t *verdict =
+        verdict_without_trials(search->experiment->question, search->experiment->trace,
+                               search->choice ? "advice" : "none", "");
     guint untried = 0, disturbed = 0;
     for (guint i = 0; i < search->candidates->len; i++) {
         const Candidate *each = &g_array_index(search->candidates, Candidate, i);
-        json_array_append_new(json_object_get(verdict, "candidates"), describe_candidate(each));
+        json_array_append_new(json_object_get(verdict, "candidates"),
+                              describe_candidate(search, each));
         untried +=
             each->trials == 0 && !each->ruled_out &&
             (!search->choice || each->job->heap_max_bytes <= search->choice->job->heap_max_bytes);
@@ -196,7 +215,8 @@ json_t *verdict_new(const Search *search) {
     put_trace(verdict, search->experiment);
     put_match(verdict, search);
     g_autofree char *answer =
-        search->choice ? state_choice(verdict, search->choice) : state_failure(search, untried);
-    json_object_set_new(verdict, "answer", json_string(answer));
+        search->choice ? state_choice(verdict, search) : state_failure(search, untried);
+    json_object_set_new(verdict, "answer",
+                        answer_of(search->experiment->question, search->experiment->trace, answer));
     return verdict;
 }

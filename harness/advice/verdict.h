@@ -4,7 +4,8 @@
 #include "harness/advice/search.h"
 
 /* Answers a question that needs no trial. `outcome` is "too-thin" or "none". */
-json_t *verdict_without_trials(const Question *question, const char *outcome, const char *answer);
+json_t *verdict_without_trials(const Question *question, const Trace *trace, const char *outcome,
+                               const char *answer);
 json_t *verdict_new(const Search *search);
 
 char *verdict_text(const json_t *verdict);

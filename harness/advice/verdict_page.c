@@ -3,7 +3,7 @@
 
 #include "plots/standalone/sheet.h"
 #include "results/base/text.h"
-#include "results/output/page.h"
+#include "results/output/diagnosis_text.h"
 
 #define MIB 1048576.0
 
@@ -98,6 +98,11 @@ char *verdict_text(const json_t *verdict) {
     const json_t *caveats = json_object_get(verdict, "caveats");
     for (size_t i = 0; i < json_array_size(caveats); i++)
         page_item(&page, "%s", json_string_value(json_array_get(caveats, i)));
+    const json_t *findings = json_object_get(verdict, "findings");
+    if (json_array_size(findings))
+        page_heading(&page, "What the log shows");
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        diagnosis_put_finding(&page, json_array_get(findings, i));
     if (json_is_object(json_object_get(verdict, "trace"))) {
         g_string_append_c(page.text, '\n');
         put_basis(&page, json_object_get(verdict, "trace"), json_object_get(verdict, "replay"));

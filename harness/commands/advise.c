@@ -77,29 +77,30 @@ static void print_verdict(const Question *question, const json_t *verdict) {
     fflush(stdout);
 }
 
-static int answer_at_once(const Question *question, const char *outcome, char *answer) {
-    g_autoptr(json_t) verdict = verdict_without_trials(question, outcome, answer);
+static int answer_at_once(const Question *question, const Trace *trace, const char *outcome,
+                          char *answer) {
+    g_autoptr(json_t) verdict = verdict_without_trials(question, trace, outcome, answer);
     print_verdict(question, verdict);
     g_free(answer);
     return STATUS_OK;
 }
 
-static int answer_no_room(const Question *question, const Phases *phases) {
+static int answer_no_room(const Question *question, const Trace *trace, const Phases *phases) {
     g_autofree char *live = text_quantity(phases->peak_live_bytes, UNIT_BYTES);
     if (phases->peak_live_bytes < question->goals.heap_bytes - (2 << 20))
         return answer_at_once(
-            question, "none",
+            question, trace, "none",
             g_strdup_printf("This machine has too little memory to replay a live size of %s.",
                             live));
     if (phases->live_is_bound)
         return answer_at_once(
-            question, "too-thin",
+            question, trace, "too-thin",
             g_strdup_printf("The log is too thin to tell: up to %s may be alive, which is more "
                             "than --max-heap, and "
                             "it has no finished major collection to show how much is.",
                             live));
     return answer_at_once(
-        question, "none",
+        question, trace, "none",
         g_strdup_printf(
             "Nothing meets the goals: the live size reaches %s, which --max-heap can't hold.",
             live));
@@ -133,11 +134,11 @@ static int advise(char **argv, const Question *question) {
         return command_fail(error);
     g_autoptr(Phases) phases = phases_new(trace, &error);
     if (!phases)
-        return answer_at_once(question, "too-thin",
+        return answer_at_once(question, trace, "too-thin",
                               g_strdup_printf("The log is too thin to tell: %s.", error->message));
     double covered_s = (phases->whole.end_ns - phases->whole.start_ns) / 1e9;
     if (phases->steps->len + 1 < LEAST_COLLECTIONS || covered_s < LEAST_LOG_S)
-        return answer_at_once(question, "too-thin",
+        return answer_at_once(question, trace, "too-thin",
                               g_strdup_printf("The log is too thin to tell: it has %u collections "
                                               "in %.3g s, and advice needs %d, over %g s or more.",
                                               phases->steps->len + 1, covered_s, LEAST_COLLECTIONS,
@@ -146,7 +147,7 @@ static int advise(char **argv, const Question *question) {
     if (!experiment)
         return command_fail(error);
     if (experiment->heaps->len == 0)
-        return answer_no_room(question, phases);
+        return answer_no_room(question, trace, phases);
     g_auto(Flags) flags = {0};
     g_auto(Search) search = {.experiment = experiment};
     experiment_fill_flags(experiment, &flags);

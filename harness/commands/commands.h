@@ -18,5 +18,6 @@ int command_forecast(int argc, char **argv);
 int command_diversity(int argc, char **argv);
 int command_advise(int argc, char **argv);
 
-/* Prints the summary of a folder of logs or recordings, and returns the exit status. */
-int command_print_folder(const char *dir);
+/* Prints the summary and findings of a folder of logs or recordings, and returns the exit status.
+ * A report that can't be written is only a warning. */
+int command_print_folder(const char *dir, bool with_report);

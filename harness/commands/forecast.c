@@ -10,10 +10,11 @@ enum { MOST_WINDOWS = 10000 };
 
 static const char SUMMARY[] = "Predicts each next major collection of traces from the rows before "
                               "it, for each size of window,\n"
-                              "and scores that beside a naive forecast. A TRACE is a trace.csv, a "
+                              "and scores that beside a naive forecast and the default, which "
+                              "picks between them.\nA TRACE is a trace.csv, a "
                               "GC log or a result folder.\n\n"
                               "  gcstress forecast runs/hermes -o runs/hermes-forecast\n"
-                              "  gcstress forecast gc.log --window 100 --each --format csv";
+                              "  gcstress forecast gc.log --each --format csv";
 
 static bool parse_windows(const char *text, GArray *windows, GError **error) {
     g_auto(GStrv) items = value_split_list(text, error);
@@ -37,7 +38,8 @@ int command_forecast(int argc, char **argv) {
     const GOptionEntry entries[] = {
         {"window", 0, 0, G_OPTION_ARG_FILENAME, &window,
          "Rows that a forecast rests on: numbers, or FROM:TO:STEP (default: 10:3000:10)", "LIST"},
-        {"each", 0, 0, G_OPTION_ARG_NONE, &each, "Print each forecast, in place of the scores",
+        {"each", 0, 0, G_OPTION_ARG_NONE, &each,
+         "Print each forecast, in place of the scores: the default's, or those of one --window",
          NULL},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
          "table (the default), csv, json or markdown", "FORMAT"},
@@ -57,7 +59,10 @@ int command_forecast(int argc, char **argv) {
         (output && !gallery_check_no_report(output, &error)))
         return command_fail(error);
     g_autoptr(Sweep) sweep = sweep_new(each);
-    if (!parse_windows(window ?: "10:3000:10", sweep->windows, &error)) {
+    const guint automatic = WINDOW_AUTO;
+    if (each && !window) {
+        g_array_append_val(sweep->windows, automatic);
+    } else if (!parse_windows(window ?: "10:3000:10", sweep->windows, &error)) {
         g_prefix_error(&error, "--window: ");
         return command_fail(error);
     }

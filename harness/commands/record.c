@@ -75,5 +75,5 @@ int command_record(int argc, char **argv) {
     }
     if (!finished)
         return command_fail(error);
-    return command_print_folder(plan->output) ?: status;
+    return command_print_folder(plan->output, false) ?: status;
 }

@@ -41,8 +41,10 @@ static const Option OPTIONS[RECORD_OPTIONS] = {
     [RECORD_FORECAST] = {"forecast", NULL,
                          "After each major collection, print when the next is due", NULL,
                          ONE(SWITCH)},
-    [RECORD_WINDOW] = {"window", "N", "Rows of the trace that a forecast rests on", "100",
-                       ONE(COUNT), .min = 2, .max = G_MAXINT32},
+    [RECORD_WINDOW] =
+        {"window", "N",
+         "Forecast by regression over this many rows (default: whichever method has erred least)",
+         NULL, ONE(COUNT), .min = 2, .max = G_MAXINT32},
     [RECORD_KNOWLEDGE] = {"knowledge", "LIST", "Further INI files of programs and JVMs", NULL,
                           LIST(PATH)},
     [RECORD_LABEL] = {"label", "TEXT", "The machine's name in reports (default: its host name)",

@@ -1,4 +1,5 @@
 #include "harness/record/record_plan.h"
+#include "results/traces/forecast.h"
 
 #include <string.h>
 
@@ -163,7 +164,7 @@ static bool read_scalars(RecordPlan *self, const Section *options, GError **erro
     self->explicit_gc = section_number(options, RECORD_EXPLICIT_GC);
     self->dry_run = section_number(options, RECORD_DRY_RUN);
     self->window = section_number(options, RECORD_FORECAST)
-                       ? (guint)section_number(options, RECORD_WINDOW)
+                       ? (guint)section_number(options, RECORD_WINDOW) ?: WINDOW_AUTO
                        : 0;
     self->label = g_strdup(section_text(options, RECORD_LABEL));
     self->output = g_strdup(section_text(options, RECORD_OUTPUT));

@@ -13,13 +13,13 @@ static uint64_t since_start(const trial *t, uint64_t time_ns) {
 }
 
 static void write_pause(const trial *t, const gc_pause *pause, FILE *out) {
-    fprintf(out, "%" PRIu64 ",%" PRIu64 ",%s,,%" PRIu64 ",%" PRIu64 "\n",
+    fprintf(out, "%" PRIu64 ",%" PRIu64 ",%s,,%" PRIu64 ",%" PRIu64 ",\n",
             since_start(t, pause->start_ns), since_start(t, pause->end_ns),
             gc_cycle_name(pause->kind), pause->heap.before_bytes, pause->heap.after_bytes);
 }
 
 static void write_interruption(const trial *t, const gc_interruption *one, FILE *out) {
-    fprintf(out, "%" PRIu64 ",%" PRIu64 ",%s,%u,,\n", since_start(t, one->start_ns),
+    fprintf(out, "%" PRIu64 ",%" PRIu64 ",%s,%u,,,\n", since_start(t, one->start_ns),
             since_start(t, one->end_ns), one->by_traps ? "traps" : "scan", one->thread);
 }
 

@@ -4,6 +4,7 @@
 
 #include "plots/draw/label.h"
 #include "results/events/mmu.h"
+#include "results/output/diagnosis_text.h"
 #include "results/output/legend.h"
 
 #include <math.h>
@@ -70,7 +71,8 @@ static void add_longest_pause(GPtrArray *findings, const Trial *trial, const GAr
     if (!longest || !findings_log_lists_pauses(trial))
         return;
     GString *text = findings_add(findings, "Longest pause")->text;
-    g_string_printf(text, "The longest pause (%s)", longest->kind);
+    g_string_printf(text, "The longest pause (%s%s%s)", longest->kind, longest->cause ? ", " : "",
+                    longest->cause ?: "");
     say_length_and_time(text, trial, longest);
 }
 
@@ -148,6 +150,9 @@ GPtrArray *findings_of_log(const Trial *trial, const GArray *pauses) {
     add_longest_pause(findings, trial, pauses);
     add_stalls(findings, trial, pauses);
     add_worst_windows(findings, trial, pauses);
+    g_autofree char *rates = diagnosis_rates(trial);
+    if (rates)
+        g_string_assign(findings_add(findings, "Rates and other stops")->text, rates);
     add_caveats(findings, trial);
     return findings;
 }

@@ -41,7 +41,7 @@ static void add_scope(Html *html, const Summary *summary) {
     g_autofree char *of_collectors = label_count(collectors->len, "collector");
     g_autofree char *of_workloads = label_count(workloads->len, "workload");
     g_autofree char *cpus = label_join(processors, MAX_NAMED);
-    g_autofree char *of_runs = label_count(trials, "JVM run");
+    g_autofree char *of_runs = label_count(trials, "run");
     if (subjects_are_logs(summary))
         html_add(html, "<p>%s with %s, read from logs</p>", of_runs, of_collectors);
     else

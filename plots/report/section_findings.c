@@ -149,6 +149,7 @@ void section_findings(Html *html, const Summary *summary) {
 
 void section_comparison_findings(Html *html, const Comparison *comparison) {
     html_section(html, "findings", "Findings");
+    section_logs_compared(html, comparison);
     g_autoptr(GPtrArray) findings = findings_of_comparison(comparison);
     section_cards(html, findings);
     const char *baseline = comparison->summary->baseline;

@@ -3,10 +3,12 @@
 #include "plots/draw/label.h"
 #include "plots/report/sections.h"
 #include "results/folder/trial_events.h"
+#include "results/output/diagnosis_text.h"
+#include "results/output/log_sides.h"
 
 #include <math.h>
 
-enum { MAX_UNFOLDED = 3, MAX_LOGS = 100, LONGEST_LISTED = 10 };
+enum { MAX_UNFOLDED = 3, MAX_LOGS = 100, MAX_GROUPS = 100, LONGEST_LISTED = 10 };
 static const double NS_PER_MS = 1e6, NS_PER_S = 1e9;
 
 static double length_ms(const Pause *pause) {
@@ -21,36 +23,44 @@ static void add_value(Html *html, double value, Unit unit) {
     html_estimate_cell(html, (Estimate){value, NAN, NAN}, unit, "", "the log does not tell");
 }
 
-/* `pauses` has the longest first. */
+typedef struct {
+    const char *kind, *cause; /* interned */
+    double count, total_ms, longest_ms;
+} Group;
+
+/* `pauses` has the longest first, and so have the groups. Those past the limit are left out. */
 static void add_kinds(Html *html, const GArray *pauses) {
-    g_autoptr(GPtrArray) kinds = g_ptr_array_new();
-    for (guint i = 0; i < pauses->len; i++)
-        text_add_once(kinds, g_array_index(pauses, Pause, i).kind);
-    html_table_begin(html,
-                     (const char *const[]){"kind", ">number", ">total", ">mean", ">longest", NULL});
-    for (guint k = 0; k < kinds->len; k++) {
-        double count = 0, total_ms = 0, longest_ms = 0;
-        for (guint i = 0; i < pauses->len; i++) {
-            const Pause *pause = &g_array_index(pauses, Pause, i);
-            if (pause->kind != kinds->pdata[k])
-                continue;
-            count++;
-            total_ms += length_ms(pause);
-            longest_ms = fmax(longest_ms, length_ms(pause));
-        }
+    Group groups[MAX_GROUPS];
+    guint count = 0;
+    for (guint i = 0; i < pauses->len; i++) {
+        const Pause *pause = &g_array_index(pauses, Pause, i);
+        guint g = 0;
+        while (g < count && (groups[g].kind != pause->kind || groups[g].cause != pause->cause))
+            g++;
+        if (g == MAX_GROUPS)
+            continue;
+        if (g == count)
+            groups[count++] = (Group){pause->kind, pause->cause, 0, 0, length_ms(pause)};
+        groups[g].count++;
+        groups[g].total_ms += length_ms(pause);
+    }
+    html_table_begin(html, (const char *const[]){"kind", "cause", ">number", ">total", ">mean",
+                                                 ">longest", NULL});
+    for (const Group *group = groups; group < groups + count; group++) {
         html_row(html);
-        html_cell(html, kinds->pdata[k]);
-        add_value(html, count, UNIT_COUNT);
-        add_value(html, total_ms, UNIT_MS);
-        add_value(html, total_ms / count, UNIT_MS);
-        add_value(html, longest_ms, UNIT_MS);
+        html_cell(html, group->kind);
+        html_cell(html, group->cause ?: "");
+        add_value(html, group->count, UNIT_COUNT);
+        add_value(html, group->total_ms, UNIT_MS);
+        add_value(html, group->total_ms / group->count, UNIT_MS);
+        add_value(html, group->longest_ms, UNIT_MS);
     }
     html_table_end(html);
 }
 
 static void add_longest(Html *html, const Trial *trial, const GArray *pauses) {
     html_add(html, "<details><summary>The longest pauses and stalls</summary>");
-    html_table_begin(html, (const char *const[]){"kind", ">time into the log", ">length",
+    html_table_begin(html, (const char *const[]){"kind", "cause", ">time into the log", ">length",
                                                  ">heap before", ">heap after", NULL});
     for (guint i = 0; i < MIN(pauses->len, LONGEST_LISTED); i++) {
         const Pause *pause = &g_array_index(pauses, Pause, i);
@@ -58,6 +68,7 @@ static void add_longest(Html *html, const Trial *trial, const GArray *pauses) {
         g_autofree char *moment = g_strdup_printf("%.3f s", start_s);
         html_row(html);
         html_cell(html, pause->kind);
+        html_cell(html, pause->cause ?: "");
         if (isnan(trial_number(trial, FIELD(wall_s))))
             add_value(html, NAN, UNIT_S);
         else
@@ -73,7 +84,10 @@ static void add_longest(Html *html, const Trial *trial, const GArray *pauses) {
 static void add_facts(Html *html, const Trial *trial) {
     static const struct {
         const char *key, *words;
-    } FACTS[] = {{"format", "format"}, {"jvm_version", "JVM"}, {"start_date", "begins"}};
+    } FACTS[] = {{"format", "format"},
+                 {"writer", "written by"},
+                 {"jvm_version", "JVM"},
+                 {"start_date", "begins"}};
     const json_t *log = trial_json(trial, FIELD(log));
     html_add(html, "<p class=\"facts\">Run %.0f in this log", trial_number(trial, FIELD(rep)));
     for (gsize i = 0; i < G_N_ELEMENTS(FACTS); i++) {
@@ -87,8 +101,34 @@ static void add_facts(Html *html, const Trial *trial) {
     html_add(html, "</p>");
 }
 
+static const char *text_of(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key)) ?: "";
+}
+
+/* A folder of an earlier release has no diagnosis. */
+static void add_diagnosis(Html *html, const Trial *trial) {
+    const json_t *findings = trial_json(trial, FIELD(findings));
+    const json_t *unchecked = trial_json(trial, FIELD(unchecked));
+    if (findings && !json_array_size(findings))
+        html_add(html, "<p class=\"note\"><b>No fault was found.</b></p>");
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *finding = json_array_get(findings, i);
+        g_autofree char *title = diagnosis_title(finding);
+        html_add(html, "<div class=\"fault\"><h4>%s</h4><p>%s</p><p>%s</p>", title,
+                 text_of(finding, "evidence"), text_of(finding, "advice"));
+        if (*text_of(finding, "flags"))
+            html_add(html, "<p>Try <code>%s</code></p>", text_of(finding, "flags"));
+        html_add(html, "</div>");
+    }
+    for (size_t i = 0; i < json_array_size(unchecked); i++) {
+        g_autofree char *text = diagnosis_unchecked(json_array_get(unchecked, i));
+        html_add(html, "<p class=\"aside\">%s</p>", text);
+    }
+}
+
 static void add_log(Html *html, const Trial *trial) {
     add_facts(html, trial);
+    add_diagnosis(html, trial);
     g_autoptr(GError) error = NULL;
     g_autoptr(GArray) pauses = trial_read_pauses(trial, &error);
     if (!pauses) {
@@ -125,4 +165,24 @@ void section_logs(Html *html, const Summary *summary) {
     if (logs->len > MAX_LOGS)
         html_add(html, "<p class=\"aside\">The other %u logs are in the tables.</p>",
                  logs->len - MAX_LOGS);
+}
+
+void section_logs_compared(Html *html, const Comparison *comparison) {
+    for (guint i = 0, shown = 0; i < comparison->matches->len && shown < MAX_LOGS; i++) {
+        const Match *match = comparison->matches->pdata[i];
+        if (!log_sides_apply(match))
+            continue;
+        shown++;
+        g_autoptr(GPtrArray) rows = log_sides_cells(match);
+        g_autofree char *before = g_strconcat(" ", match->reference->machine, NULL);
+        g_autofree char *after = g_strconcat(" ", match->other->machine, NULL);
+        html_add(html, "<h3>Side by side: %s</h3>", match->title);
+        html_table_begin(html, (const char *const[]){"", before, after, "ratio", NULL});
+        for (guint row = 0; row < rows->len; row++) {
+            html_row(html);
+            for (GStrv cell = rows->pdata[row]; *cell; cell++)
+                html_cell(html, *cell);
+        }
+        html_table_end(html);
+    }
 }

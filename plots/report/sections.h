@@ -15,6 +15,7 @@ void section_runtimes_note(Html *html, const Summary *summary);
 
 /* section_logs.c. Part of the findings. */
 void section_logs(Html *html, const Summary *summary);
+void section_logs_compared(Html *html, const Comparison *comparison);
 
 /* section_plots.c. Pictures are read from `dir`; `edited` is from gallery_edited(). */
 void section_plots(Html *html, const ChartSet *set, const char *dir, const char *edited);

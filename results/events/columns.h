@@ -1,7 +1,7 @@
 /* These are the headers of a trial's CSV files. Workers use them too, so this needs only libc. */
 #pragma once
 
-#define PAUSES_HEADER "start_ns,end_ns,kind,thread,before_bytes,after_bytes\n"
+#define PAUSES_HEADER "start_ns,end_ns,kind,thread,before_bytes,after_bytes,cause\n"
 #define LATENCY_HEADER "low_ns,high_ns,count\n"
 
 #define SPACE_COLUMNS(space)                                                                       \

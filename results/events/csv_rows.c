@@ -52,6 +52,10 @@ static gboolean parse_whole(const char *text, gint64 *value) {
 
 static gboolean store_cell(const Column *column, const char *text, gpointer row) {
     gpointer place = G_STRUCT_MEMBER_P(row, column->offset);
+    if (column->type == CELL_TEXT) {
+        *(const char **)place = *text ? g_intern_string(text) : NULL;
+        return TRUE;
+    }
     if (column->type == CELL_NAME) {
         g_autofree char *name = g_ascii_strdown(text, -1);
         *(const char **)place = g_intern_string(g_strstrip(name));

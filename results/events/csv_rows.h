@@ -8,6 +8,7 @@ typedef enum {
     CELL_INDEX,   /* gint32 from 0 up; -1 where empty */
     CELL_SIZE,    /* a whole number as a double; NAN where empty */
     CELL_NAME,    /* an interned string in lower case; must not be empty */
+    CELL_TEXT,    /* an interned string; NULL where empty */
 } CellType;
 
 typedef struct {

@@ -125,7 +125,8 @@ void event_writer_add_pause(EventWriter *writer, const Pause *pause) {
     at = put_name(at, pause->kind);
     at = put_size(at, pause->thread == PAUSE_ALL_THREADS ? NAN : (double)pause->thread);
     at = put_size(at, pause->before_bytes);
-    end_row(&writer->pauses, put_size(at, pause->after_bytes));
+    at = put_size(at, pause->after_bytes);
+    end_row(&writer->pauses, put_name(at, pause->cause ?: ""));
 }
 
 static char *put_space(char *at, const TraceSpace *space) {

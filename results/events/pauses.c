@@ -11,6 +11,7 @@ static const Column COLUMNS[] = {
     {"thread", CELL_INDEX, offsetof(Pause, thread), TRUE},
     {"before_bytes", CELL_SIZE, offsetof(Pause, before_bytes), FALSE},
     {"after_bytes", CELL_SIZE, offsetof(Pause, after_bytes), FALSE},
+    {"cause", CELL_TEXT, offsetof(Pause, cause), FALSE},
 };
 
 static const char *finish_pause(gpointer row) {

@@ -12,6 +12,7 @@ typedef struct {
     gboolean stall;
     double before_bytes; /* NAN where unknown */
     double after_bytes;
+    const char *cause; /* as the runtime names it, interned; NULL where unknown */
 } Pause;
 
 /* Reads pauses.csv into an array of Pause in order of start, stalls included. */

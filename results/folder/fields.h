@@ -41,6 +41,7 @@ typedef enum {
     NEEDS_ITERATIONS = 1 << 9,
     NEEDS_DEADLINE = 1 << 10,
     NEEDS_COUNTERS = 1 << 11,
+    NEEDS_LOG = 1 << 12, /* an imported log or a recording */
 } Needs;
 
 typedef enum { PART_MUTATOR, PART_COLLECTOR, PART_TOTAL, PART_COUNT } Part;

@@ -241,6 +241,7 @@ static gboolean measure(json_t *record, const char *trial_dir, GError **error) {
     measure_counters(record);
     add_flags(record, record_get(record, FIELD(flags)));
     measure_promise(record);
+    record_lacks(record, NEEDS_LOG, "only a log tells it");
     record_explain(record, FIELD(turns), "it ran alone");
     record_explain(record, FIELD(turn_group), "it ran alone");
     record_explain(record, FIELD(min_heap_bytes), "only minheap measures it");

@@ -6,27 +6,19 @@
 #include "results/import/join.h"
 #include "results/import/log_trial.h"
 
-#include <string.h>
-#include <sys/stat.h>
-
 #define UNREAD_LINES_SHOWN 20
+#define IDLE_FILES_SHOWN 5
 /* An import may have as many runs as a plan may have trials. */
 #define MOST_RUNS 100000
 
 static const char FLAGS_ADVICE[] =
-    "To get a GC log, start the JVM with\n"
+    "To get a GC log, start the program with\n"
     "  -Xlog:gc*:file=gc.log:time,uptime,level,tags          HotSpot 9 and later\n"
     "  -Xloggc:gc.log -XX:+PrintGCDetails (or -verbose:gc)   HotSpot 8 and earlier\n"
     "  -Xverbosegclog:gc.log                                 OpenJ9 and IBM J9\n"
-    "  -Xverbose:memory,gcpause                              JRockit";
-
-/* Returns whether this is the first time that the file is named, under any path. */
-static gboolean is_new_file(GHashTable *seen, const char *path) {
-    struct stat file;
-    if (g_str_equal(path, "-") || stat(path, &file) != 0)
-        return g_hash_table_add(seen, g_strdup(path));
-    return g_hash_table_add(seen, g_strdup_printf("%lu:%lu", file.st_dev, file.st_ino));
-}
+    "  -Xverbose:memory,gcpause                              JRockit\n"
+    "  GODEBUG=gctrace=1                                     Go\n"
+    "  --trace-gc                                            Node";
 
 static void note_unread(const JvmRun *run, GPtrArray *notes) {
     for (guint i = 0; i < MIN(run->unread->len, UNREAD_LINES_SHOWN); i++) {
@@ -42,31 +34,59 @@ static void note_unread(const JvmRun *run, GPtrArray *notes) {
                                         run->unread_count == 1 ? "" : "s"));
 }
 
-/* The newest file of a rotated log is often empty, so a file without events is refused only if the
- * log's other files have none either. */
-static gboolean check_events(const GPtrArray *names, const GPtrArray *runs, GPtrArray *notes,
-                             GError **error) {
-    g_autoptr(GHashTable) eventful = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+static guint count_trials(const GPtrArray *runs) {
     guint trials = 0;
+    for (guint i = 0; i < runs->len; i++)
+        trials += jvm_run_has_events(runs->pdata[i]) ? 1 : 0;
+    return trials;
+}
+
+static gboolean check_events(GcLog *log, const char *first_path, GPtrArray *notes, GError **error) {
+    const GPtrArray *runs = gc_log_runs(log);
+    g_autoptr(GPtrArray) idle = gc_log_files_without(log, true);
     for (guint i = 0; i < runs->len; i++) {
         const JvmRun *run = runs->pdata[i];
         note_unread(run, notes);
-        trials += jvm_run_has_events(run) ? 1 : 0;
-        for (guint f = 0; jvm_run_has_events(run) && f < run->files->len; f++)
-            g_hash_table_add(eventful, join_family(run->files->pdata[f]));
+        if (run->repeated_count)
+            g_ptr_array_add(notes,
+                            g_strdup_printf("%s: the lines overlap, and each pause counts once",
+                                            (const char *)run->files->pdata[0]));
     }
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *family = join_family(names->pdata[i]);
-        if (!g_hash_table_contains(eventful, family)) {
-            g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE, "%s: no GC events found. %s",
-                        (const char *)names->pdata[i], FLAGS_ADVICE);
-            return FALSE;
-        }
+    guint trials = count_trials(runs);
+    if (trials == 0) {
+        g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE, "%s%s: no GC events found. %s",
+                    idle->len ? (const char *)idle->pdata[0] : first_path,
+                    idle->len > 1 ? " and the other files" : "", FLAGS_ADVICE);
+        return FALSE;
     }
+    for (guint i = 0; i < MIN(idle->len, IDLE_FILES_SHOWN); i++)
+        g_ptr_array_add(notes, g_strdup_printf("%s: no GC events found, so it is left out",
+                                               (const char *)idle->pdata[i]));
+    if (idle->len > IDLE_FILES_SHOWN)
+        g_ptr_array_add(notes, g_strdup_printf("%u more files have no GC events",
+                                               idle->len - IDLE_FILES_SHOWN));
     if (trials > MOST_RUNS)
         g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE,
                     "the logs hold %u JVM runs, and the limit is %d", trials, MOST_RUNS);
     return trials <= MOST_RUNS;
+}
+
+static gboolean select_window(const GPtrArray *runs, const Window *window, GError **error) {
+    double last_s = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        const JvmRun *run = runs->pdata[i];
+        last_s = fmax(last_s, run->clock == LOG_CLOCK_UPTIME ? (double)run->last_ns / 1e9 : 0);
+        if (!window_apply(window, runs->pdata[i], error))
+            return FALSE;
+    }
+    if (count_trials(runs) > 0)
+        return TRUE;
+    g_autofree char *reach = last_s > 0 && window->from.kind == BOUND_UPTIME
+                                 ? g_strdup_printf("; the last uptime is %.0f s", last_s)
+                                 : NULL;
+    g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE,
+                "no GC event lies between --from and --to%s", reach ?: "");
+    return FALSE;
 }
 
 static char *source_path(const JvmRun *run, GHashTable *rotated) {
@@ -120,24 +140,16 @@ static gboolean store_runs(Store *store, const GPtrArray *runs, GError **error) 
     return TRUE;
 }
 
-gboolean import_logs(const char *const *paths, const json_t *manifest, const char *dir,
-                     GPtrArray *notes, GError **error) {
+gboolean import_logs(const char *const *paths, const Window *window, const json_t *manifest,
+                     const char *dir, GPtrArray *notes, GError **error) {
     g_autoptr(GcLog) log = gc_log_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (; *paths; paths++) {
-        if (!is_new_file(seen, *paths)) {
-            g_ptr_array_add(notes, g_strdup_printf("%s is named twice, and read once", *paths));
-            continue;
-        }
-        if (!gc_log_read_file(log, *paths, error))
+    for (const char *const *path = paths; *path; path++)
+        if (!gc_log_read_file(log, *path, error))
             return FALSE;
-        g_ptr_array_add(names, (gpointer)gc_log_file_name(*paths));
-    }
     const GPtrArray *runs = gc_log_runs(log), *warnings = gc_log_warnings(log);
     for (guint i = 0; i < warnings->len; i++)
         g_ptr_array_add(notes, g_strdup(warnings->pdata[i]));
-    if (!check_events(names, runs, notes, error))
+    if (!check_events(log, *paths, notes, error) || !select_window(runs, window, error))
         return FALSE;
     g_autoptr(Store) store = store_create(dir, manifest, error);
     return store && store_runs(store, runs, error);

@@ -4,6 +4,7 @@
  * circular, so they say nothing about order. */
 #include "results/import/join.h"
 
+#include "results/import/overlap.h"
 #include "results/import/timeline.h"
 
 /* Timestamps may disagree by this much between two files of one JVM. */
@@ -19,9 +20,10 @@
 char *join_family(const char *path) {
     static GRegex *endings;
     if (g_once_init_enter(&endings))
-        g_once_init_leave(&endings,
-                          g_regex_new("(\\.[0-9]{1,4}|-[0-9]{8,10})?(\\.current)?(\\.gz)?$",
-                                      G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL));
+        g_once_init_leave(
+            &endings,
+            g_regex_new("(\\.[0-9]{1,4}|-[0-9]{8,10})?(\\.current)?(\\.gz|\\.bz2|\\.xz|\\.zst)?$",
+                        G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL));
     return g_regex_replace_literal(endings, path, -1, 0, "", 0, NULL);
 }
 
@@ -56,9 +58,23 @@ static bool may_be(const char *vague, const char *exact) {
                                 (g_str_equal(vague, "cms") && g_str_equal(exact, "parnew"))));
 }
 
+static bool may_share_writer(const JvmRun *first, const JvmRun *second) {
+    return !first->writer || !second->writer || first->writer == second->writer;
+}
+
+/* A whole copy of a log under another name is taken to be meant as a run of its own. */
+static bool repeats(const Piece *head, const Piece *tail) {
+    if (!may_share_writer(&head->run, &tail->run) || !overlap_exists(head, tail))
+        return false;
+    return head->run.pauses->len != tail->run.pauses->len ||
+           head->run.first_ns != tail->run.first_ns || last_file(head) == last_file(tail) ||
+           are_rotated_files(head, tail);
+}
+
 static bool continues(const Piece *head, const Piece *tail) {
     const JvmRun *first = &head->run, *second = &tail->run;
-    if (tail->starts_jvm || first->format != second->format || first->clock != second->clock ||
+    if (tail->starts_jvm || !may_share_writer(first, second) || first->format != second->format ||
+        first->clock != second->clock ||
         !(may_be(first->collector, second->collector) ||
           may_be(second->collector, first->collector)) ||
         second->first_ns + OVERLAP_NS < first->last_ns || second->last_ns < first->last_ns)
@@ -125,14 +141,18 @@ static void append_events(Piece *head, JvmRun *tail) {
         HeapEvent *event = &g_array_index(tail->heap_events, HeapEvent, i);
         event->generations += event->generations < 0 ? 0 : (gint32)run->generations->len;
     }
-    append_array(run->pauses, tail->pauses);
-    append_array(run->heap_events, tail->heap_events);
+    for (size_t i = 0; i < SERIES_COUNT; i++)
+        append_array(run->series[i], tail->series[i]);
     append_array(run->generations, tail->generations);
-    append_array(run->pause_sums, tail->pause_sums);
-    append_array(run->pacing, tail->pacing);
+    run->repeated_count += tail->repeated_count;
     for (guint i = 0; i < tail->unread->len; i++)
         piece_add_unread(head, g_array_index(tail->unread, UnreadLine, i));
     run->unread_count += tail->unread_count - tail->unread->len;
+}
+
+static void add_file(JvmRun *run, const JvmRun *tail) {
+    if (run->files->pdata[run->files->len - 1] != tail->files->pdata[0])
+        g_ptr_array_add(run->files, tail->files->pdata[0]);
 }
 
 static void append_facts(JvmRun *run, JvmRun *tail) {
@@ -146,12 +166,14 @@ static void append_facts(JvmRun *run, JvmRun *tail) {
     run->stalls_unknown = run->stalls_unknown ?: tail->stalls_unknown;
     run->collected_unknown = run->collected_unknown ?: tail->collected_unknown;
     run->timeline_unknown = run->timeline_unknown ?: tail->timeline_unknown;
+    run->region_bytes = fmax(run->region_bytes, tail->region_bytes);
+    run->writer = run->writer ?: tail->writer;
+    run->lists_only_gc_stops |= tail->lists_only_gc_stops;
     run->has_gap |= tail->has_gap;
     run->has_summed_pauses |= tail->has_summed_pauses;
     run->ends_amid_sizes = tail->ends_amid_sizes;
     run->last_ns = tail->last_ns;
-    if (run->files->pdata[run->files->len - 1] != tail->files->pdata[0])
-        g_ptr_array_add(run->files, tail->files->pdata[0]);
+    add_file(run, tail);
 }
 
 /* A pause that began in the head ends in the tail, unless the tail has no pause either. */
@@ -166,7 +188,6 @@ static void carry_open_pause(Piece *head, const Piece *tail) {
 }
 
 static void append_piece(Piece *head, Piece *tail) {
-    head->run.has_gap |= leaves_gap(head, tail);
     guint seam = head->run.pauses->len, heap_seam = head->run.heap_events->len;
     carry_open_pause(head, tail);
     if (head->run.format->join)
@@ -184,6 +205,15 @@ static void append_piece(Piece *head, Piece *tail) {
     if (tail->last_birth_ns != NO_TIME)
         head->last_birth_ns = tail->last_birth_ns;
     piece_free(tail);
+}
+
+static void merge_overlap(Piece *head, Piece *tail) {
+    if (overlap_remove(head, tail)) {
+        append_piece(head, tail);
+    } else {
+        add_file(&head->run, &tail->run);
+        piece_free(tail);
+    }
 }
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -211,16 +241,22 @@ void join_pieces(GPtrArray *pieces) {
     gsize count;
     g_autofree Piece **sorted = (Piece **)g_ptr_array_steal(pieces, &count);
     for (gsize i = 0; i < count; i++) {
-        Piece *best = NULL;
-        for (guint j = pieces->len; j > 0 && pieces->len - j < RUNS_TRIED; j--) {
+        Piece *best = NULL, *repeated = NULL;
+        for (guint j = pieces->len; !repeated && j > 0 && pieces->len - j < RUNS_TRIED; j--) {
             Piece *head = pieces->pdata[j - 1];
-            if (continues(head, sorted[i]) && is_better_head(head, best, sorted[i]))
+            if (repeats(head, sorted[i]))
+                repeated = head;
+            else if (continues(head, sorted[i]) && is_better_head(head, best, sorted[i]))
                 best = head;
         }
-        if (best)
+        if (repeated) {
+            merge_overlap(repeated, sorted[i]);
+        } else if (best) {
+            best->run.has_gap |= leaves_gap(best, sorted[i]);
             append_piece(best, sorted[i]);
-        else
+        } else {
             g_ptr_array_add(pieces, sorted[i]);
+        }
     }
     g_ptr_array_sort(pieces, by_order);
     for (guint i = 0; i < pieces->len; i++)

@@ -1,9 +1,11 @@
 #include "results/import/log_trial.h"
 
+#include "results/base/error.h"
 #include "results/base/json_text.h"
 #include "results/events/event_writer.h"
 #include "results/folder/measures.h"
 #include "results/folder/record.h"
+#include "results/import/diagnosis/diagnosis.h"
 #include "results/import/parsing/scan.h"
 
 /* Writes the samples that come before a time. `next` has no event when there are no more. */
@@ -39,6 +41,28 @@ static gboolean write_events(JvmRun *run, FILE *samples, const char *trial_dir, 
     }
     write_samples(writer, run, samples, &sample, G_MAXINT64);
     return event_writer_close(writer, error);
+}
+
+/* The file is written only for a log that has such stops. */
+static gboolean write_other_stops(const JvmRun *run, const char *trial_dir, GError **error) {
+    g_autofree char *path = g_build_filename(trial_dir, "stops.csv", NULL);
+    FILE *out = NULL;
+    for (guint i = 0; i < run->stops->len; i++) {
+        const Stop *stop = &g_array_index(run->stops, Stop, i);
+        if (stop->is_collection)
+            continue;
+        if (!out) {
+            if (!(out = fopen(path, "we")))
+                return results_fail_errno(error, "write", path);
+            fputs("start_ns,end_ns,operation,time_to_safepoint_ns\n", out);
+        }
+        gint64 start_ns = MAX(stop->time_ns - run->first_ns - stop->length_ns, 0);
+        fprintf(out, "%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT ",%s,", start_ns,
+                start_ns + stop->length_ns, stop->operation ?: "");
+        fprintf(out, stop->reach_ns == NO_TIME ? "\n" : "%" G_GINT64_FORMAT "\n", stop->reach_ns);
+    }
+    bool failed = out && ferror(out);
+    return !out || (fclose(out) == 0 && !failed) || results_fail_errno(error, "write", path);
 }
 
 static void put_collections(json_t *record, const JvmRun *run) {
@@ -152,12 +176,13 @@ static json_t *describe_log(const JvmRun *run) {
     double pacing_ns = 0;
     for (guint i = 0; i < run->pacing->len; i++)
         pacing_ns += (double)g_array_index(run->pacing, PauseSum, i).total_ns;
-    return json_pack(
-        "{s:s, s:o, s:s?, s:o, s:o?, s:I, s:o, s:o, s:o?}", "format", run->format->name, "files",
-        files, "jvm_version", run->jvm_version, "start_date", describe_date(run), "start_uptime_s",
-        run->clock == LOG_CLOCK_UPTIME ? json_real((double)run->first_ns / 1e9) : NULL,
-        "unread_pauses", (json_int_t)run->unread_count, "unread_lines", unread, "threads", threads,
-        "pacing_ms", run->pacing->len ? json_real(pacing_ns / 1e6) : NULL);
+    return json_pack("{s:s, s:o, s:s?, s:o, s:o?, s:I, s:o, s:o, s:o?, s:s?}", "format",
+                     run->format->name, "files", files, "jvm_version", run->jvm_version,
+                     "start_date", describe_date(run), "start_uptime_s",
+                     run->clock == LOG_CLOCK_UPTIME ? json_real((double)run->first_ns / 1e9) : NULL,
+                     "unread_pauses", (json_int_t)run->unread_count, "unread_lines", unread,
+                     "threads", threads, "pacing_ms",
+                     run->pacing->len ? json_real(pacing_ns / 1e6) : NULL, "writer", run->writer);
 }
 
 static json_t *flags_of(const JvmRun *run) {
@@ -180,13 +205,15 @@ json_t *log_trial_write(JvmRun *run, const char *id, const char *source, guint r
 
 json_t *log_trial_write_watched(JvmRun *run, json_t *fields, FILE *samples, const char *trial_dir,
                                 GError **error) {
-    if (!write_events(run, samples, trial_dir, error))
-        return NULL;
-    json_t *record = json_pack("{s:s, s:s, s:s, s:s, s:b, s:o, s:o, s:{}}", "status", "ok", "gc",
-                               run->collector ?: "unknown", "gc_kind", "tracing", "runtime",
-                               run->format->runtime, "pauses_observed", !run->pauses_unknown, "log",
-                               describe_log(run), "flags", flags_of(run), "null_reasons");
+    json_auto_t *record =
+        json_pack("{s:s, s:s, s:s, s:s, s:b, s:o, s:o, s:{}}", "status", "ok", "gc",
+                  run->collector ?: "unknown", "gc_kind", "tracing", "runtime",
+                  run->format->runtime, "pauses_observed", !run->pauses_unknown, "log",
+                  describe_log(run), "flags", flags_of(run), "null_reasons");
     json_object_update(record, fields);
+    diagnosis_put(record, run);
+    if (!write_other_stops(run, trial_dir, error) || !write_events(run, samples, trial_dir, error))
+        return NULL;
     if (run->heap_max_bytes > 0)
         record_put_number(record, FIELD(heap_bytes), run->heap_max_bytes);
     record_explain(record, FIELD(heap_bytes), "the log does not give the heap's limit");
@@ -194,5 +221,5 @@ json_t *log_trial_write_watched(JvmRun *run, json_t *fields, FILE *samples, cons
     put_times(record, run);
     put_collections(record, run);
     record_complete_log(record, run->pauses);
-    return record;
+    return json_incref(record);
 }

@@ -6,7 +6,6 @@
 /* The times of a damaged log are capped here, so that none overflows. */
 #define LAST_TIME_NS (G_MAXINT64 / 4 * 3)
 
-/* Pause and HeapEvent both start with their time. */
 static int by_time(gconstpointer a, gconstpointer b) {
     gint64 first = *(const gint64 *)a, second = *(const gint64 *)b;
     return (first > second) - (first < second);
@@ -77,6 +76,7 @@ static void separate_pauses(JvmRun *run) {
 static void fix_interval(Piece *piece) {
     JvmRun *run = &piece->run;
     gint64 stamped_ns = run->first_ns;
+    run->shows_start = piece->starts_jvm;
     bool late = piece->starts_late || (piece->numbering.seen && piece->numbering.first != 0);
     if (run->clock == LOG_CLOCK_UPTIME &&
         (piece->starts_jvm || (!late && run->first_ns < EARLY_UPTIME_NS)))
@@ -114,8 +114,8 @@ void timeline_settle(Piece *piece) {
     if (piece->is_unordered)
         sort_by_time(run->pauses);
     separate_pauses(run);
-    sort_by_time(run->pauses);
-    sort_by_time(run->heap_events);
+    for (size_t i = 0; i < SERIES_COUNT; i++)
+        sort_by_time(run->series[i]);
     fix_interval(piece);
     if (run->format->settle)
         run->format->settle(piece);

@@ -1,6 +1,7 @@
 /* A comparison for people. */
 #include "results/base/text.h"
 #include "results/output/legend.h"
+#include "results/output/log_sides.h"
 #include "results/output/output.h"
 
 #include <math.h>
@@ -79,6 +80,24 @@ static void put_matches(Page *page, const Comparison *comparison, guint index, L
     if (!title)
         page_item(page, "No configuration matches.");
     page_grid(page, grid);
+}
+
+static void put_logs(Page *page, const Comparison *comparison, guint index) {
+    g_autofree char *letter = letter_of(index), *heading = g_strconcat(">", letter, NULL);
+    g_autofree char *ratio_heading = g_strconcat(">", letter, "/A", NULL);
+    for (guint i = 0; i < comparison->matches->len; i++) {
+        const Match *match = comparison->matches->pdata[i];
+        if (trial_folder(match->other->settings) != folder_at(comparison, index) ||
+            !log_sides_apply(match))
+            continue;
+        g_autoptr(Grid) grid = grid_new((const char *[]){"<", ">A", heading, ratio_heading, NULL});
+        g_autoptr(GPtrArray) rows = log_sides_cells(match);
+        for (guint row = 0; row < rows->len; row++)
+            for (GStrv cell = rows->pdata[row]; *cell; cell++)
+                grid_cell(grid, g_strdup(*cell));
+        page_heading(page, "Side by side: %s", match->title);
+        page_grid(page, grid);
+    }
 }
 
 static void put_reversals(Page *page, const Comparison *comparison) {
@@ -165,8 +184,10 @@ char *comparison_page(const Comparison *comparison, gboolean markdown) {
                   folder_at(comparison, f)->path);
     }
     put_unmatched(&page, comparison, legend);
-    for (guint f = 1; f < folders; f++)
+    for (guint f = 1; f < folders; f++) {
+        put_logs(&page, comparison, f);
         put_matches(&page, comparison, f, legend);
+    }
     put_reversals(&page, comparison);
     put_differences(&page, comparison);
     page_legend(&page, legend);

@@ -1,4 +1,5 @@
 /* A comparison as JSON, or its matched and unmatched configurations as CSV. */
+#include "results/output/log_sides.h"
 #include "results/output/output.h"
 #include "results/output/rows.h"
 
@@ -112,5 +113,10 @@ char *comparison_rows(const Comparison *comparison, gboolean csv) {
                   rows_of(comparison, comparison->reversals, reversal_row), "differences",
                   rows_of(comparison, comparison->differences, difference_row), "overall",
                   rows_of(comparison, comparison->trends, trend_row));
+    json_t *logs = json_array();
+    for (guint i = 0; i < comparison->matches->len; i++)
+        if (log_sides_apply(comparison->matches->pdata[i]))
+            json_array_append_new(logs, log_sides_rows(comparison->matches->pdata[i]));
+    json_object_set_new(all, "logs", logs);
     return rows_render(all, FALSE);
 }

@@ -14,7 +14,8 @@ typedef struct {
 
 typedef struct {
     double time_s, room_bytes;
-    guint rows; /* the rows up to and including this collection */
+    guint rows;             /* the rows up to and including this collection */
+    double regression_lead; /* by how much it has beaten the naive forecast so far */
 } Major;
 
 struct Forecaster {
@@ -101,9 +102,24 @@ static void add_major(Forecaster *self, const TracePoint *point, EventClass kind
     else
         self->old_bytes -= fmax(space->before_bytes - space->used_bytes, 0);
     Major major = {(double)point->time_ns / 1e9,
-                   level - self->old_bytes + (kind == EVENT_MARKED ? self->late_bytes : 0), 0};
+                   level - self->old_bytes + (kind == EVENT_MARKED ? self->late_bytes : 0), 0, 0};
     g_array_append_val(self->majors, major);
     self->late_bytes = 0;
+}
+
+/* The lead is a fading sum of the logarithms of the two errors' ratio, so that no single miss
+ * decides. The first forecast has no naive rival, and is held against a usual error instead. */
+static void judge_last_forecasts(Forecaster *self) {
+    const double memory = 0.9, least_percent = 1, usual_percent = 20;
+    guint newest = self->majors->len - 1;
+    if (newest == 0)
+        return;
+    Major *major = &g_array_index(self->majors, Major, newest);
+    double regression = fabs(forecaster_error(self, newest - 1, AUTO_ROWS));
+    double naive =
+        newest == 1 ? usual_percent : fabs(forecaster_error(self, newest - 1, WINDOW_NAIVE));
+    double gain = log((naive + least_percent) / (regression + least_percent));
+    major->regression_lead = memory * major[-1].regression_lead + (isnan(gain) ? 0 : gain);
 }
 
 bool forecaster_add(Forecaster *self, const TracePoint *point) {
@@ -131,8 +147,10 @@ bool forecaster_add(Forecaster *self, const TracePoint *point) {
     /* A major collection with generations hides what it promoted, so it is no row of its own. */
     if (event_is_minor(kind) || !self->has_minors)
         add_row(self, (double)point->time_ns / 1e9, self->allocated_bytes);
-    if (event_is_major(kind))
+    if (event_is_major(kind)) {
         g_array_index(self->majors, Major, self->majors->len - 1).rows = self->sums->len - 1;
+        judge_last_forecasts(self);
+    }
     return event_is_major(kind);
 }
 
@@ -151,10 +169,7 @@ static long double covariance(long double ab, long double a, long double b, long
     return value > 1e-17L * fabsl(whole_sum) ? value : NAN;
 }
 
-double forecaster_next_s(const Forecaster *self, guint major, guint window) {
-    const Major *now = &g_array_index(self->majors, Major, major);
-    if (window == WINDOW_NAIVE)
-        return major ? 2 * now->time_s - forecaster_major_s(self, major - 1) : NAN;
+static double regress(const Forecaster *self, const Major *now, guint window) {
     guint count = MIN(window, now->rows);
     if (count < 2 || !(now->room_bytes > 0))
         return NAN;
@@ -166,6 +181,16 @@ double forecaster_next_s(const Forecaster *self, guint major, guint window) {
     long double allocation_per_s = covariance(b->ty - a->ty, t, y, count, b->ty) /
                                    covariance(b->tt - a->tt, t, t, count, b->tt);
     return now->time_s + (double)(now->room_bytes / MIB / growth_per_allocation / allocation_per_s);
+}
+
+double forecaster_next_s(const Forecaster *self, guint major, guint window) {
+    const Major *now = &g_array_index(self->majors, Major, major);
+    double naive_s = major ? 2 * now->time_s - now[-1].time_s : NAN;
+    if (window != WINDOW_AUTO)
+        return window == WINDOW_NAIVE ? naive_s : regress(self, now, window);
+    double regression_s = regress(self, now, AUTO_ROWS);
+    return isnan(naive_s) || (now->regression_lead > 0 && !isnan(regression_s)) ? regression_s
+                                                                                : naive_s;
 }
 
 double forecaster_error(const Forecaster *self, guint major, guint window) {

@@ -18,8 +18,10 @@ bool forecaster_add(Forecaster *self, const TracePoint *point);
 guint forecaster_majors(const Forecaster *self);
 double forecaster_major_s(const Forecaster *self, guint major);
 
-/* This window size selects the forecast that repeats the last interval between majors. */
-enum { WINDOW_NAIVE = 0 };
+/* No real window is as small as these two. The first selects the forecast that repeats the last
+ * interval between majors. The second selects that or the regression over AUTO_ROWS rows, whichever
+ * has lately erred less in this trace. */
+enum { WINDOW_NAIVE = 0, WINDOW_AUTO = 1, AUTO_ROWS = 100 };
 
 /* Predicts the time of the major collection after `major`, from what was known at `major`. Returns
  * NAN if the window shows no growth. */

@@ -2,8 +2,9 @@
 
 #include "results/base/error.h"
 #include "results/folder/load.h"
+#include "results/folder/record.h"
+#include "results/import/diagnosis/diagnosis.h"
 #include "results/import/gc_log.h"
-#include "results/import/join.h"
 #include "results/output/rows.h"
 
 #include <stdio.h>
@@ -25,6 +26,7 @@ void trace_free(Trace *trace) {
     g_free(trace->gc);
     g_free(trace->heap);
     g_free(trace->pauses_path);
+    json_decref(trace->findings);
     g_clear_pointer(&trace->points, g_array_unref);
     g_clear_pointer(&trace->pauses, g_array_unref);
     g_free(trace);
@@ -73,6 +75,7 @@ static void label_from_trial(Trace *trace, const Trial *trial) {
     trace->heap_bytes = fmax(trace->heap_bytes, trial_number(trial, FIELD(heap_bytes)));
     trace->synthetic = workload != NULL;
     trace->timed = !isnan(trial_number(trial, FIELD(wall_s)));
+    trace->findings = json_deep_copy(trial_json(trial, FIELD(findings)));
     trace->pauses_path = trial_file(trial, "pauses.csv");
     trace->pause_counts = trial_pause_counts(trial);
 }
@@ -157,6 +160,9 @@ static Trace *trace_of_run(const JvmRun *run) {
     }
     Trace *trace = trace_new(run->files->pdata[0], points);
     trace->gc = g_strdup(run->collector);
+    json_auto_t *record = json_object();
+    diagnosis_put(record, run);
+    trace->findings = json_incref(record_get(record, FIELD(findings)));
     trace->timed = run->clock != LOG_CLOCK_NONE;
     trace->pauses = g_array_copy(run->pauses);
     for (guint i = 0; i < trace->pauses->len; i++) {
@@ -166,21 +172,16 @@ static Trace *trace_of_run(const JvmRun *run) {
     return trace;
 }
 
-static bool visit_logs(Loader *loader, GcLog *log, const GPtrArray *names, GError **error) {
+static bool visit_logs(Loader *loader, GcLog *log, GError **error) {
     const GPtrArray *runs = gc_log_runs(log);
-    g_autoptr(GHashTable) families = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < runs->len; i++) {
-        const JvmRun *run = runs->pdata[i];
-        for (guint f = 0; f < run->files->len; f++)
-            g_hash_table_add(families, join_family(run->files->pdata[f]));
-    }
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *family = join_family(names->pdata[i]);
-        if (g_hash_table_contains(families, family))
+    g_autoptr(GPtrArray) strangers = gc_log_files_without(log, false);
+    /* An archive may hold other files beside its logs. */
+    for (guint i = 0; i < strangers->len; i++) {
+        if (runs->len > 0 && !g_file_test(strangers->pdata[i], G_FILE_TEST_EXISTS))
             continue;
         g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE,
                     "%s: neither a GC log nor a trace, which has the columns time_ns and event",
-                    (const char *)names->pdata[i]);
+                    (const char *)strangers->pdata[i]);
         return false;
     }
     for (guint i = 0; i < runs->len; i++)
@@ -191,7 +192,6 @@ static bool visit_logs(Loader *loader, GcLog *log, const GPtrArray *names, GErro
 bool traces_visit(const char *const *paths, TraceVisitor *visit, void *data, GError **error) {
     Loader loader = {visit, data, NULL, NULL};
     g_autoptr(GcLog) log = gc_log_new();
-    g_autoptr(GPtrArray) log_names = g_ptr_array_new();
     bool ok = true;
     for (; ok && *paths; paths++) {
         if (g_file_test(*paths, G_FILE_TEST_IS_DIR)) {
@@ -200,12 +200,11 @@ bool traces_visit(const char *const *paths, TraceVisitor *visit, void *data, GEr
             ok = visit_csv(&loader, *paths, trial_around(&loader, *paths), error);
         } else {
             ok = gc_log_read_file(log, *paths, error);
-            g_ptr_array_add(log_names, (gpointer)gc_log_file_name(*paths));
         }
     }
     g_clear_pointer(&loader.folder, results_free);
     g_free(loader.folder_path);
-    return ok && visit_logs(&loader, log, log_names, error);
+    return ok && visit_logs(&loader, log, error);
 }
 
 typedef struct {

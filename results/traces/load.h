@@ -19,6 +19,7 @@ typedef struct {
     bool timed;               /* false for a log without timestamps */
     GArray *points;           /* TracePoint */
     GArray *pauses;           /* Pause; NULL unless trace_load_one() found them */
+    json_t *findings;         /* as in a record; NULL unless the trace is from a log */
     char *pauses_path;        /* or NULL */
     PauseCounts pause_counts; /* of that file */
 } Trace;

@@ -32,9 +32,11 @@ static guint window_at(const Sweep *self, guint index) {
 
 static void add_row(Sweep *self, const Trace *trace, guint window, json_t *values) {
     json_t *row = trace_describe(trace);
-    json_object_set_new(row, "method",
-                        json_string(window == WINDOW_NAIVE ? "naive" : "regression"));
-    json_object_set_new(row, "window", rows_number(window == WINDOW_NAIVE ? NAN : (double)window));
+    const char *method = window == WINDOW_NAIVE  ? "naive"
+                         : window == WINDOW_AUTO ? "auto"
+                                                 : "regression";
+    json_object_set_new(row, "method", json_string(method));
+    json_object_set_new(row, "window", rows_number(window > WINDOW_AUTO ? (double)window : NAN));
     json_object_update_new(row, values);
     json_array_append_new(self->rows, row);
 }
@@ -62,8 +64,6 @@ static ForecastScore add_score(Sweep *self, const Trace *trace, const Forecaster
                     rows_number(score.median_absolute_error), "mean_absolute_error_percent",
                     rows_number(score.mean_absolute_error), "next_major_s",
                     rows_number(majors ? forecaster_next_s(forecaster, majors - 1, window) : NAN)));
-    else if (window != WINDOW_NAIVE)
-        add_each(self, trace, forecaster, window);
     return score;
 }
 
@@ -75,10 +75,13 @@ void sweep_add(Trace *trace, void *data) {
     g_clear_pointer(&trace->points, g_array_unref);
     g_clear_pointer(&trace->pauses, g_array_unref);
     SweptTrace swept = {
-        trace, forecaster_majors(forecaster), {0}, g_new(ForecastScore, self->windows->len)};
+        trace, forecaster_majors(forecaster), {0}, {0}, g_new(ForecastScore, self->windows->len)};
     for (guint w = 0; w < self->windows->len; w++)
         swept.scores[w] = add_score(self, trace, forecaster, window_at(self, w));
     swept.naive = add_score(self, trace, forecaster, WINDOW_NAIVE);
+    swept.automatic = add_score(self, trace, forecaster, WINDOW_AUTO);
+    if (self->each)
+        add_each(self, trace, forecaster, window_at(self, 0));
     g_array_append_val(self->traces, swept);
 }
 
@@ -127,6 +130,7 @@ static void put_scores(const Sweep *self, Page *page) {
                     : g_strdup("n/a: the log has no timestamps"));
             continue;
         }
+        put_score(grid, g_strdup("auto"), swept->automatic);
         guint best = best_window(self, swept);
         if (swept->scores[best].forecasts == 0) {
             grid_cell(grid, g_strdup("any"));
@@ -141,7 +145,8 @@ static void put_scores(const Sweep *self, Page *page) {
     page_grid(page, grid);
     page_paragraph(page,
                    "Error is forecast less actual, over the actual time to the collection. Naive "
-                   "repeats the last interval.%s",
+                   "repeats the last interval. Auto, the default, picks that or a window of "
+                   "100 by their errors so far.%s",
                    shows_all ? ""
                              : " The best window is chosen in hindsight, of those that give the "
                                "most forecasts; --format csv has them all.");

@@ -8,7 +8,7 @@
 typedef struct {
     Trace *trace; /* without its points */
     guint majors;
-    ForecastScore naive, *scores; /* one for each window */
+    ForecastScore naive, automatic, *scores; /* one for each window */
 } SweptTrace;
 
 typedef struct {

@@ -12,19 +12,17 @@ setup() {
     run -0 gcstress import "$logs"/legacy-cms.log -o before
     says legacy-cms.log
     says "2.50 s"
-    gcstress import "$logs"/unified-g1.log -o after
+    gcstress import "$logs"/unified-g1.log -o after --no-report
     same "$(gcstress summary before --format json | jq -c 'map([.gc, .pauses, .cpu_s])')" \
         '[["cms",4,null]]'
     same "$(gcstress compare before after --format json |
         jq -c '.matches | map([.metric, .reference_value, .value])')" '[["pause_max_ms",2500,9]]'
-    gcstress report before
-    grep -q "The longest pause (full) took 2.50" before/report.html
+    grep -q "The longest pause (full, Allocation Failure) took 2.50" before/report.html
     [ -n "$(find before/plots -name 'mmu*.svg')" ]
 }
 
 @test "a report draws no MMU, and no percentiles, that the log cannot tell" {
     gcstress import "$logs"/j9-metronome.xml -o quanta
-    gcstress report quanta
     same "$(find quanta/plots -name 'mmu*.svg' -o -name 'pauses*.svg')" ""
     grep -q "101 pauses took 240" quanta/report.html
 }
@@ -35,7 +33,7 @@ setup() {
     { head -c 700 "$log" | gzip && tail -c +701 "$log" | gzip; } >two.gz
     iconv -f utf-8 -t utf-16 "$log" >wide
     { head -c 2000000 /dev/zero && cat "$log"; } >padded
-    gcstress import one two.gz wide padded - -o out < <(gzip -c "$log")
+    gcstress import one two.gz wide padded - -o out --no-report < <(gzip -c "$log")
     same "$(trials out 'map(.source) | join(" ")')" "one two.gz wide padded stdin"
     same "$(trials out 'map([.pauses, .pause_total_ms, .log.jvm_version]) | unique')" \
         '[[4,2532,"1.8.0_401-b01"]]'
@@ -43,14 +41,14 @@ setup() {
 
 @test "gzip that ends early is read as far as it goes, with a warning" {
     gzip -c "$logs"/legacy-cms.log | head -c -8 >cut.gz
-    run -0 gcstress import cut.gz -o out
+    run -0 gcstress import cut.gz -o out --no-report
     says "the gzip data ends early"
     same "$(trials out '.[0].pauses')" 4
 }
 
 @test "a pause that cannot be read is reported with its line, and marked in the summary" {
     sed '$s/2.5000000 secs.*//' "$logs"/legacy-cms.log >cut.log
-    run -0 gcstress import cut.log -o out
+    run -0 gcstress import cut.log -o out --no-report
     says "cut.log: line 16: the pause starts and never ends"
     run -0 gcstress summary out
     says "u: some of the log's pauses could not be read"
@@ -58,7 +56,7 @@ setup() {
 
 @test "refusals name the cause and leave no folder" {
     echo hello >app.log
-    run -1 gcstress import "$logs"/legacy-cms.log app.log -o out
+    run -1 gcstress import app.log -o out
     says "app.log: no GC events"
     says "-XX:+PrintGCDetails"
     run -1 gcstress import missing.log -o out
@@ -74,7 +72,7 @@ setup() {
 
 @test "a file named twice counts once" {
     cp "$logs"/legacy-cms.log gc.log
-    run -0 gcstress import gc.log ./gc.log -o out
+    run -0 gcstress import gc.log ./gc.log -o out --no-report
     says "named twice"
     same "$(trials out length)" 1
 }
@@ -89,7 +87,7 @@ setup() {
     for id in $ids; do
         run -1 grep -vE '^[0-9]+\.[0-9]{3}: \[(Full )?GC [0-9]+K->[0-9]+K\([0-9]+K\), [0-9]+\.[0-9]{7} secs\]$' \
             "own/trials/$id/gc.log"
-        gcstress import "own/trials/$id/gc.log" -o "back-$id"
+        gcstress import "own/trials/$id/gc.log" -o "back-$id" --no-report
         # A length is rounded to 100 ns, and each of a pause's two sizes to 1 KB.
         jq --exit-status --slurp --slurpfile back "back-$id/trials.jsonl" --arg id "$id" '
             def near(f; within): (f - ($back[0] | f) | fabs) <= within;
@@ -112,7 +110,7 @@ class Churn {
 END
     java -Xmx32m -XX:+UseG1GC -Xlog:gc:plain.log:none \
         '-Xlog:gc*:gc.log:utctime,pid,tags:filecount=99,filesize=4k' Churn.java
-    gcstress import plain.log gc.log* -o out
+    gcstress import plain.log gc.log* -o out --no-report
     local count
     count=$(grep -c 'Pause.*ms$' plain.log)
     same "$(trials out 'map([.gc, .pauses, .flags])')" "[[\"g1\",$count,[]],[\"g1\",$count,[]]]"

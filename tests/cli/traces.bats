@@ -82,7 +82,7 @@ made_trace() {
     refused 'neither a GC log nor a trace' run --workload replay:trace=notes.txt
     refused 'nowhere.csv' run --workload replay:trace=nowhere.csv
     refused trace run --workload replay
-    refused '--each needs one window' forecast t.csv --each
+    refused '--each needs one window' forecast t.csv --each --window 10,20
     refused 'the limit is' forecast t.csv --window 2:999999999:1
     refused 'need 3 traces' diversity t.csv
 }

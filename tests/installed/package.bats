@@ -57,7 +57,7 @@ completes() {
 
 @test "the package depends on the libraries that it links" {
     run -0 dpkg-deb --field "$BATS_TEST_DIRNAME/../../$BUILD"/gcstress_*.deb Depends
-    for library in libglib2.0 libjansson libgsl libhwloc libpfm libcsv libgc1; do says $library; done
+    for library in libglib2.0 libjansson libgsl libhwloc libpfm libcsv libarchive libgc1; do says $library; done
 }
 
 @test "uninstall takes away all that install made, and nothing else" {

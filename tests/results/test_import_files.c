@@ -246,7 +246,7 @@ static void limits_and_files_without_events_are_refused(void **state) {
     expect_refusal(allowed, "no GC events");
     expect_refusal("", "-Xlog:gc*");
     expect_refusal("[0.004s][info][gc] Using G1\n", "-Xverbosegclog");
-    expect_refusal("BZh91AY", "bzip2");
+    expect_refusal("BZh91AY&SY and no more", "it can't be unpacked");
 
     g_autoptr(Imported) just_rotated =
         IMPORTED("gc.log.0", "1.000: [GC 9K->1K(9K), 0.001 secs]\n", "gc.log.1.current", "");
@@ -256,14 +256,14 @@ static void limits_and_files_without_events_are_refused(void **state) {
 static void written_numbers_read_back_the_same(void **state) {
     g_autofree char *dir = scratch_new();
     g_autoptr(GString) wanted =
-        g_string_new("start_ns,end_ns,kind,thread,before_bytes,after_bytes\n");
+        g_string_new("start_ns,end_ns,kind,thread,before_bytes,after_bytes,cause\n");
     EventWriter *writer = event_writer_open(dir, NULL);
     for (gint64 i = 0, power = 1; i<20000; i++, power = power> G_MAXINT64 / 10 ? 1 : power * 10) {
         gint64 any =
             (gint64)((guint64)g_rand_int(random_numbers) << 31 ^ g_rand_int(random_numbers));
         Pause pause = {any >> below(63), power - i % 2, "full", -1, FALSE, (double)i * 5003, NAN};
         event_writer_add_pause(writer, &pause);
-        g_string_append_printf(wanted, "%ld,%ld,full,,%ld,\n", pause.start_ns, pause.end_ns,
+        g_string_append_printf(wanted, "%ld,%ld,full,,%ld,,\n", pause.start_ns, pause.end_ns,
                                i * 5003);
     }
     assert_true(event_writer_close(writer, NULL));

@@ -19,7 +19,7 @@ static Imported *import_into(char *scratch, const char *const *paths) {
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) error = NULL;
     JournalEnd end;
-    if (!import_logs(paths, manifest, dir, notes, &error) ||
+    if (!import_logs(paths, &(Window){0}, manifest, dir, notes, &error) ||
         !journal_read(dir, keep_record, imported->records, &end, &error))
         g_ptr_array_add(notes, g_strdup(error->message));
     imported->messages = text_join(notes, "\n");

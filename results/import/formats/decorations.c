@@ -80,3 +80,53 @@ bool decorations_have_tag(const Decorations *decorations, const char *tag) {
     }
     return false;
 }
+
+bool decorations_read_process(const char *line, GString *name) {
+    const char *host = NULL, *host_end = NULL;
+    for (const char *end; *line == '[' && (end = strchr(++line, ']')); line = end + 1) {
+        const char *at = line;
+        gint64 number;
+        if (scan_integer(&at, &number) && ends_field(at) && end[1] != '\0' &&
+            (host || end[1] == '[' || !is_digit(*skip_spaces(end + 1)))) {
+            g_string_truncate(name, 0);
+            if (host)
+                g_string_append_c(g_string_append_len(name, host, host_end - host), ' ');
+            g_string_append_len(g_string_append(name, "id "), line, at - line);
+            return true;
+        }
+        if (is_word(line, "info"))
+            break;
+        bool is_time = is_digit(*line) && (end[-1] == 's' || end[-1] == ' ' || line[4] == '-');
+        host = is_time ? NULL : line;
+        host_end = end;
+    }
+    return false;
+}
+
+bool decorations_scan_sequence(const char **cursor, gint64 *sequence) {
+    const char *at = *cursor;
+    gint64 number;
+    if (!scan_text(&at, "GC(") || !scan_integer(&at, &number) || number > G_MAXUINT32 ||
+        !scan_text(&at, ") "))
+        return false;
+    *sequence = number;
+    *cursor = at;
+    return true;
+}
+
+/* The name must end the message: "Using Parallel streams" is the application's. */
+const char *decorations_announced_collector(const char *text) {
+    static const Naming COLLECTORS[] = {{"Using Serial", "serial"},
+                                        {"Using Parallel", "parallel"},
+                                        {"Using G1", "g1"},
+                                        {"Using Concurrent Mark Sweep", "cms"},
+                                        {"Using The Z Garbage Collector", "zgc"},
+                                        {"Initializing The Z Garbage Collector", "zgc"},
+                                        {"Using Shenandoah", "shenandoah"},
+                                        {"Using Epsilon", "epsilon"},
+                                        {NULL, NULL}};
+    for (const Naming *row = COLLECTORS; row->prefix; row++)
+        if (scan_text(&text, row->prefix))
+            return g_ascii_isalnum(*skip_spaces(text)) ? NULL : row->name;
+    return NULL;
+}

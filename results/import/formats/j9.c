@@ -9,7 +9,6 @@
  * Real logs are seldom well-formed: they stop anywhere, repeat their root, and on stderr share
  * their lines with the application. So this reads tags, and needs no element to be closed. */
 #include "results/import/formats/xml_tag.h"
-#include "results/import/parsing/lines.h"
 #include "results/import/parsing/parser.h"
 
 static const LogFormat FORMAT = {.name = "j9", .runtime = "jvm"};
@@ -21,7 +20,9 @@ typedef enum { SIDE_NEITHER, SIDE_BEFORE, SIDE_AFTER } Side;
 typedef struct {
     guint64 line; /* where it began; 0 if no pause is open */
     gint64 start_ns;
-    const char *kind;
+    const char *kind, *cause, *failure;
+    gint64 reach_ns; /* until all threads had stopped; NO_TIME where unknown */
+    CpuTime cpu;
     Occupancy heap;
     Generations generations;
     Side side; /* what the sizes being read describe */
@@ -76,8 +77,11 @@ static void abandon_pause(J9 *state, Builder *builder, bool at_edge) {
 }
 
 static void reset_pause(J9 *state, guint64 line) {
-    state->pause = (OpenPause){
-        .line = line, .kind = "other", .heap = NO_OCCUPANCY, .generations = NO_GENERATIONS};
+    state->pause = (OpenPause){.line = line,
+                               .kind = "other",
+                               .reach_ns = NO_TIME,
+                               .heap = NO_OCCUPANCY,
+                               .generations = NO_GENERATIONS};
 }
 
 static void begin_pause(const Tag *tag) {
@@ -88,8 +92,17 @@ static void begin_pause(const Tag *tag) {
 static void end_pause(const Tag *tag, gint64 start_ns, gint64 length_ns) {
     OpenPause *pause = &tag->state->pause;
     Piece *piece = builder_piece(tag->builder, &FORMAT);
-    piece_add_pause(piece, start_ns, length_ns, pause->kind,
+    piece_add_pause(piece, start_ns, length_ns, pause->kind, pause->cause,
                     pause->marks_only ? NO_OCCUPANCY : pause->heap);
+    if (pause->failure)
+        piece_add_failure(piece, pause->failure);
+    if (pause->cpu.real_ns > 0)
+        piece_add_cpu(piece, pause->cpu);
+    Stop stop = {start_ns + length_ns, length_ns + MAX(pause->reach_ns, 0), pause->reach_ns, NULL,
+                 true};
+    if (pause->reach_ns != NO_TIME)
+        g_array_append_val(piece->run.stops, stop);
+    piece->run.lists_only_gc_stops = TRUE;
     piece_add_heap(piece, start_ns + length_ns, pause->kind, pause->heap, &pause->generations,
                    pause->ends_cycle);
     reset_pause(tag->state, 0);
@@ -188,6 +201,31 @@ static void on_gc_start(const Tag *tag) {
 static void on_gc_end(const Tag *tag) {
     note_collection_type(tag);
     tag->state->pause.side = SIDE_AFTER;
+    CpuTime part, *cpu = &tag->state->pause.cpu;
+    if (xml_attribute_ms(tag->attributes, " usertimems=", &part.user_ns) &&
+        xml_attribute_ms(tag->attributes, " systemtimems=", &part.system_ns) &&
+        xml_attribute_ms(tag->attributes, " durationms=", &part.real_ns))
+        *cpu = (CpuTime){.user_ns = MIN(cpu->user_ns + part.user_ns, SCAN_TIME_MAX_NS),
+                         .system_ns = MIN(cpu->system_ns + part.system_ns, SCAN_TIME_MAX_NS),
+                         .real_ns = MIN(cpu->real_ns + part.real_ns, SCAN_TIME_MAX_NS)};
+}
+
+static void on_response(const Tag *tag) {
+    xml_attribute_ms(tag->attributes, " timems=", &tag->state->pause.reach_ns);
+}
+
+static void on_system_start(const Tag *tag) {
+    const char *reason = xml_attribute(tag->attributes, " reason=") ?: "explicit";
+    tag->state->pause.cause = builder_name(tag->builder, reason, strcspn(reason, "\"'"));
+}
+
+static void on_allocation_failure(const Tag *tag) {
+    tag->state->pause.cause = "allocation failure";
+}
+
+/* A scavenge percolates to a global collection when the old space can't take its survivors. */
+static void on_percolate(const Tag *tag) {
+    tag->state->pause.failure = "percolated scavenge";
 }
 
 static void on_other_sizes(const Tag *tag) {
@@ -222,6 +260,9 @@ static void on_cycle_end(const Tag *tag) {
 static void on_old_pause(const Tag *tag) {
     begin_pause(tag);
     tag->state->pause.side = SIDE_BEFORE;
+    tag->state->pause.cause = *tag->name == 's'   ? "explicit"
+                              : *tag->name == 'a' ? "allocation failure"
+                                                  : NULL;
     /* The time is noted only after the inner <gc>, whose number tells whether the JVM is new. */
     const char *value = xml_attribute(tag->attributes, " timestamp=");
     if (!value || !scan_ctime_date(&value, &tag->state->pause.start_ns))
@@ -390,6 +431,10 @@ static const Element ELEMENTS[] = {
     ELEMENT("exclusive-start", on_exclusive_start, true, true),
     ELEMENT("exclusive-end", on_exclusive_end, true, true),
     ELEMENT("cycle-end", on_cycle_end, true, true),
+    ELEMENT("response-info", on_response, false, false),
+    ELEMENT("sys-start", on_system_start, false, false),
+    ELEMENT("af-start", on_allocation_failure, false, false),
+    ELEMENT("percolate-collect", on_percolate, false, false),
     ELEMENT("trigger-start", note_metronome, true, true),
     ELEMENT("quanta", on_quanta, true, false),
     ELEMENT("free-mem", on_free_memory, false, false),

@@ -124,7 +124,7 @@ static void read_collection(const Line *line, const char *text) {
         }
         return;
     }
-    piece_add_pause(piece, start_ns, length_ns, kind, heap);
+    piece_add_pause(piece, start_ns, length_ns, kind, NULL, heap);
     line->state->nursery_ns = young ? length_ns : 0;
     bool several = scan_text(&at, ", longest pause") && scan_ms(&at, &longest_ns)
                        ? longest_ns + ROUNDING_NS < length_ns
@@ -164,7 +164,7 @@ static void add_itemised(const Line *line, gint64 start_ns, gint64 length_ns, bo
         start_ns = piece->run.last_ns;
         piece->run.timeline_unknown = NO_STARTS;
     }
-    piece_add_pause(piece, start_ns, length_ns, young ? "minor" : "major", NO_OCCUPANCY);
+    piece_add_pause(piece, start_ns, length_ns, young ? "minor" : "major", NULL, NO_OCCUPANCY);
     line->state->itemised[young] = true;
 }
 

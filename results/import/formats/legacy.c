@@ -11,7 +11,7 @@
 #include "results/import/formats/legacy_header.h"
 #include "results/import/formats/legacy_stamp.h"
 #include "results/import/formats/pause_names.h"
-#include "results/import/parsing/lines.h"
+#include "results/import/formats/safepoints.h"
 #include "results/import/parsing/parser.h"
 
 /* HotSpot itself nests brackets only five deep. */
@@ -25,6 +25,7 @@ typedef struct {
     size_t bytes;
     gint64 start_ns;
     const char *kind; /* NULL until the record's text shows the kind */
+    const char *cause, *failure;
     bool ends_cycle, is_g1, in_ms, may_nest;
     bool announced; /* by Shenandoah's ", start]", which leaves the record open */
     Occupancy heap;
@@ -38,6 +39,7 @@ typedef struct {
     int depth;
     int unlisted;        /* brackets on this line past the stack's end */
     Piece *awaits_sizes; /* G1 gives the sizes of its last pause on a later line */
+    Piece *awaits_times; /* a concurrent phase has a "[Times" too, which is not the pause's */
     Occupancy eden, survivors;
     bool recognised;
 } Legacy;
@@ -90,7 +92,9 @@ static void add_pause(Record *record, gint64 start_ns, gint64 length_ns) {
     const char *kind = record->kind ?: collected ? "minor" : "mark";
     derive_generation(&record->generations.old, record->heap, record->generations.young);
     derive_generation(&record->generations.young, record->heap, record->generations.old);
-    piece_add_pause(record->piece, start_ns, length_ns, kind, record->heap);
+    piece_add_pause(record->piece, start_ns, length_ns, kind, record->cause, record->heap);
+    if (record->failure)
+        piece_add_failure(record->piece, record->failure);
     piece_add_heap(record->piece, start_ns + length_ns, kind, record->heap, &record->generations,
                    record->kind ? record->ends_cycle : collected);
 }
@@ -116,9 +120,15 @@ static void set_kind(Record *record, const char *kind, bool ends_cycle) {
     record->ends_cycle = ends_cycle;
 }
 
-/* G1's "(mixed)" comes early in a record, but concurrent output can push it to the next line. */
-static void note_mixed(Record *record, const char *text) {
-    if (!record->piece || !record->is_g1)
+/* Remarks such as G1's "(mixed)" come early in a record, but concurrent output can push them to the
+ * next line. Of two failures, the later is the graver. */
+static void note_remarks(Record *record, const char *text) {
+    if (!record->piece)
+        return;
+    for (const char *at = text; (at = strchr(at, '(')); at++)
+        if (g_ascii_islower(at[1]))
+            record->failure = pause_name_failure(at, 1) ?: record->failure;
+    if (!record->is_g1)
         return;
     size_t length = strcspn(text, "[");
     if (memmem(text, length, "(mixed)", strlen("(mixed)")) ||
@@ -156,6 +166,19 @@ static void name_record(Record *record, JvmRun *run, const char *name) {
     }
 }
 
+/* Parallel marks a failed promotion as "[GC--", or as "[GC (CAUSE) --". */
+static void read_cause(Record *record, Builder *builder, const char *name) {
+    const char *at = name;
+    while (g_ascii_isalpha(*at) || *at == ' ')
+        at++;
+    if (*at == '(' && !record->in_ms) {
+        record->cause = pause_name_cause(builder, at, true);
+        at += strcspn(at, "-[");
+    }
+    if (starts_with(at, "--"))
+        record->failure = "promotion failure";
+}
+
 static void open_record(Line *line, const char *bracket, Stamp stamp) {
     Legacy *state = line->state;
     Record *record = &state->record;
@@ -184,8 +207,9 @@ static void open_record(Line *line, const char *bracket, Stamp stamp) {
                        .generations = NO_GENERATIONS,
                        .inner_length_ns = NO_TIME};
     name_record(record, &piece->run, bracket + 1);
-    note_mixed(record, bracket + 1);
-    state->awaits_sizes = NULL;
+    read_cause(record, line->builder, bracket + 1);
+    note_remarks(record, bracket + 1);
+    state->awaits_sizes = state->awaits_times = NULL;
     state->recognised = line->claimed = true;
     push(state, BRACKET_RECORD);
 }
@@ -197,7 +221,8 @@ static bool continues_as_record(const char *at) {
     at = skip_spaces(at);
     return is_digit(*at) || strchr("([{-,", *at) || starts_with(at, "pause") ||
            starts_with(at, "remark") || starts_with(at, "cleanup") ||
-           starts_with(at, "Before GC") || starts_with(at, "AdaptiveSize");
+           starts_with(at, "Before GC") || starts_with(at, "AdaptiveSize") ||
+           starts_with(at, "invoke=");
 }
 
 static bool has_time(Stamp stamp) {
@@ -207,7 +232,8 @@ static bool has_time(Stamp stamp) {
 static bool try_record(Line *line, const char *bracket) {
     const char *at = bracket + 1;
     bool plain;
-    if (scan_text(&at, "GC") || scan_text(&at, "Full GC") || scan_text(&at, "Inc GC")) {
+    if (scan_text(&at, "GC") || scan_text(&at, "Full GC") || scan_text(&at, "Inc GC") ||
+        scan_text(&at, "Incremental GC")) {
         if (starts_with(at, " concurrent-") || starts_with(at, " ref-") ||
             starts_with(at, " Worker") || starts_with(at, " aggregate-"))
             return false;
@@ -248,6 +274,8 @@ static void open_bracket(Line *line, const char *bracket) {
     const char *name = bracket + 1;
     if (try_record(line, bracket))
         return;
+    if (state->awaits_times && starts_with(name, "Times: "))
+        safepoints_read_cpu(g_steal_pointer(&state->awaits_times), name + strlen("Times: "));
 
     const BracketName *known = bracket_find(name);
     if (record->piece) {
@@ -260,6 +288,7 @@ static void open_bracket(Line *line, const char *bracket) {
         builder_time(line->builder, &LEGACY_FORMAT, legacy_stamp_before(line->start, bracket),
                      false);
         line->builder->piece->run.collector = *name == 'C' ? "cms" : "g1";
+        state->awaits_times = *name == 'C' ? NULL : state->awaits_times;
         line->claimed = true;
     }
     push(state, known->bracket);
@@ -299,9 +328,12 @@ static void close_record(Line *line, const char *number, gint64 length_ns) {
     read_lone_size(line, number);
     if (record->inner_length_ns != NO_TIME)
         set_kind(record, "remark", true);
-    add_pause(record, record->start_ns, length_ns);
-    if (record->kind && record->ends_cycle && (record->is_g1 || *record->kind == 'f'))
+    bool is_new = !piece_repeats_pause(record->piece, record->start_ns, length_ns, false);
+    if (is_new)
+        add_pause(record, record->start_ns, length_ns);
+    if (is_new && record->kind && record->ends_cycle && (record->is_g1 || *record->kind == 'f'))
         state->awaits_sizes = record->piece;
+    state->awaits_times = is_new ? record->piece : NULL;
     state->eden = state->survivors = NO_OCCUPANCY;
     record->piece = NULL;
     state->depth = 0;
@@ -389,6 +421,17 @@ static void read_g1_sizes(const Line *line, const char *arrow) {
         amend_last_pause(state, sizes);
 }
 
+/* JDK 1.3 gives the heap first, and then each space after its name, with no bracket around it. */
+static bool names_a_space(const char *line, const char *sizes) {
+    static const char *const SPACES[] = {" eden ", " survivor ", " tenured ", " new ",
+                                         " permanent "};
+    for (size_t i = 0; sizes - line > 2 && g_ascii_islower(sizes[-2]) && i < G_N_ELEMENTS(SPACES);
+         i++)
+        if (ends_with(line, sizes, SPACES[i]))
+            return true;
+    return false;
+}
+
 /* `arrow` is the '>' of "->". */
 static void read_sizes(const Line *line, const char *arrow) {
     Record *record = &line->state->record;
@@ -396,7 +439,7 @@ static void read_sizes(const Line *line, const char *arrow) {
     if (!record->piece || bracket == BRACKET_OTHER || bracket == BRACKET_PHASE ||
         arrow - line->start < 3)
         return;
-    const char *at = back_over_number(line->start, arrow - strlen("K-"));
+    const char *at = back_over_number(line->start, arrow - strlen("K-")), *at_start = at;
     Occupancy sizes;
     if (!scan_transition(&at, &sizes))
         return;
@@ -411,7 +454,7 @@ static void read_sizes(const Line *line, const char *arrow) {
         }
         record->generations.old = sizes;
         set_kind(record, "full", true);
-    } else {
+    } else if (!names_a_space(line->start, at_start)) {
         record->heap = sizes;
     }
 }
@@ -423,6 +466,17 @@ static void end_line(Legacy *state) {
             state->open[kept++] = state->open[i];
     state->depth = kept;
     state->unlisted = 0;
+}
+
+static bool read_stop(Builder *builder, const char *line) {
+    const char *text = strstr(line, "Total time for which");
+    Stop stop;
+    if (!text || (builder->piece && builder->piece->run.format != &LEGACY_FORMAT) ||
+        !safepoints_read_stop(builder, text, &stop))
+        return false;
+    gint64 end_ns = builder_time(builder, &LEGACY_FORMAT, legacy_stamp_before(line, text), false);
+    safepoints_add(builder->piece, end_ns, stop);
+    return true;
 }
 
 static bool read_line(void *data, Builder *builder, const char *start, size_t length) {
@@ -439,9 +493,13 @@ static bool read_line(void *data, Builder *builder, const char *start, size_t le
         abandon_record(state, builder, NEVER_ENDS, true);
     if (state->awaits_sizes != builder->piece)
         state->awaits_sizes = NULL;
+    if (state->awaits_times != builder->piece)
+        state->awaits_times = NULL;
+    if (length > 0 && start[length - 1] == 's' && !strchr(start, '[') && read_stop(builder, start))
+        return true;
 
     Line line = {state, builder, start, false};
-    note_mixed(record, start);
+    note_remarks(record, start);
     for (const char *at = start; (at = strpbrk(at, "[]>")); at++) {
         if (*at == '[') {
             open_bracket(&line, at);

@@ -39,6 +39,7 @@ static void read_flags(JvmRun *run, const char *line) {
         if (strstr(line, FLAGS[i].prefix))
             run->collector = FLAGS[i].name;
     run->heap_max_bytes = flag_bytes(line, "-XX:MaxHeapSize=");
+    run->region_bytes = flag_bytes(line, "-XX:G1HeapRegionSize=");
     run->young_max_bytes = flag_bytes(line, "-XX:MaxNewSize=");
     /* G1's old generation can take the whole heap. */
     if (g_strcmp0(run->collector, "g1") != 0 && run->young_max_bytes < run->heap_max_bytes)

@@ -12,6 +12,7 @@ const PauseName *pause_name_find(const char *name) {
         {"Young", "minor", NULL, true, true},
         {"Full (G1", "full", "g1", true, true},
         {"Full", "full", NULL, true, true},
+        {"Incremental GC", "minor", NULL, true, true},
         {"Mixed", "mixed", "g1", true, true},
         {"Initial Mark (", "minor", "g1", true, true},
         {"Initial Mark", "initial-mark", "cms", true, false},
@@ -37,6 +38,39 @@ const PauseName *pause_name_find(const char *name) {
     const PauseName *found = NAMES;
     while (!starts_with(name, found->prefix))
         found++;
+    return found;
+}
+
+static bool is_subtype(const char *text) {
+    return starts_with(text, "(Normal)") || starts_with(text, "(Mixed)") ||
+           starts_with(text, "(Concurrent ") || starts_with(text, "(Prepare Mixed)") ||
+           starts_with(text, "(young)") || starts_with(text, "(mixed)") ||
+           starts_with(text, "(partial)");
+}
+
+const char *pause_name_cause(Builder *builder, const char *text, bool has_subtype) {
+    if (text && has_subtype && is_subtype(text))
+        text = find_after(text, ") ");
+    if (!text || *text != '(' || starts_with(text, "(initial-mark") ||
+        starts_with(text, "(to-space"))
+        return NULL;
+    const char *end = strchr(text, ')');
+    if (end && end[-1] == '(' && end[1] == ')')
+        end++;
+    return end ? builder_name(builder, text + 1, (size_t)(end - text - 1)) : NULL;
+}
+
+const char *pause_name_failure(const char *text, size_t length) {
+    static const Naming FAILURES[] = {{"concurrent mode failure", "concurrent mode failure"},
+                                      {"promotion failed", "promotion failure"},
+                                      {"to-space ", "evacuation failure"},
+                                      {"Evacuation Failure", "evacuation failure"},
+                                      {NULL, NULL}};
+    const char *end = text + length, *found = NULL;
+    for (; !found && (text = memchr(text, '(', (size_t)(end - text))); text++)
+        found = starts_with(text, "(Evacuation Failure: Pinned)")
+                    ? NULL
+                    : name_by_prefix(FAILURES, text + 1);
     return found;
 }
 

@@ -5,13 +5,17 @@
 void unified_continue_cycle(Piece *piece, gint64 number) {
     UnifiedPiece *own = unified_piece(piece);
     GArray *events = piece->run.heap_events;
-    if (own->has_cycles && number == own->last_cycle && own->last_cycle_event < events->len)
-        g_array_index(events, HeapEvent, own->last_cycle_event).ends_cycle = FALSE;
+    for (guint i = events->len; own->has_cycles && number == own->last_cycle && i-- > 0;) {
+        HeapEvent *event = &g_array_index(events, HeapEvent, i);
+        if (event->ends_cycle) {
+            event->ends_cycle = FALSE;
+            break;
+        }
+    }
     if (!own->has_cycles)
         own->first_cycle = number;
     own->has_cycles = true;
     own->last_cycle = number;
-    own->last_cycle_event = events->len;
 }
 
 static void join(Piece *head, const Piece *tail) {
@@ -22,7 +26,6 @@ static void join(Piece *head, const Piece *tail) {
         return;
     unified_continue_cycle(head, next->first_cycle);
     own->last_cycle = next->last_cycle;
-    own->last_cycle_event += next->last_cycle_event;
 }
 
 static Occupancy scaled(Occupancy sizes, double factor) {
@@ -32,7 +35,9 @@ static Occupancy scaled(Occupancy sizes, double factor) {
 
 static void settle(Piece *piece) {
     const UnifiedPiece *own = unified_piece(piece);
-    double region_bytes = own->region_bytes > 0 ? own->region_bytes : NAN;
+    double region_bytes = piece->run.region_bytes > 0 ? piece->run.region_bytes : NAN;
+    for (guint i = 0; own->counts_regions && i < piece->run.tallies->len; i++)
+        g_array_index(piece->run.tallies, Tally, i).bytes *= region_bytes;
     for (guint i = 0; own->counts_regions && i < piece->run.generations->len; i++) {
         Generations *sizes = &g_array_index(piece->run.generations, Generations, i);
         *sizes =

@@ -4,13 +4,12 @@
 #include "results/import/parsing/piece.h"
 
 typedef struct {
-    /* These are Shenandoah's first and last cycle numbers, and the last one's final heap event. */
+    /* These are Shenandoah's first and last cycle numbers. */
     bool has_cycles;
     gint64 first_cycle, last_cycle;
-    guint last_cycle_event;
     /* G1's sizes count regions until the end, since only a run's first file has a region's size. */
     bool counts_regions;
-    double region_bytes; /* 0 where it is unknown */
+    gint64 next_young, young_end_ns; /* the number after the last young collection, and its end */
 } UnifiedPiece;
 
 extern const LogFormat UNIFIED_FORMAT;

@@ -8,9 +8,10 @@ const char *xml_end_of_name(const char *at) {
 }
 
 const char *xml_attribute(XmlAttributes all, const char *key) {
-    for (const char *at = all.start; at < all.end; at++) {
+    for (const char *at = all.start; at < all.end && (at = memchr(at, ' ', (size_t)(all.end - at)));
+         at++) {
         const char *value = at;
-        if (*at == ' ' && scan_text(&value, key) && (*value == '"' || *value == '\''))
+        if (scan_text(&value, key) && (*value == '"' || *value == '\''))
             return value + 1;
     }
     return NULL;

@@ -13,6 +13,11 @@ void jvm_run_init(JvmRun *run, const LogFormat *format) {
         .generations = g_array_new(FALSE, FALSE, sizeof(Generations)),
         .pause_sums = g_array_new(FALSE, FALSE, sizeof(PauseSum)),
         .pacing = g_array_new(FALSE, FALSE, sizeof(PauseSum)),
+        .cpu_times = g_array_new(FALSE, FALSE, sizeof(CpuTime)),
+        .stops = g_array_new(FALSE, FALSE, sizeof(Stop)),
+        .failures = g_array_new(FALSE, FALSE, sizeof(Failure)),
+        .tallies = g_array_new(FALSE, FALSE, sizeof(Tally)),
+        .region_bytes = NAN,
         .heap_max_bytes = NAN,
         .young_max_bytes = NAN,
         .old_max_bytes = NAN,
@@ -23,13 +28,20 @@ void jvm_run_init(JvmRun *run, const LogFormat *format) {
 void jvm_run_clear(JvmRun *run) {
     g_free(run->jvm_version);
     g_ptr_array_unref(run->files);
-    g_array_unref(run->pauses);
+    for (size_t i = 0; i < SERIES_COUNT; i++)
+        g_array_unref(run->series[i]);
     g_ptr_array_unref(run->threads);
-    g_array_unref(run->heap_events);
     g_array_unref(run->generations);
-    g_array_unref(run->pause_sums);
-    g_array_unref(run->pacing);
     g_array_unref(run->unread);
+}
+
+void series_keep(GArray *series, gint64 from_ns, gint64 to_ns) {
+    size_t size = g_array_get_element_size(series);
+    guint kept = 0;
+    for (guint i = 0; i < series->len; i++)
+        if (series_time_ns(series, i) >= from_ns && series_time_ns(series, i) <= to_ns)
+            memmove(series->data + kept++ * size, series->data + i * size, size);
+    g_array_set_size(series, kept);
 }
 
 gboolean jvm_run_has_events(const JvmRun *run) {

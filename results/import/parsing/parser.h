@@ -5,6 +5,9 @@
 
 #include "results/import/parsing/piece.h"
 
+/* This limits the length of a line, and of a record that spans lines. */
+#define RECORD_MAX_BYTES (1 << 20)
+
 typedef struct {
     size_t state_size; /* the state starts zeroed for each file */
     /* Returns whether the line was in this format. */

@@ -3,6 +3,7 @@
 /* Threads take their timestamps before they take the log's lock, so lines can be out of order. */
 #define LINE_DISORDER_NS (10 * NS_PER_S)
 #define PAUSE_DISORDER_NS (2 * NS_PER_MS)
+#define LONGEST_NAME 64
 
 const char UNREAD_PAUSES[] = "some of the log's pauses could not be read";
 const char NEVER_ENDS[] = "the pause starts and never ends";
@@ -37,19 +38,53 @@ void piece_add_unread(Piece *piece, UnreadLine unread) {
 }
 
 void piece_add_pause(Piece *piece, gint64 start_ns, gint64 length_ns, const char *kind,
-                     Occupancy heap) {
+                     const char *cause, Occupancy heap) {
     Pause pause = {.start_ns = start_ns,
                    .end_ns = start_ns + length_ns,
                    .kind = kind,
                    .thread = PAUSE_ALL_THREADS,
                    .before_bytes = heap.before_bytes,
-                   .after_bytes = heap.after_bytes};
+                   .after_bytes = heap.after_bytes,
+                   .cause = cause};
     g_array_append_val(piece->run.pauses, pause);
+}
+
+static const Pause *last_pause(const Piece *piece) {
+    const GArray *pauses = piece->run.pauses;
+    return pauses->len ? &g_array_index(pauses, Pause, pauses->len - 1) : NULL;
+}
+
+bool piece_repeats_pause(Piece *piece, gint64 start_ns, gint64 length_ns, bool has_same_number) {
+    const Pause *last = last_pause(piece);
+    bool repeats =
+        last && last->start_ns == start_ns && last->end_ns == start_ns + length_ns &&
+        (has_same_number || (length_ns > NS_PER_MS && piece->run.clock != LOG_CLOCK_NONE));
+    piece->run.repeated_count += repeats;
+    return repeats;
+}
+
+void piece_add_cpu(Piece *piece, CpuTime cpu) {
+    const Pause *pause = last_pause(piece);
+    if (!pause)
+        return;
+    cpu.time_ns = pause->end_ns;
+    cpu.pause_ns = pause->end_ns - pause->start_ns;
+    GArray *times = piece->run.cpu_times;
+    if (times->len < piece->run.pauses->len)
+        g_array_append_val(times, cpu);
+}
+
+void piece_add_failure(Piece *piece, const char *name) {
+    const Pause *pause = last_pause(piece);
+    if (!pause)
+        return;
+    Failure failure = {pause->end_ns, name};
+    g_array_append_val(piece->run.failures, failure);
 }
 
 void piece_add_stall(Piece *piece, gint64 start_ns, gint64 length_ns, gint32 thread,
                      const char *kind) {
-    Pause stall = {start_ns, start_ns + length_ns, kind, thread, TRUE, NAN, NAN};
+    Pause stall = {start_ns, start_ns + length_ns, kind, thread, TRUE, NAN, NAN, NULL};
     g_array_append_val(piece->run.pauses, stall);
 }
 
@@ -85,6 +120,19 @@ void piece_absorb_full(Piece *piece, guint index, guint heap_index) {
     g_array_remove_index(events, heap_index - 1);
 }
 
+const char *builder_name(Builder *builder, const char *text, size_t length) {
+    char name[LONGEST_NAME + 1];
+    if (length == 0 || length > LONGEST_NAME || !g_ascii_isalpha(*text))
+        return NULL;
+    const char **cached = &builder->names[(length + (guchar)text[length / 2]) % NAMES_CACHED];
+    if (*cached && strncmp(*cached, text, length) == 0 && !(*cached)[length])
+        return *cached;
+    *(char *)mempcpy(name, text, length) = '\0';
+    if (name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS " .()_-:/")])
+        return NULL;
+    return *cached = g_intern_string(name);
+}
+
 Piece *builder_new_piece(Builder *builder, const LogFormat *format) {
     Piece *piece = g_new(Piece, 1);
     *piece = (Piece){.order = builder->pieces->len,
@@ -114,11 +162,6 @@ Piece *builder_start_jvm(Builder *builder, const LogFormat *format) {
     return piece;
 }
 
-static gint64 birth_ns(Stamp stamp) {
-    bool both = stamp.date_ns != NO_TIME && stamp.uptime_ns != NO_TIME;
-    return both ? stamp.date_ns - stamp.uptime_ns : NO_TIME;
-}
-
 static gint64 time_in(const Piece *piece, Stamp stamp) {
     if (piece->run.clock == LOG_CLOCK_NANOS)
         return stamp.nanos;
@@ -137,14 +180,15 @@ static bool goes_back(const Piece *piece, gint64 time_ns, bool of_pause) {
 /* Uptime can rise from one JVM's last line to the next JVM's first. The second JVM then shows by
  * its start time (date minus uptime), which is after that last line. */
 static bool born_later(const Piece *piece, Stamp stamp) {
-    gint64 born_ns = birth_ns(stamp);
+    gint64 born_ns = stamp_birth_ns(stamp);
     return piece->run.clock == LOG_CLOCK_UPTIME && born_ns != NO_TIME &&
            piece->last_birth_ns != NO_TIME && piece->numbering.last == NO_SEQUENCE &&
            born_ns - piece->last_birth_ns > MAX(piece->run.last_ns, NS_PER_S);
 }
 
-static void start_clock(Piece *piece, Stamp stamp) {
+static void start_clock(Piece *piece, Stamp stamp, const char *line) {
     JvmRun *run = &piece->run;
+    run->zone_s = stamp.date_ns == NO_TIME ? 0 : scan_zone_in(line);
     run->clock = stamp.nanos != NO_TIME       ? LOG_CLOCK_NANOS
                  : stamp.uptime_ns != NO_TIME ? LOG_CLOCK_UPTIME
                                               : LOG_CLOCK_DATE;
@@ -170,7 +214,7 @@ gint64 builder_time(Builder *builder, const LogFormat *format, Stamp stamp, bool
     if (piece->run.clock == LOG_CLOCK_NONE && stamped) {
         if (piece->run.pauses->len > 1 || piece->run.heap_events->len > 1)
             piece = builder_new_piece(builder, format);
-        start_clock(piece, stamp);
+        start_clock(piece, stamp, builder->text);
         place_first_pause(&piece->run);
     }
     gint64 time_ns = time_in(piece, stamp);
@@ -186,14 +230,14 @@ gint64 builder_time(Builder *builder, const LogFormat *format, Stamp stamp, bool
         time_ns = piece->run.last_ns;
     } else if (back || born_later(piece, stamp)) {
         piece = builder_new_piece(builder, format);
-        start_clock(piece, stamp);
+        start_clock(piece, stamp, builder->text);
         time_ns = piece->run.last_ns;
     }
     piece->run.last_ns = MAX(piece->run.last_ns, time_ns);
     if (of_pause)
         piece->last_pause_ns = time_ns;
-    if (birth_ns(stamp) != NO_TIME)
-        piece->last_birth_ns = birth_ns(stamp);
+    if (stamp_birth_ns(stamp) != NO_TIME)
+        piece->last_birth_ns = stamp_birth_ns(stamp);
     if (piece->first_birth_ns == NO_TIME)
         piece->first_birth_ns = piece->last_birth_ns;
     return time_ns;

@@ -14,6 +14,12 @@ typedef struct {
 
 #define NO_STAMP ((Stamp){NO_TIME, NO_TIME, NO_TIME})
 
+/* Returns when the JVM started, if the stamp has both a date and an uptime; or NO_TIME. */
+static inline gint64 stamp_birth_ns(Stamp stamp) {
+    bool both = stamp.date_ns != NO_TIME && stamp.uptime_ns != NO_TIME;
+    return both ? stamp.date_ns - stamp.uptime_ns : NO_TIME;
+}
+
 struct Piece {
     JvmRun run; /* first, so that a piece can be handed out as its run */
     guint order;
@@ -29,17 +35,23 @@ struct Piece {
     UnreadLine open_pause; /* begun and not ended; line 0 if there is none */
     gint64 open_sequence;  /* that pause's GC number */
     gint64 first_pause_sequence, last_pause_sequence;
+    guint pauses_at_last_stop;
+    guint reused_numbers; /* collections under a number that an earlier one had */
 
     void *state; /* the format's own, which starts zeroed */
     GHashTable *thread_numbers;
 };
+
+enum { NAMES_CACHED = 16 };
 
 typedef struct {
     GPtrArray *pieces;
     Piece *piece;     /* the one being filled, or NULL */
     const char *file; /* interned */
     guint64 line;
+    const char *text;    /* of that line */
     const char *refusal; /* which limit the file exceeded, or NULL */
+    const char *names[NAMES_CACHED];
 } Builder;
 
 void piece_free(Piece *piece);
@@ -48,7 +60,13 @@ void piece_add_unread(Piece *piece, UnreadLine unread);
 
 /* Adds a pause of all threads. */
 void piece_add_pause(Piece *piece, gint64 start_ns, gint64 length_ns, const char *kind,
-                     Occupancy heap);
+                     const char *cause, Occupancy heap);
+/* Returns whether this is the last pause again, as where two fetches share one line, and counts it
+ * if so. Only two pauses shorter than the timestamps' step can really have the same times. */
+bool piece_repeats_pause(Piece *piece, gint64 start_ns, gint64 length_ns, bool has_same_number);
+/* Each of these two describes the last pause, and does nothing if there is none. */
+void piece_add_cpu(Piece *piece, CpuTime cpu);
+void piece_add_failure(Piece *piece, const char *name);
 /* These are the kinds of stall. timeline_settle() drops a relocation stall or makes it a STALL. */
 extern const char STALL[], RELOCATION_STALL[];
 void piece_add_stall(Piece *piece, gint64 start_ns, gint64 length_ns, gint32 thread,
@@ -59,6 +77,10 @@ void piece_add_heap(Piece *piece, gint64 time_ns, const char *kind, Occupancy he
 
 /* Removes the full collection just before pause `index`, which was part of that pause. */
 void piece_absorb_full(Piece *piece, guint index, guint heap_index);
+
+/* Interns the name of a cause or an operation. Returns NULL for a text that is no plain name, so
+ * that what is returned is safe as a cell of CSV. */
+const char *builder_name(Builder *builder, const char *text, size_t length);
 
 /* Returns the piece being filled, or a new one if there is none in this format. */
 Piece *builder_piece(Builder *builder, const LogFormat *format);

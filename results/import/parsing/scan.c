@@ -86,9 +86,7 @@ bool scan_transition(const char **cursor, Occupancy *sizes) {
     if (!scan_size(&at, &found.before_bytes))
         return false;
     scan_capacity(&at);
-    /* A container's JSON log escapes the '>' of the arrow. */
-    if (!(scan_text(&at, "->") || scan_text(&at, "-\\u003e")) ||
-        !scan_size(&at, &found.after_bytes))
+    if (!scan_text(&at, "->") || !scan_size(&at, &found.after_bytes))
         return false;
     found.committed_bytes = scan_capacity(&at);
     *sizes = found;
@@ -154,6 +152,18 @@ bool scan_iso_date(const char **cursor, gint64 *date_ns) {
     *date_ns -= scan_zone_s(&at) * NS_PER_S;
     *cursor = at;
     return true;
+}
+
+int scan_zone_in(const char *line) {
+    int seconds;
+    for (const char *at = line; (at = strchr(at, 'T'));) {
+        at++;
+        if (scan_time_of_day(&at, &seconds)) {
+            scan_fraction(&at, NS_PER_S);
+            return scan_zone_s(&at);
+        }
+    }
+    return 0;
 }
 
 static int scan_month(const char **cursor) {

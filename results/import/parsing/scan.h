@@ -11,6 +11,7 @@
 #define NS_PER_MS ((gint64)1000000)
 #define NS_PER_S ((gint64)1000000000)
 #define KIB 1024.0
+#define MIB (KIB * KIB)
 
 #define NO_OCCUPANCY ((Occupancy){NAN, NAN, NAN})
 #define NO_GENERATIONS ((Generations){NO_OCCUPANCY, NO_OCCUPANCY})
@@ -80,6 +81,9 @@ bool scan_transition(const char **cursor, Occupancy *sizes);
 
 /* Reads "2024-05-06T07:08:09", with an optional fraction and zone. */
 bool scan_iso_date(const char **cursor, gint64 *date_ns);
+
+/* Returns the zone of the first such date in a line, in seconds east of UTC, or 0. */
+int scan_zone_in(const char *line);
 
 /* Reads "May 06 07:08:09 2024", with an optional weekday before it. */
 bool scan_ctime_date(const char **cursor, gint64 *date_ns);

@@ -19,7 +19,7 @@ apt_arm64() {
 # A third party's repository may have nothing for arm64.
 apt_arm64 update || true
 apt_arm64 install --yes --download-only --no-install-recommends libc6-dev libglib2.0-dev \
-    libjansson-dev libcsv-dev libgsl-dev libhwloc-dev libpfm4-dev libgc-dev libjemalloc2 \
+    libjansson-dev libcsv-dev libarchive-dev libgsl-dev libhwloc-dev libpfm4-dev libgc-dev libjemalloc2 \
     libmimalloc-dev libtcmalloc-minimal4 busybox-static linux-image-cloud-arm64
 for package in "$state"/archives/*.deb; do
     dpkg-deb --extract "$package" "$root"

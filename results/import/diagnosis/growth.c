@@ -1,0 +1,107 @@
+/* The old collections are reduced to a few points, each the lowest of its stretch, since garbage
+ * that a collection leaves can only add to the live size. Slopes are medians over all pairs of
+ * points (Theil and Sen), against the time in which the program ran: a leak that has filled the
+ * heap hardly grows by the clock, because the program hardly runs. */
+#include "results/import/diagnosis/growth.h"
+
+#include "results/base/stats.h"
+
+enum { MOST_POINTS = 24, LEAST_TAIL_POINTS = 3 };
+/* Of the pairs of points in the later half, at least this share must rise. */
+#define RISING_SHARE 0.8
+/* A cache that warms up grows ever more slowly. A leak keeps this share of its earlier pace. */
+#define KEPT_PACE 0.5
+/* The later half must add this share of the live size, and more than the log's rounding. */
+#define LEAST_RISE_SHARE 0.05
+#define LEAST_RISE_BYTES (4 * MIB)
+
+typedef struct {
+    double running_s[MOST_POINTS], wall_s[MOST_POINTS], bytes[MOST_POINTS];
+    guint count;
+} Points;
+
+static Points reduce(const History *history) {
+    const GArray *olds = history->olds;
+    const OldCollection *all = (const OldCollection *)(void *)olds->data;
+    bool is_timed = history->run->clock != LOG_CLOCK_NONE;
+    double span_s = all[olds->len - 1].running_s - all[0].running_s;
+    Points points = {.count = 0};
+    for (guint i = 0, last_bin = 0; i < olds->len; i++) {
+        double place = is_timed && span_s > 0 ? (all[i].running_s - all[0].running_s) / span_s
+                                              : (double)i / (olds->len - 1);
+        guint bin = MAX(last_bin, (guint)(CLAMP(place, 0, 1) * (MOST_POINTS - 1)));
+        bool is_new = i == 0 || bin != last_bin;
+        points.count += is_new;
+        last_bin = bin;
+        guint at = points.count - 1;
+        if (is_new || all[i].survived_bytes < points.bytes[at]) {
+            points.running_s[at] = is_timed ? all[i].running_s : i;
+            points.wall_s[at] = (double)(all[i].end_ns - history->run->first_ns) / 1e9;
+            points.bytes[at] = all[i].survived_bytes;
+        }
+    }
+    return points;
+}
+
+/* Returns the first of the points in the last `share` of the time, but leaves at least `least`. */
+static guint start_of_last(const Points *points, double share, guint least) {
+    const double *x = points->running_s;
+    double from_s = x[points->count - 1] - share * (x[points->count - 1] - x[0]);
+    guint first = 0;
+    while (first + least < points->count && x[first] < from_s)
+        first++;
+    return first;
+}
+
+/* `rising_share` may be NULL. */
+static double slope(const double *x, const double *y, guint first, guint end,
+                    double *rising_share) {
+    double slopes[MOST_POINTS * MOST_POINTS / 2];
+    size_t count = 0, rising = 0;
+    for (guint i = first; i < end; i++) {
+        for (guint j = i + 1; j < end; j++) {
+            if (x[j] > x[i]) {
+                slopes[count++] = (y[j] - y[i]) / (x[j] - x[i]);
+                rising += y[j] > y[i];
+            }
+        }
+    }
+    if (rising_share)
+        *rising_share = (double)rising / (double)MAX(count, 1);
+    stats_sort(slopes, count);
+    return count ? (slopes[(count - 1) / 2] + slopes[count / 2]) / 2 : NAN;
+}
+
+/* Once a cache is full, old collections may stop altogether. The heap then ends far below where the
+ * trend would have taken it. */
+static bool ends_level(const History *history, const Points *points, double pace) {
+    guint last = points->count - 1;
+    double usual_s = (points->running_s[last] - points->running_s[0]) / (history->olds->len - 1);
+    double since_s = history->final_running_s - points->running_s[last];
+    return since_s > usual_s &&
+           history->final_floor_bytes < points->bytes[last] + KEPT_PACE * pace * since_s;
+}
+
+Growth growth_of(const History *history) {
+    Growth growth = {NAN, false};
+    if (history->olds->len < LEAST_TAIL_POINTS)
+        return growth;
+    Points points = reduce(history);
+    const double *x = points.running_s, *y = points.bytes;
+    guint end = points.count, half = start_of_last(&points, 0.5, GROWTH_LEAST_COLLECTIONS);
+    if (history->run->clock != LOG_CLOCK_NONE)
+        growth.bytes_per_s = slope(points.wall_s, y, half, end, NULL);
+    if (end < GROWTH_LEAST_COLLECTIONS)
+        return growth;
+    double rising_share, pace = slope(x, y, half, end, &rising_share);
+    double tail_pace = slope(x, y, start_of_last(&points, 0.25, LEAST_TAIL_POINTS), end, NULL);
+    /* The first quarter is left out, as a program may load much data before it starts to leak. */
+    guint second = start_of_last(&points, 0.75, GROWTH_LEAST_COLLECTIONS);
+    double earlier_pace = slope(x, y, second, MAX(half + 1, second + 2), NULL);
+    growth.keeps_rising =
+        rising_share >= RISING_SHARE && tail_pace >= KEPT_PACE * pace &&
+        pace >= KEPT_PACE * earlier_pace && y[end - 1] > y[end - 3] &&
+        pace * (x[end - 1] - x[half]) >= fmax(LEAST_RISE_SHARE * y[end - 1], LEAST_RISE_BYTES) &&
+        !ends_level(history, &points, pace);
+    return growth;
+}

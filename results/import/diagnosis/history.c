@@ -1,0 +1,232 @@
+#include "results/import/diagnosis/history.h"
+
+#include "results/import/diagnosis/causes.h"
+
+/* A Cursor walks the pauses, up to the time of each heap event in turn. */
+typedef struct {
+    const GArray *pauses;
+    guint next;
+    gint64 covered_ns, reached_ns;
+    gint64 cycle_start_ns; /* of the concurrent cycle that is running, or NO_TIME */
+    const char *cycle_cause;
+    const Pause *last; /* the latest that stopped all threads */
+} Cursor;
+
+static bool starts_cycle(const Pause *pause) {
+    return (*pause->kind == 'i' && g_str_equal(pause->kind, "initial-mark")) ||
+           (*pause->kind == 's' && g_str_equal(pause->kind, "sweep-termination")) ||
+           (pause->kind[1] == 'a' && g_str_equal(pause->kind, "mark-start"));
+}
+
+static void advance(Cursor *cursor, gint64 time_ns) {
+    for (; cursor->next < cursor->pauses->len; cursor->next++) {
+        const Pause *pause = &g_array_index(cursor->pauses, Pause, cursor->next);
+        if (pause->start_ns >= time_ns && pause->end_ns > time_ns)
+            return;
+        cursor->covered_ns += MAX(0, pause->end_ns - MAX(pause->start_ns, cursor->reached_ns));
+        cursor->reached_ns = MAX(cursor->reached_ns, pause->end_ns);
+        cursor->last = pause->stall ? cursor->last : pause;
+        if (starts_cycle(pause) && cursor->cycle_start_ns == NO_TIME) {
+            cursor->cycle_start_ns = pause->start_ns;
+            cursor->cycle_cause = pause->cause;
+        }
+    }
+}
+
+gint64 history_paused_ns(const History *self, gint64 from_ns, gint64 to_ns) {
+    const GArray *pauses = self->run->pauses;
+    guint low = 0, high = pauses->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (series_time_ns(pauses, middle) < from_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    Cursor cursor = {pauses, low, 0, from_ns, NO_TIME, NULL, NULL};
+    advance(&cursor, to_ns);
+    return cursor.covered_ns;
+}
+
+typedef struct {
+    History *history;
+    Cursor cursor;
+    Derivation so_far;
+    gint64 sized_ns; /* the last collection that gave the heap's size */
+    double after_bytes, grown_bytes, growing_s;
+    bool awaits_reclaiming; /* the last old collection only marked */
+    guint next_tally;
+} Walk;
+
+static double running_s(const Walk *walk, gint64 time_ns) {
+    return (double)(time_ns - walk->history->run->first_ns - walk->cursor.covered_ns) / 1e9;
+}
+
+/* Returns the latest count of live bytes up to a time, or NAN. */
+static double take_live_bytes(Walk *walk, gint64 time_ns) {
+    const GArray *tallies = walk->history->run->tallies;
+    double bytes = NAN;
+    for (; walk->next_tally < tallies->len && series_time_ns(tallies, walk->next_tally) <= time_ns;
+         walk->next_tally++) {
+        const Tally *tally = &g_array_index(tallies, Tally, walk->next_tally);
+        bytes = tally->kind == TALLY_LIVE ? tally->bytes : bytes;
+    }
+    return bytes;
+}
+
+static void add_old(Walk *walk, const HeapEvent *event, EventClass kind) {
+    const JvmRun *run = walk->history->run;
+    Cursor *cursor = &walk->cursor;
+    bool is_pause = cursor->last && cursor->last->end_ns == event->time_ns;
+    bool is_cycle = cursor->cycle_start_ns != NO_TIME;
+    OldCollection old = {.start_ns = is_cycle   ? cursor->cycle_start_ns
+                                     : is_pause ? cursor->last->start_ns
+                                                : event->time_ns,
+                         .end_ns = event->time_ns,
+                         .running_s = running_s(walk, event->time_ns),
+                         .survived_bytes =
+                             fmin(event->heap.after_bytes, take_live_bytes(walk, event->time_ns)),
+                         .capacity_bytes = run->heap_max_bytes > 0 ? run->heap_max_bytes
+                                                                   : event->heap.committed_bytes,
+                         .is_forced = cause_is_forced(is_cycle   ? cursor->cycle_cause
+                                                      : is_pause ? cursor->last->cause
+                                                                 : NULL)};
+    /* A full collection that cuts a cycle short does that cycle's reclaiming too. */
+    GArray *olds = walk->history->olds;
+    if (walk->awaits_reclaiming && kind == EVENT_MAJOR)
+        g_array_index(olds, OldCollection, olds->len - 1).survived_bytes = fmin(
+            g_array_index(olds, OldCollection, olds->len - 1).survived_bytes, old.survived_bytes);
+    cursor->cycle_start_ns = NO_TIME;
+    walk->awaits_reclaiming = kind == EVENT_MARKED;
+    g_array_append_val(olds, old);
+}
+
+static void add_rates(Walk *walk, const TracePoint *point, Derived row, EventClass kind) {
+    History *history = walk->history;
+    double since_s = (double)(point->time_ns - walk->sized_ns) / 1e9;
+    if (!isnan(row.allocated_bytes)) {
+        history->allocated_bytes += row.allocated_bytes;
+        history->allocating_s += since_s;
+        if (!isnan(row.promoted_bytes)) {
+            history->promoted_bytes += row.promoted_bytes;
+            history->promoting_s += since_s;
+        }
+        if (kind == EVENT_MINOR) {
+            walk->grown_bytes += point->heap.used_bytes - walk->after_bytes;
+            walk->growing_s += since_s;
+        }
+    }
+    if (!isnan(row.allocated_bytes) || history->allocating_s == 0)
+        walk->sized_ns = point->time_ns;
+    if (!isnan(point->heap.before_bytes + point->heap.used_bytes))
+        walk->after_bytes =
+            kind == EVENT_MINOR || kind == EVENT_MIXED || kind == EVENT_MAJOR
+                ? point->heap.used_bytes
+                : walk->after_bytes - fmax(point->heap.before_bytes - point->heap.used_bytes, 0);
+}
+
+static void add_event(Walk *walk, guint index) {
+    History *history = walk->history;
+    const JvmRun *run = history->run;
+    const HeapEvent *event = &g_array_index(run->heap_events, HeapEvent, index);
+    TracePoint point = jvm_run_trace_point(run, index);
+    EventClass kind;
+    add_rates(walk, &point, trace_derive(&walk->so_far, &point, &kind), kind);
+    advance(&walk->cursor, event->time_ns);
+    GArray *olds = history->olds;
+    if (event_is_major(kind) && (event->ends_cycle || kind == EVENT_MARKED)) {
+        add_old(walk, event, kind);
+    } else if (olds->len && (walk->awaits_reclaiming || run->collected_unknown)) {
+        double *survived = &g_array_index(olds, OldCollection, olds->len - 1).survived_bytes;
+        *survived = fmin(*survived, event->heap.after_bytes);
+    }
+    if (event->time_ns >= run->last_ns - (run->last_ns - run->first_ns) / 10 &&
+        event->heap.after_bytes <= fmin(history->final_floor_bytes, INFINITY)) {
+        history->final_floor_bytes = event->heap.after_bytes;
+        history->final_running_s = running_s(walk, event->time_ns);
+    }
+}
+
+/* Returns the sum of the tallies of a kind after the first heap event, or NAN if there is none. */
+static double sum_tallies(const JvmRun *run, TallyKind kind) {
+    double sum = NAN;
+    for (guint i = 0; i < run->tallies->len; i++) {
+        const Tally *tally = &g_array_index(run->tallies, Tally, i);
+        if (tally->kind == kind && tally->time_ns > series_time_ns(run->heap_events, 0) &&
+            tally->time_ns <= series_time_ns(run->heap_events, run->heap_events->len - 1))
+            sum = fmax(sum, 0) + tally->bytes;
+    }
+    return sum;
+}
+
+/* G1's tally is the change in its old regions, which is what it promoted unless the collection is
+ * mixed or full. */
+static void count_g1_promotion(History *self) {
+    const JvmRun *run = self->run;
+    double bytes = 0, seconds = 0;
+    gint64 before_ns = NO_TIME;
+    for (guint t = 0, e = 0; t < run->tallies->len; t++) {
+        const Tally *tally = &g_array_index(run->tallies, Tally, t);
+        while (e + 1 < run->heap_events->len &&
+               series_time_ns(run->heap_events, e) < tally->time_ns)
+            e++;
+        if (before_ns != NO_TIME && tally->bytes >= 0 &&
+            g_str_equal(g_array_index(run->heap_events, HeapEvent, e).kind, "minor")) {
+            bytes += tally->bytes;
+            seconds += (double)(tally->time_ns - before_ns) / 1e9;
+        }
+        before_ns = tally->time_ns;
+    }
+    self->promoted_bytes = bytes;
+    self->promoting_s = seconds;
+}
+
+/* The sizes of a concurrent collector hide what was allocated while it ran, but ZGC counts it. */
+static void count_concurrent(History *self) {
+    const GArray *events = self->run->heap_events;
+    const HeapEvent *first = &g_array_index(events, HeapEvent, 0), *last = first + events->len - 1;
+    double seconds = (double)(last->time_ns - first->time_ns) / 1e9;
+    self->allocated_bytes = fmax(last->heap.after_bytes - first->heap.after_bytes, -INFINITY) +
+                            sum_tallies(self->run, TALLY_RECLAIMED);
+    self->promoted_bytes = sum_tallies(self->run, TALLY_PROMOTED);
+    self->allocating_s = self->allocated_bytes >= 0 ? seconds : 0;
+    self->promoting_s = self->promoted_bytes >= 0 ? seconds : 0;
+}
+
+History history_of(const JvmRun *run) {
+    History self = {run, .olds = g_array_new(FALSE, FALSE, sizeof(OldCollection)),
+                    .final_floor_bytes = NAN};
+    for (guint i = 0; i < run->pauses->len; i++) {
+        const Pause *pause = &g_array_index(run->pauses, Pause, i);
+        self.paused_ns += (double)(pause->end_ns - pause->start_ns);
+    }
+    Walk walk = {&self,
+                 {run->pauses, 0, 0, run->first_ns, NO_TIME, NULL, NULL},
+                 DERIVATION_START,
+                 .sized_ns = run->first_ns,
+                 .after_bytes = NAN};
+    for (guint i = 0; i < run->heap_events->len; i++)
+        add_event(&walk, i);
+    g_array_set_size(self.olds, self.olds->len - walk.awaits_reclaiming);
+    guint kept = 0;
+    for (guint i = 0; i < self.olds->len; i++)
+        if (!isnan(g_array_index(self.olds, OldCollection, i).survived_bytes))
+            g_array_index(self.olds, OldCollection, kept++) =
+                g_array_index(self.olds, OldCollection, i);
+    g_array_set_size(self.olds, kept);
+
+    if (run->collected_unknown && run->heap_events->len) {
+        count_concurrent(&self);
+    } else if (run->tallies->len && run->heap_events->len && run->region_bytes > 0) {
+        count_g1_promotion(&self);
+    } else if (self.promoting_s == 0 && walk.growing_s > 0 && !isnan(walk.grown_bytes)) {
+        self.promoted_bytes = fmax(walk.grown_bytes, 0);
+        self.promoting_s = walk.growing_s;
+        self.promotion_is_estimate = true;
+    }
+    return self;
+}
+
+void history_clear(History *self) {
+    g_clear_pointer(&self->olds, g_array_unref);
+}

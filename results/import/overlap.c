@@ -1,0 +1,82 @@
+#include "results/import/overlap.h"
+
+#define NOT_FOUND G_MAXUINT
+/* Stalls are logged as they end, so starts are only roughly in order. */
+enum { NEIGHBOURS_TRIED = 256 };
+
+static const Pause *pause_at(const Piece *piece, guint index) {
+    return &g_array_index(piece->run.pauses, Pause, index);
+}
+
+static bool are_same(const Pause *a, const Pause *b) {
+    return a->start_ns == b->start_ns && a->end_ns == b->end_ns && a->stall == b->stall;
+}
+
+/* Returns the index in the head of the tail's first pause. */
+static guint find_seam(const Piece *head, const Piece *tail) {
+    const Pause *first = pause_at(tail, 0);
+    guint low = 0, high = head->run.pauses->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (pause_at(head, middle)->end_ns < first->end_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (guint i = low - MIN(low, NEIGHBOURS_TRIED);
+         i < MIN(head->run.pauses->len, low + NEIGHBOURS_TRIED); i++)
+        if (are_same(pause_at(head, i), first))
+            return i;
+    return NOT_FOUND;
+}
+
+bool overlap_exists(const Piece *head, const Piece *tail) {
+    const JvmRun *first = &head->run, *second = &tail->run;
+    if (first->format != second->format || first->clock != second->clock ||
+        first->clock == LOG_CLOCK_NONE || !second->pauses->len ||
+        pause_at(tail, 0)->start_ns > first->last_ns)
+        return false;
+    if (head->first_birth_ns != NO_TIME && tail->first_birth_ns != NO_TIME &&
+        ABS(head->first_birth_ns - tail->first_birth_ns) > MAX(first->last_ns / 100, NS_PER_S))
+        return false;
+    guint seam = find_seam(head, tail);
+    if (seam == NOT_FOUND)
+        return false;
+    for (guint i = 0; i < MIN(first->pauses->len - seam, second->pauses->len); i++)
+        if (!are_same(pause_at(head, seam + i), pause_at(tail, i)))
+            return false;
+    return true;
+}
+
+/* The record that a fetch cut at its edge is whole in the other fetch. */
+static void forgive_edge(JvmRun *run, bool at_end) {
+    if (run->timeline_unknown == UNREAD_PAUSES || run->unread->len == 0)
+        return;
+    guint index = at_end ? run->unread->len - 1 : 0;
+    if ((g_array_index(run->unread, UnreadLine, index).problem == NEVER_ENDS) == at_end) {
+        g_array_remove_index(run->unread, index);
+        run->unread_count--;
+    }
+}
+
+/* The head is cut, since its last record may lack the lines that follow a pause. */
+bool overlap_remove(Piece *head, Piece *tail) {
+    JvmRun *first = &head->run, *second = &tail->run;
+    guint seam = find_seam(head, tail), shared = first->pauses->len - seam;
+    first->repeated_count += MIN(shared, second->pauses->len);
+    if (second->pauses->len < shared ||
+        (second->pauses->len == shared && second->last_ns <= first->last_ns))
+        return false;
+    gint64 cut_ns = pause_at(tail, 0)->end_ns;
+    g_array_set_size(first->pauses, seam + 1);
+    g_array_remove_index(second->pauses, 0);
+    for (size_t i = SERIES_PAUSES + 1; i < SERIES_COUNT; i++) {
+        series_keep(first->series[i], G_MININT64, cut_ns);
+        series_keep(second->series[i], cut_ns + 1, G_MAXINT64);
+    }
+    head->open_pause.line = 0;
+    head->last_pause_sequence = NO_SEQUENCE;
+    forgive_edge(first, true);
+    forgive_edge(second, false);
+    return true;
+}
