@@ -30,8 +30,8 @@ metaspace|metaspace||$all|-Xmx512m -XX:MetaspaceSize=2m -XX:MaxMetaspaceSize=12m
 humongous|humongous||G1|-Xmx96m
 concurrent-failure|concurrent-failure|heap-too-small premature-promotion|G1 Z Shenandoah|-Xmx128m
 premature-promotion|premature-promotion||Serial Parallel G1|-Xmx96m -Xmn8m
-cpu-starved|cpu-starved|premature-promotion slow-safepoints|Serial Parallel G1|-Xmx256m
-slow-safepoints|slow-safepoints||$all|-Xmx64m -XX:-UseCountedLoopSafepoints
+cpu-starved|cpu-starved|premature-promotion slow-safepoints|Serial Parallel G1|-Xmx256m -Xmn32m
+slow-safepoints|slow-safepoints|concurrent-failure|$all|-Xmx64m -XX:-UseCountedLoopSafepoints
 END
 }
 
@@ -39,7 +39,7 @@ END
 throttle() {
     while kill -STOP "$1" 2>/dev/null; do
         sleep 0.05
-        kill -CONT "$1"
+        kill -CONT "$1" 2>/dev/null || break
         sleep 0.02
     done
 }

@@ -29,7 +29,7 @@ else
     scenarios="steady leak heap-too-small explicit-gc premature-promotion"
 fi
 for scenario in $scenarios; do
-    log=$dir/$scenario.log flags=(--trace-gc --expose-gc)
+    log=$dir/$scenario.log flags=(--trace-gc --expose-gc --no-allocation-site-pretenuring)
     [[ $scenario == heap* ]] && flags+=(--max-old-space-size=100)
     [[ $scenario == steady || $scenario == explicit* ]] || flags+=(--max-semi-space-size=2)
     if [[ $runtime == go ]]; then

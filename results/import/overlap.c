@@ -67,7 +67,10 @@ bool overlap_remove(Piece *head, Piece *tail) {
     if (second->pauses->len < shared ||
         (second->pauses->len == shared && second->last_ns <= first->last_ns))
         return false;
-    gint64 cut_ns = pause_at(tail, 0)->end_ns;
+    /* With rounded starts, an earlier pause can seem to end after the shared one. */
+    gint64 cut_ns = G_MININT64;
+    for (guint i = seam - MIN(seam, NEIGHBOURS_TRIED); i <= seam; i++)
+        cut_ns = MAX(cut_ns, pause_at(head, i)->end_ns);
     g_array_set_size(first->pauses, seam + 1);
     g_array_remove_index(second->pauses, 0);
     for (size_t i = SERIES_PAUSES + 1; i < SERIES_COUNT; i++) {

@@ -70,7 +70,8 @@ void diagnosis_put_finding(Page *page, const json_t *finding) {
     page_item(page, "%s. %s %s", title, text_of(finding, "evidence"), text_of(finding, "advice"));
     g_autofree char *flags = text_printable(text_of(finding, "flags"));
     if (*flags)
-        g_string_append_printf(page->text, "      Try: %s\n", flags);
+        g_string_append_printf(page->text, "    Try: %s\n", flags);
+    g_string_append_c(page->text, '\n');
 }
 
 static void put_trial(Page *page, const Trial *trial) {

@@ -166,7 +166,7 @@ static void a_legacy_log_gives_causes_rates_cpu_times_and_stops(void **state) {
         "4.000: [Full GC (=cmd,1) 3072K->3072K(30000K), 0.0100000 secs]\n");
     assert_string_equal(causes_of(log), "Allocation Failure|GCLocker Initiated GC|");
     assert_near(imported_number(log, "allocation_bytes_per_s"), 8 * MIB / 3, 1);
-    assert_near(imported_number(log, "promotion_bytes_per_s"), MIB, 1);
+    assert_near(imported_number(log, "promotion_bytes_per_s"), 2 * MIB / 3, 1);
     assert_near(imported_number(log, "gc_user_s"), 0.05, 1e-9);
     assert_near(imported_number(log, "gc_system_s"), 0.01, 1e-9);
     assert_near(imported_number(log, "time_to_safepoint_total_ms"), 3, 1e-9);

@@ -27,7 +27,7 @@ static void expect_run(const Imported *log, size_t index, const LogMaker *made, 
             made->collected_kb * 1024 ||
         json_array_size(json_object_get(record, "flags")))
         fail_msg("%s, %s: %s\n%s", MADE_FORMAT_NAMES[made->format], how, log->messages,
-                 imported_column(log, "pauses"));
+                 json_dumps(record, JSON_COMPACT));
 }
 
 static void add_json(GString *out, const char *format, const char *line) {

@@ -19,11 +19,12 @@ static void put_rates(json_t *record, const Examination *found) {
     const char *gap = run->has_gap ? "the log has a gap, in which collections are missing" : NULL;
     record_explain(record, FIELD(allocation_bytes_per_s), gap);
     record_explain(record, FIELD(promotion_bytes_per_s), gap);
-    put_rate(record, FIELD(allocation_bytes_per_s), run,
-             history->allocated_bytes / history->allocating_s,
+    put_rate(record, FIELD(allocation_bytes_per_s), run, history->allocated_bytes_per_s,
              run->collected_unknown ?: "it takes two collections that give the heap's size");
     put_rate(record, FIELD(promotion_bytes_per_s), run,
-             history->promotion_is_estimate ? NAN : history->promoted_bytes / history->promoting_s,
+             history->promotion_is_estimate
+                 ? NAN
+                 : history->promoted_share * history->allocated_bytes_per_s,
              "the log does not give the old generation's size around young collections");
     put_rate(record, FIELD(live_growth_bytes_per_s), run, found->growth.bytes_per_s,
              "it takes three finished old collections");

@@ -10,7 +10,7 @@ enum { MOST_POINTS = 24, LEAST_TAIL_POINTS = 3 };
 /* Of the pairs of points in the later half, at least this share must rise. */
 #define RISING_SHARE 0.8
 /* A cache that warms up grows ever more slowly. A leak keeps this share of its earlier pace. */
-#define KEPT_PACE 0.5
+#define KEPT_PACE 0.4
 /* The later half must add this share of the live size, and more than the log's rounding. */
 #define LEAST_RISE_SHARE 0.05
 #define LEAST_RISE_BYTES (4 * MIB)
@@ -78,7 +78,7 @@ static bool ends_level(const History *history, const Points *points, double pace
     guint last = points->count - 1;
     double usual_s = (points->running_s[last] - points->running_s[0]) / (history->olds->len - 1);
     double since_s = history->final_running_s - points->running_s[last];
-    return since_s > usual_s &&
+    return since_s > 2 * usual_s &&
            history->final_floor_bytes < points->bytes[last] + KEPT_PACE * pace * since_s;
 }
 

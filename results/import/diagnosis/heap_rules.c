@@ -11,10 +11,12 @@ enum { SURVIVORS_LISTED = 6, LEAST_TIGHT_COLLECTIONS = 4, LEAST_RECLAIMING_COLLE
 /* Tight collections follow one another if pauses take this share of their time, or cycles that. */
 #define PAUSED_SHARE 0.2
 #define CYCLING_SHARE 0.6
+#define STALLED_SHARE 0.5
 /* A heap that grows by more than this factor meanwhile is not at its limit. */
 #define STEADY_CAPACITY 1.15
 /* Go's heap goal is never below 4 MB, so a tiny heap always looks full. */
 #define LEAST_TIGHT_BYTES (8 * MIB)
+#define WARM_UP_NS (600 * NS_PER_S)
 #define PROMOTED_SHARE 0.1
 #define DYING_SHARE 0.7
 
@@ -53,10 +55,13 @@ static void find_leak(Examination *self) {
     symptom_say(leak, "What survives old collections keeps rising: {} over {collections} of them.",
                 sizes, (double)history->olds->len);
     json_object_set_new(leak->figures, "live_bytes", json_real(last->survived_bytes));
+    if (history->run->clock == LOG_CLOCK_UPTIME && history->run->last_ns < WARM_UP_NS)
+        symptom_say(leak, " The log ends at an uptime of {uptime_s}, so this may also be warm-up.",
+                    (double)history->run->last_ns / 1e9);
     double rate = self->growth.bytes_per_s;
     if (!(rate > 0))
         return;
-    symptom_say(leak, " That is {growth_bytes_per_s} a second.", rate);
+    symptom_say(leak, " It grows by {growth_bytes_per_s} a second.", rate);
     /* The capacity of Go and V8 follows the live size, and so is no limit. */
     bool has_limit = history->run->heap_max_bytes > 0;
     if (!has_limit && !g_str_equal(history->run->format->runtime, "jvm")) {
@@ -74,7 +79,8 @@ static void find_leak(Examination *self) {
 
 static bool is_tight(const History *history, const OldCollection *old) {
     const JvmRun *run = history->run;
-    bool is_concurrent = run->collected_unknown || !g_str_equal(run->format->runtime, "jvm");
+    bool is_concurrent = run->collected_unknown || g_strcmp0(run->collector, "g1") == 0 ||
+                         !g_str_equal(run->format->runtime, "jvm");
     return old->survived_bytes >= LEAST_TIGHT_BYTES &&
            old->survived_bytes >=
                (is_concurrent ? CONCURRENT_TIGHT_SHARE : TIGHT_SHARE) * old->capacity_bytes;
@@ -92,6 +98,23 @@ static bool are_back_to_back(const History *history, guint first, guint last) {
            span_ns - (end->running_s - start->running_s) * 1e9 >= PAUSED_SHARE * span_ns;
 }
 
+/* Returns how many of the collections up to `last` follow one another, or 0. Two are enough if the
+ * program hardly runs between them, as when generational ZGC stalls through many minor cycles. */
+static guint count_crowded(const History *history, guint last, guint streak) {
+    if (streak >= LEAST_TIGHT_COLLECTIONS &&
+        are_back_to_back(history, last + 1 - LEAST_TIGHT_COLLECTIONS, last))
+        return LEAST_TIGHT_COLLECTIONS;
+    if (streak < 2)
+        return 0;
+    const OldCollection *end = old_at(history, last), *start = end - 1;
+    double between_ns = (double)(end->start_ns - start->end_ns);
+    return history->run->collected_unknown && between_ns > 0 &&
+                   (double)history_paused_ns(history, start->end_ns, end->start_ns) >=
+                       STALLED_SHARE * between_ns
+               ? 2
+               : 0;
+}
+
 static void find_small_heap(Examination *self) {
     const History *history = &self->history;
     double paused_ns = 0, span_ns = 0, survived_bytes = 0, capacity_bytes = 0;
@@ -100,10 +123,10 @@ static void find_small_heap(Examination *self) {
          history->run->clock != LOG_CLOCK_NONE && i < history->olds->len; i++) {
         const OldCollection *old = old_at(history, i);
         streak = is_tight(history, old) && !old->is_forced ? streak + 1 : 0;
-        if (streak < LEAST_TIGHT_COLLECTIONS ||
-            !are_back_to_back(history, i + 1 - LEAST_TIGHT_COLLECTIONS, i))
+        guint crowded = count_crowded(history, i, streak);
+        if (crowded == 0)
             continue;
-        guint first = MAX(counted, i + 1 - LEAST_TIGHT_COLLECTIONS);
+        guint first = MAX(counted, i + 1 - crowded);
         gint64 from_ns = first == counted && first > 0 && count > 0
                              ? old_at(history, first - 1)->end_ns
                              : old_at(history, first)->start_ns;
@@ -130,14 +153,13 @@ static void find_premature_promotion(Examination *self) {
     guint unforced = 0;
     for (guint i = 0; i < history->olds->len; i++)
         unforced += !old_at(history, i)->is_forced;
-    if (unforced < LEAST_RECLAIMING_COLLECTIONS || history->promoting_s == 0 ||
-        history->allocating_s == 0 || self->symptoms[FAULT_HEAP_TOO_SMALL].evidence ||
+    if (unforced < LEAST_RECLAIMING_COLLECTIONS || history->run->clock == LOG_CLOCK_NONE ||
+        self->symptoms[FAULT_HEAP_TOO_SMALL].evidence ||
         (history->promotion_is_estimate && self->symptoms[FAULT_HUMONGOUS].evidence))
         return;
     const OldCollection *first = old_at(history, 0),
                         *last = old_at(history, history->olds->len - 1);
-    double rate = history->promoted_bytes / history->promoting_s;
-    double share = rate / (history->allocated_bytes / history->allocating_s);
+    double share = history->promoted_share, rate = share * history->allocated_bytes_per_s;
     double promoted_bytes = rate * (double)(last->end_ns - first->end_ns) / 1e9;
     double dying = 1 - fmax(last->survived_bytes - first->survived_bytes, 0) / promoted_bytes;
     if (!(share >= PROMOTED_SHARE && dying >= DYING_SHARE))

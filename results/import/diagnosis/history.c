@@ -49,11 +49,17 @@ gint64 history_paused_ns(const History *self, gint64 from_ns, gint64 to_ns) {
 }
 
 typedef struct {
+    double part, whole;
+} Ratio;
+
+typedef struct {
     History *history;
     Cursor cursor;
     Derivation so_far;
     gint64 sized_ns; /* the last collection that gave the heap's size */
-    double after_bytes, grown_bytes, growing_s;
+    double after_bytes, allocated_bytes, allocating_s;
+    Ratio promoted,
+        grown; /* bytes that young collections added, and that were allocated for them */
     bool awaits_reclaiming; /* the last old collection only marked */
     guint next_tally;
 } Walk;
@@ -62,19 +68,19 @@ static double running_s(const Walk *walk, gint64 time_ns) {
     return (double)(time_ns - walk->history->run->first_ns - walk->cursor.covered_ns) / 1e9;
 }
 
-/* Returns the latest count of live bytes up to a time, or NAN. */
-static double take_live_bytes(Walk *walk, gint64 time_ns) {
+/* Sets the latest tally of each kind up to a time, or NAN. */
+static void take_tallies(Walk *walk, gint64 time_ns, double bytes[TALLY_KINDS]) {
     const GArray *tallies = walk->history->run->tallies;
-    double bytes = NAN;
+    for (size_t kind = 0; kind < TALLY_KINDS; kind++)
+        bytes[kind] = NAN;
     for (; walk->next_tally < tallies->len && series_time_ns(tallies, walk->next_tally) <= time_ns;
          walk->next_tally++) {
         const Tally *tally = &g_array_index(tallies, Tally, walk->next_tally);
-        bytes = tally->kind == TALLY_LIVE ? tally->bytes : bytes;
+        bytes[tally->kind] = tally->bytes;
     }
-    return bytes;
 }
 
-static void add_old(Walk *walk, const HeapEvent *event, EventClass kind) {
+static void add_old(Walk *walk, const HeapEvent *event, EventClass kind, double live_bytes) {
     const JvmRun *run = walk->history->run;
     Cursor *cursor = &walk->cursor;
     bool is_pause = cursor->last && cursor->last->end_ns == event->time_ns;
@@ -84,8 +90,7 @@ static void add_old(Walk *walk, const HeapEvent *event, EventClass kind) {
                                                 : event->time_ns,
                          .end_ns = event->time_ns,
                          .running_s = running_s(walk, event->time_ns),
-                         .survived_bytes =
-                             fmin(event->heap.after_bytes, take_live_bytes(walk, event->time_ns)),
+                         .survived_bytes = fmin(event->heap.after_bytes, live_bytes),
                          .capacity_bytes = run->heap_max_bytes > 0 ? run->heap_max_bytes
                                                                    : event->heap.committed_bytes,
                          .is_forced = cause_is_forced(is_cycle   ? cursor->cycle_cause
@@ -101,22 +106,21 @@ static void add_old(Walk *walk, const HeapEvent *event, EventClass kind) {
     g_array_append_val(olds, old);
 }
 
+static void ratio_add(Ratio *ratio, double part, double whole) {
+    if (!isnan(part + whole))
+        *ratio = (Ratio){ratio->part + part, ratio->whole + whole};
+}
+
 static void add_rates(Walk *walk, const TracePoint *point, Derived row, EventClass kind) {
-    History *history = walk->history;
-    double since_s = (double)(point->time_ns - walk->sized_ns) / 1e9;
     if (!isnan(row.allocated_bytes)) {
-        history->allocated_bytes += row.allocated_bytes;
-        history->allocating_s += since_s;
-        if (!isnan(row.promoted_bytes)) {
-            history->promoted_bytes += row.promoted_bytes;
-            history->promoting_s += since_s;
-        }
-        if (kind == EVENT_MINOR) {
-            walk->grown_bytes += point->heap.used_bytes - walk->after_bytes;
-            walk->growing_s += since_s;
-        }
+        walk->allocated_bytes += row.allocated_bytes;
+        walk->allocating_s += (double)(point->time_ns - walk->sized_ns) / 1e9;
     }
-    if (!isnan(row.allocated_bytes) || history->allocating_s == 0)
+    if (kind == EVENT_MINOR) {
+        ratio_add(&walk->promoted, row.promoted_bytes, row.allocated_bytes);
+        ratio_add(&walk->grown, point->heap.used_bytes - walk->after_bytes, row.allocated_bytes);
+    }
+    if (!isnan(row.allocated_bytes) || walk->allocating_s == 0)
         walk->sized_ns = point->time_ns;
     if (!isnan(point->heap.before_bytes + point->heap.used_bytes))
         walk->after_bytes =
@@ -131,11 +135,16 @@ static void add_event(Walk *walk, guint index) {
     const HeapEvent *event = &g_array_index(run->heap_events, HeapEvent, index);
     TracePoint point = jvm_run_trace_point(run, index);
     EventClass kind;
-    add_rates(walk, &point, trace_derive(&walk->so_far, &point, &kind), kind);
+    Derived row = trace_derive(&walk->so_far, &point, &kind);
+    double tallies[TALLY_KINDS];
+    take_tallies(walk, event->time_ns, tallies);
+    row.promoted_bytes =
+        tallies[TALLY_PROMOTED] >= 0 ? tallies[TALLY_PROMOTED] : row.promoted_bytes;
+    add_rates(walk, &point, row, kind);
     advance(&walk->cursor, event->time_ns);
     GArray *olds = history->olds;
     if (event_is_major(kind) && (event->ends_cycle || kind == EVENT_MARKED)) {
-        add_old(walk, event, kind);
+        add_old(walk, event, kind, tallies[TALLY_LIVE]);
     } else if (olds->len && (walk->awaits_reclaiming || run->collected_unknown)) {
         double *survived = &g_array_index(olds, OldCollection, olds->len - 1).survived_bytes;
         *survived = fmin(*survived, event->heap.after_bytes);
@@ -159,38 +168,15 @@ static double sum_tallies(const JvmRun *run, TallyKind kind) {
     return sum;
 }
 
-/* G1's tally is the change in its old regions, which is what it promoted unless the collection is
- * mixed or full. */
-static void count_g1_promotion(History *self) {
-    const JvmRun *run = self->run;
-    double bytes = 0, seconds = 0;
-    gint64 before_ns = NO_TIME;
-    for (guint t = 0, e = 0; t < run->tallies->len; t++) {
-        const Tally *tally = &g_array_index(run->tallies, Tally, t);
-        while (e + 1 < run->heap_events->len &&
-               series_time_ns(run->heap_events, e) < tally->time_ns)
-            e++;
-        if (before_ns != NO_TIME && tally->bytes >= 0 &&
-            g_str_equal(g_array_index(run->heap_events, HeapEvent, e).kind, "minor")) {
-            bytes += tally->bytes;
-            seconds += (double)(tally->time_ns - before_ns) / 1e9;
-        }
-        before_ns = tally->time_ns;
-    }
-    self->promoted_bytes = bytes;
-    self->promoting_s = seconds;
-}
-
 /* The sizes of a concurrent collector hide what was allocated while it ran, but ZGC counts it. */
 static void count_concurrent(History *self) {
     const GArray *events = self->run->heap_events;
     const HeapEvent *first = &g_array_index(events, HeapEvent, 0), *last = first + events->len - 1;
-    double seconds = (double)(last->time_ns - first->time_ns) / 1e9;
-    self->allocated_bytes = fmax(last->heap.after_bytes - first->heap.after_bytes, -INFINITY) +
-                            sum_tallies(self->run, TALLY_RECLAIMED);
-    self->promoted_bytes = sum_tallies(self->run, TALLY_PROMOTED);
-    self->allocating_s = self->allocated_bytes >= 0 ? seconds : 0;
-    self->promoting_s = self->promoted_bytes >= 0 ? seconds : 0;
+    double bytes =
+        last->heap.after_bytes - first->heap.after_bytes + sum_tallies(self->run, TALLY_RECLAIMED);
+    self->allocated_bytes_per_s =
+        bytes >= 0 ? bytes * 1e9 / (double)(last->time_ns - first->time_ns) : NAN;
+    self->promoted_share = sum_tallies(self->run, TALLY_PROMOTED) / bytes;
 }
 
 History history_of(const JvmRun *run) {
@@ -215,15 +201,12 @@ History history_of(const JvmRun *run) {
                 g_array_index(self.olds, OldCollection, i);
     g_array_set_size(self.olds, kept);
 
-    if (run->collected_unknown && run->heap_events->len) {
+    self.allocated_bytes_per_s = walk.allocated_bytes / walk.allocating_s;
+    self.promotion_is_estimate = walk.promoted.whole == 0 && !run->collected_unknown;
+    Ratio promoted = self.promotion_is_estimate ? walk.grown : walk.promoted;
+    self.promoted_share = promoted.whole > 0 ? fmax(promoted.part, 0) / promoted.whole : NAN;
+    if (run->collected_unknown && run->heap_events->len)
         count_concurrent(&self);
-    } else if (run->tallies->len && run->heap_events->len && run->region_bytes > 0) {
-        count_g1_promotion(&self);
-    } else if (self.promoting_s == 0 && walk.growing_s > 0 && !isnan(walk.grown_bytes)) {
-        self.promoted_bytes = fmax(walk.grown_bytes, 0);
-        self.promoting_s = walk.growing_s;
-        self.promotion_is_estimate = true;
-    }
     return self;
 }
 

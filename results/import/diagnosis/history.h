@@ -17,10 +17,9 @@ typedef struct {
     double paused_ns; /* in pauses and stalls */
     GArray *olds;     /* OldCollection; the last is left out until it has finished */
 
-    /* These are sums over the collections that give them, and the time that those stand for. */
-    double allocated_bytes, allocating_s;
-    double promoted_bytes, promoting_s;
-    bool promotion_is_estimate; /* it is the whole heap's growth over young collections */
+    double allocated_bytes_per_s; /* NAN where unknown */
+    double promoted_share;        /* of what is allocated before young collections; likewise */
+    bool promotion_is_estimate;   /* it is the whole heap's growth over young collections */
 
     /* This is the least that the heap held in the log's last tenth, and when. */
     double final_floor_bytes, final_running_s;

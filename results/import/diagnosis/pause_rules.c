@@ -12,9 +12,11 @@ enum { LEAST_COLLECTIONS = 3, MOST_FAILURE_NAMES = 8 };
 /* A failure costs more than its pause tells, so a smaller share matters. */
 #define FAILURE_SHARE 0.05
 #define LEAST_FAILURE_NS 1e7
-/* The log rounds CPU times to this. A pause is starved if it had a CPU for less than a share. */
+/* The log rounds CPU times to this. A pause is starved if it had a CPU for less than a share.
+ * That is higher where several threads work, and would use more than one CPU. */
 #define CPU_TICK_NS 1e7
 #define STARVED_SHARE 0.65
+#define PARALLEL_STARVED_SHARE 0.85
 #define SLOW_REACH_NS 1e7
 #define LEAST_LOST_NS 1e8
 
@@ -143,12 +145,14 @@ static void find_starvation(Examination *self) {
     const CpuTime *worst = NULL;
     Part part = {0};
     double lost_ns = 0, worst_lost_ns = 0;
+    bool is_serial = g_str_equal(self->history.run->collector ?: "serial", "serial");
     for (guint i = 0; i < times->len; i++) {
         const CpuTime *cpu = &g_array_index(times, CpuTime, i);
         double used_ns = (double)cpu->user_ns + (double)cpu->system_ns;
         /* `real` may also cover a wait for the log's own file, outside the pause. */
         double real_ns = fmin((double)cpu->real_ns, (double)cpu->pause_ns);
-        bool is_starved = used_ns + CPU_TICK_NS < STARVED_SHARE * real_ns;
+        bool is_starved =
+            used_ns + CPU_TICK_NS < (is_serial ? STARVED_SHARE : PARALLEL_STARVED_SHARE) * real_ns;
         part_add(&part, (double)cpu->pause_ns, is_starved);
         lost_ns += is_starved ? real_ns - used_ns : 0;
         if (is_starved && real_ns - used_ns > worst_lost_ns) {

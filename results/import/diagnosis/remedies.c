@@ -66,6 +66,8 @@ static const Remedy REMEDIES[] = {
     {FAULT_CONCURRENT_FAILURE, "zgc zgc-generational shenandoah", "-XmxHEAPm",
      "Give the collector more room to allocate in during a cycle. If CPUs are idle, more "
      "-XX:ConcGCThreads shorten the cycles."},
+    {FAULT_CONCURRENT_FAILURE, "jrockit", "-XmxHEAPm",
+     "Give the collector more room to allocate in during a cycle."},
     {FAULT_CONCURRENT_FAILURE, "", "-XmxHEAPm",
      "The old generation had no room for the survivors of a young collection, so enlarge it."},
 

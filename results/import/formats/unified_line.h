@@ -12,7 +12,7 @@ typedef struct {
     Generations generations; /* gathered for the next pause or cycle */
     bool has_generations;
     Occupancy *z_table; /* the generation whose ZGC statistics are being printed */
-    double z_committed_bytes;
+    double z_committed_bytes, z_young_live_bytes;
     bool in_pacing_report;
     CycleCause cycles[2];  /* ZGC can run a major and a minor cycle at once */
     const char *trigger;   /* of Shenandoah's next cycle */

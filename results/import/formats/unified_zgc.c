@@ -38,6 +38,14 @@ static void add_tally(const UnifiedLine *line, Tally tally) {
     g_array_append_val(line->builder->piece->run.tallies, tally);
 }
 
+/* A major cycle marks the young generation (Y) and then the old one (O). */
+static void read_live(const UnifiedLine *line, double bytes, gint64 time_ns) {
+    if (line->generation == 'Y')
+        line->state->z_young_live_bytes = bytes;
+    else if (line->generation != 'y')
+        add_tally(line, (Tally){time_ns, TALLY_LIVE, bytes + line->state->z_young_live_bytes});
+}
+
 void unified_read_zgc(const UnifiedLine *line, const char *text, gint64 time_ns) {
     static const Naming CYCLES[] = {{"Garbage Collection (", "cycle"},
                                     {"Minor Collection (", "minor"},
@@ -60,8 +68,8 @@ void unified_read_zgc(const UnifiedLine *line, const char *text, gint64 time_ns)
         *state->z_table =
             (Occupancy){read_cell(text, MARK_START), read_cell(text, RELOCATE_END), NAN};
         state->z_table = NULL;
-    } else if (scan_text(&text, "Live:") && g_ascii_toupper(line->generation) != 'Y') {
-        add_tally(line, (Tally){time_ns, TALLY_LIVE, read_cell(text, MARK_END)});
+    } else if (scan_text(&text, "Live:")) {
+        read_live(line, read_cell(text, MARK_END), time_ns);
     } else if (scan_text(&text, "Reclaimed:")) {
         add_tally(line, (Tally){time_ns, TALLY_RECLAIMED, read_cell(text, RELOCATE_END)});
     } else if (scan_text(&text, "Promoted:")) {

@@ -65,7 +65,7 @@ typedef struct {
     const char *name; /* a literal */
 } Failure;
 
-typedef enum { TALLY_LIVE, TALLY_RECLAIMED, TALLY_PROMOTED } TallyKind;
+typedef enum { TALLY_LIVE, TALLY_RECLAIMED, TALLY_PROMOTED, TALLY_KINDS } TallyKind;
 
 /* A Tally is a figure that a collector counts itself, and that the heap's sizes would not give. */
 typedef struct {
