@@ -37,7 +37,7 @@ for scenario in $scenarios; do
         own=$(sed -n 's/^own: //p' "$log")
     else
         "$program" "${flags[@]}" -e "$node_program" "$scenario" >"$log" 2>&1 || true
-        own="$(sed '/Last few GCs/q' "$log" | grep -cE 'ms: (Scavenge|Mark)') collections"
+        own="$(sed '/Last few GCs/q' "$log" | grep -cE 'ms: .* -> .* MB') collections"
     fi
     "$gcstress" import "$log" -o "$dir/$scenario" --no-report >/dev/null 2>&1
     jq --raw-output --arg scenario "$scenario" --arg own "$own" \

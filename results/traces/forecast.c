@@ -107,8 +107,9 @@ static void add_major(Forecaster *self, const TracePoint *point, EventClass kind
     self->late_bytes = 0;
 }
 
-/* The lead is a fading sum of the logarithms of the two errors' ratio, so that no single miss
- * decides. The first forecast has no naive rival, and is held against a usual error instead. */
+/* The lead is a fading sum of the logarithms of the two errors' ratio, capped so that no single
+ * miss decides. The first forecast has no naive rival, and is held against a usual error instead.
+ */
 static void judge_last_forecasts(Forecaster *self) {
     const double memory = 0.9, least_percent = 1, usual_percent = 20;
     guint newest = self->majors->len - 1;
@@ -119,7 +120,8 @@ static void judge_last_forecasts(Forecaster *self) {
     double naive =
         newest == 1 ? usual_percent : fabs(forecaster_error(self, newest - 1, WINDOW_NAIVE));
     double gain = log((naive + least_percent) / (regression + least_percent));
-    major->regression_lead = memory * major[-1].regression_lead + (isnan(gain) ? 0 : gain);
+    major->regression_lead =
+        memory * major[-1].regression_lead + (isnan(gain) ? 0 : CLAMP(gain, -1, 1));
 }
 
 bool forecaster_add(Forecaster *self, const TracePoint *point) {

@@ -221,12 +221,15 @@ static void each_isolate_of_node_is_a_run(void **state) {
         "failure].\n"
         "[71:0x2b:0]      5 ms: Scavenge 2.0 (6.0) -> 1.5 (7.0) MB, pooled: 0 MB, 0.25 / 0.00 ms  "
         "(average mu = 1.000, current mu = 1.000) task; \n"
-        "[71:0x1a]       90 ms: Mark-sweep (reduce) 9.0 (12.0) -> 4.0 (8.0) MB, 7.0 / 0.1 ms  (+ "
+        "[71:0x1a]       90 ms: Incremental Mark-Compact (reduce) 9.0 (12.0) -> 4.0 (8.0) MB, 7.0 "
+        "/ 0.1 ms  (+ "
         "3.0 "
         "ms in 9 steps since start of marking) (average mu = 0.9, current mu = 0.9) testing GC in "
         "old space requested\n");
     assert_string_equal(imported_column(log, "pause_total_ms"), "8.5 0.25");
     assert_string_equal(causes_of(log), "allocation failure|testing");
+    g_autoptr(GArray) pauses = imported_pauses(log);
+    assert_string_equal(g_array_index(pauses, Pause, 1).kind, "full");
 }
 
 static void old_and_native_dialects_are_read(void **state) {

@@ -91,8 +91,10 @@ static void add_old(Walk *walk, const HeapEvent *event, EventClass kind, double 
                          .end_ns = event->time_ns,
                          .running_s = running_s(walk, event->time_ns),
                          .survived_bytes = fmin(event->heap.after_bytes, live_bytes),
-                         .capacity_bytes = run->heap_max_bytes > 0 ? run->heap_max_bytes
-                                                                   : event->heap.committed_bytes,
+                         .capacity_bytes =
+                             run->heap_max_bytes > 0
+                                 ? run->heap_max_bytes
+                                 : fmax(event->heap.committed_bytes, event->heap.before_bytes),
                          .is_forced = cause_is_forced(is_cycle   ? cursor->cycle_cause
                                                       : is_pause ? cursor->last->cause
                                                                  : NULL)};

@@ -27,7 +27,7 @@ typedef struct {
 
 static void part_add(Part *part, double length_ns, bool is_member) {
     double *longest_ns = is_member ? &part->longest_ns : &part->longest_other_ns;
-    *longest_ns = fmax(*longest_ns, length_ns);
+    *longest_ns = MAX(*longest_ns, length_ns);
     part->count += is_member;
     part->total_ns += is_member ? length_ns : 0;
 }

@@ -4,12 +4,13 @@
 
 Outcome unified_read_outcome(const char *at) {
     Outcome outcome = {NO_OCCUPANCY, NO_TIME, false};
-    for (int depth = 0; *at; at++) {
+    const char *start = at;
+    for (int depth = 0; *(at += strcspn(at, "()" G_CSET_DIGITS)); at++) {
         depth += (*at == '(') - (*at == ')');
-        if (depth > 0 || *at != ' ' || !is_digit(at[1]))
+        if (depth > 0 || !is_digit(*at) || at == start || at[-1] != ' ')
             continue;
         outcome.has_figures = true;
-        const char *figure = at + 1;
+        const char *figure = at;
         gint64 length_ns;
         if (isnan(outcome.heap.after_bytes) && scan_transition(&figure, &outcome.heap)) {
             at = figure - 1;

@@ -65,15 +65,24 @@ static const char *read_cause(Builder *builder, const char *at) {
     return builder_name(builder, at, length);
 }
 
+/* V8 often renames its collections, so any line with their sizes is a pause, whatever its name.
+ * Returns NULL for other lines, such as those of --trace-gc-verbose. */
+static const char *kind_of(const char *text) {
+    size_t length = strcspn(text, G_CSET_DIGITS);
+    if (memmem(text, length, "Scavenge", strlen("Scavenge")) || starts_with(text, "Minor M"))
+        return "minor";
+    if (memmem(text, length, "Mark-", strlen("Mark-")))
+        return "full";
+    return strstr(text, ") -> ") && strstr(text, ") MB, ") ? "other" : NULL;
+}
+
 static bool read_line(void *state G_GNUC_UNUSED, Builder *builder, const char *line,
                       size_t length G_GNUC_UNUSED) {
-    static const Naming KINDS[] = {
-        {"Scavenge", "minor"}, {"Minor Mark-", "minor"}, {"Mark-", "full"}, {NULL, NULL}};
     gint64 end_ns, length_ns;
     const char *at = NULL;
     for (const char *start = line; !at && (start = strchr(start, '[')); start++)
         at = v8_read_start(start, &end_ns);
-    const char *kind = at ? name_by_prefix(KINDS, at) : NULL;
+    const char *kind = at ? kind_of(at) : NULL;
     if (!kind)
         return at != NULL;
     builder_time(builder, &FORMAT, (Stamp){NO_TIME, end_ns, NO_TIME}, true);
