@@ -71,7 +71,6 @@ void diagnosis_put_finding(Page *page, const json_t *finding) {
     g_autofree char *flags = text_printable(text_of(finding, "flags"));
     if (*flags)
         g_string_append_printf(page->text, "    Try: %s\n", flags);
-    g_string_append_c(page->text, '\n');
 }
 
 static void put_trial(Page *page, const Trial *trial) {
@@ -82,8 +81,10 @@ static void put_trial(Page *page, const Trial *trial) {
     g_autofree char *number = count ? g_strdup_printf("%zu", count) : g_strdup("no");
     page_heading(page, "%s on %s: %s finding%s", name, trial_text(trial, FIELD(gc)), number,
                  count == 1 ? "" : "s");
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         diagnosis_put_finding(page, json_array_get(findings, i));
+        g_string_append_c(page->text, '\n');
+    }
     if (rates)
         page_item(page, "%s", rates);
     for (size_t i = 0; i < json_array_size(unchecked); i++) {

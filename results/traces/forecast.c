@@ -6,6 +6,8 @@
 #define MIB 1048576.0
 /* Logs round to megabytes. A greater fall of the old space is reclamation. */
 #define ROUNDING_BYTES (2 * MIB)
+/* The naive forecast is more often the better, so the regression must win twice to replace it. */
+#define CLEAR_LEAD 1.5
 
 /* These sum the rows so far: seconds (t), and MiB of young allocation (y) and old growth (g). */
 typedef struct {
@@ -107,11 +109,10 @@ static void add_major(Forecaster *self, const TracePoint *point, EventClass kind
     self->late_bytes = 0;
 }
 
-/* The lead is a fading sum of the logarithms of the two errors' ratio, capped so that no single
- * miss decides. The first forecast has no naive rival, and is held against a usual error instead.
- */
+/* The lead is a fading count of the regression's wins less its losses, so that no single miss
+ * decides. The first forecast has no naive rival, and is held against a usual error instead. */
 static void judge_last_forecasts(Forecaster *self) {
-    const double memory = 0.9, least_percent = 1, usual_percent = 20;
+    const double memory = 0.9, usual_percent = 20;
     guint newest = self->majors->len - 1;
     if (newest == 0)
         return;
@@ -119,9 +120,8 @@ static void judge_last_forecasts(Forecaster *self) {
     double regression = fabs(forecaster_error(self, newest - 1, AUTO_ROWS));
     double naive =
         newest == 1 ? usual_percent : fabs(forecaster_error(self, newest - 1, WINDOW_NAIVE));
-    double gain = log((naive + least_percent) / (regression + least_percent));
     major->regression_lead =
-        memory * major[-1].regression_lead + (isnan(gain) ? 0 : CLAMP(gain, -1, 1));
+        memory * major[-1].regression_lead + (regression < naive) - (regression > naive);
 }
 
 bool forecaster_add(Forecaster *self, const TracePoint *point) {
@@ -191,8 +191,9 @@ double forecaster_next_s(const Forecaster *self, guint major, guint window) {
     if (window != WINDOW_AUTO)
         return window == WINDOW_NAIVE ? naive_s : regress(self, now, window);
     double regression_s = regress(self, now, AUTO_ROWS);
-    return isnan(naive_s) || (now->regression_lead > 0 && !isnan(regression_s)) ? regression_s
-                                                                                : naive_s;
+    return isnan(naive_s) || (now->regression_lead > CLEAR_LEAD && !isnan(regression_s))
+               ? regression_s
+               : naive_s;
 }
 
 double forecaster_error(const Forecaster *self, guint major, guint window) {

@@ -37,6 +37,11 @@ static bool has_outlier(const Part *part) {
 }
 
 static void say_longest(Symptom *symptom, const Part *part) {
+    if (part->longest_other_ns == 0) {
+        symptom_say(symptom, " The longest took {longest_ms}, and there was no other pause.",
+                    part->longest_ns / 1e6);
+        return;
+    }
     symptom_say(symptom,
                 " The longest took {longest_ms}, and the longest of the others {longest_other_ms}.",
                 part->longest_ns / 1e6, part->longest_other_ns / 1e6);

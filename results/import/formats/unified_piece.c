@@ -9,6 +9,7 @@ void unified_continue_cycle(Piece *piece, gint64 number) {
         HeapEvent *event = &g_array_index(events, HeapEvent, i);
         if (event->ends_cycle) {
             event->ends_cycle = FALSE;
+            event->kind = g_str_equal(event->kind, "cycle") ? "early-cleanup" : event->kind;
             break;
         }
     }
