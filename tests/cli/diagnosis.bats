@@ -55,7 +55,7 @@ made() {
     for window in '10s|20' '2026-01-05 10:00:10|2026/1/5T10:00:20' '2026-01-05t08:00:10z|2026-01-05 09:00:20 +01:00'; do
         gcstress import gc.log --from "${window%|*}" --to "${window#*|}" -o $((++n)) --no-report
         same "$(trials $n '.[0] | [.pauses, .collections, .pause_total_ms, .log.start_date]')" \
-            '[10,10,305,"2026-01-05T08:00:10.001Z"]'
+            '[10,10,305,"2026-01-05T08:00:10.000Z"]'
     done
     run -1 gcstress import gc.log --from 1h -o out
     says "the last uptime is 40 s"

@@ -127,16 +127,16 @@ edit() {
     done
 }
 
-# pause SECONDS MILLISECONDS: a line of a unified log.
+# pause SECONDS MILLISECONDS [NUMBER]: a line of a unified log.
 pause() {
-    echo "[$1s][info][gc] GC(0) Pause Young (Allocation Failure) 60M->10M(100M) $2ms"
+    echo "[$1s][info][gc] GC(${3:-0}) Pause Young (Allocation Failure) 60M->10M(100M) $2ms"
 }
 
 @test "an imported log gets its own findings, of its worst run too" {
     for longest in 20.000 900.000 30.000; do
         echo '[0.000s][info][gc] Using Serial'
         pause 1.000 10.000
-        pause 5.000 "$longest"
+        pause 5.000 "$longest" 1
     done >'<i>.log'
     gcstress import '<i>.log' -o imported
     gcstress report imported

@@ -91,7 +91,7 @@ made_trace() {
     made_trace 200 >t.csv
     gcstress forecast t.csv --format json -o out >scores.json
     same "$(jq -c 'group_by(.method) | map([.[0].method, length, .[0].forecasts, (map(.mean_absolute_error_percent) | max < 0.01)])' scores.json)" \
-        '[["naive",1,10,true],["regression",300,11,true]]'
+        '[["auto",1,11,true],["naive",1,10,true],["regression",300,11,true]]'
     grep -q naive out/plots/forecast-error*.svg
 }
 

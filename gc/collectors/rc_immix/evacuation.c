@@ -102,13 +102,13 @@ void rc_remember_slots(rc_heap *heap, rc_mutator *self) {
         return;
     pthread_mutex_lock(&heap->batch_lock);
     while (self->slots.used_bytes > 0) {
-        gc_ref *slot = *(gc_ref **)gc_buffer_pop(&self->slots, sizeof slot);
+        gc_ref *slot = *(gc_ref **)gc_buffer_pop(&self->slots, sizeof(gc_ref *));
         size_t index = batch_of(&heap->space, __atomic_load_n(&slot->object, __ATOMIC_RELAXED));
         rc_batch *batch = &heap->batches[index];
         if (index == 0 || slot_count(batch) == heap->most_batch_slots)
             continue;
         gc_bitmap_mark(heap->space.remembered, rc_bit_of(&heap->space, slot), false);
-        *(gc_ref **)gc_buffer_push(&heap->base, &batch->slots, sizeof slot) = slot;
+        *(gc_ref **)gc_buffer_push(&heap->base, &batch->slots, sizeof(gc_ref *)) = slot;
     }
     pthread_mutex_unlock(&heap->batch_lock);
 }

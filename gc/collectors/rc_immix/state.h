@@ -177,10 +177,10 @@ GC_INLINE void rc_note_slot(const rc_heap *heap, rc_mutator *self, gc_ref *slot,
                             const gc_object *object) {
     if (GC_UNLIKELY(heap->space.has_batches) &&
         heap->space.batches[rc_block_of(&heap->space, object)])
-        *(gc_ref **)gc_buffer_push(&heap->base, &self->slots, sizeof slot) = slot;
+        *(gc_ref **)gc_buffer_push(&heap->base, &self->slots, sizeof(gc_ref *)) = slot;
 }
 
-/* barrier.c */
+/* logging.c */
 
 void rc_restart_log(const rc_heap *heap, rc_mutator *owner);
 
