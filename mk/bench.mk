@@ -48,7 +48,7 @@ $(CONTROLS)/%.so: bench/controls/%.c
 	$(CC) $(LANGUAGE) $(CFLAGS) $(WARNINGS) -shared -fPIC $< -o $@
 
 BENCHMARKS := $(addprefix bench-,apps pauses serial speed realtime overhead instructions replay advice \
-	growth turns)
+	growth turns commands)
 .PHONY: bench-programs $(BENCHMARKS)
 bench-programs: $(BENCH_PROGRAMS)
 
@@ -59,6 +59,7 @@ bench-diagnosis: driver
 
 $(BENCHMARKS):
 	@scripts/install-packages.sh build run test $(if $(filter %instructions,$@),callgrind) \
-		$(if $(filter %replay %advice,$@),java programs) $(if $(filter %growth,$@),time)
+		$(if $(filter %replay %advice,$@),java programs) $(if $(filter %growth %commands,$@),time) \
+		$(if $(filter %commands,$@),commands hyperfine)
 	@$(MAKE) $(AFRESH) all bench-programs
 	@bench/$(@:bench-%=%).sh $(BUILD)

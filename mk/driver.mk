@@ -7,7 +7,7 @@ DRIVER_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(DRIVER_P
 DRIVER_LIBS = $(shell pkg-config --libs $(DRIVER_PACKAGES)) -lcsv -lpfm -lm
 # The workers have makefiles of their own.
 DRIVER_SOURCES := $(filter-out harness/commands/main.c,$(sort $(shell \
-	find harness platforms plots results \( -name worker -o -name turn_clock \) -prune -o -name '*.c' -print)))
+	find harness platforms plots results \( -name worker -o -name turn_clock -o -name node_log \) -prune -o -name '*.c' -print)))
 
 # Compiled into the driver, and looked up as /gcstress/PATH.
 RESOURCES := $(sort $(wildcard harness/request/suites/*.ini harness/record/programs/* \

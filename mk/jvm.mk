@@ -15,7 +15,8 @@ all: jvm
 jvm: $(BUILD)/workers/gcstress-worker-jvm $(TWIN_JAR)
 
 # It is started for every run, so it loads only the libraries that it uses.
-$(BUILD)/workers/gcstress-worker-jvm: $(call objects,$(wildcard harness/runtimes/jvm/worker/*.c)) $(BUILD)/driver.a
+$(BUILD)/workers/gcstress-worker-jvm: $(call objects,$(wildcard harness/runtimes/jvm/worker/*.c \
+		harness/runtimes/worker/*.c)) $(BUILD)/driver.a
 	@mkdir -p $(@D)
 	$(LINK) $^ -Wl,--as-needed $(DRIVER_LIBS) -o $@
 

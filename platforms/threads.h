@@ -1,4 +1,4 @@
-/* The threads of another process, as /proc shows them. */
+/* The threads and descendants of another process, as /proc shows them. */
 #pragma once
 
 #include <glib.h>
@@ -18,3 +18,19 @@ bool thread_cpu_ns(pid_t id, uint64_t *ns);
 bool thread_run_delay_ns(pid_t id, uint64_t *ns);
 bool thread_last_cpu(pid_t id, uint64_t *cpu);
 bool thread_is_runnable(pid_t id);
+
+/* Both arrays are of pid_t. `left_out` may be NULL; it names processes and process groups that are
+ * not entered. An orphan is found only below a subreaper (see PR_SET_CHILD_SUBREAPER). */
+GArray *process_descendants(pid_t root, const GArray *left_out);
+/* Returns how many of those had not ended yet. */
+guint process_signal_descendants(pid_t root, const GArray *left_out, int signal_number);
+/* Returns when all have ended. */
+void process_kill_descendants(pid_t root);
+
+/* The faults include those of the children that the process has waited for. */
+typedef struct {
+    uint64_t cpu_ns, children_cpu_ns, minor_faults, major_faults;
+    bool is_fork; /* it has called no exec, and so may share pages with its parent */
+} ProcessUsage;
+
+bool process_read_usage(pid_t process, ProcessUsage *usage);

@@ -22,10 +22,7 @@ enum { REPLAYS_PER_BUDGET = 50, MOST_HEAPS = 6, PLACES_TRIED = 100 };
 static const Collector *find_collector(const char *text) {
     text += g_str_has_prefix(text, "jvm-") ? strlen("jvm-") : 0;
     g_autofree char *name = g_strdup_printf("jvm-%.*s", (int)strcspn(text, ":"), text);
-    for (const Collector *each = COLLECTORS; each->name; each++)
-        if (g_str_equal(each->name, name))
-            return each;
-    return NULL;
+    return jvm_collector(name);
 }
 
 static const char *short_name(const Collector *collector) {
@@ -36,6 +33,11 @@ static const char *short_name(const Collector *collector) {
 static char *tuned(const Experiment *self, const Collector *collector, bool is_candidate) {
     double pause_s = is_candidate ? self->question->goals.pause_s : INFINITY;
     g_autofree char *remedies = prescription_flags(self->trace, short_name(collector), true);
+    if (self->question->command) {
+        g_autofree char *replayed = remedies,
+                        *others = prescription_flags(self->trace, short_name(collector), false);
+        remedies = g_strstrip(g_strjoin(" ", replayed, others, NULL));
+    }
     g_autoptr(GString) flags = g_string_new(NULL);
     if (is_candidate && *remedies)
         g_string_printf(flags, "%s ", remedies);
@@ -62,7 +64,7 @@ static bool choose_collectors(Experiment *self, GError **error) {
             g_ptr_array_add(self->collectors, plain ? tuned(self, plain, true) : g_strdup(*item));
     }
     const Collector *own = self->trace->gc ? find_collector(self->trace->gc) : NULL;
-    if (own && own->flavour == usual && self->check_heap_bytes > 0)
+    if (own && own->flavour == usual && self->check_heap_bytes > 0 && !self->question->command)
         self->check_collector = tuned(self, own, false);
     return items != NULL;
 }
@@ -90,7 +92,8 @@ static void choose_heaps(Experiment *self) {
     const double least_step = 1.2, usable_share = 0.75, twin_bytes = 8 * MIB;
     uint64_t available_bytes = UINT64_MAX;
     reading_available_bytes(&available_bytes);
-    double live = self->phases->peak_live_bytes, own = own_heap_bytes(self->trace);
+    double live = self->phases->peak_live_bytes,
+           own = self->question->path ? own_heap_bytes(self->trace) : NAN;
     double allowed = fmin(self->question->goals.heap_bytes, usable_share * (double)available_bytes);
     allowed = floor(allowed / (2 * MIB)) * 2 * MIB;
     double least = fmin(round_heap(1.3 * live + twin_bytes), allowed);
@@ -127,6 +130,11 @@ static double hardest_start_ns(const Phases *phases, double length_ns) {
 static void choose_part(Experiment *self) {
     const Phase *whole = &self->phases->whole;
     double whole_s = (whole->end_ns - whole->start_ns) / 1e9, rate = bytes_per_s(*whole);
+    if (self->question->command) {
+        self->trial_s = fmin(whole_s, self->question->budget_s / REPLAYS_PER_BUDGET);
+        self->speed = 1;
+        return;
+    }
     double largest =
         self->heaps->len ? (double)g_array_index(self->heaps, guint64, self->heaps->len - 1) : 0;
     self->trial_s = fmin(fmax(self->question->budget_s / REPLAYS_PER_BUDGET, 0.2), whole_s);
@@ -168,6 +176,22 @@ static char *workload_text(const Experiment *self) {
     return g_string_free(text, FALSE);
 }
 
+void question_fill_flags(const Question *question, Flags *flags) {
+    flags->text[OPTION_THREADS] = g_strdup(question->threads);
+    flags->text[OPTION_OUTPUT] = g_strdup(question->output);
+    flags->text[OPTION_EVENTS] = g_strdup("none");
+    flags->text[OPTION_REPS] = g_strdup("1");
+    if (!question->command)
+        return;
+    flags->text[OPTION_COMMAND] = g_strdup(question->command);
+    flags->text[OPTION_INPUT] = g_strdup(question->input);
+    flags->text[OPTION_PREPARE] = g_strdup(question->prepare);
+    flags->text[OPTION_LOAD] = g_strdup(question->load);
+    flags->text[OPTION_REST] = g_strdup(question->load ? "1ms" : NULL);
+    /* In too small a heap, a program can collect for ever. */
+    flags->text[OPTION_TIMEOUT] = g_strdup_printf("%g", fmax(question->budget_s / 2, 15));
+}
+
 void experiment_fill_flags(const Experiment *self, Flags *flags) {
     GString *collectors = g_string_new(self->check_collector), *heaps = g_string_new(NULL);
     for (guint i = 0; i < self->collectors->len; i++)
@@ -178,16 +202,15 @@ void experiment_fill_flags(const Experiment *self, Flags *flags) {
         g_string_append_printf(heaps, ",%" PRIu64, g_array_index(self->heaps, guint64, i));
     flags->text[OPTION_GC] = g_string_free(collectors, FALSE);
     flags->text[OPTION_HEAP] = g_string_free(heaps, FALSE);
+    question_fill_flags(self->question, flags);
+    if (self->question->command)
+        return;
     flags->text[OPTION_WORKLOAD] = workload_text(self);
     flags->text[OPTION_COUNT] =
         g_strdup_printf("%.0f", fmax((self->end_ns - self->start_ns) / 1e6, 1));
     flags->text[OPTION_RATE] = g_strdup_printf("%.0f", 1000 * self->speed);
     flags->text[OPTION_TIMEOUT] = g_strdup_printf("%.0f", 4 * self->trial_s + 15);
-    flags->text[OPTION_THREADS] = g_strdup(self->question->threads);
-    flags->text[OPTION_OUTPUT] = g_strdup(self->question->output);
     flags->text[OPTION_GC_CPUS] = g_strdup("all");
-    flags->text[OPTION_EVENTS] = g_strdup("none");
-    flags->text[OPTION_REPS] = g_strdup("1");
 }
 
 char *experiment_jvm_flags(const Experiment *self, const char *text, guint64 heap_bytes) {
@@ -200,9 +223,10 @@ char *experiment_jvm_flags(const Experiment *self, const char *text, guint64 hea
         own[strlen(own) - strlen(CONCURRENT_FLAG)] = '\0';
     g_strchomp(own);
     g_autofree char *size = value_format_size(heap_bytes);
-    g_autofree char *remedies = collector->flavour == jvm_usual_flavour()
-                                    ? prescription_flags(self->trace, short_name(collector), false)
-                                    : g_strdup("");
+    g_autofree char *remedies =
+        collector->flavour == jvm_usual_flavour() && !self->question->command
+            ? prescription_flags(self->trace, short_name(collector), false)
+            : g_strdup("");
     return g_strdup_printf("%s%s%s%s%s -Xms%s -Xmx%s", collector->flags, *own ? " " : "", own,
                            *remedies ? " " : "", remedies, size, size);
 }

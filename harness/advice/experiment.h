@@ -15,13 +15,15 @@ typedef struct {
     bool as_json;
     gint64 start_us;                                  /* when the command began (monotonic) */
     const char *path, *collectors, *threads, *output; /* as they were typed */
+    /* With a command, the candidates run that in place of a replay. Each may be NULL. */
+    const char *command, *input, *prepare, *load;
 } Question;
 
 typedef struct {
     const Question *question;
     const Trace *trace;
     const Phases *phases;
-    double trial_s;          /* how long one replay takes */
+    double trial_s;          /* how long one trial takes */
     double speed;            /* the replay's pace over the trace's */
     double start_ns, end_ns; /* the part that is replayed, in the trace's time */
     bool is_excerpt;         /* if so, the replay also forces a major collection */
@@ -36,6 +38,8 @@ Experiment *experiment_new(const Question *question, const Trace *trace, const P
 void experiment_free(Experiment *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
 
+/* Fills in the flags of `run` that follow from the question alone. */
+void question_fill_flags(const Question *question, Flags *flags);
 /* Fills in the flags of a `run` whose plan holds every trial that the search may need. */
 void experiment_fill_flags(const Experiment *self, Flags *flags);
 

@@ -78,7 +78,8 @@ static bool read_events(Candidate *candidate, const char *dir, GError **error) {
 static void judge(const Experiment *experiment, Candidate *candidate, const json_t *record) {
     const Goals *goals = &experiment->question->goals;
     double due_s = (experiment->end_ns - experiment->start_ns) / 1e9 / experiment->speed;
-    bool is_late = record_number(record, FIELD(wall_s)) > LATE_FACTOR * due_s + candidate->wait_s;
+    bool is_late = !experiment->question->command &&
+                   record_number(record, FIELD(wall_s)) > LATE_FACTOR * due_s + candidate->wait_s;
     const json_t *flags = json_object_get(record, "flags");
     candidate->disturbed = false;
     for (size_t i = 0; i < json_array_size(flags); i++)
@@ -104,8 +105,9 @@ static bool try_once(Runner *runner, Candidate *candidate, GError **error) {
     if (!record)
         return false;
     if (!answer_is(record, "ok")) {
-        candidate->lacks_room = answer_is(record, "oom");
-        candidate->miss = candidate->lacks_room
+        candidate->lacks_room = answer_is(record, "oom") ||
+                                (experiment->question->command && answer_is(record, "timeout"));
+        candidate->miss = answer_is(record, "oom")
                               ? g_strdup("out of memory")
                               : g_strdup_printf("%s: %s", member_text(record, "status"),
                                                 member_text(record, "reason"));
@@ -116,10 +118,10 @@ static bool try_once(Runner *runner, Candidate *candidate, GError **error) {
     double paused_s =
         record_number(record, FIELD(gc_time_s)) - (experiment->is_excerpt ? longest_s : 0);
     candidate->wait_s = fmax(candidate->wait_s, longest_s);
+    double span_ns = experiment->question->command ? record_number(record, FIELD(wall_s)) * 1e9
+                                                   : experiment->end_ns - experiment->start_ns;
     if (json_is_true(json_object_get(record, "pauses_observed")) && !isnan(paused_s))
-        candidate->overhead =
-            fmax(candidate->overhead,
-                 fmax(paused_s, 0) * 1e9 / (experiment->end_ns - experiment->start_ns));
+        candidate->overhead = fmax(candidate->overhead, fmax(paused_s, 0) * 1e9 / span_ns);
     if (!read_events(candidate, dir, error))
         return false;
     judge(experiment, candidate, record);
@@ -270,7 +272,9 @@ bool search_run(Launcher *launcher, const Plan *plan, const Request *request G_G
         return false;
     }
     g_autofree char *budget = value_format_duration(self->experiment->question->budget_s);
-    command_message("replaying on up to %u configurations, for at most %s", all->len, budget);
+    command_message("%s on up to %u configurations, for at most %s",
+                    self->experiment->question->command ? "running the command" : "replaying",
+                    all->len, budget);
     progress_start(&launcher->progress, "trials");
     progress_expect(&launcher->progress, all->len + TRIALS_TO_CONFIRM,
                     (all->len + TRIALS_TO_CONFIRM) * runner.usual_s);

@@ -109,6 +109,10 @@ static void put_trace(json_t *verdict, const Experiment *experiment) {
                          phases->whole.allocated_bytes / whole_s, "peak_live_bytes",
                          phases->peak_live_bytes, "live_is_upper_bound", phases->live_is_bound));
     json_object_set_new(verdict, "trace", trace);
+    if (experiment->question->command) {
+        json_object_set_new(verdict, "command", json_from_text(experiment->question->command));
+        return;
+    }
     json_object_set_new(verdict, "replay",
                         json_pack("{s:f, s:f, s:f, s:b}", "start_s", experiment->start_ns / 1e9,
                                   "end_s", experiment->end_ns / 1e9, "speed", experiment->speed,
@@ -145,20 +149,24 @@ static char *state_choice(json_t *verdict, const Search *search) {
     const Job *job = choice->job;
     g_autofree char *heap = value_format_size(job->heap_max_bytes);
     g_autofree char *wait = text_quantity(choice->wait_s, UNIT_S);
+    const char *trial = search->experiment->question->command ? "run" : "replay";
     json_object_set_new(verdict, "choice", describe_candidate(search, choice));
     if (choice->trials < TRIALS_TO_CONFIRM)
         add_caveat(
             verdict,
-            json_sprintf("The budget ended before %d replays could confirm this: raise --budget.",
-                         TRIALS_TO_CONFIRM));
+            json_sprintf("The budget ended before %d %ss could confirm this: raise --budget.",
+                         TRIALS_TO_CONFIRM, trial));
     if (choice->majors == 0)
-        add_caveat(verdict, json_string("No major collection came in its replay. A longer run may "
-                                        "have one, with a longer pause."));
+        add_caveat(verdict, json_sprintf("No major collection came in its %s. A longer run may "
+                                         "have one, with a longer pause.",
+                                         trial));
     return g_strdup_printf("Use %s with a heap of %s: the smallest that met the goals. In %u "
-                           "replay%s, its longest pause or "
+                           "%s%s%s, its longest pause or "
                            "stall was %s, and they took %.1f%% of the time.",
-                           job->point.gc->offer->name, heap, choice->trials,
-                           choice->trials == 1 ? "" : "s", wait, 100 * choice->overhead);
+                           job->point.gc->offer->name, heap, choice->trials, trial,
+                           choice->trials == 1 ? "" : "s",
+                           search->experiment->question->command ? " of the command" : "", wait,
+                           100 * choice->overhead);
 }
 
 static char *state_failure(const Search *search, guint untried) {
@@ -209,11 +217,12 @@ json_t *verdict_new(const Search *search) {
                 "The budget left %u of the configurations up to this heap untried: raise --budget.",
                 untried));
     if (disturbed > 0)
-        add_caveat(verdict, json_sprintf("Other load disturbed %u of the replays that missed the "
+        add_caveat(verdict, json_sprintf("Other load disturbed %u of the trials that missed the "
                                          "goals. On a quiet machine, they may meet them.",
                                          disturbed));
     put_trace(verdict, search->experiment);
-    put_match(verdict, search);
+    if (!search->experiment->question->command)
+        put_match(verdict, search);
     g_autofree char *answer =
         search->choice ? state_choice(verdict, search) : state_failure(search, untried);
     json_object_set_new(verdict, "answer",

@@ -95,6 +95,10 @@ char *verdict_text(const json_t *verdict) {
         text_printable(member_text(json_object_get(verdict, "choice"), "jvm_flags"));
     if (*flags)
         g_string_append_printf(page.text, "\n    %s\n\n", flags);
+    if (g_str_equal(member_text(json_object_get(verdict, "choice"), "collector"), "node"))
+        g_string_append_printf(page.text, "\n    --max-old-space-size=%" G_GUINT64_FORMAT "\n\n",
+                               member_count(json_object_get(verdict, "choice"), "heap_bytes") >>
+                                   20);
     const json_t *caveats = json_object_get(verdict, "caveats");
     for (size_t i = 0; i < json_array_size(caveats); i++)
         page_item(&page, "%s", json_string_value(json_array_get(caveats, i)));
@@ -105,7 +109,8 @@ char *verdict_text(const json_t *verdict) {
         diagnosis_put_finding(&page, json_array_get(findings, i));
     if (json_is_object(json_object_get(verdict, "trace"))) {
         g_string_append_c(page.text, '\n');
-        put_basis(&page, json_object_get(verdict, "trace"), json_object_get(verdict, "replay"));
+        if (json_is_object(json_object_get(verdict, "replay")))
+            put_basis(&page, json_object_get(verdict, "trace"), json_object_get(verdict, "replay"));
         put_candidates(&page, json_object_get(verdict, "candidates"));
     }
     if (json_is_object(json_object_get(verdict, "match")))

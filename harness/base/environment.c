@@ -38,3 +38,34 @@ char *environment_warning(void) {
     }
     return g_string_free(text, FALSE);
 }
+
+GStrv environment_put(GStrv environment, const char *setting) {
+    g_auto(GStrv) parts = g_strsplit(setting, "=", 2);
+    return g_environ_setenv(environment, parts[0], parts[1], TRUE);
+}
+
+GStrv environment_append(GStrv environment, const char *name, const char *separator,
+                         const char *value) {
+    const char *before = g_environ_getenv(environment, name);
+    g_autofree char *list = before && *before ? g_strconcat(before, separator, value, NULL) : NULL;
+    return g_environ_setenv(environment, name, list ?: value, TRUE);
+}
+
+GStrv environment_ask_for_huge_pages(GStrv environment, const char *collector) {
+    static const struct {
+        const char *collector, *name, *separator, *value;
+    } REQUESTS[] = {
+        {"glibc", "GLIBC_TUNABLES", ":", "glibc.malloc.hugetlb=1"},
+        {"jemalloc", "MALLOC_CONF", ",", "thp:always"},
+        /* Later versions renamed this option, and still read the old name. */
+        {"mimalloc", "MIMALLOC_LARGE_OS_PAGES", NULL, "1"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(REQUESTS); i++) {
+        const char *name = REQUESTS[i].name, *value = REQUESTS[i].value;
+        if (g_str_equal(collector, REQUESTS[i].collector) || g_str_equal(collector, "malloc"))
+            environment = REQUESTS[i].separator
+                              ? environment_append(environment, name, REQUESTS[i].separator, value)
+                              : g_environ_setenv(environment, name, value, TRUE);
+    }
+    return environment;
+}

@@ -84,15 +84,17 @@ void freezer_attach(Freezer *freezer, GPid group) {
     }
 }
 
-/* Stops every thread of the leader and of its descendants in the group, and returns them. */
+/* Stops every thread of the leader and of its descendants, and returns them. */
 static GArray *await_threads(GPid group) {
     GArray *threads = g_array_new(FALSE, FALSE, sizeof(Thread));
     g_autoptr(GArray) processes = g_array_new(FALSE, FALSE, sizeof(pid_t));
     g_array_append_val(processes, group);
     for (guint p = 0; p < processes->len; p++) {
         pid_t process = g_array_index(processes, pid_t, p);
-        g_autoptr(GArray) ids = getpgid(process) == group ? threads_of(process) : NULL;
-        for (guint i = 0; ids && i < ids->len; i++) {
+        if (getpgid(process) != group)
+            kill(process, SIGSTOP);
+        g_autoptr(GArray) ids = threads_of(process);
+        for (guint i = 0; i < ids->len; i++) {
             Thread thread = {process, g_array_index(ids, pid_t, i), 0};
             /* Whoever continued the thread in between, as a user can, must not hang the driver. */
             while (thread_is_runnable(thread.id) && tgkill(process, thread.id, SIGSTOP) == 0)
@@ -144,6 +146,11 @@ void freezer_continue(Freezer *freezer) {
     freezer->continued_at_ns = clock_now_ns();
     *freezer->stopped_ns += freezer->continued_at_ns - freezer->stopped_at_ns;
     freezer->stopped_at_ns = 0;
+    for (guint i = 0; i < freezer->threads->len; i++) {
+        const Thread *thread = &g_array_index(freezer->threads, Thread, i);
+        if (thread->id == thread->process && getpgid(thread->process) != freezer->group)
+            kill(thread->process, SIGCONT);
+    }
     kill(-freezer->group, SIGCONT);
 }
 

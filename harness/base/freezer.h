@@ -1,4 +1,5 @@
-/* Stops and continues a process group, and keeps the time in which it was not stopped. */
+/* Stops and continues a process group, with its leader's other descendants, and keeps the time in
+ * which it was not stopped. */
 #pragma once
 
 #include <glib.h>

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "platforms/probes/clock.h"
+#include "platforms/threads.h"
 
 enum {
     OUT_TAIL_BYTES = 16 * 1024 * 1024, /* an answer with the counters of 1,024 threads fits */
@@ -89,7 +90,9 @@ bool process_check_interruption(GError **error) {
     return false;
 }
 
-static void set_up_child(gpointer data G_GNUC_UNUSED) {
+static void set_up_child(gpointer options) {
+    if (((const ProcessOptions *)options)->small_pages)
+        prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != held.driver)
@@ -103,8 +106,8 @@ bool process_start(const char *const *argv, const ProcessOptions *options, Proce
     int output = options->output_fd ?: -1;
     if (!g_spawn_async_with_pipes_and_fds(
             options->dir, argv, options->environment,
-            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, set_up_child, NULL, -1, output,
-            output, &options->extra_fd, &options->extra_fd_as, options->extra_fd ? 1 : 0,
+            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, set_up_child, (gpointer)options, -1,
+            output, output, &options->extra_fd, &options->extra_fd_as, options->extra_fd ? 1 : 0,
             &process->id, NULL, output < 0 ? &process->pipes[0] : NULL,
             output < 0 ? &process->pipes[1] : NULL, error))
         return false;
@@ -172,6 +175,10 @@ ProcessEvent process_await(Process *process, int fd, uint64_t deadline_ns) {
 
 void process_finish(Process *process) {
     bool ended = has_ended(process->id);
+    if (!ended) {
+        kill(-process->id, SIGSTOP);
+        process_kill_descendants(process->id);
+    }
     kill(-process->id, SIGKILL);
     int status = 0;
     waitpid(process->id, &status, 0);

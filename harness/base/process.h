@@ -26,7 +26,8 @@ typedef struct {
     const char *const *environment;
     int output_fd; /* takes its standard output and error, in place of Process */
     int extra_fd, extra_fd_as;
-    double grace_s; /* from SIGTERM to SIGKILL, when it is stopped */
+    bool small_pages; /* neither it nor its descendants get transparent huge pages */
+    double grace_s;   /* from SIGTERM to SIGKILL, when it is stopped */
     /* Called when it has started, and then at this period. */
     void (*watch)(GPid child, void *data);
     void *data;
@@ -56,7 +57,8 @@ typedef enum { PROCESS_RUNS, PROCESS_WROTE, PROCESS_ENDED } ProcessEvent;
  * interruption it returns PROCESS_RUNS. */
 ProcessEvent process_await(Process *process, int fd, uint64_t deadline_ns);
 uint64_t process_ns_from_now(double seconds);
-/* Kills the child's process group. A child that had not ended counts as timed out. */
+/* Kills the child's process group, and its descendants if it is still running. A child that had not
+ * ended counts as timed out. */
 void process_finish(Process *process);
 /* Fails with G_IO_ERROR_CANCELLED, in place of any other error, after an interruption. */
 bool process_check_interruption(GError **error);

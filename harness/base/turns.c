@@ -60,10 +60,11 @@ static bool set_up(Seat *seat, int clock_fd, GError **error) {
         return results_fail_errno(error, "take turns without", "a socket");
     seat->socket = sockets[0];
     seat->freezer = freezer_new(error);
-    g_auto(GStrv) environment = seat->freezer && contender->cooperates
-                                    ? freezer_share_clock(seat->freezer, clock_fd, g_get_environ())
-                                    : NULL;
+    g_auto(GStrv) environment = g_strdupv(contender->environment) ?: g_get_environ();
+    if (seat->freezer && contender->cooperates)
+        environment = freezer_share_clock(seat->freezer, clock_fd, environment);
     ProcessOptions options = {.environment = (const char *const *)environment,
+                              .small_pages = contender->small_pages,
                               .extra_fd = sockets[1],
                               .extra_fd_as = TURN_FD};
     bool started = seat->freezer && process_start((const char *const *)contender->argv, &options,

@@ -6,6 +6,8 @@
 
 typedef struct {
     GStrv argv;
+    GStrv environment;      /* NULL for the driver's */
+    bool small_pages;       /* as in ProcessOptions */
     double expected_s;      /* of its measured interval */
     double shortest_turn_s; /* that would not distort it */
     double timeout_s;       /* of its own time, from its start to its end */

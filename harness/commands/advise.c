@@ -1,3 +1,4 @@
+#include "harness/advice/first_run.h"
 #include "harness/advice/verdict.h"
 #include "harness/commands/commands.h"
 #include "harness/run/rounds.h"
@@ -14,7 +15,8 @@ enum { LEAST_COLLECTIONS = 10 };
 static const char SUMMARY[] =
     "Replays a GC log or a trace on several collectors and heaps, and names the smallest heap, "
     "with\n"
-    "its collector, that meets the goals. For rotated logs, name the folder that `import` made.\n\n"
+    "its collector, that meets the goals. For rotated logs, name the folder that `import` made.\n"
+    "With a COMMAND on Java or Node, it runs that in place of the replays, and needs no log.\n\n"
     "  gcstress advise gc.log --max-pause 20ms --max-heap 4G -o runs/advice";
 
 enum {
@@ -24,6 +26,10 @@ enum {
     BUDGET,
     COLLECTORS_TO_TRY,
     THREADS,
+    COMMAND,
+    INPUT,
+    PREPARE,
+    LOAD,
     FORMAT,
     OUTPUT,
     ADVISE_OPTIONS
@@ -38,8 +44,12 @@ static const Option OPTIONS[ADVISE_OPTIONS] = {
     [BUDGET] = {"budget", "TIME", "How long to take", "2m", .kind = KIND_DURATION},
     [COLLECTORS_TO_TRY] = {"gc", "LIST", "Collectors to try, as for run", "jvm",
                            .kind = KIND_CHOICE, .is_list = true},
-    [THREADS] = {"threads", "N", "Threads that share the allocation", "1", .kind = KIND_COUNT,
-                 .min = 1, .max = VALUE_MAX_THREADS},
+    [THREADS] = {"threads", "N", "Threads that share the allocation, or a command's CPUs", "1",
+                 .kind = KIND_COUNT, .min = 1, .max = VALUE_MAX_THREADS},
+    [COMMAND] = {"command", "TEXT", "The program itself; or put it after --", .kind = KIND_COMMAND},
+    [INPUT] = {"input", "FILE", "The command's standard input", .kind = KIND_PATH},
+    [PREPARE] = {"prepare", "SHELL", "Run this before each run of the command", .kind = KIND_SHELL},
+    [LOAD] = {"load", "SHELL", "The command is a server, and this is its load", .kind = KIND_SHELL},
     [FORMAT] = {"format", "FORMAT", "table or json", "table", .kind = KIND_WORD,
                 .words = WORDS("table", "json")},
     [OUTPUT] = {"output", "DIR", "The result folder to make", .kind = KIND_PATH, .short_name = 'o'},
@@ -47,12 +57,19 @@ static const Option OPTIONS[ADVISE_OPTIONS] = {
 static const OptionTable TABLE = {OPTIONS, ADVISE_OPTIONS};
 
 static bool read_question(const Section *options, GStrv paths, Question *question, GError **error) {
-    if (g_strv_length(paths) != 1)
+    question->command = section_text(options, COMMAND);
+    question->input = section_text(options, INPUT);
+    question->prepare = section_text(options, PREPARE);
+    question->load = section_text(options, LOAD);
+    if (!question->command && (question->input || question->prepare || question->load))
+        return value_error(error,
+                           "--input, --prepare and --load are for a command, which goes after --");
+    if (g_strv_length(paths) > 1 || (!*paths && !question->command))
         return value_error(
             error,
             "name one log or trace (gcstress import joins rotated files, and its folder will do)");
-    if (g_str_equal(*paths, "-") ||
-        (g_file_test(*paths, G_FILE_TEST_EXISTS) &&
+    if (g_strcmp0(*paths, "-") == 0 ||
+        (*paths && g_file_test(*paths, G_FILE_TEST_EXISTS) &&
          !g_file_test(*paths, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)))
         return value_error(error, "the log is read more than once, so save it to a file first");
     const OptionValue *pause = section_value(options, MAX_PAUSE),
@@ -66,7 +83,8 @@ static bool read_question(const Section *options, GStrv paths, Question *questio
     question->as_json = g_str_equal(section_value(options, FORMAT)->word, "json");
     question->path = *paths;
     question->collectors = section_text(options, COLLECTORS_TO_TRY);
-    question->threads = section_text(options, THREADS);
+    if (!question->command || options->settings[THREADS]->level > LEVEL_DEFAULT)
+        question->threads = section_text(options, THREADS);
     question->output = section_text(options, OUTPUT);
     return command_check_new_folder(question->output, error);
 }
@@ -127,9 +145,10 @@ static int conclude(const Summary *summary G_GNUC_UNUSED, const char *dir, void 
     return search->crashes > 0 ? STATUS_FAILED : STATUS_OK;
 }
 
-static int advise(char **argv, const Question *question) {
+static int advise(char **argv, Question *question) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Trace) trace = trace_load_one(question->path, &error);
+    g_autoptr(Trace) trace =
+        question->path ? trace_load_one(question->path, &error) : first_run_trace(question, &error);
     if (!trace)
         return command_fail(error);
     g_autoptr(Phases) phases = phases_new(trace, &error);
@@ -163,7 +182,8 @@ int command_advise(int argc, char **argv) {
     Question question = {.start_us = g_get_monotonic_time()};
     g_autoptr(GError) error = NULL;
     g_auto(Flags) flags = {0};
-    g_auto(GStrv) paths = flags_collect(&flags, &TABLE, argc, argv, "LOG|TRACE", SUMMARY, &error);
+    g_auto(GStrv) paths =
+        flags_collect(&flags, &TABLE, argc, argv, "[LOG|TRACE] [-- COMMAND...]", SUMMARY, &error);
     g_autoptr(Request) request = paths ? request_merge(&TABLE, &flags, NULL, NULL, &error) : NULL;
     if (!request || !read_question(request_run(request), paths, &question, &error))
         return command_fail(error);

@@ -21,8 +21,7 @@ static json_t *describe_collector(Workers *workers, const Offer *offer, GError *
     bool available = !check || answer_is(check, "ok");
     json_t *described =
         json_pack("{s:s, s:b, s:s?, s:s}", "name", offer->name, "available", available, "reason",
-                  available ? NULL : member_text(check, "reason"), "runtime",
-                  member_text(offer->worker->description, "runtime"));
+                  available ? NULL : member_text(check, "reason"), "runtime", offer_runtime(offer));
     json_object_update_missing(described, offer->description);
     return described;
 }

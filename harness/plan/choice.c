@@ -4,13 +4,26 @@
 #include <math.h>
 #include <string.h>
 
+#include "results/base/text.h"
 #include "results/traces/phases.h"
 
 static void choice_free(Choice *choice) {
     g_free(choice->text);
     g_ptr_array_unref(choice->arguments);
     g_ptr_array_unref(choice->files);
+    g_ptr_array_unref(choice->variables);
     g_free(choice);
+}
+
+/* Takes `text`. */
+static Choice *choice_new(const Offer *offer, char *text) {
+    Choice *choice = g_new(Choice, 1);
+    *choice = (Choice){.offer = offer,
+                       .arguments = g_ptr_array_new_with_free_func(g_free),
+                       .files = g_ptr_array_new_with_free_func(g_free),
+                       .variables = g_ptr_array_new_with_free_func(g_free)};
+    choice->text = text;
+    return choice;
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Choice, choice_free)
 
@@ -131,13 +144,49 @@ static char *resolve_value(const json_t *option, const char *text, const char *d
     return parsed ? g_strdup_printf("%" PRIu64, number) : NULL;
 }
 
-static bool check_keys(const ValueSpec *spec, const json_t *options, GError **error) {
-    g_autofree const char **names = g_new0(const char *, json_array_size(options) + 1);
+static const json_t *find_option(const Offer *offer, const char *name) {
+    const json_t *options = json_object_get(offer->description, "options");
+    for (size_t i = 0; i < json_array_size(options); i++)
+        if (g_str_equal(member_text(json_array_get(options, i), "name"), name))
+            return json_array_get(options, i);
+    return NULL;
+}
+
+/* Every collector has this option, unless its worker gives the name a meaning of its own. */
+static bool sets_variable(const Offer *offer, const char *key) {
+    return g_str_equal(key, SPEC_ENV) && json_object_get(offer->description, "kind") &&
+           !find_option(offer, key);
+}
+
+static bool add_variable(Choice *choice, const char *setting, GError **error) {
+    if (!g_regex_match_simple("^[A-Za-z_]\\w*=", setting, G_REGEX_RAW, 0))
+        return value_error(error, "env: \"%.80s\" is not NAME=VALUE", setting);
+    size_t length = strcspn(setting, "=") + 1;
+    if (g_str_has_prefix(setting, "LD_PRELOAD=") && g_str_equal(offer_runtime(choice->offer), "c"))
+        return value_error(error,
+                           "env: LD_PRELOAD would replace the collector (try malloc:lib=PATH)");
+    for (guint i = 0; i < choice->variables->len; i++)
+        if (strncmp(choice->variables->pdata[i], setting, length) == 0)
+            return value_error(error, "env: %.*s is set twice (write \\, for a comma in its value)",
+                               (int)length - 1, setting);
+    g_ptr_array_add(choice->variables, g_strdup(setting));
+    return true;
+}
+
+static bool check_keys(Choice *choice, const ValueSpec *spec, const json_t *options,
+                       GError **error) {
+    g_autofree const char **names = g_new0(const char *, json_array_size(options) + 2);
     for (size_t i = 0; i < json_array_size(options); i++)
         names[i] = member_text(json_array_get(options, i), "name");
-    for (char **key = spec->keys; *key; key++)
-        if (!g_strv_contains(names, *key))
-            return value_unknown(error, "option", *key, names);
+    if (sets_variable(choice->offer, SPEC_ENV))
+        names[json_array_size(options)] = SPEC_ENV;
+    for (size_t i = 0; spec->keys[i]; i++) {
+        if (!g_strv_contains(names, spec->keys[i]))
+            return value_unknown(error, "option", spec->keys[i], names);
+        if (sets_variable(choice->offer, spec->keys[i]) &&
+            !add_variable(choice, spec->values[i], error))
+            return false;
+    }
     return true;
 }
 
@@ -145,7 +194,7 @@ static bool check_keys(const ValueSpec *spec, const json_t *options, GError **er
 static bool add_options(Choice *choice, const ValueSpec *spec, const char *key,
                         const char *directory, GError **error) {
     const json_t *options = json_object_get(choice->offer->description, "options");
-    if (!check_keys(spec, options, error))
+    if (!check_keys(choice, spec, options, error))
         return false;
     for (size_t i = 0; i < json_array_size(options); i++) {
         const json_t *option = json_array_get(options, i);
@@ -178,15 +227,16 @@ static void refuse_name(const char *name, const GPtrArray *offers, const char *k
     value_unknown(error, g_str_equal(key, "gc") ? "collector" : key, name, names);
 }
 
-/* The option that a piece such as "nursery=2M:..." sets, or NULL. */
-static const json_t *option_at(const Offer *offer, const char *piece) {
+/* Returns whether a piece such as "nursery=2M:..." sets an option, and if so whether that is text.
+ */
+static bool starts_option(const Offer *offer, const char *piece, bool *takes_text) {
     size_t length = strcspn(piece, "=:");
     g_autofree char *key = g_strndup(piece, length), *name = value_canonical_name(key);
-    const json_t *options = json_object_get(offer->description, "options");
-    for (size_t i = 0; piece[length] == '=' && i < json_array_size(options); i++)
-        if (g_str_equal(member_text(json_array_get(options, i), "name"), name))
-            return json_array_get(options, i);
-    return NULL;
+    const json_t *option = find_option(offer, name);
+    if (piece[length] != '=' || (!option && !sets_variable(offer, name)))
+        return false;
+    *takes_text = !option || is_text(option);
+    return true;
 }
 
 /* A text option runs up to the next option's name, so flags=-XX:+Flag needs no backslash. */
@@ -199,12 +249,8 @@ static char *escape_colons_in_text(const char *text, const GPtrArray *offers) {
     for (const char *at = text; *at; at++) {
         if (*at == '\\' && at[1]) {
             g_string_append_c(escaped, *at++);
-        } else if (*at == ':' && offer) {
-            const json_t *option = option_at(offer, at + 1);
-            if (option)
-                in_text = is_text(option);
-            else if (in_text)
-                g_string_append_c(escaped, '\\');
+        } else if (*at == ':' && offer && !starts_option(offer, at + 1, &in_text) && in_text) {
+            g_string_append_c(escaped, '\\');
         }
         g_string_append_c(escaped, *at);
     }
@@ -222,11 +268,8 @@ static Choice *resolve(const char *text, const GPtrArray *offers, const char *ke
         refuse_name(spec->name, offers, key, error);
         return NULL;
     }
-    g_autoptr(Choice) choice = g_new(Choice, 1);
-    choice->offer = offer;
-    choice->text = g_strconcat(offer->name, spec->keys[0] ? strchr(text, ':') : "", NULL);
-    choice->arguments = g_ptr_array_new_with_free_func(g_free);
-    choice->files = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(Choice) choice =
+        choice_new(offer, g_strconcat(offer->name, spec->keys[0] ? strchr(text, ':') : "", NULL));
     g_ptr_array_add(choice->arguments, g_strdup_printf("%s=%s", key, offer->name));
     if (add_options(choice, spec, key, directory, error))
         return g_steal_pointer(&choice);
@@ -268,6 +311,8 @@ static char *identity(const Choice *choice) {
     GString *joined = g_string_new(NULL);
     for (guint i = 0; i < choice->arguments->len; i++)
         g_string_append_printf(joined, "%s\n", (char *)choice->arguments->pdata[i]);
+    for (guint i = 0; i < choice->variables->len; i++)
+        g_string_append_printf(joined, "env=%s\n", (char *)choice->variables->pdata[i]);
     return g_string_free(joined, FALSE);
 }
 
@@ -282,8 +327,37 @@ GPtrArray *choices_resolve(const Setting *setting, const GPtrArray *offers, cons
             setting_blame(setting, error);
             return NULL;
         }
+        choice->is_from_group = true;
+        for (guint j = 0; j < setting->values->len; j++)
+            choice->is_from_group &= !g_str_equal(setting_at(setting, j)->text, texts->pdata[i]);
         if (g_hash_table_add(seen, identity(choice)))
             g_ptr_array_add(choices, g_steal_pointer(&choice));
     }
     return g_steal_pointer(&choices);
+}
+
+GPtrArray *choices_of_commands(const Section *section, const Offer *offer, const char *directory) {
+    static const OptionId PASSED_ON[] = {OPTION_INPUT, OPTION_PREPARE, OPTION_LOAD};
+    GPtrArray *choices = g_ptr_array_new_with_free_func((GDestroyNotify)choice_free);
+    const Setting *commands = section->settings[OPTION_COMMAND];
+    for (guint i = 0; i < commands->values->len; i++) {
+        g_auto(GStrv) words = NULL;
+        g_shell_parse_argv(setting_at(commands, i)->text, NULL, &words, NULL);
+        Choice *choice = choice_new(offer, text_shell_words((const char *const *)words));
+        for (char **word = words; *word; word++)
+            arguments_add(choice->arguments, "command=%s", *word);
+        for (size_t p = 0; p < G_N_ELEMENTS(PASSED_ON); p++)
+            if (section->settings[PASSED_ON[p]])
+                arguments_add(choice->arguments, "%s=%s", run_options[PASSED_ON[p]].name,
+                              section_text(section, PASSED_ON[p]));
+        arguments_add(choice->arguments, "rest=%.0f",
+                      section_value(section, OPTION_REST)->seconds * 1e9);
+        arguments_add(choice->arguments, "same-output=%" PRIu64,
+                      section_number(section, OPTION_SAME_OUTPUT));
+        arguments_add(choice->arguments, "directory=%s", directory);
+        if (section_number(section, OPTION_DRY_RUN))
+            arguments_add(choice->arguments, "dry-run=1");
+        g_ptr_array_add(choices, choice);
+    }
+    return choices;
 }

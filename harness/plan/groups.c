@@ -36,6 +36,17 @@ bool turns_are_wanted(const Job *job, bool *are_wanted, GError **error) {
                        schedule ? "add --no-turns" : "add --rate full, or --no-turns");
 }
 
+const char *turns_why_impossible(const Job *job) {
+    const Setting *const *settings = job->point.section->settings;
+    if (settings[OPTION_LOAD])
+        return "its servers would need the same port";
+    if (settings[OPTION_PREPARE])
+        return "what --prepare makes can serve only one trial at a time";
+    return json_is_true(json_object_get(job->point.worker->description, "takes_turns"))
+               ? NULL
+               : "its worker can't take turns";
+}
+
 static char *group_key(const Job *job) {
     g_autofree char *work = job_work_key(job);
     return job->takes_turns

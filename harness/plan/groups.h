@@ -5,6 +5,8 @@
 
 /* Whether the request asks for the job to take turns. Fails where it also asks for a schedule. */
 bool turns_are_wanted(const Job *job, bool *are_wanted, GError **error);
+/* Returns NULL if the job can take turns. */
+const char *turns_why_impossible(const Job *job);
 
 /* An array of groups, each an array of Job. A group has the jobs that take turns at the same work
  * on the same CPUs, with the baseline first. Any other job is a group by itself. */

@@ -60,6 +60,8 @@ static const char *why_ignored(const Job *job, OptionId id) {
         return point->deadline_s > 0 ? NULL : "work at full speed has no deadlines";
     case OPTION_PERCENTILE:
         return point->searches_rate ? NULL : "it is for --rate max";
+    case OPTION_REST:
+        return point->section->settings[OPTION_LOAD] ? NULL : "it is for --load";
     case OPTION_BUDGET:
         return job->reps == REPS_AUTO ? NULL : "it is for --reps auto";
     case OPTION_REQUIRE_COUNTERS:
@@ -74,7 +76,8 @@ static const char *why_ignored(const Job *job, OptionId id) {
 /* Spelling out a default asks for nothing. */
 static bool asks_for_something(const Ignored *ignored, OptionId id, const Setting *setting) {
     const Option *option = &run_options[id];
-    if (!setting || (ignored->suite_is_overridden && setting->level != LEVEL_FLAG))
+    if (!setting || setting->level == LEVEL_DEFAULT ||
+        (ignored->suite_is_overridden && setting->level != LEVEL_FLAG))
         return false;
     if (option->fallback)
         return g_ascii_strcasecmp(setting->text, option->fallback) != 0;
@@ -97,7 +100,8 @@ void ignored_observe(Ignored *ignored, const Job *job) {
         if (asks_for_something(ignored, id, settings[id]))
             observe(ignored, settings[id]->origin, why_ignored(job, id));
     observe_choice(ignored, job, job->point.gc);
-    observe_choice(ignored, job, job->point.workload);
+    if (!point_is_command(&job->point))
+        observe_choice(ignored, job, job->point.workload);
 }
 
 GStrv ignored_warnings(const Ignored *ignored) {

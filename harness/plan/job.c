@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "harness/base/environment.h"
 #include "results/base/json_text.h"
 #include "results/base/stats.h"
 #include "results/folder/record.h"
@@ -73,6 +74,26 @@ void job_add_placement(const Job *job, GPtrArray *arguments) {
         g_ptr_array_add(arguments, cpu_argument("spare_cpus", placed->spare_cpus, placed->spares));
 }
 
+bool job_has_pages(const Job *job, const char *word) {
+    return g_strcmp0(job->point.values[AXIS_huge_pages].word, word) == 0;
+}
+
+/* The worker of a command sets the variables for that alone, so --prepare and --load lack them. */
+GStrv job_environment(const Job *job) {
+    const Choice *gc = job->point.gc;
+    if (point_is_command(&job->point))
+        return NULL;
+    GStrv environment = g_get_environ();
+    for (guint i = 0; i < gc->variables->len; i++)
+        environment = environment_put(environment, gc->variables->pdata[i]);
+    return job_has_pages(job, "on") ? environment_ask_for_huge_pages(environment, gc->offer->name)
+                                    : environment;
+}
+
+bool job_has_checksum(const Job *job) {
+    return !point_is_command(&job->point) || number(job, OPTION_SAME_OUTPUT);
+}
+
 char *job_work_key(const Job *job) {
     g_autoptr(GPtrArray) arguments = point_work_arguments(&job->point);
     arguments_add(arguments, "seed=%" PRIu64, number(job, OPTION_SEED));
@@ -118,6 +139,11 @@ static void put_work(json_t *record, const Job *job) {
     record_put(record, FIELD(workload), json_string(point->workload->text));
     put_member(record, FIELD(workload_version),
                worker_workload(point->worker, point->workload->offer->name), "version");
+    record_put(record, FIELD(input), json_from_text(section_text(point->section, OPTION_INPUT)));
+    record_put(record, FIELD(prepare),
+               json_from_text(section_text(point->section, OPTION_PREPARE)));
+    record_put(record, FIELD(load), json_from_text(section_text(point->section, OPTION_LOAD)));
+    record_put(record, FIELD(huge_pages), json_from_text(point->values[AXIS_huge_pages].word));
     record_put(record, FIELD(structure), json_from_text(point->structure));
     put_cpus(record, FIELD(threads), point->threads, point);
     put_cpus(record, FIELD(gc_cpus), point->gc_cpus, point);
@@ -134,7 +160,7 @@ static void put_work(json_t *record, const Job *job) {
         put_count(record, FIELD(warmup), number(job, OPTION_WARMUP));
     /* The worker has filled in the defaults of these. */
     static const Field *const SIZED[] = {FIELD(workload_options), FIELD(count), FIELD(live_bytes),
-                                         FIELD(warmup)};
+                                         FIELD(warmup), FIELD(command)};
     for (size_t i = 0; i < G_N_ELEMENTS(SIZED); i++)
         put_member(record, SIZED[i], job->size, SIZED[i]->name);
 }
@@ -151,11 +177,12 @@ json_t *job_record(const Job *job, guint rep) {
     put_work(record, job);
     record_put(record, FIELD(gc), json_string(job->point.gc->text));
     put_member(record, FIELD(gc_kind), gc->description, "kind");
-    put_member(record, FIELD(runtime), gc->worker->description, "runtime");
+    record_put(record, FIELD(runtime), *offer_runtime(gc) ? json_string(offer_runtime(gc)) : NULL);
     record_put(record, FIELD(heap_spec), json_from_text(job->heap_spec));
     put_unless_zero(record, FIELD(heap_bytes), job->heap_max_bytes);
     put_unless_zero(record, FIELD(peak_live_bytes), job->peak_live_bytes);
-    record_put(record, FIELD(pretouch), json_boolean(number(job, OPTION_PRETOUCH)));
+    if (!point_is_command(&job->point))
+        record_put(record, FIELD(pretouch), json_boolean(number(job, OPTION_PRETOUCH)));
     record_put(record, FIELD(verify), json_boolean(number(job, OPTION_VERIFY)));
     put_count(record, FIELD(stress), number(job, OPTION_STRESS));
     return record;
@@ -191,6 +218,9 @@ static char *title_of(const Job *job, const json_t *record) {
             job->heap_max_bytes)
             g_string_append_printf(title, " (%.1fM)", (double)job->heap_max_bytes / (1 << 20));
     }
+    title_append(title, values, FIELD(input), WORDING_FLAGS);
+    title_append(title, values, FIELD(prepare), WORDING_FLAGS);
+    title_append(title, values, FIELD(load), WORDING_FLAGS);
     if (!number(job, OPTION_PRETOUCH))
         title_append(title, values, FIELD(pretouch), WORDING_FLAGS);
     if (number(job, OPTION_VERIFY))
@@ -220,7 +250,8 @@ uint64_t job_memory_bytes(const Job *job) {
 }
 
 double job_work_estimate_s(const Job *job) {
-    unsigned parallel = MAX(1, MIN(job->point.threads, job->cpus_available));
+    unsigned parallel =
+        point_is_command(&job->point) ? 1 : MAX(1, MIN(job->point.threads, job->cpus_available));
     return LAUNCH_S + json_number_value(json_object_get(job->size, "nominal_s")) / parallel;
 }
 

@@ -32,6 +32,13 @@ void job_add_placement(const Job *job, GPtrArray *arguments);
 
 uint64_t job_deadline_ns(const Job *job);
 
+/* Whether --huge-pages gives it this word. */
+bool job_has_pages(const Job *job, const char *word);
+/* The environment of its worker, or NULL for the driver's own. */
+GStrv job_environment(const Job *job);
+
+/* A command has one only under --same-output. */
+bool job_has_checksum(const Job *job);
 /* Equal for jobs that must give the same checksum. */
 char *job_work_key(const Job *job);
 

@@ -20,6 +20,11 @@ static void add_digest(json_t *digests, const char *path, const char *title) {
         json_object_set_new(digests, name, file_digest(path));
 }
 
+static void add_digests(json_t *digests, json_t *files) {
+    for (void *at = json_object_iter(files); at; at = json_object_iter_next(files, at))
+        add_digest(digests, member_text(files, json_object_iter_key(at)), json_object_iter_key(at));
+}
+
 /* Of the workers that the plan uses, and of the files that it or they name. */
 static json_t *describe_programs(const Plan *plan) {
     json_t *digests = json_object();
@@ -36,10 +41,8 @@ static json_t *describe_programs(const Plan *plan) {
         const GPtrArray *traces = job->point.workload->files;
         for (guint j = 0; j < traces->len; j++)
             add_digest(digests, traces->pdata[j], traces->pdata[j]);
-        json_t *files = json_object_get(job->check, "files");
-        for (void *at = json_object_iter(files); at; at = json_object_iter_next(files, at))
-            add_digest(digests, member_text(files, json_object_iter_key(at)),
-                       json_object_iter_key(at));
+        add_digests(digests, json_object_get(job->check, "files"));
+        add_digests(digests, json_object_get(job->size, "files"));
     }
     return digests;
 }

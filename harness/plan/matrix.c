@@ -10,6 +10,7 @@ struct Matrix {
     GPtrArray *structures;             /* names */
     GArray *cpus;
     guint heaps;
+    bool is_search;
 };
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
 
@@ -143,6 +144,30 @@ double matrix_size(const Matrix *matrix) {
     return contenders * works * shared_size(matrix);
 }
 
+/* A command can have none of our own collectors, so `all` stands for the allocators. */
+static bool resolve_commands(Matrix *matrix, const Workers *workers, const char *directory,
+                             GError **error) {
+    const Setting *heap = matrix->section->settings[OPTION_HEAP];
+    if (!workers->command)
+        return value_error(error, "the worker for commands is not in %s (run make)",
+                           workers->folder);
+    for (guint i = 0; heap->level > LEVEL_DEFAULT && i < heap->values->len; i++)
+        if (setting_at(heap, i)->heap.multiple > 0)
+            return value_error(
+                error,
+                "%s: a command's live size is not known, so give a size such as 512M, "
+                "or jvm-default",
+                heap->origin);
+    for (guint i = matrix->collectors->len; i-- > 0;) {
+        const Choice *gc = matrix->collectors->pdata[i];
+        if (gc->is_from_group && g_str_equal(offer_runtime(gc->offer), "c") &&
+            !g_str_equal(member_text(gc->offer->description, "kind"), "malloc"))
+            g_ptr_array_remove_index(matrix->collectors, i);
+    }
+    matrix->workloads = choices_of_commands(matrix->section, workers->command, directory);
+    return true;
+}
+
 Matrix *matrix_new(const Section *section, const Workers *workers, const topology *machine,
                    const char *directory, bool one_heap, GError **error) {
     const Setting *const *settings = section->settings;
@@ -154,8 +179,12 @@ Matrix *matrix_new(const Section *section, const Workers *workers, const topolog
         choices_resolve(settings[OPTION_GC], workers->collectors, "gc", directory, error);
     if (!matrix->collectors)
         return NULL;
-    matrix->workloads = choices_resolve(settings[OPTION_WORKLOAD], workers->workloads, "workload",
-                                        directory, error);
+    matrix->is_search = one_heap;
+    if (settings[OPTION_COMMAND])
+        resolve_commands(matrix, workers, directory, error);
+    else
+        matrix->workloads = choices_resolve(settings[OPTION_WORKLOAD], workers->workloads,
+                                            "workload", directory, error);
     if (!matrix->workloads)
         return NULL;
     matrix->structures = resolve_structures(settings[OPTION_STRUCTURE], workers, error);
@@ -188,20 +217,50 @@ typedef struct {
     void *data;
 } Walk;
 
+/* Without --heap, a command's runtime sizes its own heap, and a search starts from a usual size. */
+static const HeapSpec *heap_at(const Matrix *matrix, const MatrixPoint *point, guint index) {
+    static const HeapSpec SEARCH_START = {.min_bytes = 256 << 20, .max_bytes = 256 << 20};
+    const Setting *heaps = matrix->section->settings[OPTION_HEAP];
+    if (!is_bounded(point->gc))
+        return NULL;
+    if (point_is_command(point) && heaps->level == LEVEL_DEFAULT)
+        return matrix->is_search ? &SEARCH_START : NULL;
+    return &setting_at(heaps, index)->heap;
+}
+
 static bool walk_contenders(const Walk *walk, MatrixPoint *point, GError **error) {
     const Matrix *matrix = walk->matrix;
+    const Offer *workload = point->workload->offer;
     for (guint i = 0; i < matrix->collectors->len; i++) {
         point->gc = matrix->collectors->pdata[i];
-        point->worker = offer_worker(point->gc->offer, point->workload->offer->name);
-        bool bounded = is_bounded(point->gc);
-        for (guint j = 0; j < (bounded ? matrix->heaps : 1); j++) {
-            point->heap =
-                bounded ? &setting_at(matrix->section->settings[OPTION_HEAP], j)->heap : NULL;
+        point->worker = point_is_command(point) ? workload->worker
+                                                : offer_worker(point->gc->offer, workload->name);
+        for (guint j = 0; j < (is_bounded(point->gc) ? matrix->heaps : 1); j++) {
+            point->heap = heap_at(matrix, point, j);
             if (!walk->visit(point, walk->data, error))
                 return false;
         }
     }
     return true;
+}
+
+/* Without --threads, a command gets the CPUs of --cpus, or all. A server leaves a quarter of the
+ * cores to its load, and fills the others, so that the two share no core. */
+static void choose_command_cpus(const Matrix *matrix, MatrixPoint *point) {
+    const Setting *const *settings = matrix->section->settings;
+    unsigned cpus = topology_cpu_count(matrix->machine),
+             cores = topology_core_count(matrix->machine);
+    if (settings[OPTION_THREADS]->level > LEVEL_DEFAULT)
+        return;
+    if (matrix->cpus) {
+        point->values[AXIS_threads].word = NULL;
+        point->threads = matrix->cpus->len;
+    } else if (settings[OPTION_LOAD] && cores > 1) {
+        point->threads = cpus * (cores - MAX(cores / 4, 1)) / cores;
+        if (settings[OPTION_PIN]->level == LEVEL_DEFAULT && cpus > cores)
+            point->values[AXIS_pin] =
+                (AxisValue){point->values[AXIS_pin].from, PIN_SMT, pin_policy_names[PIN_SMT]};
+    }
 }
 
 /* A deadline says nothing of work at full speed, which has no intended start. */
@@ -239,6 +298,8 @@ static bool walk_structure(const Walk *walk, MatrixPoint *point, GError **error)
         (point->structure ? walk->values[AXIS_items]->len : 1) * (guint)shared_size(walk->matrix);
     for (guint i = 0; i < total; i++) {
         choose_values(walk, point, i);
+        if (point_is_command(point))
+            choose_command_cpus(walk->matrix, point);
         if (point->threads > VALUE_MAX_THREADS)
             return value_error(error, "%s: %s is %u here, and the limit is %d threads",
                                point->section->settings[OPTION_THREADS]->origin,

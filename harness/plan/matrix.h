@@ -30,6 +30,11 @@ typedef struct {
     const GArray *cpus;
 } MatrixPoint;
 
+/* Whether it runs a user's command, which then stands in `workload`. */
+static inline bool point_is_command(const MatrixPoint *point) {
+    return point->section->settings[OPTION_COMMAND] != NULL;
+}
+
 /* The option of `run` that sets an axis. */
 OptionId axis_option(AxisId axis);
 

@@ -7,6 +7,7 @@
 #include "harness/plan/groups.h"
 #include "harness/plan/heap_size.h"
 #include "harness/plan/ignored.h"
+#include "platforms/huge_pages.h"
 #include "platforms/probes/readings.h"
 #include "results/base/stats.h"
 #include "results/base/text.h"
@@ -59,15 +60,19 @@ static bool check_collector(Planner *planner, Job *job, GError **error) {
     if (section_number(job->point.section, OPTION_KEEP_PROMISE) &&
         !json_is_true(json_object_get(gc->offer->description, "real_time")))
         skip(planner, job, gc->text, "it makes no real-time promise to keep");
+    if (job_has_pages(job, "on") && !huge_pages_serve_private_memory())
+        skip(planner, job, "huge pages on", "they are disabled, in " HUGE_PAGES_FOLDER "/enabled");
     return check != NULL;
 }
 
 static bool size_work(Planner *planner, Job *job, GError **error) {
     const MatrixPoint *point = &job->point;
     const Worker *worker = point->worker;
-    if (!worker_workload(worker, point->workload->offer->name)) {
+    if (!point_is_command(point) && !worker_workload(worker, point->workload->offer->name)) {
         g_autofree char *reason =
-            g_strdup_printf("its worker has no workload %s", point->workload->offer->name);
+            worker == (planner->workers->command ? planner->workers->command->worker : NULL)
+                ? g_strdup("it is for a command, which goes after --")
+                : g_strdup_printf("its worker has no workload %s", point->workload->offer->name);
         skip(planner, job, point->gc->text, reason);
         return true;
     }
@@ -271,11 +276,13 @@ static bool add_point(const MatrixPoint *point, void *data, GError **error) {
     bool wants_turns = false;
     if (planner->purpose == PLAN_MEASURE && !turns_are_wanted(&job, &wants_turns, error))
         return false;
-    job.takes_turns =
-        wants_turns && json_is_true(json_object_get(point->worker->description, "takes_turns"));
-    if (wants_turns && !job.takes_turns)
+    const char *why_alone = turns_why_impossible(&job);
+    job.takes_turns = wants_turns && !why_alone;
+    if (wants_turns && why_alone)
         note(planner,
-             g_strdup_printf("%s runs alone, since its worker can't take turns", point->gc->text));
+             g_strdup_printf("%s runs alone, since %s",
+                             point_is_command(point) ? point->workload->text : point->gc->text,
+                             why_alone));
     ignored_observe(planner->ignored, &job);
 
     g_autofree char *key = folding_key(planner, &job, on_floor);
@@ -398,7 +405,8 @@ double plan_reference_estimate_s(const Plan *plan) {
     double seconds = 0;
     for (guint i = 0; i < plan->jobs->len; i++) {
         const Job *job = plan->jobs->pdata[i];
-        if (!job->skip_reason && g_hash_table_add(works, job_work_key(job)))
+        if (!job->skip_reason && job_has_checksum(job) &&
+            g_hash_table_add(works, job_work_key(job)))
             seconds += job_work_estimate_s(job);
     }
     return seconds;

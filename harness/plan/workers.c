@@ -67,9 +67,14 @@ GStrv worker_command(const Worker *worker, const char *verb, const GPtrArray *ar
 
 json_t *worker_ask(const Worker *worker, const char *verb, const GPtrArray *arguments,
                    double timeout_s, GError **error) {
+    return worker_ask_with(worker, verb, arguments, timeout_s, &(ProcessOptions){0}, error);
+}
+
+json_t *worker_ask_with(const Worker *worker, const char *verb, const GPtrArray *arguments,
+                        double timeout_s, const ProcessOptions *options, GError **error) {
     g_auto(GStrv) command = worker_command(worker, verb, arguments);
     g_auto(Process) process = {0};
-    if (!process_run((const char *const *)command, timeout_s, &process, error))
+    if (!process_run_with((const char *const *)command, timeout_s, options, &process, error))
         return NULL;
     return worker_answer(&process, verb, timeout_s);
 }
@@ -98,6 +103,11 @@ const Offer *offer_find(const GPtrArray *offers, const char *name) {
             return offer;
     }
     return NULL;
+}
+
+const char *offer_runtime(const Offer *collector) {
+    const char *own = member_text(collector->description, "runtime");
+    return *own ? own : member_text(collector->worker->description, "runtime");
 }
 
 json_t *worker_workload(const Worker *worker, const char *name) {
@@ -163,6 +173,9 @@ static void add_worker(Workers *workers, const char *path) {
     g_ptr_array_add(workers->workers, worker);
     add_offers(workers->collectors, worker, "collectors");
     add_offers(workers->workloads, worker, "workloads");
+    json_t *command = json_object_get(worker->description, "command");
+    if (command && !workers->command)
+        workers->command = g_memdup2(&(Offer){"command", worker, command, NULL}, sizeof(Offer));
 }
 
 static int compare_paths(gconstpointer a, gconstpointer b) {
@@ -185,7 +198,7 @@ Workers *workers_discover(GError **error) {
     g_autofree char *driver = g_file_read_link("/proc/self/exe", error);
     if (!driver)
         return NULL;
-    g_autoptr(Workers) workers = g_new(Workers, 1);
+    g_autoptr(Workers) workers = g_new0(Workers, 1);
     workers->workers = g_ptr_array_new_with_free_func(worker_free);
     workers->collectors = g_ptr_array_new_with_free_func(offer_free);
     workers->workloads = g_ptr_array_new_with_free_func(offer_free);
@@ -210,6 +223,7 @@ void workers_free(Workers *workers) {
     g_ptr_array_unref(workers->workloads);
     g_ptr_array_unref(workers->workers);
     g_hash_table_unref(workers->answers);
+    g_free(workers->command);
     g_free(workers->folder);
     g_free(workers);
 }

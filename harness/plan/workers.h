@@ -21,6 +21,7 @@ typedef struct {
     GPtrArray *workers;    /* Worker */
     GPtrArray *collectors; /* Offer */
     GPtrArray *workloads;  /* Offer */
+    Offer *command;        /* stands for any command of a user's; NULL if its worker is missing */
     GHashTable *answers;   /* to check and size, by question */
     char *folder;          /* of the workers that come with the driver */
 } Workers;
@@ -34,6 +35,7 @@ const Offer *offer_find(const GPtrArray *offers, const char *name);
 /* The first of the collector's workers that has the workload, or else the first of all. A user's
  * own workload comes in workers of its own, which offer the built-in collectors again. */
 const Worker *offer_worker(const Offer *collector, const char *workload);
+const char *offer_runtime(const Offer *collector);
 /* The worker's own description of a workload, or NULL if it lacks it. */
 json_t *worker_workload(const Worker *worker, const char *name);
 
@@ -42,6 +44,10 @@ json_t *worker_workload(const Worker *worker, const char *name);
  * worker could not be started or the driver was interrupted. */
 json_t *worker_ask(const Worker *worker, const char *verb, const GPtrArray *arguments,
                    double timeout_s, GError **error);
+
+/* The same, for a worker that gets an environment or pages of its own. */
+json_t *worker_ask_with(const Worker *worker, const char *verb, const GPtrArray *arguments,
+                        double timeout_s, const ProcessOptions *options, GError **error);
 
 /* The two halves of worker_ask, for a caller that runs the process itself. */
 GStrv worker_command(const Worker *worker, const char *verb, const GPtrArray *arguments);

@@ -101,11 +101,7 @@ static void blame_output(Recording *self, const char *what) {
         g_utf8_substring(*line ?: "", 0, MIN(g_utf8_strlen(*line ?: "", -1), REASON_CHARACTERS));
     g_autofree char *reason =
         g_strdup_printf("%s%s%s", what, *quoted ? "; output.log has: " : "", quoted);
-    set_status(self,
-               g_regex_match_simple("OutOfMemoryError|Too small (maximum|initial) heap", text, 0, 0)
-                   ? "oom"
-                   : "crash",
-               reason);
+    set_status(self, g_regex_match_simple(JVM_OUT_OF_MEMORY, text, 0, 0) ? "oom" : "crash", reason);
 }
 
 static void watch(GPid group, void *data) {

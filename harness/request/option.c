@@ -1,13 +1,32 @@
 #include "harness/request/option.h"
 
+/* A pipe or a redirection would silently become an argument. */
+static bool check_command(const char *text, GError **error) {
+    g_autoptr(GError) cause = NULL;
+    if (!g_shell_parse_argv(text, NULL, NULL, &cause))
+        return value_error(error, "the command can't be split into words: %s", cause->message);
+    g_autoptr(GRegex) quoted = g_regex_new("\\\\.|'[^']*'|\"(\\\\.|[^\"\\\\])*+\"|\\s#.*",
+                                           G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    g_autofree char *bare = g_regex_replace_literal(quoted, text, -1, 0, "", 0, NULL);
+    const char *sign = bare ? strpbrk(bare, "|&;<>$`") : NULL;
+    return !sign || value_error(error,
+                                "no shell reads the command, so its %c would be taken as it stands "
+                                "(put it in quotes, give standard input with the key input, or "
+                                "write sh -c '...')",
+                                *sign);
+}
+
 static bool parse_by_kind(const Option *option, const char *text, OptionValue *value,
                           GError **error) {
     bool on = false;
     switch (option->kind) {
     case KIND_TEXT:
     case KIND_CHOICE:
+    case KIND_SHELL:
     case KIND_PATH:
         return true;
+    case KIND_COMMAND:
+        return check_command(text, error);
     case KIND_WORD:
         return value_unknown(error, "value", text, option->words);
     case KIND_SWITCH:
@@ -103,6 +122,14 @@ Setting *setting_parse(const Option *option, const char *text, const char *origi
     setting_blame(setting, error);
     setting_free(setting);
     return NULL;
+}
+
+void setting_absorb(Setting *setting, Setting *more) {
+    g_array_append_vals(setting->values, more->values->data, more->values->len);
+    g_array_set_size(more->values, 0);
+    g_autofree char *text = setting->text;
+    setting->text = g_strconcat(text, "\n", more->text, NULL);
+    setting_free(more);
 }
 
 void setting_free(Setting *setting) {

@@ -4,7 +4,7 @@
 #include "results/analysis/naming.h"
 
 #define MAX_TRIALS 100000
-#define MAX_OPTIONS 48
+#define MAX_OPTIONS 64
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef enum {
@@ -15,7 +15,9 @@ typedef enum {
 
 typedef enum {
     KIND_TEXT,
-    KIND_CHOICE, /* NAME or NAME:key=value, which is checked against what the workers offer */
+    KIND_CHOICE,  /* NAME or NAME:key=value, which is checked against what the workers offer */
+    KIND_SHELL,   /* shell text, which a suite gives with its quotes */
+    KIND_COMMAND, /* words with a shell's quotes; on the command line, those after -- */
     KIND_PATH,
     KIND_WORD,
     KIND_SWITCH,
@@ -73,6 +75,8 @@ typedef struct {
 
 Setting *setting_parse(const Option *option, const char *text, const char *origin,
                        SettingLevel level, GError **error);
+/* Moves the values of `more` to the setting, and frees it. */
+void setting_absorb(Setting *setting, Setting *more);
 void setting_free(Setting *setting);
 
 static inline const OptionValue *setting_at(const Setting *setting, guint index) {

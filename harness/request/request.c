@@ -54,6 +54,14 @@ static bool find_key(const OptionTable *table, const char *key, guint *id, GErro
     return value_parse_choice(key + strspn(key, "-"), "key", keys, id, error);
 }
 
+/* Quotes matter inside such a value, and are dropped only where they are round all of it. */
+static const char *text_with_quotes(const IniEntry *entry) {
+    bool is_wrapped = g_regex_match_simple("^(\"[^\"]*\"|'[^']*'|“[^”]*”|‘[^’]*’)(\\s+[#;].*)?$",
+                                           entry->raw, 0, 0);
+    return is_wrapped && !g_file_test(entry->value, G_FILE_TEST_IS_REGULAR) ? entry->value
+                                                                            : entry->raw;
+}
+
 static bool read_key(Reader *reader, const IniEntry *entry, GError **error) {
     const char *name = reader->section_name;
     g_autofree char *origin = name ? g_strdup_printf("%s: [%s] %s", reader->file, name, entry->key)
@@ -70,6 +78,8 @@ static bool read_key(Reader *reader, const IniEntry *entry, GError **error) {
     }
     const Option *option = &reader->request->table->options[id];
     const char *text = entry->value ? entry->value : option->argument ? "" : "on";
+    if (option->kind == KIND_SHELL || option->kind == KIND_COMMAND)
+        text = text_with_quotes(entry);
     if (strstr(text, REPLACEMENT_CHARACTER))
         return value_error(error, "%s: the value is not UTF-8 text (save the file as UTF-8)",
                            origin);
@@ -77,6 +87,12 @@ static bool read_key(Reader *reader, const IniEntry *entry, GError **error) {
     bool for_file = reader->section == reader->common || option->scope == SCOPE_RUN;
     Section *section = for_file ? reader->common : reader->section;
     const Setting *earlier = section->settings[id];
+    if (earlier && option->kind == KIND_COMMAND) {
+        Setting *more = setting_parse(option, text, origin, earlier->level, error);
+        if (more)
+            setting_absorb((Setting *)earlier, more);
+        return more != NULL;
+    }
     if (earlier && !g_str_equal(earlier->text, text))
         return value_error(error, "%s: set twice, to \"%.80s\" and on line %u to \"%.80s\" (%s)",
                            origin, earlier->text, entry->line, text,
@@ -108,7 +124,8 @@ static bool read_flags(Request *request, const Flags *flags, Section *section, G
     for (guint id = 0; id < request->table->count; id++) {
         const Option *option = &request->table->options[id];
         const char *text = flags ? flags->text[id] : option->fallback;
-        g_autofree char *origin = g_strconcat("--", option->name, NULL);
+        g_autofree char *origin =
+            g_strconcat(option->kind == KIND_COMMAND ? "the " : "--", option->name, NULL);
         if (text &&
             !set(request, section, id, text, origin, flags ? LEVEL_FLAG : LEVEL_DEFAULT, error))
             return false;

@@ -14,7 +14,8 @@ G_STATIC_ASSERT(OPTION_TOTAL <= MAX_OPTIONS);
 static const OptionTable TABLE = {run_options, OPTION_TOTAL};
 
 bool flags_parse(Flags *flags, int argc, char **argv, const char *summary, GError **error) {
-    g_auto(GStrv) operands = flags_collect(flags, &TABLE, argc, argv, "[SUITE]", summary, error);
+    g_auto(GStrv) operands =
+        flags_collect(flags, &TABLE, argc, argv, "[SUITE] [-- COMMAND...]", summary, error);
     if (!operands)
         return false;
     if (g_strv_length(operands) > 1)
@@ -44,14 +45,62 @@ static bool choose_placement(Section *section, GError **error) {
     return true;
 }
 
+/* The options that only a workload has, or only a command. Each list ends with OPTION_TOTAL. */
+static const OptionId OF_WORKLOADS[] = {
+    OPTION_WORKLOAD, OPTION_COUNT,  OPTION_LIVE,     OPTION_RATE,    OPTION_DEADLINE, OPTION_WARMUP,
+    OPTION_VERIFY,   OPTION_STRESS, OPTION_PRETOUCH, OPTION_SCALING, OPTION_TOTAL};
+static const OptionId OF_COMMANDS[] = {OPTION_COMMAND, OPTION_INPUT,       OPTION_PREPARE,
+                                       OPTION_LOAD,    OPTION_SAME_OUTPUT, OPTION_TOTAL};
+
+/* A section runs a command or workloads, whichever was set at the later level. That choice
+ * overrides the other kind's options of earlier levels, and contradicts the rest. */
+static bool choose_work(Section *section, GError **error) {
+    const Setting *command = section->settings[OPTION_COMMAND],
+                  *workload = section->settings[OPTION_WORKLOAD];
+    bool runs_command = command && command->level >= workload->level;
+    SettingLevel level = (runs_command ? command : workload)->level;
+    for (const OptionId *id = runs_command ? OF_WORKLOADS : OF_COMMANDS; *id != OPTION_TOTAL;
+         id++) {
+        const Setting *other = section->settings[*id];
+        if (other && other->level > LEVEL_DEFAULT && other->level >= level)
+            return value_error(error, "%s: %s", other->origin,
+                               runs_command ? "this is for workloads, and not for a command"
+                                            : "this is for a command, which goes after --");
+        section->settings[*id] = NULL;
+    }
+    return true;
+}
+
+/* A command has defaults of its own. Those of its threads depend on the machine. */
+static void set_command_defaults(Request *request, Section *section) {
+    static const struct {
+        OptionId id;
+        const char *text;
+    } DEFAULTS[] = {{OPTION_GC, "glibc,jemalloc,mimalloc,tcmalloc"},
+                    {OPTION_THREADS, "all"},
+                    {OPTION_TIMEOUT, "1h"}};
+    for (size_t i = 0; section->settings[OPTION_COMMAND] && i < G_N_ELEMENTS(DEFAULTS); i++) {
+        const Setting **setting = &section->settings[DEFAULTS[i].id];
+        const Option *option = &run_options[DEFAULTS[i].id];
+        if (*setting && (*setting)->level > LEVEL_DEFAULT)
+            continue;
+        g_autofree char *origin = g_strconcat("--", option->name, NULL);
+        *setting = setting_parse(option, DEFAULTS[i].text, origin, LEVEL_DEFAULT, NULL);
+        g_ptr_array_add(request->settings, (gpointer)*setting);
+    }
+}
+
 static Request *build(const Flags *flags, const char *suite, const char *text,
                       const char *directory, GError **error) {
     g_autoptr(Request) request = request_merge(&TABLE, flags, suite, text, error);
     if (!request)
         return NULL;
-    for (guint i = 0; i < request->sections->len; i++)
-        if (!choose_placement(request->sections->pdata[i], error))
+    for (guint i = 0; i < request->sections->len; i++) {
+        Section *section = request->sections->pdata[i];
+        if (!choose_placement(section, error) || !choose_work(section, error))
             return NULL;
+        set_command_defaults(request, section);
+    }
     json_t *saved_flags = json_object();
     for (int id = 0; id < OPTION_TOTAL; id++)
         if (flags->text[id] && id != OPTION_OUTPUT)

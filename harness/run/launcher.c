@@ -1,9 +1,11 @@
 #include "harness/run/launcher.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "harness/base/command_line.h"
 #include "results/base/error.h"
+#include "results/base/text.h"
 #include "results/events/verbose_gc.h"
 #include "results/folder/files.h"
 #include "results/folder/measures.h"
@@ -68,18 +70,29 @@ static GPtrArray *shared_arguments(const Job *job) {
 }
 
 /* Returns NULL where the answer ends the whole run. */
-static json_t *vet_answer(json_t *answer, GError **error) {
+static json_t *vet_answer(const Job *job, json_t *answer, GError **error) {
     if (answer_is(answer, "error")) {
         g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_FILE, "%s", member_text(answer, "reason"));
         return NULL;
     }
-    if (answer_is(answer, "ok") &&
-        (!*member_text(answer, "checksum") || !json_is_number(json_object_get(answer, "wall_s"))))
+    if (answer_is(answer, "ok") && ((job_has_checksum(job) && !*member_text(answer, "checksum")) ||
+                                    !json_is_number(json_object_get(answer, "wall_s"))))
         return answer_new("crash", "the worker answered ok without a checksum or a time");
     return json_incref(answer);
 }
 
+/* A command's expected output is what it prints with no collector chosen for it. */
+static json_t *run_plain_command(Launcher *launcher, const Job *job, GError **error) {
+    g_autoptr(GPtrArray) arguments = shared_arguments(job);
+    g_autoptr(json_t) answer =
+        worker_ask(job->point.worker, "run", arguments, job_timeout_s(job), error);
+    progress_advance(&launcher->progress, 0, job_work_estimate_s(job));
+    return vet_answer(job, answer, error);
+}
+
 static json_t *run_reference(Launcher *launcher, const Job *job, GError **error) {
+    if (point_is_command(&job->point))
+        return run_plain_command(launcher, job, error);
     const Offer *reference = offer_find(launcher->workers->collectors, REFERENCE_GC);
     const char *workload = job->point.workload->offer->name;
     const Worker *worker = reference ? offer_worker(reference, workload) : NULL;
@@ -93,7 +106,7 @@ static json_t *run_reference(Launcher *launcher, const Job *job, GError **error)
     double timeout_s = MAX(job_timeout_s(job), job_default_timeout_s(job));
     g_autoptr(json_t) answer = worker_ask(worker, "run", arguments, timeout_s, error);
     progress_advance(&launcher->progress, 0, job_work_estimate_s(job));
-    return vet_answer(answer, error);
+    return vet_answer(job, answer, error);
 }
 
 /* The answer itself if its checksum is the expected one; otherwise one that says `invalid`. */
@@ -110,15 +123,45 @@ static json_t *check_checksum(Launcher *launcher, const Job *job, json_t *answer
     const char *expected = member_text(reference, "checksum");
     if (answer_is(reference, "ok") && g_str_equal(got, expected))
         return json_incref(answer);
-    json_t *invalid =
-        answer_is(reference, "ok")
-            ? answer_new("invalid", "the checksum is %s, but " REFERENCE_GC " gives %s", got,
-                         expected)
-            : answer_new("invalid",
-                         "the checksum is unchecked: the " REFERENCE_GC " run ended as %s: %s",
-                         member_text(reference, "status"), member_text(reference, "reason"));
+    bool is_command = point_is_command(&job->point);
+    json_t *invalid = NULL;
+    if (!answer_is(reference, "ok"))
+        invalid =
+            answer_new("invalid", "the %s is unchecked: the %s run ended as %s: %s",
+                       is_command ? "output" : "checksum", is_command ? "plain" : REFERENCE_GC,
+                       member_text(reference, "status"), member_text(reference, "reason"));
+    else if (is_command)
+        invalid =
+            answer_new("invalid", "its output differs from that of a run with no collector chosen");
+    else
+        invalid = answer_new("invalid", "the checksum is %s, but " REFERENCE_GC " gives %s", got,
+                             expected);
     json_object_set_new(invalid, "checksum", json_string(got));
     return invalid;
+}
+
+/* Returns the answer, or one that says `skipped` if the trial did not get the pages asked for. */
+static json_t *check_pages(const Job *job, json_t *answer) {
+    /* A runtime's code and tables can be most of a small process, and stay in small pages. */
+    const double least_share = 0.1;
+    if (!answer_is(answer, "ok"))
+        return json_incref(answer);
+    double bytes = record_number(answer, FIELD(huge_page_bytes));
+    double peak_bytes = record_number(answer, FIELD(peak_rss_bytes));
+    g_autofree char *got = text_quantity(bytes, UNIT_BYTES),
+                    *peak = text_quantity(peak_bytes, UNIT_BYTES);
+    if (job_has_pages(job, "off") && bytes > 0)
+        return answer_new("skipped", "huge pages were to be off, and it had %s of reserved ones",
+                          got);
+    if (job_has_pages(job, "on") && isnan(bytes))
+        return answer_new("skipped",
+                          "huge pages were to be on, and what it got could not be measured");
+    if (job_has_pages(job, "on") && (bytes == 0 || bytes < least_share * peak_bytes))
+        return answer_new("skipped",
+                          "huge pages were to be on, and it got %s of its %s in them: it "
+                          "can't ask for them, or is too small to fill them",
+                          got, peak);
+    return json_incref(answer);
 }
 
 static bool wants_gc_log(const Job *job) {
@@ -137,6 +180,10 @@ GPtrArray *launcher_prepare(Launcher *launcher, const Job *job, const char *id, 
     GPtrArray *arguments = shared_arguments(job);
     arguments_extend(arguments, point->gc->arguments);
     point_add_arguments(point, ROLE_CONTENDER, arguments);
+    for (guint i = 0; i < point->gc->variables->len; i++)
+        arguments_add(arguments, "env=%s", (const char *)point->gc->variables->pdata[i]);
+    if (point->values[AXIS_huge_pages].word)
+        arguments_add(arguments, "huge-pages=%s", point->values[AXIS_huge_pages].word);
     arguments_add(arguments, "dir=%s", dir);
     if (point->heap) {
         arguments_add(arguments, "heap_min=%" PRIu64, job->heap_min_bytes);
@@ -192,10 +239,11 @@ static json_t *make_record(const Job *job, guint rep, const char *id, json_t *an
 
 json_t *launcher_complete(Launcher *launcher, const Job *job, guint rep, const char *id,
                           json_t *answer, GError **error) {
-    g_autoptr(json_t) vetted = vet_answer(answer, error);
-    g_autoptr(json_t) checked = answer_is(vetted, "ok")
-                                    ? check_checksum(launcher, job, vetted, error)
-                                    : json_incref(vetted);
+    g_autoptr(json_t) vetted = vet_answer(job, answer, error);
+    g_autoptr(json_t) paged = check_pages(job, vetted);
+    g_autoptr(json_t) checked = answer_is(paged, "ok") && job_has_checksum(job)
+                                    ? check_checksum(launcher, job, paged, error)
+                                    : json_incref(paged);
     g_autofree char *dir = g_build_filename(launcher->dir, TRIALS_DIR, id, NULL);
     g_autoptr(json_t) record = checked ? make_record(job, rep, id, checked, dir) : NULL;
     bool has_pauses = json_is_number(json_object_get(record, "pauses"));
@@ -215,8 +263,11 @@ json_t *launcher_run(Launcher *launcher, const Job *job, guint rep, GError **err
         return NULL;
     g_autofree char *title = job_title(job);
     progress_show(&launcher->progress, title);
+    g_auto(GStrv) environment = job_environment(job);
+    ProcessOptions options = {.environment = (const char *const *)environment,
+                              .small_pages = job_has_pages(job, "off")};
     g_autoptr(json_t) answer =
-        worker_ask(job->point.worker, "run", arguments, job_timeout_s(job), error);
+        worker_ask_with(job->point.worker, "run", arguments, job_timeout_s(job), &options, error);
     return launcher_complete(launcher, job, rep, id, answer, error);
 }
 

@@ -39,10 +39,14 @@ char *rounds_describe(const Plan *plan, const Request *request, double estimate_
     double budget_s = rounds_budget_s(plan, request);
     g_autofree char *least = value_format_duration(estimate_s);
     g_autofree char *most = value_format_duration(budget_s);
-    return g_strdup_printf("%u configuration%s, %s%u trial%s, about %s%s%s", plan->jobs->len,
+    bool has_commands = false;
+    for (guint i = 0; i < plan->jobs->len; i++)
+        has_commands |= point_is_command(&((const Job *)plan->jobs->pdata[i])->point);
+    return g_strdup_printf("%u configuration%s, %s%u trial%s, about %s%s%s%s", plan->jobs->len,
                            plan->jobs->len == 1 ? "" : "s", budget_s > 0 ? "at least " : "",
                            plan->trials, plan->trials == 1 ? "" : "s", least,
-                           budget_s > estimate_s ? " to " : "", budget_s > estimate_s ? most : "");
+                           budget_s > estimate_s ? " to " : "", budget_s > estimate_s ? most : "",
+                           has_commands ? " if a command takes 1 s" : "");
 }
 
 static JobState *state_at(const Rounds *rounds, const GPtrArray *group, guint index) {

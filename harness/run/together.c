@@ -14,14 +14,8 @@
 
 /* Stopping a thread switches it out, and it may be continued on another CPU. */
 static void drop_switch_counts(json_t *counters) {
-    static const char *const EVENTS[] = {"context-switches", "cpu-migrations"};
-    for (size_t i = 0; i < G_N_ELEMENTS(EVENTS); i++) {
-        json_t *counts = json_object_get(counters, EVENTS[i]);
-        for (Part part = 0; counts && part < PART_COUNT; part++)
-            json_object_set_new(counts, PART_NAMES[part], json_null());
-        if (counts)
-            json_object_set_new(counts, "reason", json_string("taking turns adds to this count"));
-    }
+    record_drop_count(counters, "context-switches", "taking turns adds to this count");
+    record_drop_count(counters, "cpu-migrations", "taking turns adds to this count");
 }
 
 /* Adds what the driver knows to a worker's answer, and takes out what the turns have spoilt. */
@@ -104,6 +98,8 @@ static bool prepare(Launcher *launcher, const Entrant *entrant, Contender *conte
     const Job *job = entrant->job;
     g_autoptr(GPtrArray) arguments = launcher_prepare(launcher, job, entrant->id, error);
     *contender = (Contender){.argv = worker_command(job->point.worker, "run", arguments),
+                             .environment = job_environment(job),
+                             .small_pages = job_has_pages(job, "off"),
                              .expected_s = entrant->expected_s,
                              .shortest_turn_s = shortest_turn_s(entrant),
                              .timeout_s = job_timeout_s(job),
@@ -140,6 +136,7 @@ bool together_run(Launcher *launcher, Entrant *entrants, guint count, guint rep,
     bool ran = run_contenders(launcher, entrants, contenders, count, rep, error);
     for (guint i = 0; i < count; i++) {
         g_strfreev(contenders[i].argv);
+        g_strfreev(contenders[i].environment);
         process_clear(&contenders[i].process);
     }
     return ran;

@@ -150,7 +150,7 @@ static void describe_ignored_by_collector(const gc_config *config) {
     json_close('}');
 }
 
-void answer_check(const gc_config *config, const char *worker_path) {
+void answer_check(const gc_config *config, const char *worker_path, gc_library library) {
     answer_begin();
     json_text("status", "ok");
     if (config->family) {
@@ -158,6 +158,8 @@ void answer_check(const gc_config *config, const char *worker_path) {
         json_text(config->family, worker_path);
         json_close('}');
     }
+    if (library.path)
+        json_library(library);
     describe_ignored_by_collector(config);
     answer_end();
 }

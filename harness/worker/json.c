@@ -62,6 +62,13 @@ void json_settings(const char *key, const gc_option *options, const gc_setting *
     json_close('}');
 }
 
+void json_library(gc_library library) {
+    json_open("library", '{');
+    json_text("path", library.path);
+    json_text("version", library.version);
+    json_close('}');
+}
+
 void answer_begin(void) {
     static pthread_mutex_t only_one = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&only_one);

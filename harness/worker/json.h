@@ -2,7 +2,7 @@
  * disturbs the allocator under test. A null key writes an element of an array. */
 #pragma once
 
-#include "gc/option.h"
+#include "gc/collector.h"
 
 #include <stdio.h>
 
@@ -17,6 +17,7 @@ void json_count(const char *key, uint64_t count);
 void json_real(const char *key, double real);
 void json_bool(const char *key, bool value);
 void json_settings(const char *key, const gc_option *options, const gc_setting *settings);
+void json_library(gc_library library);
 
 /* Begins the answer. Of threads that fail at once, one answers and the others wait for the exit. */
 void answer_begin(void);

@@ -76,8 +76,7 @@ int main(int argc, char **argv) {
         answer_size(&asked.work);
     if (strcmp(verb, "check") == 0 && asked.gc.collector) {
         const char *path = move_to_family(&asked, argv);
-        load_library(&asked, argv);
-        answer_check(&asked.gc, path);
+        answer_check(&asked.gc, path, load_library(&asked, argv));
     }
     if (strcmp(verb, "run") == 0 && asked.gc.collector && asked.work.workload) {
         move_to_family(&asked, argv);

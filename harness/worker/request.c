@@ -123,6 +123,8 @@ void request_parse(request *into, char **words) {
     into->gc.threads = into->work.threads;
     into->dir = find(words, "dir");
     into->deadline_ns = number(words, "deadline", UINT64_MAX, 1, UINT64_MAX);
+    const char *pages = find(words, "huge-pages");
+    into->huge_pages = pages && strcmp(pages, "on") == 0;
     into->pretouch = number(words, "pretouch", 1, 0, 1);
     parse_cpus(words, "cpus", &into->cpus);
     parse_cpus(words, "spare_cpus", &into->spare_cpus);

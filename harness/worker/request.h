@@ -16,7 +16,7 @@ typedef struct request {
     work work;    /* and so is the workload */
     const char *dir;
     uint64_t deadline_ns; /* UINT64_MAX for none */
-    bool pretouch;
+    bool pretouch, huge_pages;
     cpu_list cpus, spare_cpus; /* empty when nothing is pinned */
     counter_plan events;
 } request;

@@ -6,6 +6,7 @@
  * Nothing here allocates from the heap under test once the mutators have started. */
 #include "harness/worker/trial.h"
 
+#include "gc/core/os.h"
 #include "harness/worker/arrivals.h"
 #include "harness/worker/json.h"
 #include "harness/worker/spool.h"
@@ -263,6 +264,8 @@ static void create_heap(const request *asked) {
     config.listener = (gc_listener){on_enter_pause, on_leave_pause,    on_paused,
                                     on_failure,     on_helper_started, on_interrupted};
     heap = gc_heap_create(&config);
+    if (asked->huge_pages && heap->memory)
+        gc_os_prefer_huge_pages(heap->memory, config.max_bytes);
 }
 
 static void run_mutators(trial *t) {

@@ -174,14 +174,10 @@ static void answer_collector(const trial *t) {
         json_null("verifications", "only built-in collectors can be verified");
     else
         json_count("verifications", t->after.verifications - t->before.verifications);
-    if (collector->outside) {
-        json_open("library", '{');
-        json_text("path", t->library.path);
-        json_text("version", t->library.version);
-        json_close('}');
-    } else {
+    if (collector->outside)
+        json_library(t->library);
+    else
         json_null("library", "the collector is built in");
-    }
 }
 
 static void answer_cpus(const trial *t) {

@@ -1,7 +1,8 @@
 #include "plots/catalog/throughput.h"
 
 bool throughput_admits(const Chart *chart G_GNUC_UNUSED, const Subject *subject) {
-    return trial_pace(subject->configuration->settings) == PACE_FULL;
+    return trial_pace(subject->configuration->settings) == PACE_FULL &&
+           !subject_is_command(subject->configuration);
 }
 
 Estimate throughput_value(const Chart *chart, const Subject *subject) {

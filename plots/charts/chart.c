@@ -112,6 +112,7 @@ bool chart_admits(const Chart *chart, const Subject *subject) {
         (strstr(heap, "..") || g_str_equal(heap, "jvm-default")))
         return false;
     return (plot->logs || !subject_is_log(subject->configuration)) &&
+           (!plot->commands || subject_is_command(subject->configuration)) &&
            (!plot->paper || paper_run_of(chart->set->paper, subject->configuration, NULL)) &&
            (!plot->admits || plot->admits(chart, subject));
 }

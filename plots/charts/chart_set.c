@@ -35,6 +35,13 @@ static Styles *styles_of(const Summary *summary) {
     return styles_new(names);
 }
 
+static bool applies(const Plot *plot, const ChartSet *set) {
+    bool has_commands = false;
+    for (guint i = 0; i < set->subjects->len; i++)
+        has_commands |= subject_is_command(g_array_index(set->subjects, Subject, i).configuration);
+    return (plot->logs || !subjects_are_logs(set->summary)) && (!plot->commands || has_commands);
+}
+
 ChartSet *chart_set_new(const Plot *const *plots, const Summary *summary,
                         const Comparison *comparison, const ReportRequest *request) {
     ChartSet *set = g_new(ChartSet, 1);
@@ -54,7 +61,7 @@ ChartSet *chart_set_new(const Plot *const *plots, const Summary *summary,
     for (; *plots; plots++)
         for (const Plot *plot = *plots; plot->name; plot++)
             if (request->plots ? g_strv_contains((const char *const *)request->plots, plot->group)
-                               : plot->logs || !subjects_are_logs(summary))
+                               : applies(plot, set))
                 add_charts(set, plot);
     return set;
 }

@@ -63,6 +63,7 @@ typedef struct {
     bool compares;   /* a panel takes two configurations, unless the plot is asked for by name */
     bool in_batches; /* its samples are of `latency_batch` iterations */
     bool logs;       /* it can be drawn from an imported log */
+    bool commands;   /* it shows users' commands alone, and only where there are some */
     bool paper;      /* it shows the paper's experiment alone, and only where there is one */
 } Plot;
 

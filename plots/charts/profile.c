@@ -60,7 +60,7 @@ void profile_add_percentiles(Series *series, GArray *buckets) {
 /* A log's rows of pauses may be partial, or lack their times. Its record then lacks the measure
  * that would come from them, and says why. */
 bool profile_log_tells(const Trial *trial, const Field *metric, GError **error) {
-    if (!trial_text(trial, FIELD(source)) || !isnan(trial_number(trial, metric)))
+    if (!trial_json(trial, FIELD(log)) || !isnan(trial_number(trial, metric)))
         return true;
     g_set_error_literal(error, RESULTS_ERROR, RESULTS_ERROR_FILE, trial_null_reason(trial, metric));
     return false;

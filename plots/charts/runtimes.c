@@ -20,7 +20,8 @@ GPtrArray *runtimes_to_note(const GPtrArray *configurations) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < configurations->len; i++) {
         const Configuration *each = configurations->pdata[i];
-        if (each->ok->len && trial_text(each->settings, FIELD(workload)))
+        if (each->ok->len && trial_text(each->settings, FIELD(workload)) &&
+            !trial_json(each->settings, FIELD(command)))
             text_add_once(names, trial_text(each->settings, FIELD(runtime)));
     }
     GPtrArray *noted = g_ptr_array_new();

@@ -128,6 +128,17 @@ static void overlay_logs(GArray *subjects) {
         g_array_index(subjects, Subject, i).settings.phrase[PHRASE_SOURCE] = NULL;
 }
 
+/* One command can be several pieces of work, with other inputs or loads. */
+static void tell_commands_apart(Subject *subject, const Summary *summary) {
+    static const Field *const SETTINGS[] = {FIELD(input), FIELD(prepare), FIELD(load)};
+    const char **name = &subject->settings.phrase[AXIS_workload];
+    for (size_t i = 0; i < G_N_ELEMENTS(SETTINGS); i++) {
+        const char *phrase = phrase_of(subject->configuration->settings, SETTINGS[i], false);
+        if (phrase && g_ptr_array_find(summary->varying, SETTINGS[i], NULL))
+            *name = intern("%s, %s", *name, phrase);
+    }
+}
+
 GArray *subjects_new(const Summary *summary, bool as_requested) {
     GArray *subjects = g_array_new(FALSE, FALSE, sizeof(Subject));
     for (guint i = 0; i < summary->configurations->len; i++) {
@@ -136,6 +147,7 @@ GArray *subjects_new(const Summary *summary, bool as_requested) {
             configuration->statuses[TRIAL_SKIPPED] == configuration->trials->len)
             continue;
         Subject subject = subject_of(configuration, as_requested);
+        tell_commands_apart(&subject, summary);
         g_array_append_val(subjects, subject);
     }
     tell_versions_apart(subjects);
@@ -147,6 +159,10 @@ GArray *subjects_new(const Summary *summary, bool as_requested) {
 
 bool subject_is_log(const Configuration *configuration) {
     return trial_text(configuration->settings, FIELD(source)) != NULL;
+}
+
+bool subject_is_command(const Configuration *configuration) {
+    return trial_json(configuration->settings, FIELD(command)) != NULL;
 }
 
 bool subjects_are_logs(const Summary *summary) {

@@ -41,6 +41,7 @@ GArray *subjects_new(const Summary *summary, bool as_requested);
 
 /* Whether it was imported, and so ran no workload of ours. */
 bool subject_is_log(const Configuration *configuration);
+bool subject_is_command(const Configuration *configuration);
 /* Whether a summary has configurations, and all were imported. */
 bool subjects_are_logs(const Summary *summary);
 

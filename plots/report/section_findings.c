@@ -140,6 +140,7 @@ void section_findings(Html *html, const Summary *summary) {
             continue;
         if (summary->machines->len > 1)
             html_add(html, "<h3>On %s</h3>", machine);
+        section_decisions(html, summary, machine);
         section_cards(html, findings);
         add_ranking(html, summary, machine);
     }

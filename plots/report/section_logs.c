@@ -89,7 +89,11 @@ static void add_facts(Html *html, const Trial *trial) {
                  {"jvm_version", "JVM"},
                  {"start_date", "begins"}};
     const json_t *log = trial_json(trial, FIELD(log));
-    html_add(html, "<p class=\"facts\">Run %.0f in this log", trial_number(trial, FIELD(rep)));
+    html_add(html,
+             trial_text(trial, FIELD(source))
+                 ? "<p class=\"facts\">Run %.0f in this log"
+                 : "<p class=\"facts\">Repetition %.0f, which has the median time",
+             trial_number(trial, FIELD(rep)));
     for (gsize i = 0; i < G_N_ELEMENTS(FACTS); i++) {
         const char *fact = json_string_value(json_object_get(log, FACTS[i].key));
         if (fact)
@@ -150,13 +154,18 @@ void section_logs(Html *html, const Summary *summary) {
         const Configuration *configuration = summary->configurations->pdata[i];
         if (subject_is_log(configuration))
             g_ptr_array_extend(logs, configuration->ok, NULL, NULL);
+        else if (configuration->ok->len &&
+                 trial_json(configuration_typical(configuration), FIELD(log)))
+            g_ptr_array_add(logs, (gpointer)configuration_typical(configuration));
     }
     bool folded = logs->len > MAX_UNFOLDED;
     for (guint i = 0; i < MIN(logs->len, MAX_LOGS); i++) {
         const Trial *trial = logs->pdata[i];
         html_add(html, folded ? "<details><summary>%s · " : "<h3>%s · ",
-                 trial_text(trial, FIELD(source)));
+                 trial_text(trial, FIELD(source)) ?: trial_text(trial, FIELD(workload)));
         html_collector(html, trial_text(trial, FIELD(gc)));
+        if (trial_text(trial, FIELD(heap_spec)))
+            html_add(html, " at %s", trial_text(trial, FIELD(heap_spec)));
         html_add(html, folded ? "</summary>" : "</h3>");
         add_log(html, trial);
         if (folded)

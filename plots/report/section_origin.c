@@ -97,15 +97,8 @@ void section_machines(Html *html, const Summary *summary) {
 }
 
 static void add_command(Html *html, const char *const *arguments) {
-    g_string_append(html->out, "<pre>gcstress");
-    for (; *arguments; arguments++) {
-        bool plain = g_regex_match_simple("^[\\w.,:=/+-]+\\z", *arguments, G_REGEX_RAW, 0) &&
-                     g_str_is_ascii(*arguments);
-        g_autofree char *quoted = plain ? g_strdup(*arguments) : g_shell_quote(*arguments);
-        g_autofree char *escaped = g_markup_escape_text(quoted, -1);
-        g_string_append_printf(html->out, " %s", escaped);
-    }
-    g_string_append(html->out, "</pre>\n");
+    g_autofree char *line = text_shell_words(arguments);
+    html_add(html, "<pre>gcstress %s</pre>\n", line);
 }
 
 /* Without its folder, which a run would refuse to overwrite. */

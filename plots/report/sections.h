@@ -13,6 +13,9 @@ void section_cards(Html *html, const GPtrArray *findings);
 /* A paragraph, where JVM and C collectors stand together. */
 void section_runtimes_note(Html *html, const Summary *summary);
 
+/* section_decision.c. Part of the findings. */
+void section_decisions(Html *html, const Summary *summary, const char *machine);
+
 /* section_logs.c. Part of the findings. */
 void section_logs(Html *html, const Summary *summary);
 void section_logs_compared(Html *html, const Comparison *comparison);

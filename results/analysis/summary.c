@@ -8,24 +8,31 @@
 #include <math.h>
 #include <string.h>
 
-static char *work_title(const Summary *summary, const Trial *settings, Wording wording) {
+static char *work_title(const Summary *summary, const Trial *settings, Wording wording,
+                        const Field *left_out) {
     const char *structure = trial_text(settings, FIELD(structure));
     GString *title = g_string_new(trial_text(settings, FIELD(workload)) ?: trial_text(settings, FIELD(source)) ?: "unknown work");
     if (structure)
         g_string_append_printf(title, " %s", structure);
     title_append(title, trial_values(settings), FIELD(threads), wording);
     for (guint i = 0; i < summary->varying->len; i++)
-        if (trial_json(settings, summary->varying->pdata[i]))
+        if (summary->varying->pdata[i] != left_out &&
+            trial_json(settings, summary->varying->pdata[i]))
             title_append(title, trial_values(settings), summary->varying->pdata[i], wording);
     return g_string_free(title, FALSE);
 }
 
 char *summary_work_title(const Summary *summary, const Trial *settings) {
-    return work_title(summary, settings, WORDING_PLAIN);
+    return work_title(summary, settings, WORDING_PLAIN, NULL);
+}
+
+char *summary_work_title_without(const Summary *summary, const Trial *settings,
+                                 const Field *left_out) {
+    return work_title(summary, settings, WORDING_PLAIN, left_out);
 }
 
 char *summary_request_title(const Summary *summary, const Trial *settings) {
-    return work_title(summary, settings, WORDING_REQUEST);
+    return work_title(summary, settings, WORDING_REQUEST, NULL);
 }
 
 /* Whether the field differs between configurations whose titles are so far the same. One that

@@ -87,6 +87,8 @@ const char *summary_label(const Summary *summary, const char *gc);
 
 /* "paper array, 2 threads", and whatever else varies in this summary. */
 char *summary_work_title(const Summary *summary, const Trial *settings);
+char *summary_work_title_without(const Summary *summary, const Trial *settings,
+                                 const Field *left_out);
 /* The same as it was asked for, which holds on every machine: "paper array, all threads". */
 char *summary_request_title(const Summary *summary, const Trial *settings);
 

@@ -140,3 +140,13 @@ size_t byte_order_mark_length(const char *text) {
     static const char MARK[] = "\xEF\xBB\xBF";
     return g_str_has_prefix(text, MARK) ? strlen(MARK) : 0;
 }
+
+char *text_shell_words(const char *const *words) {
+    GString *line = g_string_new(NULL);
+    for (const char *const *word = words; *word; word++) {
+        gboolean is_plain = g_regex_match_simple("^[\\w@%+=:,./-]+\\z", *word, G_REGEX_RAW, 0);
+        g_autofree char *quoted = is_plain ? NULL : g_shell_quote(*word);
+        g_string_append_printf(line, "%s%s", word > words ? " " : "", quoted ?: *word);
+    }
+    return g_string_free(line, FALSE);
+}

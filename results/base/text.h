@@ -26,6 +26,9 @@ char *text_printable(const char *text);
 /* One CSV cell, quoted where needed, that a spreadsheet will not take for a formula. */
 char *text_csv_cell(const char *text);
 
+/* Returns the words as one line that a shell would split into them again. */
+char *text_shell_words(const char *const *words);
+
 /* Adds a string, uncopied, to a short list unless it is NULL or there already. Returns its index.
  */
 guint text_add_once(GPtrArray *list, const char *text);

@@ -393,7 +393,7 @@ ValueSpec *value_parse_spec(const char *text, GError **error) {
         *equals = '\0';
         spec->keys[i] = value_canonical_name(option);
         spec->values[i] = unescape(g_strchug(equals + 1));
-        if (!g_hash_table_add(seen, spec->keys[i])) {
+        if (!g_hash_table_add(seen, spec->keys[i]) && !g_str_equal(spec->keys[i], SPEC_ENV)) {
             value_error(error, "\"%s\" sets %s twice", text, spec->keys[i]);
             return NULL;
         }

@@ -79,7 +79,8 @@ char *value_format_duration(double seconds);
 GStrv value_split_list(const char *text, GError **error);
 
 /* NAME:key=value:key=value, where a backslash escapes the next character. The name and keys are in
- * lower case with `-` for `_`; values are unescaped. A repeated key is an error. */
+ * lower case with `-` for `_`; values are unescaped. No key but SPEC_ENV may be repeated. */
+#define SPEC_ENV "env"
 typedef struct {
     char *name;
     GStrv keys, values; /* parallel, never NULL */

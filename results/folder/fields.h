@@ -42,6 +42,7 @@ typedef enum {
     NEEDS_DEADLINE = 1 << 10,
     NEEDS_COUNTERS = 1 << 11,
     NEEDS_LOG = 1 << 12, /* an imported log or a recording */
+    NEEDS_SERVER = 1 << 13,
 } Needs;
 
 typedef enum { PART_MUTATOR, PART_COLLECTOR, PART_TOTAL, PART_COUNT } Part;

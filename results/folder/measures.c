@@ -222,7 +222,10 @@ static gboolean measure(json_t *record, const char *trial_dir, GError **error) {
                      "an allocator has no pauses to observe; see latency");
     else
         ok = measure_file(record, trial_dir, &PAUSES, error);
-    ok = measure_file(record, trial_dir, &LATENCY, ok ? error : NULL) && ok;
+    if (record_get(record, FIELD(command)))
+        record_lacks(record, NEEDS_LATENCY | NEEDS_ITERATIONS, "a command has no iterations");
+    else
+        ok = measure_file(record, trial_dir, &LATENCY, ok ? error : NULL) && ok;
 
     if (!record_get(record, FIELD(gc_time_estimated)))
         record_put(record, FIELD(gc_time_estimated), json_false());
@@ -242,6 +245,7 @@ static gboolean measure(json_t *record, const char *trial_dir, GError **error) {
     add_flags(record, record_get(record, FIELD(flags)));
     measure_promise(record);
     record_lacks(record, NEEDS_LOG, "only a log tells it");
+    record_lacks(record, NEEDS_SERVER, "there was no --load");
     record_explain(record, FIELD(turns), "it ran alone");
     record_explain(record, FIELD(turn_group), "it ran alone");
     record_explain(record, FIELD(min_heap_bytes), "only minheap measures it");
@@ -268,7 +272,8 @@ gboolean record_complete(json_t *record, const char *trial_dir, GError **error) 
     json_t *given = record_get(record, FIELD(null_reasons));
     record_put(record, FIELD(null_reasons),
                json_is_object(given) ? json_copy(given) : json_object());
-    record_put(record, FIELD(flags), json_array());
+    json_t *flags = record_get(record, FIELD(command)) ? record_get(record, FIELD(flags)) : NULL;
+    record_put(record, FIELD(flags), json_is_array(flags) ? json_copy(flags) : json_array());
     gboolean finished = record_text_is(record, FIELD(status), "ok");
     gboolean ok = !finished || measure(record, trial_dir, error);
     fill_in(record, finished ? "the worker did not report it" : "the trial is not ok");

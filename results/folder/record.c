@@ -56,3 +56,12 @@ void record_derive(json_t *record, const Field *field, double value,
         record_put_number(record, field, value);
     record_explain(record, field, reason_if_unknown);
 }
+
+void record_drop_count(json_t *counters, const char *event, const char *reason) {
+    json_t *counts = json_object_get(counters, event);
+    if (!counts)
+        return;
+    for (Part part = 0; part < PART_COUNT; part++)
+        json_object_set_new(counts, PART_NAMES[part], json_null());
+    json_object_set_new(counts, "reason", json_string(reason));
+}

@@ -18,6 +18,9 @@ void record_put_number(json_t *record, const Field *field, double value);
 /* Makes the field null for this reason, whatever it was. */
 void record_put_null(json_t *record, const Field *field, const char *reason);
 
+/* Makes one event null in an object such as `counters`, if it is there. */
+void record_drop_count(json_t *counters, const char *event, const char *reason);
+
 /* The three below never overrule a value or an earlier reason, since a worker or a log's parser
  * knows best what its own files lack. A NULL reason does nothing. */
 void record_explain(json_t *record, const Field *field, const char *reason);

@@ -41,11 +41,13 @@ char *title_phrase(json_t *const *values, const Field *setting, Wording wording)
     GString *phrase = g_string_new(NULL);
     if (setting->names_itself || (setting == FIELD(scaling) && as_flags))
         g_string_append(phrase, text);
+    else if (setting == FIELD(threads) && value_of(values, FIELD(command)))
+        g_string_printf(phrase, "%s CPU%s", text, g_str_equal(text, "1") ? "" : "s");
     else if (setting == FIELD(threads) || setting == FIELD(scaling))
         g_string_printf(phrase, "%s %s", text, g_str_equal(text, "1") ? "thread" : label);
     else
         g_string_printf(phrase, "%s %s", label, text);
-    if (word && (as_flags || setting == FIELD(threads)))
+    if (word && !value_of(values, FIELD(load)) && (as_flags || setting == FIELD(threads)))
         g_string_append_printf(phrase, " (%s)", word);
     return g_string_free(phrase, FALSE);
 }

@@ -80,8 +80,9 @@ GArray *trial_read_trace(const Trial *trial, GError **error) {
         return refuse(path, collections, trial_number(trial, FIELD(collections)), "collections",
                       error);
     const TracePoint *first = points->len ? &g_array_index(points, TracePoint, 0) : NULL;
-    bool is_sampled = !trial_text(trial, FIELD(source)) && first && first->time_ns == 0 &&
-                      g_str_equal(first->event, "sample") && runtime->traces_to_the_end;
+    bool is_sampled = !trial_text(trial, FIELD(source)) && !trial_json(trial, FIELD(command)) &&
+                      first && first->time_ns == 0 && g_str_equal(first->event, "sample") &&
+                      runtime->traces_to_the_end;
     double wall_ns = round(trial_number(trial, FIELD(wall_s)) * 1e9);
     if (is_sampled && last_ns + ROUNDING_NS < wall_ns)
         return refuse(path, last_ns, wall_ns, "ns of the run", error);

@@ -203,23 +203,31 @@ json_t *log_trial_write(JvmRun *run, const char *id, const char *source, guint r
     return log_trial_write_watched(run, fields, NULL, trial_dir, error);
 }
 
-json_t *log_trial_write_watched(JvmRun *run, json_t *fields, FILE *samples, const char *trial_dir,
-                                GError **error) {
-    json_auto_t *record =
-        json_pack("{s:s, s:s, s:s, s:s, s:b, s:o, s:o, s:{}}", "status", "ok", "gc",
-                  run->collector ?: "unknown", "gc_kind", "tracing", "runtime",
-                  run->format->runtime, "pauses_observed", !run->pauses_unknown, "log",
-                  describe_log(run), "flags", flags_of(run), "null_reasons");
-    json_object_update(record, fields);
+gboolean log_trial_put(JvmRun *run, json_t *record, FILE *samples, const char *trial_dir,
+                       GError **error) {
+    json_object_update_missing_new(record, json_pack("{s:b, s:o, s:o, s:{}}", "pauses_observed",
+                                                     !run->pauses_unknown, "log", describe_log(run),
+                                                     "flags", flags_of(run), "null_reasons"));
     diagnosis_put(record, run);
     if (!write_other_stops(run, trial_dir, error) || !write_events(run, samples, trial_dir, error))
-        return NULL;
+        return FALSE;
     if (run->heap_max_bytes > 0)
         record_put_number(record, FIELD(heap_bytes), run->heap_max_bytes);
     record_explain(record, FIELD(heap_bytes), "the log does not give the heap's limit");
     record_lacks(record, NEEDS_ITERATIONS, "a log has no iterations");
     put_times(record, run);
     put_collections(record, run);
+    return TRUE;
+}
+
+json_t *log_trial_write_watched(JvmRun *run, json_t *fields, FILE *samples, const char *trial_dir,
+                                GError **error) {
+    json_auto_t *record =
+        json_pack("{s:s, s:s, s:s, s:s}", "status", "ok", "gc", run->collector ?: "unknown",
+                  "gc_kind", "tracing", "runtime", run->format->runtime);
+    json_object_update(record, fields);
+    if (!log_trial_put(run, record, samples, trial_dir, error))
+        return NULL;
     record_complete_log(record, run->pauses);
     return json_incref(record);
 }

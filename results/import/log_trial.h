@@ -16,6 +16,11 @@ json_t *log_trial_write(JvmRun *run, const char *id, const char *source, guint r
 json_t *log_trial_write_watched(JvmRun *run, json_t *fields, FILE *samples, const char *trial_dir,
                                 GError **error);
 
+/* This is the part of that which a worker needs. It adds what the log tells to an answer, and
+ * leaves it to the driver to complete the record. */
+gboolean log_trial_put(JvmRun *run, json_t *record, FILE *samples, const char *trial_dir,
+                       GError **error);
+
 /* Shenandoah stalls allocating threads in many short waits, and logs only each thread's sum for a
  * cycle. So `gc_time_s` is set to the pauses plus the waits of the thread that waited longest, but
  * at most `most_ns`, and MMU is made null. Returns the sum over all threads. */

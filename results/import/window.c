@@ -84,8 +84,11 @@ bool window_apply(const Window *window, JvmRun *run, GError **error) {
                     (const char *)run->files->pdata[0], problem);
         return false;
     }
-    from_ns = MAX(from_ns, run->first_ns);
-    to_ns = MIN(to_ns, run->last_ns);
+    window_cut(run, MAX(from_ns, run->first_ns), MIN(to_ns, run->last_ns));
+    return true;
+}
+
+void window_cut(JvmRun *run, gint64 from_ns, gint64 to_ns) {
     /* The other events are timed by their pause's end, so the window moves past a pause's end. */
     gint64 events_from_ns = from_ns, events_to_ns = to_ns;
     for (guint i = 0; i < run->pauses->len; i++) {
@@ -104,5 +107,4 @@ bool window_apply(const Window *window, JvmRun *run, GError **error) {
         run->first_date_ns += events_from_ns - run->first_ns;
     run->first_ns = events_from_ns;
     run->last_ns = events_to_ns;
-    return true;
 }

@@ -19,3 +19,5 @@ bool window_parse_bound(const char *text, bool is_end, Bound *bound, GError **er
 /* Keeps the pauses that start in the window, and what belongs to them. Fails if the run lacks the
  * kind of time that a bound is in. */
 bool window_apply(const Window *window, JvmRun *run, GError **error);
+/* Makes the run cover this interval of its own clock, but for a pause that lies across an end. */
+void window_cut(JvmRun *run, gint64 from_ns, gint64 to_ns);

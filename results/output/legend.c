@@ -30,6 +30,15 @@ static const struct {
      "c: the rivals with which it took turns may have pushed its memory out of the "
      "caches; check with --no-turns",
      "Those with which it took turns may have pushed its memory out of the caches."},
+    {"idle-turns",
+     "w: the command waited in its turns, and went on waiting in its rivals', so its wall time is "
+     "too low; use --no-turns",
+     "It waited in its turns, and went on waiting in its rivals', so its wall time is too low."},
+    {"load-shares-cpus", "l: no CPU was left for the load, so it ran on the server's",
+     "No CPU was left for the load, so it ran on the server's."},
+    {"other-logs",
+     "p: several processes collected, and the pauses are of the one that paused longest",
+     "Several processes collected, and the pauses are of the one that paused longest."},
     {"unread-pauses",
      "u: some of the log's pauses could not be read; the record's `log` has the lines",
      "Some pauses could not be read, and may be longer than any shown."},

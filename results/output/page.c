@@ -1,6 +1,7 @@
 #include "results/output/page.h"
 
 #include "results/base/text.h"
+#include "results/base/values.h"
 
 #include <string.h>
 
@@ -100,6 +101,17 @@ void page_paragraph(Page *page, const char *format, ...) {
     va_start(arguments, format);
     append_block(page, "", "", format, arguments);
     va_end(arguments);
+}
+
+/* Markdown takes an indented block as it stands. */
+void page_code(Page *page, const char *label, const char *code) {
+    g_autofree char *printable = value_printable(code);
+    g_autoptr(GString) text = g_string_new(printable);
+    if (page->markdown)
+        g_string_replace(text, "\n", "\n      ", 0);
+    g_string_append_printf(page->text,
+                           page->markdown ? "\n  %s\n\n      %s\n" : "    %s\n      %s\n", label,
+                           text->str);
 }
 
 void page_item(Page *page, const char *format, ...) {

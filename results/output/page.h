@@ -13,6 +13,8 @@ void page_heading(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void page_paragraph(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* One item of a list. */
 void page_item(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Text to copy, which is never wrapped, under the last item. */
+void page_code(Page *page, const char *label, const char *code);
 
 typedef struct Grid Grid;
 

@@ -1,6 +1,7 @@
 /* The summary for people: each machine's contests, the notes, and last the overall rankings. */
 #include "results/base/text.h"
 #include "results/folder/title.h"
+#include "results/output/decision_text.h"
 #include "results/output/legend.h"
 #include "results/output/output.h"
 #include "results/output/summary_logs.h"
@@ -12,8 +13,15 @@
 static const char *const HEADINGS[] = {">#",       "<collector", ">wall", "<ratio [95% CI]",
                                        "<verdict", ">LBO",       ">RSS",  ">max pause",
                                        ">p99 lat", ">GCR",       "<",     NULL};
-static const Field *const AFTER_RATIO[] = {FIELD(lbo_wall), FIELD(peak_rss_bytes),
-                                           FIELD(pause_max_ms), FIELD(latency_p99_us), FIELD(gcr)};
+static const Field *const AFTER_RATIO[] = {FIELD(lbo_wall),     FIELD(peak_rss_bytes),
+                                           FIELD(pause_max_ms), FIELD(latency_p99_us),
+                                           FIELD(gcr),          NULL};
+/* The columns of users' commands. A server's table has the last one too. */
+#define COMMAND_HEADINGS                                                                           \
+    ">#", "<collector", ">wall", "<ratio [95% CI]", "<verdict", ">CPU", ">RSS", ">max pause"
+#define COMMAND_COLUMNS FIELD(cpu_s), FIELD(peak_rss_bytes), FIELD(pause_max_ms)
+static const Field *const OF_A_COMMAND[] = {COMMAND_COLUMNS, NULL};
+static const Field *const OF_A_SERVER[] = {COMMAND_COLUMNS, FIELD(rest_rss_bytes), NULL};
 
 /* A digest stands in for a table of more configurations than this, which would fill a screen. */
 #define MOST_ROWS_IN_FULL 30
@@ -51,8 +59,12 @@ static void add_row(const View *view, Grid *grid, const Configuration *configura
     grid_cell(grid, ratio_cell(configuration, standing, metric));
     grid_cell(grid,
               legend_judgement(view->legend, standing ? standing->judgement : (Judgement){0}));
-    for (size_t i = 0; !view->summary->metric && i < G_N_ELEMENTS(AFTER_RATIO); i++)
-        grid_cell(grid, legend_value(view->legend, configuration, AFTER_RATIO[i]));
+    const Field *const *column = trial_text(configuration->settings, FIELD(load)) ? OF_A_SERVER
+                                 : trial_json(configuration->settings, FIELD(command))
+                                     ? OF_A_COMMAND
+                                     : AFTER_RATIO;
+    for (; !view->summary->metric && *column; column++)
+        grid_cell(grid, legend_value(view->legend, configuration, *column));
     grid_cell(grid, legend_flags(view->legend, configuration, NULL));
     legend_repetitions(view->legend, configuration);
 }
@@ -76,7 +88,9 @@ static char *contest_title(const View *view, const Contest *contest) {
 
 static void add_contest(const View *view, Grid *grid, const Contest *contest) {
     const Summary *summary = view->summary;
-    g_autofree char *title = summary->metric ? NULL : contest_title(view, contest);
+    g_autofree char *title = summary->metric || trial_json(contest->settings, FIELD(command))
+                                 ? NULL
+                                 : contest_title(view, contest);
     grid_group(grid, title ?: contest->title);
     g_autofree char *baseline =
         summary->baseline ? legend_collector(view->legend, summary->baseline) : NULL;
@@ -180,10 +194,12 @@ static const Field *put_one_metric(const View *view) {
     return summary->metric;
 }
 
-/* Returns the metric of the overall ranking; NULL if all the work was paced. */
+/* Returns the metric of the overall ranking; NULL if all the work was paced, or was commands. */
 static const Field *put_machine(const View *view) {
     const Summary *summary = view->summary;
     g_autoptr(Grid) times = grid_new(HEADINGS);
+    g_autoptr(Grid) commands = grid_new((const char *[]){COMMAND_HEADINGS, "<", NULL});
+    g_autoptr(Grid) servers = grid_new((const char *[]){COMMAND_HEADINGS, ">at rest", "<", NULL});
     g_autoptr(Grid) heaps =
         grid_new((const char *[]){"<collector", ">minimum heap", ">ratio", ">RSS", NULL});
     const Field *metric = NULL;
@@ -199,6 +215,11 @@ static const Field *put_machine(const View *view) {
         }
         if (trial_pace(contest->settings) != PACE_FULL)
             continue;
+        if (trial_json(contest->settings, FIELD(command))) {
+            add_contest(view, trial_text(contest->settings, FIELD(load)) ? servers : commands,
+                        contest);
+            continue;
+        }
         add_contest(view, times, contest);
         metric = FIELD(wall_s);
     }
@@ -209,6 +230,8 @@ static const Field *put_machine(const View *view) {
     }
     put_heading(view);
     page_grid(view->page, times);
+    page_grid(view->page, commands);
+    page_grid(view->page, servers);
     page_grid(view->page, heaps);
     summary_put_paced(view->page, view->legend, summary, view->machine);
     summary_put_promises(view->page, view->legend, summary, view->machine);
@@ -288,6 +311,8 @@ char *summary_page(const Summary *summary, gboolean markdown) {
     for (guint i = 0; i < summary->machines->len; i++)
         if (metrics[i])
             put_overall(&(View){summary, summary->machines->pdata[i], &page, legend}, metrics[i]);
+    for (guint i = 0; i < summary->machines->len; i++)
+        decision_put_all(&page, summary, summary->machines->pdata[i]);
     return g_string_free(page.text, FALSE);
 }
 
@@ -347,6 +372,7 @@ static gboolean wants_digest(const Summary *summary) {
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
         if (configuration->instrumented || configuration_has_minimum_heap(configuration) ||
+            trial_json(configuration->settings, FIELD(command)) ||
             trial_pace(configuration->settings) != PACE_FULL)
             return FALSE;
     }

@@ -55,6 +55,13 @@ const Collector COLLECTORS[] = {
     {0},
 };
 
+const Collector *jvm_collector(const char *name) {
+    for (const Collector *each = COLLECTORS; each->name; each++)
+        if (g_strcmp0(each->name, name) == 0)
+            return each;
+    return NULL;
+}
+
 ThreadRole thread_role(const char *name) {
     /* HotSpot's pauses run on its "VM Thread". */
     static const char collector[] =

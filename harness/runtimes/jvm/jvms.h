@@ -33,6 +33,8 @@ typedef struct {
 
 /* Ends in a NULL name. */
 extern const Collector COLLECTORS[];
+/* Returns NULL for a name that is none of theirs, or is NULL. */
+const Collector *jvm_collector(const char *name);
 
 typedef enum { THREAD_MUTATOR, THREAD_COLLECTOR, THREAD_COMPILER, THREAD_OTHER } ThreadRole;
 
@@ -55,3 +57,7 @@ char *jvm_library(const char *java, const Flavour *flavour);
 
 /* The flag that puts the report of a crash in `dir`, and not in the working directory. */
 char *jvm_error_file_flag(const char *dir);
+
+/* A pattern of what a JVM prints when its heap is too small. */
+#define JVM_OUT_OF_MEMORY                                                                          \
+    "OutOfMemoryError|Too small (maximum|initial) heap|GC triggered before VM initialization"

@@ -1,7 +1,7 @@
 /* The part of a JVM's log that falls in the measured interval. */
 #pragma once
 
-#include "harness/runtimes/jvm/worker/reply.h"
+#include "harness/runtimes/worker/reply.h"
 
 /* By CLOCK_MONOTONIC. */
 typedef struct {

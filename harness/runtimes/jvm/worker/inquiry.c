@@ -16,7 +16,7 @@ enum { HEAP_PER_LOGICAL_BYTE = 6 };
 
 void answer_check(const JvmRequest *request) {
     Launch *launch = launch_new(request, "hello");
-    if (!jvm_request_number(request, "quick")) {
+    if (!keys_number(request->words, "quick")) {
         launch_add_flags(launch, request->collector->flags);
         twin_join(twin_start(launch, -1));
     }

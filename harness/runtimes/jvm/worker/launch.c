@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/runtimes/worker/jvm_flags.h"
 #include "results/base/json_text.h"
 
 #define TWIN_CLASS "gcstress.Main"
@@ -26,44 +27,15 @@ static _Noreturn void refuse_missing_java(const char *named, const Flavour *flav
     reply_status("skipped", "no %s JVM is installed (%s)", flavour->name, flavour->where);
 }
 
-/* These would contradict the trial's settings. */
-static void check_user_flag(const char *flag) {
-    static const struct {
-        const char *pattern, *remedy;
-    } reserved[] = {
-        {"^[^-]", "flags start with a dash"},
-        {HEAP_FLAG, "use --heap"},
-        {"^-XX:[-+]AlwaysPreTouch$", "use --pretouch"},
-        {"^-XX:ActiveProcessorCount", "use --gc-cpus"},
-        {COLLECTOR_FLAG, "use --gc"},
-        {"^-Xlog:disable|^-Xverbosegclog", "pauses are read from the log; use --verbose-gc"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
-        if (g_regex_match_simple(reserved[i].pattern, flag, G_REGEX_RAW, 0))
-            reply_status("skipped", "%s can't be among the flags (%s)", flag, reserved[i].remedy);
-}
-
-static GStrv parse_user_flags(const char *text) {
-    GStrv flags = NULL;
-    g_autoptr(GError) error = NULL;
-    if (!text)
-        return g_new0(char *, 1);
-    if (!g_shell_parse_argv(text, NULL, &flags, &error))
-        reply_status("skipped", "the flags can't be read: %s", error->message);
-    for (char **flag = flags; *flag; flag++)
-        check_user_flag(*flag);
-    return flags;
-}
-
 Launch *launch_new(const JvmRequest *request, const char *verb) {
-    const char *named = jvm_request_text(request, "gc.java");
+    const char *named = keys_text(request->words, "gc.java");
     Launch *launch = g_new(Launch, 1);
     *launch = (Launch){
         .flavour = request->collector->flavour,
         .java = jvm_find(named),
         .jar = path_beside_worker(TWIN_JAR),
         .flags = g_ptr_array_new_with_free_func(g_free),
-        .user_flags = parse_user_flags(jvm_request_text(request, "gc.flags")),
+        .user_flags = jvm_flags_of_user(request->words, false),
         .arguments = g_ptr_array_new_with_free_func(g_free),
         .cpus = g_array_new(FALSE, FALSE, sizeof(unsigned)),
     };
@@ -80,7 +52,7 @@ Launch *launch_new(const JvmRequest *request, const char *verb) {
     launch_add_flags(launch, launch->flavour->flags);
     if (launch->flavour == &HOTSPOT)
         g_ptr_array_add(launch->flags,
-                        jvm_error_file_flag(jvm_request_text(request, "dir") ?: g_get_tmp_dir()));
+                        jvm_error_file_flag(keys_text(request->words, "dir") ?: g_get_tmp_dir()));
     for (char **flag = launch->user_flags; *flag; flag++)
         g_ptr_array_add(launch->flags, g_strdup(*flag));
     arguments_add(launch->arguments, "%s", verb);
@@ -107,9 +79,9 @@ void launch_add_work(Launch *launch, const JvmRequest *request, const json_t *si
     static const char *const as_given[] = {"workload", "structure", "items", "threads",
                                            "scaling",  "seed",      "rate",  "deadline"};
     for (size_t i = 0; i < G_N_ELEMENTS(as_given); i++)
-        if (jvm_request_text(request, as_given[i]))
+        if (keys_text(request->words, as_given[i]))
             arguments_add(launch->arguments, "%s=%s", as_given[i],
-                          jvm_request_text(request, as_given[i]));
+                          keys_text(request->words, as_given[i]));
     add_member(launch, "", "count", json_object_get(size, "count"));
     add_member(launch, "", "warmup", json_object_get(size, "warmup"));
     add_member(launch, "", "live", json_object_get(size, "live_bytes"));

@@ -19,25 +19,20 @@ static const char *const TWINNED_WORKLOADS[] = {
 };
 
 static void skip_unless_twinned(const JvmRequest *request) {
-    const char *workload = jvm_request_text(request, "workload");
+    const char *workload = keys_text(request->words, "workload");
     if (workload && !g_strv_contains(TWINNED_WORKLOADS, workload))
         reply_status("skipped", "on a JVM, since the workload %s has no Java twin", workload);
 }
 
-static json_t *describe_option(const char *name, const char *type, const char *help) {
-    return json_pack("{s:s, s:s, s:s, s:b, s:n}", "name", name, "type", type, "help", help,
-                     "required", false, "default");
-}
-
 static json_t *describe_options(void) {
     json_t *jit =
-        describe_option("jit", "choice", "Warm the JIT first (default: unless --warmup 0)");
+        keys_describe_option("jit", "choice", "Warm the JIT first (default: unless --warmup 0)");
     json_object_set_new(jit, "choices", json_pack("[s, s]", "warm", "cold"));
-    return json_pack("[o, o, o]",
-                     describe_option("java", "path",
-                                     "The JVM or its home (default: $JAVA_HOME, or on the PATH)"),
-                     describe_option("flags", "text", "Further JVM flags, separated by spaces"),
-                     jit);
+    return json_pack(
+        "[o, o, o]",
+        keys_describe_option("java", "path",
+                             "The JVM or its home (default: $JAVA_HOME, or on the PATH)"),
+        keys_describe_option("flags", "text", "Further JVM flags, separated by spaces"), jit);
 }
 
 static _Noreturn void answer_describe(const JvmRequest *request) {
@@ -57,7 +52,7 @@ static _Noreturn void answer_describe(const JvmRequest *request) {
 
 static _Noreturn void answer_size(const JvmRequest *request) {
     json_t *answer = jvm_request_ask_c_worker(request, "size");
-    if (g_strcmp0(jvm_request_text(request, "workload.pool"), "all") == 0)
+    if (g_strcmp0(keys_text(request->words, "workload.pool"), "all") == 0)
         reply_status("skipped",
                      "on a JVM, since Java can't write over a string or take a TreeMap's "
                      "nodes (pool=containers runs there)");

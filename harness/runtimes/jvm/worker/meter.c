@@ -85,14 +85,14 @@ Meter *meter_start(const JvmRequest *request, pid_t process, const GArray *mutat
     meter->process = process;
     meter->folder = g_strdup_printf("/proc/%d", process);
     meter->mutators = mutators;
-    meter->cpus = jvm_request_cpus(request, "cpus");
+    meter->cpus = keys_cpus(request->words, "cpus");
     meter->tasks = tasks_list(process, mutators);
     meter->samples = g_array_new(FALSE, FALSE, sizeof(RssSample));
     meter->heap_file = jvm_heap_file(meter->folder);
     meter->cpus_seen = json_array();
     for (guint i = 0; i < mutators->len; i++)
         json_array_append_new(meter->cpus_seen, json_array());
-    const char *events = jvm_request_text(request, "events");
+    const char *events = keys_text(request->words, "events");
     if (events && !counter_plan_parse(&meter->plan, events))
         reply_crash("can't use events=%s", events);
 

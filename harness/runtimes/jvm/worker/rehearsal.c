@@ -16,9 +16,9 @@ enum {
 enum { HOT_BATCHES = 20000, FEW_BATCHES = 2000, MOST_ROUNDS_TO_HEAT = 60 };
 
 Rehearsal rehearsal_plan(const JvmRequest *request, const json_t *size) {
-    const char *asked = jvm_request_text(request, "gc.jit");
-    bool weak = g_strcmp0(jvm_request_text(request, "scaling"), "weak") == 0;
-    uint64_t threads = MAX(1, jvm_request_number(request, "threads"));
+    const char *asked = keys_text(request->words, "gc.jit");
+    bool weak = g_strcmp0(keys_text(request->words, "scaling"), "weak") == 0;
+    uint64_t threads = MAX(1, keys_number(request->words, "threads"));
     uint64_t each = MAX(1, ROUND_NS / MAX(1, member_count(size, "iteration_ns")) / threads);
     uint64_t batch = MAX(1, member_count(size, "latency_batch"));
     uint64_t trial_batches = member_count(size, "count") / batch * (weak ? threads : 1);

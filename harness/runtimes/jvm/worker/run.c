@@ -7,6 +7,7 @@
 #include "harness/runtimes/jvm/worker/meter.h"
 #include "harness/runtimes/jvm/worker/rehearsal.h"
 #include "harness/runtimes/jvm/worker/verbs.h"
+#include "harness/runtimes/worker/jvm_flags.h"
 #include "platforms/probes/binding.h"
 #include "platforms/probes/clock.h"
 #include "platforms/probes/readings.h"
@@ -14,7 +15,7 @@
 #include "results/base/json_text.h"
 #include "results/events/pauses.h"
 
-enum { SAMPLE_PERIOD_MS = 10, KIB = 1024, MIB = 1024 * 1024 };
+enum { SAMPLE_PERIOD_MS = 10, MIB = 1024 * 1024 };
 #define MASK_SETS (BINDING_MAX_CPUS / CPU_SETSIZE)
 
 typedef struct {
@@ -35,36 +36,34 @@ typedef struct {
 /* Before the JVM starts */
 
 static void refuse_what_cannot_run(const JvmRequest *request) {
-    if (jvm_request_number(request, "verify"))
+    if (keys_number(request->words, "verify"))
         reply_status("skipped", "--verify checks built-in collectors only (for HotSpot's own "
                                 "checks, add :flags=-XX:+UnlockDiagnosticVMOptions "
                                 "-XX:+VerifyAfterGC)");
-    if (jvm_request_number(request, "stress"))
+    if (keys_number(request->words, "stress"))
         reply_status("skipped", "--stress can't make a JVM collect after a number of bytes");
-    uint64_t needed_bytes = jvm_request_number(request, "heap_min"), available_bytes = UINT64_MAX;
+    g_auto(GStrv) settings = keys_all(request->words, "env");
+    for (char **setting = settings; *setting; setting++)
+        if (g_regex_match_simple("^\\w*JAVA_(TOOL_)?OPTIONS=", *setting, G_REGEX_RAW, 0))
+            reply_status("skipped", "a workload's JVM takes its flags from :flags= alone");
+    uint64_t needed_bytes = keys_number(request->words, "heap_min"), available_bytes = UINT64_MAX;
     reading_available_bytes(&available_bytes);
     if (needed_bytes > available_bytes)
         reply_status("skipped", "it needs %" PRIu64 "M of memory, and %" PRIu64 "M is available",
                      needed_bytes / MIB, available_bytes / MIB);
 }
 
-static void add_heap_flags(Launch *launch, const JvmRequest *request) {
-    uint64_t min_bytes = jvm_request_number(request, "heap_min"),
-             max_bytes = jvm_request_number(request, "heap_max");
-    if (jvm_request_number(request, "heap_default") || max_bytes == 0)
-        return;
-    arguments_add(launch->flags, "-Xms%" PRIu64 "k", (min_bytes + KIB - 1) / KIB);
-    arguments_add(launch->flags, "-Xmx%" PRIu64 "k", (max_bytes + KIB - 1) / KIB);
-    /* A heap that grows would be touched as it does, inside the pauses. */
-    if (jvm_request_number(request, "pretouch") && min_bytes == max_bytes)
+/* A heap that grows would be touched as it does, inside the pauses. */
+static void add_heap_flags(Launch *launch, char *const *words) {
+    if (jvm_flags_add_memory(launch->flags, words) && keys_number(words, "pretouch"))
         launch_add_flags(launch, "-XX:+AlwaysPreTouch");
 }
 
 /* The JVM is told how many CPUs it has, since a pinned thread that asks sees only one, and an
  * unpinned trial's collector must not spread over the machine. */
 static void confine(Launch *launch, const JvmRequest *request) {
-    g_autoptr(GArray) spares = jvm_request_cpus(request, "spare_cpus");
-    launch->cpus = jvm_request_cpus(request, "cpus");
+    g_autoptr(GArray) spares = keys_cpus(request->words, "spare_cpus");
+    launch->cpus = keys_cpus(request->words, "cpus");
     g_array_append_vals(launch->cpus, spares->data, spares->len);
     cpu_set_t mask[MASK_SETS];
     CPU_ZERO_S(sizeof mask, mask);
@@ -73,7 +72,7 @@ static void confine(Launch *launch, const JvmRequest *request) {
     if (launch->cpus->len == 0 && sched_getaffinity(0, sizeof mask, mask) != 0)
         reply_status("crash", "the trial's CPUs could not be read: %s", g_strerror(errno));
     uint64_t wanted =
-        jvm_request_number(request, "threads") + jvm_request_number(request, "spares");
+        keys_number(request->words, "threads") + keys_number(request->words, "spares");
     arguments_add(launch->flags, "-XX:ActiveProcessorCount=%" PRIu64,
                   MIN(wanted, (uint64_t)CPU_COUNT_S(sizeof mask, mask)));
 }
@@ -86,7 +85,7 @@ static void prepare(Trial *trial) {
     trial->log = files_open_log();
     launch_add_flags(launch, request->collector->flags);
     launch_add_flags(launch, request->collector->log_flags);
-    add_heap_flags(launch, request);
+    add_heap_flags(launch, request->words);
     confine(launch, request);
     launch_add_work(launch, request, trial->size);
     trial->rehearsal = rehearsal_plan(request, trial->size);
@@ -97,7 +96,7 @@ static void prepare(Trial *trial) {
 
 static void pin_mutators(Trial *trial) {
     g_autoptr(json_t) event = twin_await(trial->twin, "threads", -1);
-    g_autoptr(GArray) cpus = jvm_request_cpus(trial->request, "cpus");
+    g_autoptr(GArray) cpus = keys_cpus(trial->request->words, "cpus");
     const json_t *tasks = json_object_get(event, "tasks");
     trial->mutators = g_array_new(FALSE, FALSE, sizeof(pid_t));
     for (guint i = 0; i < json_array_size(tasks); i++) {
@@ -137,8 +136,8 @@ static void measure(Trial *trial) {
 /* The log of a JVM that fails is the one most wanted. */
 static void keep_log(void *data) {
     const Trial *trial = data;
-    if (jvm_request_text(trial->request, "dir") && jvm_request_number(trial->request, "verbose-gc"))
-        files_keep_log(jvm_request_text(trial->request, "dir"), trial->log);
+    if (keys_text(trial->request->words, "dir") && keys_number(trial->request->words, "verbose-gc"))
+        files_keep_log(keys_text(trial->request->words, "dir"), trial->log);
 }
 
 /* Afterwards */
@@ -176,7 +175,7 @@ static void put_work(const Trial *trial, Interval interval, json_t *answer) {
     put_count(answer, FIELD(latency_batch), member_count(trial->size, "latency_batch"));
     json_object_set_new(answer, "latency_max_us",
                         json_real((double)member_count(trial->result, "latency_max_ns") / 1e3));
-    if (jvm_request_text(trial->request, "deadline"))
+    if (keys_text(trial->request->words, "deadline"))
         put_count(answer, FIELD(deadline_misses), (uint64_t)sum_of(trial, "deadline_misses"));
 }
 
@@ -215,11 +214,11 @@ static void put_jvm(const Trial *trial, json_t *answer) {
         answer, json_pack("{s:O, s:{s:o, s:o}, s:{s:o, s:o, s:s}}", "jvm", jvm, "library", "path",
                           json_from_text(launch->java), "version", version, "gc_options", "java",
                           json_from_text(launch->java), "flags",
-                          json_from_text(jvm_request_text(trial->request, "gc.flags")), "jit",
+                          json_from_text(keys_text(trial->request->words, "gc.flags")), "jit",
                           trial->rehearsal.wanted ? "warm" : "cold"));
     if (json_is_integer(json_object_get(settings, "MaxHeapSize")))
         put_count(answer, FIELD(heap_bytes), member_count(settings, "MaxHeapSize"));
-    else if (jvm_request_number(trial->request, "heap_default"))
+    else if (keys_number(trial->request->words, "heap_default"))
         record_put_null(answer, FIELD(heap_bytes),
                         "the JVM chose its heap, and does not say how large");
 }
@@ -238,7 +237,7 @@ static _Noreturn void conclude(const Trial *trial) {
     if (!concurrent)
         put_seconds(answer, FIELD(gc_work_s), (uint64_t)pauses_covered_ns(events.pauses));
     record_put_null(answer, FIELD(verifications), "only built-in collectors can be verified");
-    const char *dir = jvm_request_text(trial->request, "dir");
+    const char *dir = keys_text(trial->request->words, "dir");
     if (dir)
         files_write(dir, &events, interval, meter_samples(trial->meter),
                     json_object_get(trial->result, "latency"));

@@ -108,12 +108,5 @@ bool task_counters_cpu_ns(ThreadRole role, uint64_t *ns) {
 }
 
 void task_counters_put(json_t *answer, bool split) {
-    g_autofree char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
-    fputc('{', out);
-    counters_write_json(out, set.plan, set.threads, set.tasks->len, split);
-    fputc('}', out);
-    fclose(out);
-    json_object_update_new(answer, json_loads(text, 0, NULL));
+    put_counters(answer, set.plan, set.threads, set.tasks->len, split);
 }

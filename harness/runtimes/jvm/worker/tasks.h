@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/runtimes/jvm/jvms.h"
-#include "harness/runtimes/jvm/worker/reply.h"
+#include "harness/runtimes/worker/reply.h"
 #include "platforms/threads.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "harness/runtimes/jvm/worker/reply.h"
+#include "harness/runtimes/worker/reply.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -32,4 +32,16 @@ void put_count(json_t *answer, const Field *field, uint64_t count) {
 
 void put_seconds(json_t *answer, const Field *field, uint64_t ns) {
     record_put(answer, field, json_real((double)ns / 1e9));
+}
+
+void put_counters(json_t *answer, const counter_plan *plan, counter_thread *const *threads,
+                  size_t count, bool split) {
+    g_autofree char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    fputc('{', out);
+    counters_write_json(out, plan, threads, count, split);
+    fputc('}', out);
+    fclose(out);
+    json_object_update_new(answer, json_loads(text, 0, NULL));
 }

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "harness/base/answer.h"
+#include "platforms/probes/counters.h"
 #include "results/folder/record.h"
 
 _Noreturn void reply(const json_t *answer);
@@ -13,3 +14,6 @@ _Noreturn void reply_crash(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 void put_count(json_t *answer, const Field *field, uint64_t count);
 void put_seconds(json_t *answer, const Field *field, uint64_t ns);
+/* Adds `counters` and `counters_by_thread`, as counters_write_json() writes them. */
+void put_counters(json_t *answer, const counter_plan *plan, counter_thread *const *threads,
+                  size_t count, bool split);

@@ -1,0 +1,161 @@
+#include "harness/runtimes/command/worker/outcome.h"
+
+#include <string.h>
+
+#include "harness/runtimes/command/worker/meter.h"
+#include "platforms/probes/turn.h"
+
+enum { REASON_BYTES = 600, CHECKSUM_DIGITS = 16, FORK_BYTES = 2560 * 1024 };
+
+/* Returns the lines of a file that match the pattern, or with `wanted` false the others. Only the
+ * last `most_bytes` of them are sure to be kept. */
+static char *pick_lines(int file, const char *pattern, bool wanted, size_t most_bytes) {
+    g_autoptr(GBytes) bytes = child_file_read(file);
+    g_autoptr(GRegex) regex =
+        pattern ? g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL) : NULL;
+    gsize size = 0;
+    const char *line = g_bytes_get_data(bytes, &size), *end = size ? line + size : line;
+    GString *picked = g_string_new(NULL);
+    while (line < end) {
+        const char *newline = memchr(line, '\n', (size_t)(end - line)),
+                   *next = newline ? newline + 1 : end;
+        if ((regex && g_regex_match_full(regex, line, next - line, 0, 0, NULL, NULL)) == wanted)
+            g_string_append_len(picked, line, next - line);
+        if (picked->len / 2 > most_bytes)
+            g_string_erase(picked, 0, (gssize)(picked->len - most_bytes));
+        line = next;
+    }
+    size_t skipped = picked->len - MIN(picked->len, most_bytes);
+    char *text = g_utf8_make_valid(picked->str + skipped, (gssize)(picked->len - skipped));
+    g_string_free(picked, TRUE);
+    return g_strchomp(text);
+}
+
+/* A JVM goes on when one of its threads runs out of memory, and may then exit with 0. */
+static void reply_if_runtime_objects(const CommandTrial *self) {
+    if (!self->manager)
+        return;
+    g_autofree char *refusal =
+        pick_lines(self->command.err, self->manager->refusal, true, REASON_BYTES);
+    if (*refusal)
+        reply_status("skipped", "its settings were refused: %s", refusal);
+    g_autofree char *lack =
+        pick_lines(self->command.err, self->manager->out_of_memory, true, REASON_BYTES);
+    if (*lack)
+        reply_status("oom", "%.*s", (int)strcspn(lack, "\n"), lack);
+}
+
+void outcome_fail(const CommandTrial *self, const Child *child, const char *what) {
+    g_autofree char *how = !child->has_ended ? NULL : child_failure(child) ?: g_strdup("ended too early");
+    children_end();
+    reply_if_runtime_objects(self);
+    g_autofree char *tail = pick_lines(child->err, self->manager ? self->manager->own_lines : NULL,
+                                       false, REASON_BYTES);
+    reply_status("crash", "%s%s%s%s%s", what, how ? " " : "", how ?: "",
+                 *tail ? "; its stderr ends: " : "", tail);
+}
+
+static void add_flag(json_t *answer, const char *flag) {
+    json_object_update_missing_new(answer, json_pack("{s:[]}", "flags"));
+    json_array_append_new(record_get(answer, FIELD(flags)), json_string(flag));
+}
+
+static Logs read_logs(const CommandTrial *self, const char *dir) {
+    g_autoptr(GError) error = NULL;
+    g_autofree char *path = g_build_filename(dir, "gc-stderr.log", NULL);
+    g_autofree char *lines =
+        self->manager->logs_to_stderr
+            ? pick_lines(self->command.err, self->manager->own_lines, true, G_MAXSIZE)
+            : NULL;
+    g_autofree char *text = lines && *lines ? g_strconcat(lines, "\n", NULL) : NULL;
+    if (text && !g_file_set_contents(path, text, -1, &error))
+        reply_status("error", "%s", error->message);
+    return logs_read(dir);
+}
+
+/* Also finds when the main program started, if that was not at once. */
+static void prove_collector(CommandTrial *self, const Logs *logs) {
+    const Executable *main = watch_main_program(&self->watch);
+    g_autofree char *named = program_find(self->command.argv[0], self->command.directory);
+    Evidence evidence = {.path = main ? main->path : named ?: self->command.argv[0],
+                         .libraries = main ? main->libraries : NULL,
+                         .run = logs->run, .has_log = logs->count > 0};
+    evidence.program = program_inspect(evidence.path);
+    g_autofree char *reason = self->manager->disprove(self->words, &evidence, self->answer);
+    if (reason)
+        reply_status("skipped", "%s", reason);
+    if (main)
+        self->times.program_start_ns = MAX(self->times.program_start_ns, (gint64)main->unseen_ns);
+}
+
+static void put_pauses(CommandTrial *self, Logs *logs, const char *dir) {
+    json_t *answer = self->answer;
+    const char *unknown = self->manager->log ? logs->problem : "an allocator has no pauses";
+    if (self->manager->log && !self->manager->takes_turn_clock && g_getenv(TURN_STOPPED_VARIABLE))
+        unknown = "Go's clock runs on between its turns; use --no-turns";
+    bool is_observed = !unknown;
+    record_lacks(answer, NEEDS_PAUSES | NEEDS_STALLS | NEEDS_LOG, unknown);
+    logs_put(is_observed ? logs->run : NULL, self->times, self->watch.samples, dir, answer);
+    json_object_update_missing_new(answer, json_pack("{s:b}", "pauses_observed", is_observed));
+    if (is_observed && !logs->run)
+        put_count(answer, FIELD(collections), 0);
+    if (logs->has_others)
+        add_flag(answer, "other-logs");
+    /* V8's log gives no limit, and a JVM's is the one that it rounded ours to. */
+    json_object_del(json_object_get(answer, "null_reasons"), FIELD(heap_bytes)->name);
+}
+
+/* The kernel's peak is exact, but is that of the largest process alone. A server's would include
+ * what it does as it stops. It also includes the worker's fork from before the exec, so for a
+ * smaller command the samples are nearer. */
+static void put_memory(const CommandTrial *self) {
+    const Watch *watch = &self->watch;
+    bool trusts_kernel = !watch->maps_heap_thrice && !self->load.argv;
+    uint64_t kernel_bytes = trusts_kernel ? (uint64_t)children_usage()->ru_maxrss * 1024 : 0;
+    if (watch->samples->len > 0 && kernel_bytes <= FORK_BYTES)
+        kernel_bytes = 0;
+    put_count(self->answer, FIELD(peak_rss_bytes), MAX(watch->peak_bytes, kernel_bytes));
+    record_derive(self->answer, FIELD(huge_page_bytes), watch->huge_page_bytes,
+                  watch->reads_huge_pages ? "the command ended before the first sample"
+                                          : "a command's are read only under --huge-pages");
+}
+
+static void put_checksum(const CommandTrial *self) {
+    int file = (self->load.argv ? &self->load : &self->command)->out;
+    if (file < 0) {
+        record_put_null(self->answer, FIELD(checksum), "there was no --same-output");
+        return;
+    }
+    g_autoptr(GBytes) output = child_file_read(file);
+    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, output);
+    record_put(self->answer, FIELD(checksum), json_stringn(digest, CHECKSUM_DIGITS));
+}
+
+/* A command that is stopped goes on sleeping, or waiting for a disk, at no charge. */
+static void flag_doubts(const CommandTrial *self) {
+    const double busy_share = 0.85;
+    if (g_getenv(TURN_STOPPED_VARIABLE) &&
+        record_number(self->answer, FIELD(cpu_s)) <
+            busy_share * record_number(self->answer, FIELD(wall_s)))
+        add_flag(self->answer, "idle-turns");
+    if (self->load.argv && self->load.cpus->len == 0)
+        add_flag(self->answer, "load-shares-cpus");
+}
+
+void outcome_reply(CommandTrial *self) {
+    if (!self->load.argv && self->command.status != 0)
+        outcome_fail(self, &self->command, "the command");
+    reply_if_runtime_objects(self);
+    const char *dir = keys_text(self->words, "dir");
+    if (self->manager) {
+        Logs logs = read_logs(self, dir);
+        prove_collector(self, &logs);
+        put_pauses(self, &logs, dir);
+    }
+    put_seconds(self->answer, FIELD(wall_s), (uint64_t)(self->times.end_ns - self->times.start_ns));
+    meter_put(self->answer, !self->load.argv);
+    put_memory(self);
+    put_checksum(self);
+    flag_doubts(self);
+    reply(self->answer);
+}

@@ -1,0 +1,188 @@
+#include "harness/runtimes/command/worker/watch.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/runtimes/command/worker/child.h"
+#include "harness/runtimes/jvm/memory.h"
+#include "platforms/probes/clock.h"
+#include "platforms/probes/kernel_file.h"
+#include "platforms/probes/readings.h"
+#include "platforms/threads.h"
+#include "results/events/trace.h"
+
+/* Samples start dense, so that a short command is seen, and thin out as the run goes on. They never
+ * take more than one part in COST_RATIO of the time. */
+enum {
+    FIRST_PERIOD_NS = 2 * 1000 * 1000,
+    USUAL_PERIOD_NS = 10 * 1000 * 1000,
+    COST_RATIO = 200,
+    SAMPLES_PER_DOUBLING = 1000
+};
+
+typedef struct {
+    uint64_t cpu_ns;
+    char *heap_file;
+} Seen;
+
+static void seen_free(gpointer seen) {
+    g_free(((Seen *)seen)->heap_file);
+    g_free(seen);
+}
+
+void watch_start(Watch *self) {
+    self->samples = g_array_new(FALSE, FALSE, sizeof(TracePoint));
+    self->executables = g_hash_table_new(g_str_hash, g_str_equal);
+    self->processes = g_hash_table_new_full(NULL, NULL, NULL, seen_free);
+    self->huge_page_bytes = NAN;
+    self->started_ns = clock_now_ns();
+    self->due_ns = self->started_ns + FIRST_PERIOD_NS;
+}
+
+static bool add_library(char *line, void *libraries) {
+    const char *path = strchr(line, '/');
+    if (path)
+        g_hash_table_add(libraries, g_strdup(path));
+    return true;
+}
+
+static gboolean is_libc(gpointer path, gpointer value G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED) {
+    return g_regex_match_simple("/(libc[.-]|ld-musl)[^/]*$", path, G_REGEX_RAW, 0);
+}
+
+/* The dynamic linker is at work in a process's first moments, so the first few samples all look.
+ * It maps libc after whatever is preloaded. */
+static void note_libraries(Executable *executable, const char *folder) {
+    enum { LOOKS = 3 };
+    if (executable->sightings++ >= LOOKS)
+        return;
+    g_autoptr(GHashTable) libraries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    kernel_file_lines(folder, "/maps", add_library, libraries);
+    if (!g_hash_table_find(libraries, is_libc, NULL))
+        return;
+    g_clear_pointer(&executable->libraries, g_hash_table_unref);
+    executable->libraries = g_steal_pointer(&libraries);
+}
+
+static void note_program(Watch *self, const char *folder, uint64_t cpu_ns) {
+    g_autofree char *link = g_strconcat(folder, "/exe", NULL), *path = g_file_read_link(link, NULL);
+    if (!path)
+        return;
+    Executable *executable = g_hash_table_lookup(self->executables, path);
+    if (!executable) {
+        executable = g_new0(Executable, 1);
+        executable->path = g_steal_pointer(&path);
+        executable->unseen_ns = self->sampled_ns;
+        g_hash_table_insert(self->executables, executable->path, executable);
+    }
+    executable->cpu_ns += cpu_ns;
+    note_libraries(executable, folder);
+}
+
+typedef struct {
+    uint64_t resident_kib, peak_kib, shared_kib, private_kib;
+} Memory;
+
+static bool read_size(char *line, void *data) {
+    Memory *memory = data;
+    uint64_t kib = 0;
+    uint64_t *sum = g_str_has_prefix(line, "VmRSS:")      ? &memory->resident_kib
+                    : g_str_has_prefix(line, "VmHWM:")    ? &memory->peak_kib
+                    : g_str_has_prefix(line, "RssShmem:") ? &memory->shared_kib
+                    : g_str_has_prefix(line, "Private_")  ? &memory->private_kib
+                                                          : NULL;
+    if (sum && kernel_text_number(line, 1, &kib))
+        *sum += kib;
+    return true;
+}
+
+/* A fork counts only the pages that are its own, since its parent counts the rest. One that is new
+ * may be about to call exec, and until then can have its parent's very address space. */
+static uint64_t read_memory(Watch *self, const char *folder, Seen *seen, bool is_fork,
+                            bool is_new) {
+    Memory memory = {0};
+    if (is_fork) {
+        if (!is_new)
+            kernel_file_lines(folder, "/smaps_rollup", read_size, &memory);
+        return memory.private_kib * 1024;
+    }
+    kernel_file_lines(folder, "/status", read_size, &memory);
+    if (memory.shared_kib > 0 && !seen->heap_file)
+        seen->heap_file = jvm_heap_file(folder);
+    uint64_t bytes = memory.resident_kib * 1024;
+    self->maps_heap_thrice |= seen->heap_file != NULL;
+    if (seen->heap_file)
+        jvm_rss_bytes(folder, seen->heap_file, &bytes);
+    else
+        self->peak_bytes = MAX(self->peak_bytes, memory.peak_kib * 1024);
+    return bytes;
+}
+
+static void note_huge_pages(Watch *self, const GArray *processes) {
+    uint64_t start_ns = clock_now_ns(), cpu_before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    for (guint i = 0; i < processes->len; i++) {
+        g_autofree char *folder = g_strdup_printf("/proc/%d", g_array_index(processes, pid_t, i));
+        uint64_t bytes = 0;
+        if (reading_huge_page_bytes(folder, &bytes))
+            self->huge_page_bytes = fmax(self->huge_page_bytes, (double)bytes);
+    }
+    uint64_t cost_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
+    self->huge_pages_due_ns = start_ns + MIN(cost_ns * COST_RATIO, start_ns - self->started_ns);
+}
+
+static void plan_next(Watch *self, uint64_t now_ns, uint64_t cost_ns) {
+    self->sampled_ns = now_ns;
+    uint64_t age_ns = now_ns - self->started_ns;
+    uint64_t period_ns =
+        MAX(MAX(USUAL_PERIOD_NS, cost_ns * COST_RATIO), age_ns / SAMPLES_PER_DOUBLING);
+    self->due_ns = now_ns + MIN(period_ns, MAX(age_ns, FIRST_PERIOD_NS));
+}
+
+uint64_t watch_sample(Watch *self) {
+    uint64_t now_ns = clock_now_ns(), cpu_before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID),
+             bytes = 0;
+    g_autoptr(GArray) processes = process_descendants(getpid(), children_helpers());
+    for (guint i = 0; i < processes->len; i++) {
+        pid_t process = g_array_index(processes, pid_t, i);
+        g_autofree char *folder = g_strdup_printf("/proc/%d", process);
+        ProcessUsage usage;
+        if (!process_read_usage(process, &usage))
+            continue;
+        Seen *seen = g_hash_table_lookup(self->processes, GINT_TO_POINTER(process));
+        bool is_new = !seen;
+        if (is_new)
+            g_hash_table_insert(self->processes, GINT_TO_POINTER(process), seen = g_new0(Seen, 1));
+        bytes += read_memory(self, folder, seen, usage.is_fork, is_new);
+        if (usage.is_fork && is_new)
+            continue;
+        note_program(self, folder, usage.cpu_ns - MIN(seen->cpu_ns, usage.cpu_ns));
+        seen->cpu_ns = usage.cpu_ns;
+    }
+    const TraceSpace unknown = {NAN, NAN, NAN, NAN};
+    TracePoint sample = {(gint64)now_ns, "sample", (double)bytes, unknown, unknown, unknown};
+    if (bytes > 0)
+        g_array_append_val(self->samples, sample);
+    self->peak_bytes = MAX(self->peak_bytes, bytes);
+    plan_next(self, now_ns, clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns);
+    if (self->reads_huge_pages && now_ns >= self->huge_pages_due_ns)
+        note_huge_pages(self, processes);
+    return bytes;
+}
+
+void watch_await(Watch *self, uint64_t deadline_ns) {
+    uint64_t now_ns = clock_now_ns();
+    if (now_ns >= self->due_ns)
+        watch_sample(self);
+    now_ns = clock_now_ns();
+    children_await(MAX(MIN(self->due_ns, deadline_ns), now_ns) - now_ns);
+}
+
+const Executable *watch_main_program(const Watch *self) {
+    const Executable *main = NULL;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, self->executables);
+    for (gpointer other; g_hash_table_iter_next(&each, NULL, &other);)
+        if (!main || ((const Executable *)other)->cpu_ns > main->cpu_ns)
+            main = other;
+    return main;
+}

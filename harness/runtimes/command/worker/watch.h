@@ -1,0 +1,35 @@
+/* Samples the command's processes from /proc: their memory, and which programs they run. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    char *path;
+    uint64_t cpu_ns;
+    uint64_t unseen_ns; /* the time of the last sample before it ran, or 0 */
+    guint sightings;
+    GHashTable *libraries; /* the paths that it had mapped; NULL unless it was seen with libc */
+} Executable;
+
+typedef struct {
+    bool reads_huge_pages; /* that walks the page tables, so it is done only when asked for */
+
+    GArray *samples;         /* TracePoint, with times from CLOCK_MONOTONIC */
+    GHashTable *executables; /* Executable by path */
+    GHashTable *processes;   /* private */
+    uint64_t peak_bytes;
+    bool maps_heap_thrice;  /* as ZGC did, which spoils the kernel's own peak */
+    double huge_page_bytes; /* the most; NAN before the first reading */
+    uint64_t started_ns, sampled_ns, due_ns, huge_pages_due_ns;
+} Watch;
+
+void watch_start(Watch *self);
+/* Takes a sample, and returns the resident bytes of all the processes. */
+uint64_t watch_sample(Watch *self);
+/* Sleeps until a process ends, the deadline comes or a sample is due, and then takes that. */
+void watch_await(Watch *self, uint64_t deadline_ns);
+
+/* Returns the one that used most CPU time, or NULL if the command ended before the first sample. */
+const Executable *watch_main_program(const Watch *self);
