@@ -52,20 +52,23 @@ for ((round = 0; round < 3; round++)); do
     measure --gc glibc --reps 1 -- sqlite3 :memory: '.read usual.sql' >/dev/null
 done
 
-# The slower contender does 3.3% more of the second step, which is nine tenths of the time.
-script $((rows * 1033 / 1000)) >slower.sql
-for ((round = 0; round < rounds; round++)); do
-    SECONDS=0
-    # shellcheck disable=SC2016 # the variable is that shell's
-    measure --gc glibc:env=SCRIPT=usual.sql,glibc:env=SCRIPT=slower.sql --baseline glibc:env=SCRIPT=usual.sql \
-        --turns --reps 7 --format json -- sh -c 'exec sqlite3 :memory: ".read $SCRIPT"' |
-        jq '.[] | select(.gc | test("slower"))' >>slowed
-    echo "$SECONDS" >>seconds
-done
-jq .ratio slowed >ratios
-
 echo "| Wall time over hyperfine's | $(median wall) |"
 echo "| Peak memory over the kernel's | $(median memory) |"
 echo "| CPU time of the harness, over the wall time | $(median cost)% |"
-echo "| A command that is $(median ratios) times as slow is called slower in" \
-    "| $(jq --slurp 'map(select(.verdict == "slower")) | length' slowed) of $rounds runs, of at most $(sort -n seconds | tail -1) s |"
+
+# The slower contender does 3.3% more of the second step, which is nine tenths of the time.
+script $((rows * 1033 / 1000)) >slower.sql
+for cpus in all 1; do
+    rm -f slowed seconds
+    for ((round = 0; round < rounds; round++)); do
+        SECONDS=0
+        # shellcheck disable=SC2016 # the variable is that shell's
+        measure --gc glibc:env=SCRIPT=usual.sql,glibc:env=SCRIPT=slower.sql --baseline glibc:env=SCRIPT=usual.sql \
+            --turns --threads $cpus --reps auto --budget 17s --format json -- \
+            sh -c 'exec sqlite3 :memory: ".read $SCRIPT"' | jq '.[] | select(.gc | test("slower"))' >>slowed
+        echo "$SECONDS" >>seconds
+    done
+    jq .ratio slowed >ratios
+    echo "| With \`--threads $cpus\`, a command that takes $(median ratios) times as long is called slower in" \
+        "| $(jq --slurp 'map(select(.verdict == "slower")) | length' slowed) of $rounds runs, of at most $(sort -n seconds | tail -1) s |"
+done

@@ -18,12 +18,12 @@ static json_t *answer_of(const Question *question, const Trace *trace, const cha
 
 json_t *verdict_without_trials(const Question *question, const Trace *trace, const char *outcome,
                                const char *answer) {
-    return json_pack("{s:s, s:o, s:n, s:{s:o, s:o, s:f}, s:n, s:n, s:n, s:[], s:[], s:O?}",
+    return json_pack("{s:s, s:o, s:n, s:{s:o, s:o, s:f}, s:n, s:n, s:n, s:[], s:[], s:O?, s:o}",
                      "outcome", outcome, "answer", answer_of(question, trace, answer), "choice",
                      "goals", "max_pause_ms", rows_number(question->goals.pause_s * 1e3),
                      "max_heap_bytes", rows_number(question->goals.heap_bytes), "max_overhead",
                      question->goals.overhead, "trace", "replay", "match", "candidates", "caveats",
-                     "findings", trace->findings);
+                     "findings", trace->findings, "command", json_from_text(question->command));
 }
 
 static json_t *describe_candidate(const Search *search, const Candidate *candidate) {
@@ -109,10 +109,8 @@ static void put_trace(json_t *verdict, const Experiment *experiment) {
                          phases->whole.allocated_bytes / whole_s, "peak_live_bytes",
                          phases->peak_live_bytes, "live_is_upper_bound", phases->live_is_bound));
     json_object_set_new(verdict, "trace", trace);
-    if (experiment->question->command) {
-        json_object_set_new(verdict, "command", json_from_text(experiment->question->command));
+    if (experiment->question->command)
         return;
-    }
     json_object_set_new(verdict, "replay",
                         json_pack("{s:f, s:f, s:f, s:b}", "start_s", experiment->start_ns / 1e9,
                                   "end_s", experiment->end_ns / 1e9, "speed", experiment->speed,

@@ -156,7 +156,8 @@ static int advise(char **argv, Question *question) {
         return answer_at_once(question, trace, "too-thin",
                               g_strdup_printf("The log is too thin to tell: %s.", error->message));
     double covered_s = (phases->whole.end_ns - phases->whole.start_ns) / 1e9;
-    if (phases->steps->len + 1 < LEAST_COLLECTIONS || covered_s < LEAST_LOG_S)
+    if (!question->command &&
+        (phases->steps->len + 1 < LEAST_COLLECTIONS || covered_s < LEAST_LOG_S))
         return answer_at_once(question, trace, "too-thin",
                               g_strdup_printf("The log is too thin to tell: it has %u collections "
                                               "in %.3g s, and advice needs %d, over %g s or more.",

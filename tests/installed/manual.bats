@@ -17,8 +17,8 @@ setup_file() {
 
 # examples: prints each command, from standard input, on one line.
 examples() {
-    sed -E ':a; /\\$/{N; s/\\\n *//; ba}' | sed -E 's/ +# .*//; s|build/gcstress|gcstress|; s|/var/log/app/||' |
-        grep -E '(^| )gcstress [a-z]' | grep -vE 'OPTION|perf stat|HWLOC_XMLFILE|--(hosts|slurm|resume)|java=|^[^ ]+ -c '
+    sed -E ':a; /\\$/{N; s/\\\n *//; ba}' | sed -E 's/ +# .*//; s|build/gcstress|gcstress|; s|/var/log/app/||; s|/var/log/app|gc.log|; s/logs.zip --from.* -o/gc.log -o/' |
+        grep -E '(^| )gcstress [a-z]' | grep -vE 'OPTION|perf stat|HWLOC_XMLFILE|--(hosts|slurm|resume)|java=|advise .* -- |^[^ ]+ -c '
 }
 
 gcstress() {
