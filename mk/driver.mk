@@ -40,3 +40,12 @@ $(BUILD)/driver.a: $(call objects,$(DRIVER_SOURCES))
 
 $(BUILD)/gcstress: $(call objects,harness/commands/main.c) $(BUILD)/resources.o $(BUILD)/driver.a
 	$(LINK) $^ $(DRIVER_LIBS) -o $@
+
+# What the probes measure must not depend on how gcstress was built.
+$(BUILD)/obj/platforms/hardware/loops.o: DRIVER_CFLAGS += -O2 -fno-sanitize=all
+
+# `compare --reference` finds the stored scores beside the driver.
+SCORES := $(patsubst results/reference/%,$(BUILD)/%,$(wildcard results/reference/scores/*/*/*))
+driver: $(SCORES)
+$(BUILD)/scores/%: results/reference/scores/%
+	@install -D -m 644 $< $@

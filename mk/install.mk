@@ -42,6 +42,7 @@ $(BUILD)/families/%.a: $(addprefix $(BUILD)/%/,$(patsubst %.c,%.o,gc/family.c $(
 install: all uninstall
 	install -D -t "$(ROOT)/libexec/gcstress" $(BUILD)/gcstress
 	install -D -t "$(ROOT)/libexec/gcstress/workers" $(BUILD)/workers/*
+	cp -R results/reference/scores "$(ROOT)/libexec/gcstress"
 	install -d "$(ROOT)/bin" "$(ROOT)/lib/pkgconfig"
 	ln -s ../libexec/gcstress/gcstress "$(ROOT)/bin/gcstress"
 	install -m 644 $(BUILD)/gc.a "$(ROOT)/lib/libgcstress-gc.a"

@@ -11,6 +11,7 @@ typedef struct semispace_heap {
     gc_bump_space active;
     char *reserve;
     size_t live_bytes;
+    uint64_t copied_bytes;
 } semispace_heap;
 
 static size_t half_of(const gc_heap *heap, size_t bytes) {
@@ -92,6 +93,7 @@ static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
     evacuate_dead(heap);
     if (gc_find_dead_finalizable(&heap->base, &(gc_tracing){.survivor = survivor}))
         evacuate_dead(heap);
+    heap->copied_bytes += heap->live_bytes;
     flip(heap);
     return GC_CYCLE_FULL;
 }
@@ -99,6 +101,11 @@ static gc_cycle_kind collect(gc_mutator *self, gc_effort effort) {
 static gc_usage usage(const gc_heap *base) {
     const semispace_heap *heap = (const semispace_heap *)base;
     return (gc_usage){.used_bytes = heap->live_bytes, .usable_bytes = heap->active.size_bytes};
+}
+
+static void totals(gc_heap *base, gc_totals *out) {
+    out->statistics[0] =
+        (gc_statistic){"copied_bytes", ((semispace_heap *)base)->copied_bytes, true};
 }
 
 const gc_collector gc_semispace = {
@@ -112,4 +119,5 @@ const gc_collector gc_semispace = {
     .allocate = allocate,
     .collect = collect,
     .usage = usage,
+    .totals = totals,
 };

@@ -1,11 +1,13 @@
 #include "harness/base/freezer.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "platforms/probes/binding.h"
 #include "platforms/probes/clock.h"
 #include "platforms/probes/turn.h"
 #include "platforms/threads.h"
@@ -20,7 +22,8 @@ typedef struct {
 
 struct Freezer {
     GPid group;
-    GArray *threads; /* Thread, as of the last stop */
+    GArray *threads;   /* Thread, as of the last stop */
+    pid_t lone_thread; /* used nearly all the CPU time of the last turn; or 0 */
     int page_fd, lifeline[2];
     _Atomic uint64_t *stopped_ns; /* shared with the group, which reads it only while it runs */
     uint64_t attached_at_ns, continued_at_ns;
@@ -122,6 +125,25 @@ static uint64_t most_cpu_ns(const GArray *before, const GArray *now) {
     return most_ns;
 }
 
+static pid_t find_lone_thread(const GArray *before, const GArray *now) {
+    const double lone_share = 0.9;
+    uint64_t most_ns = 0, sum_ns = 0;
+    pid_t busiest = 0;
+    for (guint i = 0, b = 0; i < now->len; i++) {
+        const Thread *thread = &g_array_index(now, Thread, i);
+        guint same = b;
+        while (same < before->len && g_array_index(before, Thread, same).id != thread->id)
+            same++;
+        b = same < before->len ? same : b;
+        uint64_t used_ns =
+            thread->cpu_ns - (same < before->len ? g_array_index(before, Thread, same).cpu_ns : 0);
+        busiest = used_ns > most_ns ? thread->id : busiest;
+        most_ns = MAX(most_ns, used_ns);
+        sum_ns += used_ns;
+    }
+    return (double)most_ns >= lone_share * (double)sum_ns ? busiest : 0;
+}
+
 /* A signal to a process goes to one of its threads, which may wait milliseconds for a CPU while the
  * others run on. A signal to each thread halts the running ones at once, and so ends the turn.
  * Sleeping threads then still need a CPU to stop on, and that wait is not charged. A thread that
@@ -138,11 +160,52 @@ void freezer_stop(Freezer *freezer) {
     uint64_t busiest_ns = most_cpu_ns(freezer->threads, threads);
     freezer->stopped_at_ns =
         freezer->continued_at_ns + CLAMP(busiest_ns, signalled_ns, confirmed_ns);
+    freezer->lone_thread = find_lone_thread(freezer->threads, threads);
     g_array_unref(freezer->threads);
     freezer->threads = threads;
 }
 
-void freezer_continue(Freezer *freezer) {
+int freezer_lone_cpu(const Freezer *freezer) {
+    uint64_t cpu = 0;
+    return freezer->lone_thread && thread_last_cpu(freezer->lone_thread, &cpu) ? (int)cpu : -1;
+}
+
+typedef struct {
+    cpu_set_t sets[BINDING_MAX_CPUS / CPU_SETSIZE];
+} Mask;
+
+/* Whatever the thread started while it was confined has inherited that, and is freed too. */
+static void unconfine(const Freezer *freezer, const Mask *confined, const Mask *own) {
+    sched_setaffinity(freezer->lone_thread, sizeof *own, own->sets);
+    g_autoptr(GArray) processes = process_descendants(freezer->group, NULL);
+    g_array_append_val(processes, freezer->group);
+    for (guint p = 0; p < processes->len; p++) {
+        g_autoptr(GArray) ids = threads_of(g_array_index(processes, pid_t, p));
+        for (guint i = 0; i < ids->len; i++) {
+            pid_t id = g_array_index(ids, pid_t, i);
+            bool is_new = true;
+            for (guint old = 0; old < freezer->threads->len; old++)
+                is_new &= g_array_index(freezer->threads, Thread, old).id != id;
+            Mask mask = {0};
+            if (is_new && sched_getaffinity(id, sizeof mask, mask.sets) == 0 &&
+                CPU_EQUAL_S(sizeof mask, mask.sets, confined->sets))
+                sched_setaffinity(id, sizeof *own, own->sets);
+        }
+    }
+}
+
+/* The kernel wakes a thread where it last ran. Confining it for the moment of waking moves it, and
+ * it then stays by itself, so this is rare. */
+void freezer_continue(Freezer *freezer, int cpu) {
+    Mask own = {0}, confined = {0};
+    int last_cpu = cpu < 0 ? -1 : freezer_lone_cpu(freezer);
+    bool moves = last_cpu >= 0 && last_cpu != cpu &&
+                 sched_getaffinity(freezer->lone_thread, sizeof own, own.sets) == 0 &&
+                 CPU_ISSET_S((size_t)cpu, sizeof own, own.sets);
+    if (moves) {
+        CPU_SET_S((size_t)cpu, sizeof confined, confined.sets);
+        sched_setaffinity(freezer->lone_thread, sizeof confined, confined.sets);
+    }
     freezer->continued_at_ns = clock_now_ns();
     *freezer->stopped_ns += freezer->continued_at_ns - freezer->stopped_at_ns;
     freezer->stopped_at_ns = 0;
@@ -152,6 +215,8 @@ void freezer_continue(Freezer *freezer) {
             kill(thread->process, SIGCONT);
     }
     kill(-freezer->group, SIGCONT);
+    if (moves)
+        unconfine(freezer, &confined, &own);
 }
 
 double freezer_own_s(const Freezer *freezer) {

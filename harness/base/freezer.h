@@ -19,6 +19,10 @@ GStrv freezer_share_clock(const Freezer *freezer, int clock_fd, GStrv environmen
 void freezer_attach(Freezer *freezer, GPid group);
 /* Returns once none of the group's threads runs. */
 void freezer_stop(Freezer *freezer);
-void freezer_continue(Freezer *freezer);
+/* Each CPU has noise of its own. So a group that had one busy thread is continued on `cpu`, if that
+ * is not negative, and if the thread may run there. */
+void freezer_continue(Freezer *freezer, int cpu);
+/* Returns the CPU on which the one busy thread of the last turn stopped, or -1. */
+int freezer_lone_cpu(const Freezer *freezer);
 
 double freezer_own_s(const Freezer *freezer);

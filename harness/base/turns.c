@@ -98,15 +98,19 @@ static void size_turns(Seat *seats, guint count) {
         seats[i].turn_s = seats[i].contender->expected_s / cycles;
 }
 
-/* A turn ends when the sum of the turns is `until_s`, so one that ran over shortens the next. */
-static void take_turn(Seat *seat, double until_s) {
+/* A turn ends when the sum of the turns is `until_s`, so one that ran over shortens the next.
+ * `cpu` is where the turns of single threads take place, or -1. */
+static void take_turn(Seat *seat, double until_s, int *cpu) {
     Contender *contender = seat->contender;
     if (until_s - contender->own_s < seat->turn_s / 2)
         return;
-    freezer_continue(seat->freezer);
+    freezer_continue(seat->freezer, *cpu);
     ProcessEvent event = await_own_time(seat, seat->start_s + until_s);
-    if (event != PROCESS_ENDED)
+    if (event != PROCESS_ENDED) {
         freezer_stop(seat->freezer);
+        int own_cpu = freezer_lone_cpu(seat->freezer);
+        *cpu = own_cpu >= 0 ? own_cpu : *cpu;
+    }
     double own_s = freezer_own_s(seat->freezer);
     contender->turns++;
     contender->own_s = own_s - seat->start_s;
@@ -125,16 +129,17 @@ static guint count_measuring(const Seat *seats, guint count) {
 
 /* In a cycle, each contender that is still measuring has one turn. */
 static void run_cycles(Seat *seats, guint count) {
+    int cpu = -1;
     for (guint cycle = 1, left = 0;
          (left = count_measuring(seats, count)) > 0 && !process_is_interrupted(); cycle++)
         for (guint i = 0; i < count; i++)
             if (seats[i].is_measuring)
-                take_turn(&seats[i], left > 1 ? cycle * seats[i].turn_s : INFINITY);
+                take_turn(&seats[i], left > 1 ? cycle * seats[i].turn_s : INFINITY, &cpu);
 }
 
 static void wind_up(Seat *seat) {
     answer_mark(seat);
-    freezer_continue(seat->freezer);
+    freezer_continue(seat->freezer, -1);
     await_own_time(seat, INFINITY);
 }
 

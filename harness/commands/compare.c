@@ -1,3 +1,4 @@
+#include "harness/base/answer.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/selection.h"
 #include "plots/report/report.h"
@@ -19,6 +20,7 @@ static const char SUMMARY[] =
 typedef struct {
     char *metric, *fail_above, *format, *output, *plots, *size;
     GStrv matches;
+    gboolean reference;
 } CompareFlags;
 
 static void compare_flags_clear(CompareFlags *flags) {
@@ -52,7 +54,7 @@ static bool check_output(const CompareFlags *flags, GError **error) {
 static bool parse_flags(const CompareFlags *flags, GStrv paths, CompareOptions *options,
                         GError **error) {
     *options = (CompareOptions){NULL, NAN, FORMAT_TABLE};
-    if (g_strv_length(paths) < 2)
+    if (g_strv_length(paths) < (flags->reference ? 1 : 2))
         return value_error(error, "name at least two result folders; the first is the reference");
     return (!flags->metric || metric_parse(flags->metric, &options->metric, error) ||
             command_blame("--metric", error)) &&
@@ -100,6 +102,36 @@ static GHashTable *parse_matches(GStrv lists, const Results *results, GError **e
     return g_steal_pointer(&renamed);
 }
 
+static int by_path(gconstpointer left, gconstpointer right) {
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+/* Adds the stored scores that are of the first folder's version. */
+static bool add_references(GStrv *paths, GError **error) {
+    g_autoptr(json_t) manifest = manifest_read(**paths, error);
+    g_autofree char *driver = manifest ? g_file_read_link("/proc/self/exe", error) : NULL;
+    if (!driver)
+        return false;
+    json_int_t version =
+        json_integer_value(json_object_get(json_object_get(manifest, "score"), "version"));
+    if (version == 0)
+        return value_error(
+            error, "--reference: %s holds no score (make one with gcstress run score)", **paths);
+    g_autofree char *beside = g_path_get_dirname(driver);
+    g_autofree char *stored = g_strdup_printf("%s/scores/%" JSON_INTEGER_FORMAT, beside, version);
+    g_autoptr(GDir) folders = g_dir_open(stored, 0, NULL);
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    for (const char *name; folders && (name = g_dir_read_name(folders));)
+        g_ptr_array_add(found, g_build_filename(stored, name, NULL));
+    g_ptr_array_sort(found, by_path);
+    guint own = g_strv_length(*paths);
+    *paths = g_renew(char *, *paths, own + found->len + 1);
+    for (guint i = 0; i <= found->len; i++)
+        (*paths)[own + i] = i < found->len ? found->pdata[i] : NULL;
+    return found->len > 0 ||
+           value_error(error, "--reference: there is no score of that version in %s", stored);
+}
+
 /* The gate comes first, since it marks the regressions, and its verdict is said last. */
 static int print_and_judge(Comparison *comparison, const CompareOptions *options) {
     g_autoptr(GError) doubt = NULL;
@@ -125,6 +157,8 @@ int command_compare(int argc, char **argv) {
          "wall_s (the default), another measure, lbo_wall, or per_object.EVENT", "M"},
         {"fail-above", 0, 0, G_OPTION_ARG_FILENAME, &flags.fail_above,
          "Exit with 3 if something broke, or is this much worse beyond the noise", "PERCENT"},
+        {"reference", 0, 0, G_OPTION_ARG_NONE, &flags.reference,
+         "Also compare a score with those that come with gcstress", NULL},
         {"match", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.matches,
          "Compare collector NEW with OLD of the first folder", "OLD=NEW"},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &flags.format,
@@ -141,7 +175,8 @@ int command_compare(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) paths = command_parse(argc, argv, "DIR DIR...", SUMMARY, entries, &error);
     CompareOptions options;
-    if (!paths || !parse_flags(&flags, paths, &options, &error))
+    if (!paths || !parse_flags(&flags, paths, &options, &error) ||
+        (flags.reference && !add_references(&paths, &error)))
         return command_fail(error);
     g_autoptr(ReportRequest) request = report_request_parse(flags.plots, flags.size, true, &error);
     g_autoptr(Results) results =

@@ -5,6 +5,8 @@
 #include "platforms/advice.h"
 #include "platforms/event_check.h"
 #include "platforms/events.h"
+#include "platforms/hardware/hardware.h"
+#include "platforms/hardware/idle_energy.h"
 #include "platforms/machine.h"
 #include "platforms/placement.h"
 #include "platforms/pmu.h"
@@ -16,7 +18,7 @@ enum { NOISE_DURATION_NS = 1000 * 1000 * 1000 };
 
 typedef struct {
     char *threads, *pin, *cpus;
-    gboolean events, json;
+    gboolean events, probe, json;
 } PlatformOptions;
 
 static void clear_options(PlatformOptions *options) {
@@ -36,15 +38,17 @@ static bool parse_options(int argc, char **argv, PlatformOptions *options, GErro
          "Place threads on these CPUs instead, such as 0,2,8-11", "LIST"},
         {"events", 0, 0, G_OPTION_ARG_NONE, &options->events,
          "Also list the events that run's --events takes here", NULL},
+        {"probe", 0, 0, G_OPTION_ARG_NONE, &options->probe,
+         "Also measure the clock rate, latencies and bandwidths, in a few seconds", NULL},
         {"json", 0, 0, G_OPTION_ARG_NONE, &options->json, "Print JSON", NULL},
         {0},
     };
-    g_auto(GStrv) operands =
-        command_parse(argc, argv, NULL,
-                      "Describe this machine, show where threads would run, and say what to change "
-                      "for steadier numbers.\nNothing is changed.\n\n"
-                      "  gcstress platform\n  gcstress platform --threads 8 --pin spread --json",
-                      entries, error);
+    g_auto(GStrv) operands = command_parse(
+        argc, argv, NULL,
+        "Describe this machine, show where threads would run, and say what to change "
+        "for steadier numbers.\nNothing is changed.\n\n"
+        "  gcstress platform --probe\n  gcstress platform --threads 8 --pin spread --json",
+        entries, error);
     if (operands && options->pin && options->cpus)
         return value_error(error, "give --pin or --cpus, not both");
     return operands != NULL;
@@ -175,6 +179,15 @@ static void add_noise(json_t *report, unsigned cpu) {
     add_advice(report, &measured);
 }
 
+static void add_energy(json_t *report, bool here) {
+    const char *reason = MACHINE_ELSEWHERE;
+    json_t *energy = here ? idle_energy_measure(&reason) : NULL;
+    if (energy)
+        json_object_set_new(report, "energy", energy);
+    else
+        set_null(report, "energy", reason);
+}
+
 int command_platform(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     g_auto(PlatformOptions) options = {0};
@@ -206,6 +219,11 @@ int command_platform(int argc, char **argv) {
         set_null(report, "noise", MACHINE_ELSEWHERE);
         add_advice(report, NULL);
     }
+    add_energy(report, here);
+    if (options.probe && here)
+        json_object_set_new(report, "probes", hardware_probe(machine));
+    else if (options.probe)
+        set_null(report, "probes", MACHINE_ELSEWHERE);
     if (options.events)
         add_event_names(report);
 

@@ -2,8 +2,10 @@
 
 #include "harness/base/answer.h"
 #include "platforms/event_check.h"
+#include "platforms/hardware/hardware.h"
 #include "platforms/machine.h"
 #include "platforms/noise.h"
+#include "results/base/text.h"
 #include "results/base/values.h"
 
 #include <stdio.h>
@@ -97,6 +99,33 @@ static void print_noise(const json_t *report) {
            number_of(seen, "longest_gap_us"));
 }
 
+static void print_energy(const json_t *report) {
+    const json_t *energy = json_object_get(report, "energy");
+    if (print_heading(report, "energy", "Energy"))
+        printf("  It is read from %s. At rest, the packages and their DRAM draw %.1f W.\n",
+               text_of(energy, "source"), number_of(energy, "idle_w"));
+}
+
+static void print_probes(const json_t *report) {
+    const json_t *probes = json_object_get(report, "probes");
+    if (!probes || !print_heading(report, "probes", "What it can do"))
+        return;
+    for (ProbeId id = 0; id < PROBE_COUNT; id++) {
+        g_autofree char *text =
+            null_text(probes, PROBE_KINDS[id].key) ?: hardware_figure_text(probes, id);
+        printf("  %-31s %s\n", PROBE_KINDS[id].title, text);
+    }
+    puts("\n  working set  load, small pages  load, huge pages");
+    const json_t *curve = json_object_get(probes, "latency_curve");
+    for (size_t i = 0; i < json_array_size(curve); i++) {
+        const json_t *point = json_array_get(curve, i);
+        g_autofree char *size = value_format_size(member_count(point, "bytes"));
+        g_autofree char *small = text_quantity(member_number(point, "small_pages_ns"), UNIT_NS);
+        g_autofree char *huge = text_quantity(member_number(point, "huge_pages_ns"), UNIT_NS);
+        printf("  %11s  %17s  %16s\n", size, small, huge);
+    }
+}
+
 static void print_advice(const json_t *advice) {
     if (json_array_size(advice) > 0)
         puts("\nFor steadier numbers");
@@ -129,7 +158,9 @@ void platform_print(const json_t *report, const topology *machine, const placeme
     print_machine(json_object_get(report, "machine"));
     print_placement(report, machine, placed);
     print_counters(report, checks);
+    print_energy(report);
     print_noise(report);
+    print_probes(report);
     print_advice(json_object_get(report, "advice"));
     if (json_object_get(report, "events"))
         print_event_names(json_object_get(report, "events"));

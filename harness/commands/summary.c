@@ -1,17 +1,21 @@
 #include "harness/commands/commands.h"
 #include "harness/commands/selection.h"
 #include "results/analysis/naming.h"
+#include "results/analysis/score.h"
 #include "results/output/output.h"
 
 #include <stdio.h>
 
 int command_summary(int argc, char **argv) {
     g_autofree char *format_name = NULL, *metric_name = NULL;
+    gboolean only_scores = FALSE;
     const GOptionEntry own[] = {
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
          "table (the default), csv, json or markdown", "FORMAT"},
         {"metric", 0, 0, G_OPTION_ARG_FILENAME, &metric_name,
          "Rank by this measure, by lbo_wall, or by per_object.EVENT", "M"},
+        {"score", 0, 0, G_OPTION_ARG_NONE, &only_scores, "Print only the score of each folder",
+         NULL},
         {0},
     };
     g_autoptr(Selection) selection = selection_new();
@@ -38,7 +42,16 @@ int command_summary(int argc, char **argv) {
     if (!summary_check_metric(summary, metric, &error))
         return command_fail(error);
     summary_rank_by(summary, metric);
-    g_autofree char *text = summary_render(summary, format);
+    for (guint f = 0; only_scores && f < results->folders->len; f++) {
+        const Folder *folder = results->folders->pdata[f];
+        if (!score_version(folder)) {
+            value_error(&error, "--score: %s holds no score (make one with gcstress run score)",
+                        folder->path);
+            return command_fail(error);
+        }
+    }
+    g_autofree char *text =
+        only_scores ? scores_render(summary, format) : summary_render(summary, format);
     fputs(text, stdout);
     return STATUS_OK;
 }

@@ -74,6 +74,11 @@ static bool make_plan(Node *node, GError **error) {
     if (!setup_make(&node->setup, node->request, PLAN_MEASURE, earlier, error))
         return false;
     node->manifest = describe(node);
+    if (!earlier && !has_task(node, "check"))
+        manifest_add_measurements(node->manifest, node->request, node->setup.machine,
+                                  rounds_longest_s(node->setup.plan, node->request));
+    else if (earlier)
+        json_object_set(node->manifest, "energy", json_object_get(earlier, "energy"));
     guint split = (guint)member_count(node->instruction, "split");
     if (split && !earlier)
         json_object_set_new(node->manifest, "parts", split_assign(node->setup.plan, split));

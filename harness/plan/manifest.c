@@ -1,6 +1,9 @@
 #include "harness/plan/manifest.h"
 
 #include "harness/base/environment.h"
+#include "harness/plan/score_plan.h"
+#include "platforms/hardware/hardware.h"
+#include "platforms/hardware/idle_energy.h"
 #include "platforms/machine.h"
 #include "results/base/json_text.h"
 
@@ -119,12 +122,25 @@ json_t *manifest_new(char **argv, const Request *request, const Plan *plan, cons
     for (guint i = 0; i < plan->jobs->len; i++)
         json_array_append_new(least_trials, json_integer(job_least_trials(plan->jobs->pdata[i])));
     json_object_set_new(manifest, "least_trials", least_trials);
+    json_object_set_new(manifest, "score", score_plan_describe(request) ?: json_null());
     json_object_set(manifest, "live_sizes", plan->live_sizes);
     json_t *notes = json_array();
     for (guint i = 0; i < plan->notes->len; i++)
         json_array_append_new(notes, json_from_text(plan->notes->pdata[i]));
     json_object_set_new(manifest, "notes", notes);
     return manifest;
+}
+
+void manifest_add_measurements(json_t *manifest, const Request *request, const topology *machine,
+                               double estimate_s) {
+    const double worth_probing_s = 30;
+    const Section *run = request_run(request);
+    bool is_suite = json_is_string(json_object_get(request->saved, "suite"));
+    const char *reason = NULL;
+    json_object_set_new(manifest, "energy", idle_energy_measure(&reason) ?: json_null());
+    bool probes = run->settings[OPTION_PROBE] ? section_number(run, OPTION_PROBE)
+                                              : is_suite && estimate_s >= worth_probing_s;
+    json_object_set_new(manifest, "probes", probes ? hardware_probe(machine) : json_null());
 }
 
 static bool differs(const json_t *before, const json_t *now, const char *key) {

@@ -13,3 +13,7 @@ bool manifest_check_resume(const json_t *before, const json_t *now, GError **err
 /* For a command that runs no workers. It has an empty `machine`. A NULL label is the host's name.
  */
 json_t *manifest_without_plan(char **argv, const char *label);
+
+/* Adds `energy` and `probes`, which take seconds. `estimate_s` is the length of the run. */
+void manifest_add_measurements(json_t *manifest, const Request *request, const topology *machine,
+                               double estimate_s);

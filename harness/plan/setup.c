@@ -1,6 +1,7 @@
 #include "harness/plan/setup.h"
 
 #include "harness/base/command_line.h"
+#include "harness/plan/score_plan.h"
 #include "platforms/event_check.h"
 #include "platforms/events.h"
 
@@ -31,6 +32,9 @@ bool setup_review(const Setup *setup, const Request *request, GError **error) {
         return value_error(error, "--require-counters: %s", problems);
     if (problems)
         command_message("%s", problems);
+    g_autoptr(json_t) score = score_plan_describe(request);
+    if (!score && g_strcmp0(member_text(request->saved, "suite"), SCORE_SUITE) == 0)
+        command_message("the flags change the suite's work, so this run gives no score");
     for (guint i = 0; i < setup->plan->notes->len; i++)
         command_message("%s", (const char *)setup->plan->notes->pdata[i]);
     return true;

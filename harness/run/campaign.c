@@ -247,6 +247,9 @@ int campaign_run(char **argv, const Flags *flags, Request *request, const Method
         return STATUS_OK;
     }
 
+    if (!campaign.store && (!campaign.dir || command_check_new_folder(campaign.dir, NULL)))
+        manifest_add_measurements(campaign.manifest, campaign.request, campaign.setup.machine,
+                                  rounds_longest_s(campaign.setup.plan, campaign.request));
     process_catch_interruptions();
     bool opened = open_folder(&campaign, &error);
     bool finished = opened && execute(&campaign, &error);

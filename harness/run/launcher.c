@@ -245,6 +245,11 @@ json_t *launcher_complete(Launcher *launcher, const Job *job, guint rep, const c
                                     ? check_checksum(launcher, job, paged, error)
                                     : json_incref(paged);
     g_autofree char *dir = g_build_filename(launcher->dir, TRIALS_DIR, id, NULL);
+    if (answer_is(checked, "ok"))
+        json_object_set(
+            checked, "idle_w",
+            json_object_get(json_object_get(launcher_folder(launcher)->manifest, "energy"),
+                            "idle_w"));
     g_autoptr(json_t) record = checked ? make_record(job, rep, id, checked, dir) : NULL;
     bool has_pauses = json_is_number(json_object_get(record, "pauses"));
     if (has_pauses && wants_gc_log(job) && !has_own_gc_log(job) && !verbose_gc_write(dir, error))

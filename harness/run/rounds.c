@@ -35,6 +35,10 @@ double rounds_estimate_s(const Plan *plan) {
     return seconds;
 }
 
+double rounds_longest_s(const Plan *plan, const Request *request) {
+    return MAX(rounds_estimate_s(plan), rounds_budget_s(plan, request));
+}
+
 char *rounds_describe(const Plan *plan, const Request *request, double estimate_s) {
     double budget_s = rounds_budget_s(plan, request);
     g_autofree char *least = value_format_duration(estimate_s);

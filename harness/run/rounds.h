@@ -15,6 +15,8 @@ Summary *rounds_summarize(const Results *results, const Plan *plan, const Sectio
 
 /* For a plan of which nothing has run: the least time it takes. */
 double rounds_estimate_s(const Plan *plan);
+/* The estimate or the budget, whichever is longer. */
+double rounds_longest_s(const Plan *plan, const Request *request);
 /* The time after which --reps auto stops; 0 where the plan has none. */
 double rounds_budget_s(const Plan *plan, const Request *request);
 /* For people: "2 configurations, 10 trials, about 3 s". */

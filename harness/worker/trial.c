@@ -17,6 +17,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -31,6 +32,7 @@ static trial the_trial;
 static gc_heap *heap;
 static runner *runners;
 static pthread_barrier_t step_barrier;
+static sem_t measured; /* each mutator posts it as it ends the measured step */
 static spool pause_log, interruption_log, sample_log;
 static bool measuring; /* changes only while the mutators wait at the barrier */
 static __thread counter_thread *own_counters;
@@ -185,6 +187,7 @@ static void *mutator_main(void *argument) {
     w->workload->iterate(self, work_share(w, w->warmup, index));
     await_others(mutator, 2);
     measure(self, &the_trial.mutators[index]);
+    sem_post(&measured);
     await_others(mutator, 2);
     w->workload->finish(self);
     gc_detach(mutator);
@@ -212,6 +215,18 @@ static void count_other_threads(trial *t) {
     }
 }
 
+static void poll_energy_until_measured(trial *t) {
+    for (unsigned done = 0; !t->energy.reason && done < t->request->work.threads;) {
+        struct timespec deadline;
+        clock_gettime(CLOCK_MONOTONIC, &deadline);
+        deadline.tv_sec += ENERGY_POLL_S;
+        if (sem_clockwait(&measured, CLOCK_MONOTONIC, &deadline) == 0)
+            done++;
+        else
+            energy_poll(&t->energy);
+    }
+}
+
 static void supervise_measuring(trial *t) {
     const cpu_list *cpus = &t->request->cpus;
     uint64_t steal_before_ns, steal_after_ns;
@@ -222,11 +237,15 @@ static void supervise_measuring(trial *t) {
     bool steal_known = reading_steal_ns(cpus->cpus, cpus->count, &steal_before_ns);
     reading_reset_peak_rss("/proc/self");
     sample_rss();
+    energy_open(&t->energy);
     measuring = true;
     turn_await_rivals();
+    energy_start(&t->energy);
     pthread_barrier_wait(&step_barrier);
 
+    poll_energy_until_measured(t);
     pthread_barrier_wait(&step_barrier);
+    energy_stop(&t->energy);
     turn_await_rivals();
     for (size_t i = t->request->work.threads; i < t->counted_threads; i++)
         counter_thread_stop(t->counters[i]);
@@ -271,6 +290,7 @@ static void create_heap(const request *asked) {
 static void run_mutators(trial *t) {
     static pthread_t threads[MAX_THREADS];
     unsigned count = t->request->work.threads;
+    sem_init(&measured, 0, 0);
     pthread_barrier_init(&step_barrier, NULL, count + 1);
     for (unsigned i = 0; i < count; i++)
         if ((errno = pthread_create(&threads[i], NULL, mutator_main, &runners[i])) != 0)

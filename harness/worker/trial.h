@@ -6,6 +6,7 @@
 #include "harness/worker/request.h"
 #include "platforms/probes/binding.h"
 #include "platforms/probes/counters.h"
+#include "platforms/probes/energy.h"
 
 /* A figure that the kernel may refuse. */
 typedef struct reading {
@@ -45,6 +46,7 @@ typedef struct trial {
     size_t interruption_count;
     const rss_sample *samples;
     size_t sample_count;
+    energy_meter energy;
 } trial;
 
 /* Returns only if the work was finished; otherwise it gives the answer itself. */

@@ -68,6 +68,10 @@ static void answer_work(const trial *t) {
     json_seconds("steal_s", t->steal_ns, "/proc/stat could not be read");
     json_bytes("peak_rss_bytes", t->peak_rss_bytes, "/proc/self/status could not be read");
     json_bytes("huge_page_bytes", t->huge_page_bytes, "/proc/self/smaps_rollup could not be read");
+    if (t->energy.reason)
+        json_null("energy_by_domain", t->energy.reason);
+    else
+        energy_write_json(json_raw("energy_by_domain"), &t->energy);
 }
 
 /* CPUs release side by side, so their mean is what compares with the length of pauses. */

@@ -2,23 +2,20 @@
 #include "plots/charts/chart.h"
 #include "plots/draw/label.h"
 
-static const char *unit_suffix(Unit unit) {
-    return unit == UNIT_BYTES ? " (MiB)"
-           : unit == UNIT_MS  ? " (ms)"
-           : unit == UNIT_US  ? " (µs)"
-           : unit == UNIT_NS  ? " (ns)"
-           : unit == UNIT_S   ? " (s)"
-                              : "";
-}
-
 static void describe_comparison(Chart *chart) {
     const Comparison *comparison = chart->set->comparison;
     const Summary *summary = comparison->summary;
     const char *words = metric_title(comparison->metric);
     chart->metric = comparison->metric;
     chart->title = g_strdup_printf("%s: %s", chart->plot->title, words);
+    Unit unit = chart->metric->unit;
+    chart->y_unit = chart->plot->shape != SHAPE_RATIOS && unit >= UNIT_S ? "s" : NULL;
     if (chart->plot->shape != SHAPE_RATIOS)
-        chart->y_label = g_strconcat(words, unit_suffix(chart->metric->unit), NULL);
+        chart->y_label = g_strconcat(words,
+                                     unit == UNIT_BYTES ? " (MiB)"
+                                     : unit == UNIT_J   ? " (J)"
+                                                        : "",
+                                     NULL);
     else
         chart->y_label = g_strdup_printf("Ratio of %s to that in %s%s%s", words,
                                          ((Folder *)summary->results->folders->pdata[0])->name,

@@ -92,6 +92,7 @@ Chart *chart_new(const ChartSet *set, const Plot *plot, const char *event) {
                 .set = set,
                 .metric = plot->statistic ? metric_of_statistic(plot->statistic) : plot->metric,
                 .name = g_strjoin("-", plot->name, slug, NULL),
+                .y_unit = plot->y.unit,
                 .event = event,
                 .figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free),
                 .notes = g_ptr_array_new_with_free_func(g_free),

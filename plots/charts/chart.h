@@ -25,6 +25,7 @@ struct Chart {
     const ChartSet *set;
     const Field *metric;
     char *name, *title, *y_label;
+    const char *y_unit;     /* as in PlotAxis */
     const char *event;      /* of a plot that has a chart for each, or NULL */
     double objects;         /* how many objects that event is counted per */
     const char *why_unlike; /* is set where the event is not the same on all the machines */

@@ -6,7 +6,12 @@
 static void add_chart(ChartSet *set, const Plot *plot, const char *event) {
     Chart *chart = chart_new(set, plot, event);
     g_ptr_array_add(set->charts, chart);
-    if (set->subjects->len == 0)
+    Figure *own = plot->compose ? plot->compose(chart) : NULL;
+    if (own)
+        g_ptr_array_add(chart->figures, own);
+    else if (plot->compose)
+        chart_note(chart, "%s", plot->needs);
+    else if (set->subjects->len == 0)
         chart_note(chart, "Every trial was skipped, or ran with --verify or --stress.");
     else if (!plot->logs && subjects_are_logs(set->summary))
         chart_note(chart, "A log does not tell this.");

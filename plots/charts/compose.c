@@ -229,6 +229,7 @@ static Figure *assemble(const Chart *chart, const GPtrArray *tiles, const char *
     g_autofree char *fixed = caption(chart, tiles);
     PlotAxis y = chart->plot->y;
     y.label = chart->y_label;
+    y.unit = chart->y_unit;
     Figure *figure = figure_new(name, chart->title, fixed, chart->plot->shape, chart->plot->x, y);
     figure->period = structure_period(tiles);
     for (guint i = 0; i < tiles->len; i++)

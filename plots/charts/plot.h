@@ -55,6 +55,9 @@ typedef struct {
     /* Adds a panel's series, in place of a row, curve or profile for each collector. */
     void (*add_series)(Chart *chart, const Scene *scene, GPtrArray *all);
 
+    /* Makes the one figure of a plot that is not of configurations, or returns NULL. */
+    Figure *(*compose)(Chart *chart);
+
     Profile *profile;
     Profile *stall_profile; /* of a second, dashed series */
     const char *blank;      /* why a profile can have no points */

@@ -18,10 +18,11 @@ static Unit value_unit(const Chart *chart) {
 }
 
 static Point point_of(const Chart *chart, double x, Estimate value) {
-    bool in_seconds = value_unit(chart) == UNIT_US && chart->plot->y.unit;
-    Estimate y = estimate_scaled(value, value_unit(chart) == UNIT_BYTES ? 1 / MIB
-                                        : in_seconds                    ? 1e-6
-                                                                        : 1);
+    Unit unit = value_unit(chart);
+    Estimate y =
+        estimate_scaled(value, unit == UNIT_BYTES               ? 1 / MIB
+                               : unit > UNIT_S && chart->y_unit ? pow(1000, UNIT_S - (int)unit)
+                                                                : 1);
     if (!isfinite(y.value) || (chart->plot->y.scale == SCALE_LOG && y.value <= 0))
         y = estimate_unknown();
     return (Point){x, y.value, y.low, isfinite(y.high) ? y.high : NAN};

@@ -148,6 +148,9 @@ GArray *subjects_new(const Summary *summary, bool as_requested) {
             continue;
         Subject subject = subject_of(configuration, as_requested);
         tell_commands_apart(&subject, summary);
+        /* Between folders, huge pages are one more difference, and no reason for another panel. */
+        if (as_requested && !g_ptr_array_find(summary->varying, FIELD(huge_pages), NULL))
+            subject.settings.phrase[AXIS_huge_pages] = NULL;
         g_array_append_val(subjects, subject);
     }
     tell_versions_apart(subjects);

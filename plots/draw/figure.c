@@ -19,6 +19,8 @@ void series_free(Series *series) {
 }
 
 int series_compare(const Series *a, const Series *b) {
+    if (a->place != b->place)
+        return a->place < b->place ? -1 : 1;
     int order =
         a->quoted != b->quoted ? a->quoted - b->quoted : strverscmp(a->collector, b->collector);
     return order ? order : (int)a->variant_order - (int)b->variant_order;

@@ -43,6 +43,7 @@ typedef struct {
     Style style;
     char *variant; /* tells apart series of one collector, such as machines; or NULL */
     guint variant_order;
+    guint place; /* rows are in this order, and then in that of their names */
     bool quoted; /* taken from a publication; sorts after the measured series */
     char *shown; /* the value of a row as text, or why it has none; the source of a curve */
     GArray *points;

@@ -168,6 +168,45 @@ static char *join_keys(json_t *object) {
     return keys->len ? text_join(keys, ", ") : g_strdup("n/a");
 }
 
+static DifferenceKind kind_of(const char *name) {
+    static const char HARDWARE[] =
+        "^machine\\.(cpu|architecture|packages|numa_nodes|cores|hardware_threads|smt|core_kinds|"
+        "caches|memory_bytes|virtualisation)$";
+    return g_regex_match_simple(HARDWARE, name, G_REGEX_RAW, 0) ? OF_HARDWARE
+           : g_regex_match_simple("^(version$|build\\.|sha256\\.)", name, G_REGEX_RAW, 0)
+               ? OF_THE_BUILD
+               : OF_SETTINGS;
+}
+
+static int by_kind(gconstpointer left, gconstpointer right) {
+    return (int)(*(Difference *const *)left)->kind - (int)(*(Difference *const *)right)->kind;
+}
+
+char *differences_of_the_build(const GPtrArray *differences) {
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    guint programs = 0;
+    bool has_compiler = false;
+    for (guint i = 0; i < differences->len; i++) {
+        const Difference *each = differences->pdata[i];
+        programs += g_str_has_prefix(each->name, "sha256.") != FALSE;
+        bool is_compiler =
+            g_str_has_prefix(each->name, "build.workers.") && !has_compiler &&
+            !g_ptr_array_find_with_equal_func(each->values, "none", g_str_equal, NULL);
+        has_compiler |= is_compiler;
+        g_autofree char *values = text_join(each->values, " against ");
+        if (is_compiler || g_str_equal(each->name, "version"))
+            g_ptr_array_add(parts, g_strconcat(is_compiler ? "" : "version ", values, NULL));
+    }
+    if (programs > 0)
+        g_ptr_array_add(parts, g_strdup_printf("%u of the measured files differ%s", programs,
+                                               programs == 1 ? "s" : ""));
+    g_autofree char *list = text_join(parts, "; ");
+    bool differs =
+        differences->len &&
+        ((const Difference *)differences->pdata[differences->len - 1])->kind == OF_THE_BUILD;
+    return differs ? g_strdup_printf("The builds differ%s%s.", *list ? ": " : "", list) : NULL;
+}
+
 GPtrArray *differences_find(const Summary *summary, const GPtrArray *matches, const Field *metric) {
     const GPtrArray *folders = summary->results->folders;
     json_auto_t *found = json_object();
@@ -182,10 +221,12 @@ GPtrArray *differences_find(const Summary *summary, const GPtrArray *matches, co
     json_t *seen;
     json_object_foreach(found, name, seen) {
         Difference *difference = g_new(Difference, 1);
-        *difference = (Difference){g_strdup(name), g_ptr_array_new_with_free_func(g_free)};
+        *difference =
+            (Difference){g_strdup(name), g_ptr_array_new_with_free_func(g_free), kind_of(name)};
         for (guint f = 0; f < folders->len; f++)
             g_ptr_array_add(difference->values, join_keys(json_array_get(seen, f)));
         g_ptr_array_add(differences, difference);
     }
+    g_ptr_array_sort(differences, by_kind);
     return differences;
 }

@@ -41,6 +41,8 @@ char *text_quantity(double value, Unit unit) {
                           : scaled(value * pow(1000, UNIT_NS - unit), 1000, TIMES);
     case UNIT_BYTES:
         return value < 1024 ? g_strdup_printf("%.0fB", value) : scaled(value / 1024, 1024, SIZES);
+    case UNIT_J:
+        return scaled(value * 1000, 1000, (const char *const[]){" mJ", " J", " kJ", " MJ", NULL});
     case UNIT_SHARE:
         return three_digits(value * 100, "%");
     case UNIT_COUNT:

@@ -9,6 +9,7 @@ typedef enum {
     UNIT_NUMBER,
     UNIT_SHARE, /* 0 to 1 */
     UNIT_BYTES,
+    UNIT_J,
     UNIT_S,
     UNIT_MS,
     UNIT_US,

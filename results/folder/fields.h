@@ -43,6 +43,7 @@ typedef enum {
     NEEDS_COUNTERS = 1 << 11,
     NEEDS_LOG = 1 << 12, /* an imported log or a recording */
     NEEDS_SERVER = 1 << 13,
+    NEEDS_ENERGY = 1 << 14,
 } Needs;
 
 typedef enum { PART_MUTATOR, PART_COLLECTOR, PART_TOTAL, PART_COUNT } Part;

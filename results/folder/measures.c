@@ -64,6 +64,69 @@ static void measure_pauses(json_t *record, const GArray *pauses) {
                 record_number(record, FIELD(promised_window_ms)));
 }
 
+/* A collector whose statistics have `copied_bytes` copies in its minor pauses or, if it has no such
+ * kind, in all. Other runtimes' pauses of these kinds do more than mark. */
+static void measure_rates(json_t *record, const GArray *pauses) {
+    double minor_ns = 0, all_ns = 0, marking_ns = 0, marked_bytes = 0;
+    for (guint i = 0; i < pauses->len; i++) {
+        const Pause *pause = &g_array_index(pauses, Pause, i);
+        double length_ns = (double)(pause->end_ns - pause->start_ns);
+        bool marks = g_str_equal(pause->kind, "major") || g_str_equal(pause->kind, "full");
+        all_ns += pause->stall ? 0 : length_ns;
+        minor_ns += g_str_equal(pause->kind, "minor") ? length_ns : 0;
+        marking_ns += marks ? length_ns : 0;
+        marked_bytes += marks ? pause->after_bytes : 0;
+    }
+    const json_t *copied = json_object_get(record_get(record, FIELD(gc_stats)), "copied_bytes");
+    double copied_bytes = json_number_value(copied) > 0 ? json_number_value(copied) : NAN;
+    bool only_copies = copied && minor_ns == 0;
+    if (!record_text_is(record, FIELD(runtime), "c"))
+        return;
+    record_derive(record, FIELD(mark_bytes_per_s),
+                  only_copies ? NAN : round(marked_bytes * 1e9 / marking_ns),
+                  "no pause marked the whole heap");
+    record_derive(record, FIELD(copy_bytes_per_s),
+                  round(copied_bytes * 1e9 / (only_copies ? all_ns : minor_ns)),
+                  "the collector counted no copying");
+}
+
+static void measure_own_pauses(json_t *record, const GArray *pauses) {
+    measure_pauses(record, pauses);
+    measure_rates(record, pauses);
+}
+
+/* A worker gives `energy_by_domain`, or the reason why it has none. The driver adds `idle_w`. */
+static void measure_energy(json_t *record) {
+    const json_t *domains = record_get(record, FIELD(energy_by_domain));
+    double idle_w = json_is_number(json_object_get(record, "idle_w"))
+                        ? json_number_value(json_object_get(record, "idle_w"))
+                        : NAN;
+    double joules = 0, dram_joules = 0;
+    for (size_t i = 0; i < json_array_size(domains); i++) {
+        const json_t *domain = json_array_get(domains, i);
+        double own = json_number_value(json_object_get(domain, "energy_j"));
+        joules += own;
+        dram_joules +=
+            g_strcmp0(json_string_value(json_object_get(domain, "domain")), "dram") == 0 ? own : 0;
+    }
+    json_object_del(record, "idle_w");
+    if (joules <= 0) {
+        const json_t *reasons = record_get(record, FIELD(null_reasons));
+        record_lacks(record, NEEDS_ENERGY,
+                     json_string_value(json_object_get(reasons, FIELD(energy_by_domain)->name)));
+        return;
+    }
+    record_derive(record, FIELD(energy_j), joules, NULL);
+    record_derive(record, FIELD(dram_energy_j), dram_joules > 0 ? dram_joules : NAN,
+                  "this CPU does not count the energy of DRAM");
+    double active_joules = joules - idle_w * record_number(record, FIELD(wall_s));
+    record_derive(record, FIELD(active_energy_j), active_joules > 0 ? active_joules : NAN,
+                  isnan(idle_w) ? "the draw at rest is not known"
+                                : "it drew no more than the machine did at rest");
+    record_derive(record, FIELD(iterations_per_j),
+                  record_number(record, FIELD(iterations)) / joules, NULL);
+}
+
 static void measure_latency(json_t *record, const GArray *buckets) {
     static const struct {
         const Field *field;
@@ -213,7 +276,7 @@ static void add_flags(json_t *record, json_t *flags) {
 }
 
 static gboolean measure(json_t *record, const char *trial_dir, GError **error) {
-    static const EventFile PAUSES = {"pauses.csv", pauses_read, measure_pauses,
+    static const EventFile PAUSES = {"pauses.csv", pauses_read, measure_own_pauses,
                                      NEEDS_PAUSES | NEEDS_STALLS};
     static const EventFile LATENCY = {"latency.csv", latency_read, measure_latency, NEEDS_LATENCY};
     gboolean ok = TRUE;
@@ -242,6 +305,9 @@ static gboolean measure(json_t *record, const char *trial_dir, GError **error) {
     drop_impossible_estimate(record);
     measure_gcr(record);
     measure_counters(record);
+    measure_energy(record);
+    record_explain(record, FIELD(mark_bytes_per_s), "only the pauses of C collectors tell it");
+    record_explain(record, FIELD(copy_bytes_per_s), "only the pauses of C collectors tell it");
     add_flags(record, record_get(record, FIELD(flags)));
     measure_promise(record);
     record_lacks(record, NEEDS_LOG, "only a log tells it");

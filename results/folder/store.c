@@ -3,6 +3,7 @@
 
 #include "results/base/error.h"
 #include "results/folder/files.h"
+#include "results/folder/record.h"
 #include "results/folder/trial.h"
 
 #include <errno.h>
@@ -196,7 +197,10 @@ gboolean store_append(Store *store, const json_t *record, GError **error) {
     const char *id = json_string_value(json_object_get(record, "id"));
     if (!check_new_id(store, id, error) || !sync_trial_files(store, id, error))
         return FALSE;
-    g_autofree char *json = json_dumps(record, JSON_COMPACT | JSON_DIGITS);
+    json_auto_t *named = json_deep_copy(record);
+    if (json_is_string(json_object_get(store->manifest, "label")))
+        record_put(named, FIELD(machine), json_copy(json_object_get(store->manifest, "label")));
+    g_autofree char *json = json_dumps(named, JSON_COMPACT | JSON_DIGITS);
     g_autofree char *line = g_strconcat(store->end.needs_newline ? "\n" : "", json, "\n", NULL);
     size_t length = strlen(line);
     if (!drop_torn_line(store) ||

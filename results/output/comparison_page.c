@@ -2,6 +2,7 @@
 #include "results/base/text.h"
 #include "results/output/legend.h"
 #include "results/output/log_sides.h"
+#include "results/output/machines_text.h"
 #include "results/output/output.h"
 
 #include <math.h>
@@ -130,11 +131,8 @@ static void put_unmatched(Page *page, const Comparison *comparison, Legend *lege
     page_grid(page, grid);
 }
 
-static void put_differences(Page *page, const Comparison *comparison) {
-    if (comparison->differences->len == 0) {
-        page_paragraph(page, "No recorded setting differs.");
-        return;
-    }
+static void put_differences(Page *page, const Comparison *comparison, DifferenceKind kind,
+                            const char *title) {
     g_autoptr(GPtrArray) headings = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(headings, g_strdup("<setting"));
     for (guint f = 0; f < comparison->summary->results->folders->len; f++) {
@@ -142,15 +140,36 @@ static void put_differences(Page *page, const Comparison *comparison) {
         g_ptr_array_add(headings, g_strconcat("<", letter, NULL));
     }
     g_ptr_array_add(headings, NULL);
-    g_autoptr(Grid) grid = grid_new((const char *const *)headings->pdata);
+    g_autoptr(Table) table = table_new(g_strdup(title), NULL, (const char *const *)headings->pdata);
     for (guint i = 0; i < comparison->differences->len; i++) {
         const Difference *difference = comparison->differences->pdata[i];
-        grid_cell(grid, g_strdup(difference->name));
+        if (difference->kind != kind)
+            continue;
+        table_cell(table, g_strdup(difference->name));
         for (guint f = 0; f < difference->values->len; f++)
-            grid_cell(grid, g_strdup(difference->values->pdata[f]));
+            table_cell(table, g_strdup(difference->values->pdata[f]));
     }
-    page_heading(page, "Settings that differ");
-    page_grid(page, grid);
+    page_table(page, table);
+}
+
+static void put_all_differences(Page *page, const Comparison *comparison) {
+    put_differences(page, comparison, OF_HARDWARE, "Hardware that differs");
+    put_differences(page, comparison, OF_SETTINGS, "Settings that differ");
+    g_autofree char *build = differences_of_the_build(comparison->differences);
+    if (build || comparison->differences->len == 0)
+        page_paragraph(page, "%s", build ?: "No recorded setting differs.");
+}
+
+static void put_answer(Page *page, const Comparison *comparison) {
+    g_autoptr(GArray) standpoints = standpoints_new(comparison);
+    g_autoptr(GPtrArray) sentences = machines_sentences(standpoints),
+                         tables = machines_tables(comparison, standpoints);
+    for (guint i = 0; i < sentences->len; i++)
+        page_paragraph(page, "%s", (const char *)sentences->pdata[i]);
+    for (guint i = 0; i < tables->len; i++)
+        page_table(page, tables->pdata[i]);
+    if (page->text->len > 0)
+        page_heading(page, "Folders");
 }
 
 static void put_trends(Page *page, const Comparison *comparison, guint index) {
@@ -178,18 +197,19 @@ char *comparison_page(const Comparison *comparison, gboolean markdown) {
     Page page = {g_string_new(NULL), markdown};
     g_autoptr(Legend) legend = legend_new(comparison->summary);
     guint folders = comparison->summary->results->folders->len;
+    put_answer(&page, comparison);
     for (guint f = 0; f < folders; f++) {
         g_autofree char *letter = letter_of(f);
         page_item(&page, "%s: %s, from %s", letter, folder_at(comparison, f)->name,
                   folder_at(comparison, f)->path);
     }
+    put_all_differences(&page, comparison);
     put_unmatched(&page, comparison, legend);
     for (guint f = 1; f < folders; f++) {
         put_logs(&page, comparison, f);
         put_matches(&page, comparison, f, legend);
     }
     put_reversals(&page, comparison);
-    put_differences(&page, comparison);
     page_legend(&page, legend);
     for (guint f = 1; f < folders; f++)
         put_trends(&page, comparison, f);

@@ -1,5 +1,6 @@
 /* A comparison as JSON, or its matched and unmatched configurations as CSV. */
 #include "results/output/log_sides.h"
+#include "results/output/machines_text.h"
 #include "results/output/output.h"
 #include "results/output/rows.h"
 
@@ -118,5 +119,7 @@ char *comparison_rows(const Comparison *comparison, gboolean csv) {
         if (log_sides_apply(comparison->matches->pdata[i]))
             json_array_append_new(logs, log_sides_rows(comparison->matches->pdata[i]));
     json_object_set_new(all, "logs", logs);
+    g_autoptr(GArray) standpoints = standpoints_new(comparison);
+    json_object_set_new(all, "machines", machines_json(comparison, standpoints));
     return rows_render(all, FALSE);
 }

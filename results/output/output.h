@@ -10,6 +10,7 @@ extern const char *const FORMAT_NAMES[]; /* ends with NULL */
 
 char *summary_render(const Summary *summary, Format format);
 char *comparison_render(const Comparison *comparison, Format format);
+char *scores_render(const Summary *summary, Format format);
 char *gate_render(const Gate *gate, Format format);
 
 /* What a run ends with: the table, or where that is long, one line for each piece of work. */

@@ -80,7 +80,7 @@ json_t *rows_request_of(const Configuration *configuration) {
     json_t *row = json_object();
     FOR_EACH_FIELD (field) {
         json_t *value = trial_json(configuration->settings, field);
-        if (field->key == KEY_REQUEST || field == FIELD(source))
+        if (field->key == KEY_REQUEST || field == FIELD(source) || field == FIELD(huge_pages))
             json_object_set(row, field->name, value ? value : json_null());
     }
     return row;

@@ -4,6 +4,7 @@
 #include "results/output/decision_text.h"
 #include "results/output/legend.h"
 #include "results/output/output.h"
+#include "results/output/score_text.h"
 #include "results/output/summary_logs.h"
 #include "results/output/summary_paced.h"
 
@@ -313,6 +314,7 @@ char *summary_page(const Summary *summary, gboolean markdown) {
             put_overall(&(View){summary, summary->machines->pdata[i], &page, legend}, metrics[i]);
     for (guint i = 0; i < summary->machines->len; i++)
         decision_put_all(&page, summary, summary->machines->pdata[i]);
+    score_put_all(&page, summary);
     return g_string_free(page.text, FALSE);
 }
 
@@ -381,6 +383,12 @@ static gboolean wants_digest(const Summary *summary) {
 }
 
 char *summary_brief(const Summary *summary) {
+    if (score_version(summary->results->folders->pdata[0]) && !summary->metric &&
+        !summary->baseline) {
+        Page score = {g_string_new(NULL), FALSE};
+        score_put_all(&score, summary);
+        return g_string_free(score.text, FALSE);
+    }
     if (!wants_digest(summary))
         return summary_page(summary, FALSE);
     Page page = {g_string_new(NULL), FALSE};

@@ -45,3 +45,16 @@ void put_counters(json_t *answer, const counter_plan *plan, counter_thread *cons
     fclose(out);
     json_object_update_new(answer, json_loads(text, 0, NULL));
 }
+
+void put_energy(json_t *answer, const energy_meter *meter) {
+    if (meter->reason) {
+        record_put_null(answer, FIELD(energy_by_domain), meter->reason);
+        return;
+    }
+    g_autofree char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    energy_write_json(out, meter);
+    fclose(out);
+    record_put(answer, FIELD(energy_by_domain), json_loads(text, 0, NULL));
+}

@@ -5,6 +5,7 @@
 
 #include "harness/base/answer.h"
 #include "platforms/probes/counters.h"
+#include "platforms/probes/energy.h"
 #include "results/folder/record.h"
 
 _Noreturn void reply(const json_t *answer);
@@ -17,3 +18,4 @@ void put_seconds(json_t *answer, const Field *field, uint64_t ns);
 /* Adds `counters` and `counters_by_thread`, as counters_write_json() writes them. */
 void put_counters(json_t *answer, const counter_plan *plan, counter_thread *const *threads,
                   size_t count, bool split);
+void put_energy(json_t *answer, const energy_meter *meter);

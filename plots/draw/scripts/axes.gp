@@ -16,8 +16,9 @@ prefixed(v, k, unit) = sprintf('%g', v / 1e3**k) . \
   (k == 0 ? '' : word('p n µ m . k M G', k + 5)) . unit
 superscript(n) = (n > 9 ? superscript(n / 10) : '') . word('⁰ ¹ ² ³ ⁴ ⁵ ⁶ ⁷ ⁸ ⁹', n % 10 + 1)
 power(v, n) = (v < 1.001 * 10.0**n ? '' : sprintf('%g×', v / 10.0**n)) . '10' . superscript(n)
+binary(v, k) = sprintf('%g ', v / 1024.0**k) . word('B KiB MiB GiB', k + 1)
 tick_label(v, scale, unit, to) = scale eq 'percentile' ? sprintf('%.12g', 100 - 100.0 / v) : \
-  scale eq 'signed' ? sprintf('%g', v + 0.0) : \
+  scale eq 'signed' ? sprintf('%g', v + 0.0) : unit eq 'B' ? binary(v, floor(log(v) / log(1024) + 1e-9)) : \
   v < 1e-12 ? '0' : unit eq '' && to > 1e10 && v >= 1 ? power(v, floor(log10(v) + 1e-9)) : \
   (unit eq '' && (v < 1e3 || to < 1e4)) || (unit ne '' && v >= 1) || unit eq 'min' || unit eq 'h' ? \
   sprintf('%g', v) . unit : prefixed(v, thousands(v), unit)
@@ -40,10 +41,13 @@ tick(n, scale, from, to, room) = !is_log(scale) || to < 6 * from ? \
 tick_unit(scale, unit, to) = unit ne 's' || is_log(scale) || to < 300 ? unit : to < 10800 ? 'min' : 'h'
 length_of(unit) = unit eq 'h' ? 3600.0 : unit eq 'min' ? 60.0 : 1.0
 
+# Sizes are ticked at powers of four, or of a power of four.
+size_tick(n, from, to, room) = 4.0**(ceil(log(from) / log(4)) + n * ceil(1.4 * log(to / from) / log(4) / room))
+
 tick_item(v, scale, unit, from, to) = v < from || v > to || (scale eq 'count' && v < 1) ? '' : \
   sprintf(',"%s" %.12g', tick_label(v, scale, unit, to), v * length_of(unit))
 tick_items(n, scale, unit, from, to, room) = n > room + 4 ? '' : \
-  tick_item(tick(n, scale, from, to, room), scale, unit, from, to) . \
+  tick_item(unit eq 'B' ? size_tick(n, from, to, room) : tick(n, scale, from, to, room), scale, unit, from, to) . \
   tick_items(n + 1, scale, unit, from, to, room)
 ticks(scale, unit, from, to, room) = \
   tick_items(0, scale, unit, from / length_of(unit), to / length_of(unit), room)[2:*] . \

@@ -16,6 +16,7 @@ static struct {
     GArray *cpus;
     bool knows_steal;
     uint64_t steal_ns;
+    energy_meter energy;
 } meter;
 
 static int open_event(struct perf_event_attr *attributes, pid_t id, int leader) {
@@ -82,6 +83,16 @@ void meter_open(char *const *words, pid_t command) {
 void meter_start(void) {
     meter.knows_steal = read_steal_ns(&meter.steal_ns);
     counter_thread_start(meter.counts, COUNTER_MUTATOR);
+    energy_open(&meter.energy);
+    energy_start(&meter.energy);
+}
+
+void meter_poll(void) {
+    energy_poll_if_due(&meter.energy);
+}
+
+void meter_stop_clock(void) {
+    energy_stop(&meter.energy);
 }
 
 void meter_stop(void) {
@@ -95,6 +106,7 @@ void meter_put(json_t *answer, bool is_whole_life) {
     put_seconds(answer, FIELD(cpu_s), counter_thread_cpu_ns(meter.counts, COUNTER_MUTATOR));
     if (meter.knows_steal)
         put_seconds(answer, FIELD(steal_s), meter.steal_ns);
+    put_energy(answer, &meter.energy);
     put_counters(answer, &meter.plan, &meter.counts, 1, false);
     record_put_null(answer, FIELD(counters_by_thread), "a command's threads are counted together");
     if (!is_whole_life)

@@ -114,9 +114,10 @@ static void run_to_end(CommandTrial *self) {
     watch_start(&self->watch);
     self->times.start_ns = self->times.program_start_ns = (gint64)clock_now_ns();
     child_release(&self->command);
-    while (!self->command.has_ended)
-        watch_await(&self->watch, UINT64_MAX);
+    for (; !self->command.has_ended; meter_poll())
+        watch_await(&self->watch, clock_now_ns() + NS_PER_S);
     self->times.end_ns = (gint64)clock_now_ns();
+    meter_stop_clock();
     turn_await_rivals();
     children_end();
     meter_stop();
@@ -145,9 +146,10 @@ static void serve(CommandTrial *self) {
     meter_start();
     self->times.start_ns = (gint64)clock_now_ns();
     child_release(&self->load);
-    while (!self->load.has_ended && server_is_running(&self->command))
-        watch_await(&self->watch, UINT64_MAX);
+    for (; !self->load.has_ended && server_is_running(&self->command); meter_poll())
+        watch_await(&self->watch, clock_now_ns() + NS_PER_S);
     self->times.end_ns = (gint64)clock_now_ns();
+    meter_stop_clock();
     meter_stop();
     check_server(self);
     if (self->load.status != 0)

@@ -32,6 +32,7 @@ struct Meter {
     bool peak_was_reset;
     Reading peak_rss_bytes, huge_page_bytes;
     Totals totals;
+    energy_meter energy;
     json_t *cpus_seen;
 };
 
@@ -77,6 +78,7 @@ void meter_sample(Meter *meter) {
         g_array_append_val(meter->samples, sample);
     if (meter->cpus->len == 0)
         note_cpus(meter);
+    energy_poll_if_due(&meter->energy);
 }
 
 Meter *meter_start(const JvmRequest *request, pid_t process, const GArray *mutators) {
@@ -102,6 +104,8 @@ Meter *meter_start(const JvmRequest *request, pid_t process, const GArray *mutat
     meter_sample(meter);
     task_counters_start();
     meter->totals = read_totals(meter);
+    energy_open(&meter->energy);
+    energy_start(&meter->energy);
     return meter;
 }
 
@@ -116,6 +120,7 @@ static Reading read_peak_rss(const Meter *meter) {
 }
 
 void meter_stop(Meter *meter) {
+    energy_stop(&meter->energy);
     Totals before = meter->totals, after = read_totals(meter);
     meter->totals = (Totals){growth(before.cpu_ns, after.cpu_ns),
                              growth(before.run_delay_ns, after.run_delay_ns),
@@ -186,6 +191,7 @@ void meter_put(const Meter *meter, json_t *answer) {
               "the JVM's /proc/PID/smaps_rollup could not be read");
     json_object_set(answer, "cpus", meter->cpus_seen);
     put_collector_time(meter, answer);
+    put_energy(answer, &meter->energy);
     task_counters_put(answer, meter->collector->flavour == &HOTSPOT);
 
     json_t *names = json_array();
