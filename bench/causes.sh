@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: causes.sh BUILD DIR
 # Plants differences between runs on one CPU, and prints what `compare` makes of each. It needs two CPUs,
-# and for the quota root with cgroup 2.
+# likwid-bench, and for the quota root.
 set -euo pipefail
 gcstress=$(realpath "$1/gcstress")
 mkdir -p "$2" && cd "$2"
@@ -31,9 +31,10 @@ measure huge --huge-pages on
 measure small --huge-pages off
 explain huge small
 
-group=/sys/fs/cgroup/gcstress-$$
+# Version 1 of control groups has a folder for each controller.
+group=/sys/fs/cgroup$([[ ! -e /sys/fs/cgroup/cpu/cpu.cfs_quota_us ]] || echo /cpu)/gcstress-$$
 mkdir "$group"
 trap 'rmdir "$group"' EXIT
-echo '5000 10000' >"$group/cpu.max"
+if [[ -e $group/cpu.max ]]; then echo 50000 >"$group/cpu.max"; else echo 50000 >"$group/cpu.cfs_quota_us"; fi
 (echo "$BASHPID" >"$group/cgroup.procs" && measure quota)
 explain plain quota

@@ -89,7 +89,7 @@ static void put_candidates(Page *page, const json_t *candidates) {
 }
 
 char *verdict_text(const json_t *verdict) {
-    Page page = {g_string_new(NULL), FALSE};
+    Page page = {g_string_new(NULL), PAGE_PLAIN};
     page_paragraph(&page, "%s", member_text(verdict, "answer"));
     g_autofree char *flags =
         text_printable(member_text(json_object_get(verdict, "choice"), "jvm_flags"));
@@ -145,15 +145,12 @@ static void add_figure(const json_t *verdict, const Figure *model, const char *k
 
 GPtrArray *verdict_figures(const json_t *verdict) {
     GPtrArray *figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
-    Figure model = {"trade-off",
-                    "Longest pause or stall against heap",
-                    (char *)member_text(verdict, "answer"),
-                    SHAPE_CURVES,
-                    {"Heap (MiB)", SCALE_LOG, NULL},
-                    {"Longest pause or stall", SCALE_LOG, "s"},
-                    NULL,
-                    0,
-                    NULL};
+    Figure model = {.name = "trade-off",
+                    .title = "Longest pause or stall against heap",
+                    .fixed = (char *)member_text(verdict, "answer"),
+                    .shape = SHAPE_CURVES,
+                    .x = {"Heap (MiB)", SCALE_LOG, NULL},
+                    .y = {"Longest pause or stall", SCALE_LOG, "s"}};
     add_figure(verdict, &model, "longest_wait_ms", "max_pause_ms", 1e-3, figures);
     model.name = "overhead";
     model.title = "Time in pauses and stalls against heap";

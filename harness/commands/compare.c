@@ -6,7 +6,7 @@
 #include "results/base/text.h"
 #include "results/base/values.h"
 #include "results/folder/files.h"
-#include "results/output/output.h"
+#include "results/output/columns.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -18,7 +18,7 @@ static const char SUMMARY[] =
     "  gcstress compare before after --metric pause_max_ms --fail-above 5";
 
 typedef struct {
-    char *metric, *fail_above, *format, *output, *plots, *size;
+    char *metric, *fail_above, *format, *output, *plots, *size, *columns;
     GStrv matches;
     gboolean reference;
 } CompareFlags;
@@ -30,6 +30,7 @@ static void compare_flags_clear(CompareFlags *flags) {
     g_free(flags->output);
     g_free(flags->plots);
     g_free(flags->size);
+    g_free(flags->columns);
     g_strfreev(flags->matches);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CompareFlags, compare_flags_clear)
@@ -38,6 +39,7 @@ typedef struct {
     const Field *metric; /* NULL for the usual one */
     double percent;      /* NAN without a gate */
     guint format;
+    const char *columns; /* NULL for the usual output */
 } CompareOptions;
 
 static bool check_output(const CompareFlags *flags, GError **error) {
@@ -53,7 +55,7 @@ static bool check_output(const CompareFlags *flags, GError **error) {
 
 static bool parse_flags(const CompareFlags *flags, GStrv paths, CompareOptions *options,
                         GError **error) {
-    *options = (CompareOptions){NULL, NAN, FORMAT_TABLE};
+    *options = (CompareOptions){NULL, NAN, FORMAT_TABLE, flags->columns};
     if (g_strv_length(paths) < (flags->reference ? 1 : 2))
         return value_error(error, "name at least two result folders; the first is the reference");
     return (!flags->metric || metric_parse(flags->metric, &options->metric, error) ||
@@ -137,7 +139,12 @@ static int print_and_judge(Comparison *comparison, const CompareOptions *options
     g_autoptr(GError) doubt = NULL;
     bool gated = !isnan(options->percent);
     guint regressions = gated ? comparison_gate(comparison, options->percent, &doubt) : 0;
-    g_autofree char *text = comparison_render(comparison, options->format);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *text = options->columns ? columns_of_comparison(comparison, options->columns,
+                                                                     options->format, &error)
+                                             : comparison_render(comparison, options->format);
+    if (!text && !command_blame("--columns", &error))
+        return command_fail(error);
     fputs(text, stdout);
     fflush(stdout);
     if (doubt)
@@ -162,7 +169,9 @@ int command_compare(int argc, char **argv) {
         {"match", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.matches,
          "Compare collector NEW with OLD of the first folder", "OLD=NEW"},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &flags.format,
-         "table (the default), csv, json or markdown", "FORMAT"},
+         "table (the default), csv, json, markdown or latex", "FORMAT"},
+        {"columns", 0, 0, G_OPTION_ARG_FILENAME, &flags.columns,
+         "Print one table, with these columns of the CSV; or filled", "LIST"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output,
          "Write report.html and plots/ in this folder", "DIR"},
         {"plots", 0, 0, G_OPTION_ARG_STRING, &flags.plots, "With -o, draw only these", "LIST"},
@@ -190,7 +199,7 @@ int command_compare(int argc, char **argv) {
     if (!summary_check_metric(comparison->summary, comparison->metric, &error))
         return command_fail(error);
     int status = print_and_judge(comparison, &options);
-    if (!flags.output)
+    if (!flags.output || status == STATUS_USAGE)
         return status;
     g_autofree char *page = report_write_comparison(comparison, request, (const char *const *)argv,
                                                     flags.output, &error);

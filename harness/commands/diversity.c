@@ -21,7 +21,7 @@ int command_diversity(int argc, char **argv) {
     g_autofree char *format_name = NULL, *size = NULL, *output = NULL;
     const GOptionEntry entries[] = {
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
-         "table (the default), csv, json or markdown", "FORMAT"},
+         "table (the default), csv, json, markdown or latex", "FORMAT"},
         {"size", 0, 0, G_OPTION_ARG_FILENAME, &size, "Size of the figures, as for report", "WxH"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Where the tables and plots go", "DIR"},
         {0},

@@ -42,7 +42,7 @@ int command_forecast(int argc, char **argv) {
          "Print each forecast, in place of the scores: the default's, or those of one --window",
          NULL},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
-         "table (the default), csv, json or markdown", "FORMAT"},
+         "table (the default), csv, json, markdown or latex", "FORMAT"},
         {"size", 0, 0, G_OPTION_ARG_FILENAME, &size, "Size of the figures, as for report", "WxH"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
          "Plot error against window, in DIR/plots", "DIR"},

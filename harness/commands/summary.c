@@ -2,16 +2,18 @@
 #include "harness/commands/selection.h"
 #include "results/analysis/naming.h"
 #include "results/analysis/score.h"
-#include "results/output/output.h"
+#include "results/output/columns.h"
 
 #include <stdio.h>
 
 int command_summary(int argc, char **argv) {
-    g_autofree char *format_name = NULL, *metric_name = NULL;
+    g_autofree char *format_name = NULL, *metric_name = NULL, *columns = NULL;
     gboolean only_scores = FALSE;
     const GOptionEntry own[] = {
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
-         "table (the default), csv, json or markdown", "FORMAT"},
+         "table (the default), csv, json, markdown or latex", "FORMAT"},
+        {"columns", 0, 0, G_OPTION_ARG_FILENAME, &columns,
+         "Print one table, with these columns of the CSV; or filled", "LIST"},
         {"metric", 0, 0, G_OPTION_ARG_FILENAME, &metric_name,
          "Rank by this measure, by lbo_wall, or by per_object.EVENT", "M"},
         {"score", 0, 0, G_OPTION_ARG_NONE, &only_scores, "Print only the score of each folder",
@@ -50,8 +52,11 @@ int command_summary(int argc, char **argv) {
             return command_fail(error);
         }
     }
-    g_autofree char *text =
-        only_scores ? scores_render(summary, format) : summary_render(summary, format);
+    g_autofree char *text = only_scores ? scores_render(summary, format)
+                            : columns   ? columns_of_summary(summary, columns, format, &error)
+                                        : summary_render(summary, format);
+    if (!text && !command_blame("--columns", &error))
+        return command_fail(error);
     fputs(text, stdout);
     return STATUS_OK;
 }

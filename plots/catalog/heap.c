@@ -26,6 +26,10 @@ static bool profile_heap(const Configuration *configuration, Series *series, GEr
     profile_envelope(series->points,
                      subject_is_log(configuration) ? LOG_SLICES : heap_slices(series->points));
     profile_place_markers(series);
+    /* A point without a size takes the time axis to the end of a log. */
+    if (series->points->len > 0 && subject_is_log(configuration))
+        profile_add_point(
+            series, trial_number(profile_trial_to_follow(configuration), FIELD(wall_s)), NAN, NAN);
     return true;
 }
 

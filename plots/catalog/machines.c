@@ -33,6 +33,8 @@ static void add_row(Rows *rows, char *name, Estimate speed) {
     g_autofree char *ratio = text_ratio((Estimate){speed.value, NAN, NAN});
     series->shown = g_strconcat(ratio, "×", NULL);
     g_array_append_val(series->points, ((Point){NAN, speed.value, speed.low, speed.high}));
+    Origin origin = {{[FACET_MACHINE] = g_intern_string(rows->machine->folder->name)}, NULL};
+    g_array_append_val(series->origins, origin);
     g_ptr_array_add(rows->series, series);
 }
 
@@ -89,6 +91,8 @@ static Series *curve_of(const Folder *folder, Style style, bool of_huge_pages) {
     Series *series = series_new(folder->name, style);
     series->variant = g_strdup(of_huge_pages ? "huge pages" : "small pages");
     series->variant_order = of_huge_pages;
+    Origin origin = {{[FACET_MACHINE] = g_intern_string(folder->machine)}, NULL};
+    g_array_append_val(series->origins, origin);
     for (size_t i = 0; i < json_array_size(curve); i++) {
         const json_t *at = json_array_get(curve, i);
         Point point = {json_number_value(json_object_get(at, "bytes")),

@@ -50,7 +50,9 @@ static bool profile_mmu(const Configuration *configuration, Series *series, GErr
         g_autoptr(GArray) pauses = trial_read_pauses(trial, error);
         if (!pauses)
             return false;
-        if (trial_is(trial, FIELD(mmu_upper_bound)) && !series->variant) {
+        /* Every log's curve is an upper bound, and dashes would only hide it among the dots. */
+        if (trial_is(trial, FIELD(mmu_upper_bound)) && !series->variant &&
+            !trial_json(trial, FIELD(log))) {
             series->variant = g_strdup("upper bound");
             series->variant_order = 1;
         }
@@ -77,7 +79,8 @@ const Plot MMU_PLOTS[] = {
      .x = {"Window length", SCALE_LOG, "s"},
      .y = {.label = "Mutator utilisation", .scale = SCALE_SHARE},
      .blank = "the run's length is unknown, or below the shortest window",
-     .log_reading = "The worst of a log's JVM runs at each window. Lines: MMU. Dotted: BMU.",
+     .log_reading =
+         "The worst of a log's runs at each window. Solid: MMU, as an upper bound. Dotted: BMU.",
      .reading = "The worst repetition at each window. Lines: MMU. Dotted: BMU.",
      .about = "MMU is the least share of any window that pauses and stalls leave to the worst "
               "thread; BMU is the least over that window and all longer ones. Collector work "

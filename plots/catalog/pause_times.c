@@ -34,6 +34,9 @@ static bool add_times(const Trial *trial, bool stalls, Series *series, GError **
         if (length_ns / PROFILE_NS_PER_S > longest->y)
             *longest = (Point){start_ns / PROFILE_NS_PER_S, length_ns / PROFILE_NS_PER_S, NAN, NAN};
     }
+    /* A point without a length takes the time axis to the end of the run. */
+    if (series->points->len > 0)
+        profile_add_point(series, trial_number(trial, FIELD(wall_s)), NAN, NAN);
     return true;
 }
 

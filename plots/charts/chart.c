@@ -29,6 +29,25 @@ void chart_note(Chart *chart, const char *format, ...) {
         g_ptr_array_add(chart->notes, g_steal_pointer(&note));
 }
 
+void chart_note_left_out(Chart *chart, const char *what, const Configuration *example,
+                         const Field *axis) {
+    const GPtrArray *folders = chart->set->summary->results->folders;
+    const json_t *value = example ? trial_json(example->settings, axis) : NULL;
+    g_autofree char *option = value ? g_strconcat("--", axis->option, NULL) : NULL,
+                    *text = value ? text_setting(value, axis->unit) : NULL;
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    g_ptr_array_add(words, chart->set->comparison ? "compare" : "report");
+    for (guint f = 0; f < folders->len; f++)
+        g_ptr_array_add(words, ((Folder *)folders->pdata[f])->path);
+    const char *rest[] = {"-o", "more-plots", "--plots", chart->plot->group, option, text, NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(rest); i++)
+        g_ptr_array_add(words, (gpointer)rest[i]);
+    g_autofree char *command = text_shell_words((const char *const *)words->pdata);
+    chart_note(chart,
+               "Left out for room, though the tables have them all: %s. To draw %s: gcstress %s",
+               what, value ? "the first" : "them", command);
+}
+
 void chart_note_gap(Chart *chart, const Configuration *configuration, const char *reason) {
     guint i = 0;
     while (i < chart->gaps->len && !g_str_equal(((Gap *)chart->gaps->pdata[i])->reason, reason))

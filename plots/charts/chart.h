@@ -45,6 +45,10 @@ Estimate chart_median(const Chart *chart, const Subject *subject);
 Estimate chart_value(const Chart *chart, const Subject *subject);
 
 void chart_note(Chart *chart, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Says what was left out for room, with the command that draws the example's value on this axis.
+ * The example may be NULL. */
+void chart_note_left_out(Chart *chart, const char *what, const Configuration *example,
+                         const Field *axis);
 /* Records that a collector or log lacks something to draw. */
 void chart_note_gap(Chart *chart, const Configuration *configuration, const char *reason);
 /* Likewise, for a subject that has no value. It finds the reason. */

@@ -307,8 +307,7 @@ static void limit_figures(Chart *chart) {
     for (guint i = room; i < chart->figures->len; i++)
         g_ptr_array_add(names, ((Figure *)chart->figures->pdata[i])->name);
     g_autofree char *which = label_join(names, MAX_NAMED);
-    chart_note(chart, "Left out for room: %s. Select them with --plots %s and filters.", which,
-               chart->plot->group);
+    chart_note_left_out(chart, which, NULL, NULL);
     g_ptr_array_set_size(chart->figures, (gint)room);
 }
 

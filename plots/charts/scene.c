@@ -6,8 +6,6 @@
 
 /* A plot that was asked for by name gets this many times the room. */
 enum { ROOM_WHEN_NAMED = 5 };
-/* Past this, the counts that are there for GCR don't each get a panel in the other plots. */
-enum { MAX_PANELS_WITH_ALL_COUNTS = 6 };
 enum { MAX_NAMED = 8 };
 
 /* The axes whose values are given up for room, in this order. */
@@ -144,10 +142,12 @@ static bool is_better(const Chart *chart, const Scene *a, const Scene *b, const 
                               subject_number(b->subjects->pdata[0], axis);
 }
 
-static void note_left_out(Chart *chart, guint count, const GPtrArray *phrases, const char *filter) {
+static void note_left_out(Chart *chart, guint count, const GPtrArray *phrases,
+                          const Subject *example, const Field *axis) {
     g_autofree char *panels = label_count(count, "panel");
     g_autofree char *which = label_join(phrases, MAX_NAMED);
-    chart_note(chart, "Left out for room: %s (%s). Select them %s.", panels, which, filter);
+    g_autofree char *what = g_strdup_printf("%s (%s)", panels, which);
+    chart_note_left_out(chart, what, example->configuration, axis);
 }
 
 /* Of scenes that differ only in the setting, keeps one. */
@@ -161,6 +161,7 @@ static void keep_one(Chart *chart, GPtrArray *scenes, const Field *axis) {
     }
     g_autoptr(GPtrArray) phrases = g_ptr_array_new();
     guint before = scenes->len;
+    const Subject *example = NULL;
     for (guint s = 0; s < scenes->len;) {
         const Scene *scene = scenes->pdata[s];
         g_autoptr(GBytes) key = settings_key(scene->settings, axis->axis);
@@ -169,11 +170,11 @@ static void keep_one(Chart *chart, GPtrArray *scenes, const Field *axis) {
             continue;
         }
         text_add_once(phrases, scene->settings.phrase[axis->axis] ?: "none");
+        example = example ?: scene->subjects->pdata[0];
         g_ptr_array_remove_index(scenes, s);
     }
-    g_autofree char *filter = g_strconcat("with --", axis->option, NULL);
-    if (scenes->len < before)
-        note_left_out(chart, before - scenes->len, phrases, filter);
+    if (example)
+        note_left_out(chart, before - scenes->len, phrases, example, axis);
 }
 
 static void truncate_scenes(Chart *chart, GPtrArray *scenes, guint room) {
@@ -185,9 +186,8 @@ static void truncate_scenes(Chart *chart, GPtrArray *scenes, guint room) {
             text_add_once(phrases, settings->phrase[PHRASE_MACHINE]);
     }
     note_left_out(chart, scenes->len - room, phrases,
-                  subjects_are_logs(chart->set->summary)
-                      ? "with --gc, or import fewer logs together"
-                      : "with --workload, one folder at a time");
+                  ((Scene *)scenes->pdata[room])->subjects->pdata[0],
+                  subjects_are_logs(chart->set->summary) ? FIELD(gc) : FIELD(workload));
     g_ptr_array_set_size(scenes, (gint)room);
 }
 
@@ -221,11 +221,8 @@ GPtrArray *scenes_choose(Chart *chart) {
     drop_empty(chart, scenes);
     bool named = chart->set->request->plots != NULL;
     guint room = chart->plot->max_panels * (named ? ROOM_WHEN_NAMED : 1);
-    for (gsize i = 0; i < G_N_ELEMENTS(SACRIFICES); i++) {
-        bool counts = SACRIFICES[i] == FIELD(count) && !named;
-        if (scenes->len > (counts ? MAX_PANELS_WITH_ALL_COUNTS : room))
-            keep_one(chart, scenes, SACRIFICES[i]);
-    }
+    for (gsize i = 0; i < G_N_ELEMENTS(SACRIFICES) && scenes->len > room; i++)
+        keep_one(chart, scenes, SACRIFICES[i]);
     if (scenes->len > room)
         truncate_scenes(chart, scenes, room);
     return scenes;

@@ -31,6 +31,8 @@ static Point point_of(const Chart *chart, double x, Estimate value) {
 static Series *series_for(const Chart *chart, const Configuration *configuration) {
     Series *series =
         series_new(configuration->gc, styles_get(chart->set->styles, configuration->gc));
+    Origin origin = subject_origin(chart->set->summary, configuration);
+    g_array_append_val(series->origins, origin);
     if (chart->set->comparison) {
         series->variant = g_strdup(configuration->machine);
         series->variant_order = machine_index(chart, configuration);
@@ -109,10 +111,12 @@ static void add_curve_point(Chart *chart, const Subject *subject, GPtrArray *all
     guint index;
     for (index = 0; index < all->len && series_compare(all->pdata[index], series);)
         index++;
-    if (index < all->len)
+    if (index < all->len) {
+        g_array_append_vals(((Series *)all->pdata[index])->origins, series->origins->data, 1);
         series_free(series);
-    else
+    } else {
         g_ptr_array_add(all, series);
+    }
     Point point = point_of(chart, curve_x(chart, subject), chart_value(chart, subject));
     if (isnan(point.y))
         chart_note_missing(chart, subject);

@@ -175,6 +175,28 @@ bool subjects_are_logs(const Summary *summary) {
     return summary->configurations->len > 0;
 }
 
+bool subjects_are_workloads(const Summary *summary) {
+    for (guint i = 0; i < summary->configurations->len; i++)
+        if (subject_is_log(summary->configurations->pdata[i]) ||
+            subject_is_command(summary->configurations->pdata[i]))
+            return false;
+    return true;
+}
+
+Origin subject_origin(const Summary *summary, const Configuration *configuration) {
+    const Trial *trial = configuration->settings;
+    double threads = trial_number(trial, FIELD(threads));
+    g_autofree char *work = summary_work_title(summary, trial);
+    return (Origin){{[FACET_GC] = g_intern_string(configuration->gc),
+                     [FACET_WORKLOAD] = g_intern_string(trial_text(trial, FIELD(workload))
+                                                            ?: trial_text(trial, FIELD(source))),
+                     [FACET_STRUCTURE] = g_intern_string(trial_text(trial, FIELD(structure))),
+                     [FACET_THREADS] = isnan(threads) ? NULL : intern("%.0f", threads),
+                     [FACET_HEAP] = g_intern_string(configuration->heap_spec),
+                     [FACET_MACHINE] = g_intern_string(configuration->machine)},
+                    g_intern_string(work)};
+}
+
 double subject_number(const Subject *subject, const Field *axis) {
     return trial_number(subject->configuration->settings, axis->amount ?: axis);
 }

@@ -2,6 +2,7 @@
 
 /* A configuration, with its settings as the phrases by which figures are grouped and captioned. */
 
+#include "plots/draw/figure.h"
 #include "results/analysis/summary.h"
 
 #include <stdbool.h>
@@ -44,6 +45,11 @@ bool subject_is_log(const Configuration *configuration);
 bool subject_is_command(const Configuration *configuration);
 /* Whether a summary has configurations, and all were imported. */
 bool subjects_are_logs(const Summary *summary);
+
+/* Whether none is of a log or of a user's command. */
+bool subjects_are_workloads(const Summary *summary);
+
+Origin subject_origin(const Summary *summary, const Configuration *configuration);
 
 /* Its place on an axis, or NAN where that is no number. */
 double subject_number(const Subject *subject, const Field *axis);

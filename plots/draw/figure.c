@@ -2,11 +2,15 @@
 
 #include <string.h>
 
+const char *const FACET_NAMES[FACET_COUNT] = {"collector", "workload", "structure",
+                                              "threads",   "heap",     "machine"};
+
 Series *series_new(const char *collector, Style style) {
     Series *series = g_new0(Series, 1);
     series->collector = g_strdup(collector);
     series->style = style;
     series->points = g_array_new(FALSE, FALSE, sizeof(Point));
+    series->origins = g_array_new(FALSE, FALSE, sizeof(Origin));
     return series;
 }
 
@@ -15,7 +19,14 @@ void series_free(Series *series) {
     g_free(series->variant);
     g_free(series->shown);
     g_array_unref(series->points);
+    g_array_unref(series->origins);
     g_free(series);
+}
+
+const Origin *series_origin(const Series *series, guint point) {
+    return series->origins->len
+               ? &g_array_index(series->origins, Origin, MIN(point, series->origins->len - 1))
+               : NULL;
 }
 
 int series_compare(const Series *a, const Series *b) {
@@ -53,6 +64,9 @@ void figure_free(Figure *figure) {
     g_free(figure->fixed);
     g_ptr_array_unref(figure->panels);
     g_ptr_array_unref(figure->pens);
+    g_clear_pointer(&figure->column_pdf, g_bytes_unref);
+    g_clear_pointer(&figure->narrow_svgs, g_ptr_array_unref);
+    g_free(figure->wide_svg);
     g_free(figure);
 }
 

@@ -38,6 +38,23 @@ typedef struct {
     double x, y, low, high;
 } Point;
 
+/* An Origin says what a point was measured on. Its texts are interned, and NULL where they don't
+ * apply. */
+typedef enum {
+    FACET_GC,
+    FACET_WORKLOAD,
+    FACET_STRUCTURE,
+    FACET_THREADS,
+    FACET_HEAP,
+    FACET_MACHINE,
+    FACET_COUNT
+} Facet;
+extern const char *const FACET_NAMES[FACET_COUNT];
+typedef struct {
+    const char *facets[FACET_COUNT];
+    const char *work; /* in words, with whatever else tells it from others */
+} Origin;
+
 typedef struct {
     char *collector;
     Style style;
@@ -47,6 +64,7 @@ typedef struct {
     bool quoted; /* taken from a publication; sorts after the measured series */
     char *shown; /* the value of a row as text, or why it has none; the source of a curve */
     GArray *points;
+    GArray *origins; /* Origin: none, one for all the points, or one for each */
 } Series;
 
 typedef struct {
@@ -65,10 +83,16 @@ typedef struct {
     guint period; /* the panels' structures repeat after this many, a good row length; or 0 */
     /* A pen is a row or a curve's style. This has a series for each collector and variant. */
     GPtrArray *pens;
+    /* gnuplot_draw_pages() sets these: a PDF with a page for each panel, and each panel as SVG. */
+    GBytes *column_pdf;
+    GPtrArray *narrow_svgs;
+    char *wide_svg; /* only where there is one panel */
 } Figure;
 
 Series *series_new(const char *collector, Style style);
 void series_free(Series *series);
+/* Returns NULL for a series that is of no configuration. */
+const Origin *series_origin(const Series *series, guint point);
 int series_compare(const Series *a, const Series *b);
 
 Figure *figure_new(const char *name, const char *title, const char *fixed, Shape shape, PlotAxis x,

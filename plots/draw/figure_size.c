@@ -23,6 +23,15 @@ FigureSize figure_size_default(void) {
                         .svg_pixels_per_pt = 1 / PT_PER_PX};
 }
 
+FigureSize figure_size_of_pages(bool wide) {
+    const double column_in = 3.3;
+    FigureSize size = figure_size_default();
+    size.bare = size.paged = true;
+    size.width_pt = wide ? size.width_pt : column_in * PT_PER_IN;
+    size.font_pt = wide ? size.font_pt : COLUMN_FONT_PT;
+    return size;
+}
+
 /* Returns 0 for pixels. */
 static double points_per(const char *unit) {
     for (gsize i = 0; i < G_N_ELEMENTS(LENGTH_UNITS); i++)
@@ -32,14 +41,19 @@ static double points_per(const char *unit) {
 }
 
 static FigureSize size_in_points(double width_pt, double height_pt) {
-    return (FigureSize){width_pt, height_pt, 0, PRINT_DPI / PT_PER_IN, 1 / PT_PER_PX, true};
+    return (FigureSize){width_pt, height_pt, 0, PRINT_DPI / PT_PER_IN, 1 / PT_PER_PX, true, false};
 }
 
 /* Past the usual width, more pixels give a sharper figure rather than smaller type. */
 static FigureSize size_in_pixels(double width, double height) {
     double pixels_per_pt = fmax(1 / PT_PER_PX, width / USUAL_WIDTH_PT);
-    return (FigureSize){width / pixels_per_pt, height / pixels_per_pt, 0,
-                        pixels_per_pt,         pixels_per_pt,          false};
+    return (FigureSize){width / pixels_per_pt,
+                        height / pixels_per_pt,
+                        0,
+                        pixels_per_pt,
+                        pixels_per_pt,
+                        false,
+                        false};
 }
 
 static bool bad_size(GError **error, const char *text, const char *why) {

@@ -10,9 +10,10 @@ const char *const FIGURE_SUFFIXES[] = {"svg", "png", "pdf", "gp", "csv", NULL};
 enum { PICTURE_SUFFIXES = 3, MAX_PROCESSES = 8 };
 
 typedef struct {
-    const Figure *figure;
+    Figure *figure;
     const FigureSize *size;
     const char *dir;
+    bool has_pages;
     GError *error;
 } Job;
 
@@ -56,20 +57,57 @@ bool gnuplot_run(const char *name, const char *script, const char *data, const c
     return false;
 }
 
+/* Returns a file's contents, or NULL, and removes the file. */
+static char *take_file(const char *dir, const char *name, const char *suffix, gsize *size) {
+    g_autofree char *path = path_of(dir, name, suffix);
+    char *contents = NULL;
+    g_file_get_contents(path, &contents, size, NULL);
+    g_unlink(path);
+    return contents;
+}
+
+/* The pages use the data of the whole figure, and leave no file behind. */
+static void draw_pages(Job *job, bool wide) {
+    Figure *figure = job->figure;
+    FigureSize size = figure_size_of_pages(wide);
+    g_autofree char *name = g_strconcat(figure->name, ".column", NULL),
+                    *script = script_gnuplot(figure, &size);
+    bool drawn = write_source(job->dir, name, "gp", script, &job->error) &&
+                 run_script(job->dir, name, &job->error);
+    g_autoptr(GPtrArray) svgs = g_ptr_array_new_with_free_func(g_free);
+    for (guint page = 1; page <= figure->panels->len; page++) {
+        g_autofree char *suffix = g_strdup_printf("%u.svg", page);
+        g_ptr_array_add(svgs, take_file(job->dir, name, suffix, NULL));
+    }
+    gsize length = 0;
+    g_autofree char *pdf = take_file(job->dir, name, "pdf", &length);
+    g_free(take_file(job->dir, name, "svg", NULL));
+    g_free(take_file(job->dir, name, "gp", NULL));
+    if (drawn && wide) {
+        figure->wide_svg = g_ptr_array_steal_index(svgs, 0);
+    } else if (drawn) {
+        figure->column_pdf = g_bytes_new_take(g_steal_pointer(&pdf), length);
+        figure->narrow_svgs = g_steal_pointer(&svgs);
+    }
+}
+
 static void draw(gpointer data, gpointer unused G_GNUC_UNUSED) {
     Job *job = data;
     g_autofree char *script = script_gnuplot(job->figure, job->size);
     g_autofree char *rows = script_data(job->figure);
-    gnuplot_run(job->figure->name, script, rows, job->dir, &job->error);
+    if (gnuplot_run(job->figure->name, script, rows, job->dir, &job->error) && job->has_pages)
+        draw_pages(job, false);
+    if (job->figure->narrow_svgs && job->figure->panels->len == 1)
+        draw_pages(job, true);
 }
 
-bool gnuplot_draw(const GPtrArray *figures, const FigureSize *size, const char *dir,
-                  GError **error) {
+static bool draw_all(const GPtrArray *figures, const FigureSize *size, const char *dir,
+                     bool has_pages, GError **error) {
     g_autofree Job *jobs = g_new0(Job, figures->len);
     GThreadPool *pool =
         g_thread_pool_new(draw, NULL, (gint)MIN(g_get_num_processors(), MAX_PROCESSES), TRUE, NULL);
     for (guint i = 0; i < figures->len; i++) {
-        jobs[i] = (Job){figures->pdata[i], size, dir, NULL};
+        jobs[i] = (Job){figures->pdata[i], size, dir, has_pages, NULL};
         g_thread_pool_push(pool, &jobs[i], NULL);
     }
     g_thread_pool_free(pool, FALSE, TRUE);
@@ -81,4 +119,14 @@ bool gnuplot_draw(const GPtrArray *figures, const FigureSize *size, const char *
         }
     }
     return drawn;
+}
+
+bool gnuplot_draw(const GPtrArray *figures, const FigureSize *size, const char *dir,
+                  GError **error) {
+    return draw_all(figures, size, dir, false, error);
+}
+
+bool gnuplot_draw_pages(const GPtrArray *figures, const FigureSize *size, const char *dir,
+                        GError **error) {
+    return draw_all(figures, size, dir, true, error);
 }

@@ -13,3 +13,7 @@ bool gnuplot_run(const char *name, const char *script, const char *data, const c
  * figure that fails leaves no pictures and stops no other; the first failure is reported. */
 bool gnuplot_draw(const GPtrArray *figures, const FigureSize *size, const char *dir,
                   GError **error);
+
+/* Does as gnuplot_draw(), and also gives each Figure its pages. */
+bool gnuplot_draw_pages(const GPtrArray *figures, const FigureSize *size, const char *dir,
+                        GError **error);

@@ -76,9 +76,10 @@ static char *in_units(double value, double step, const char *const *units) {
 
 char *label_quantity(double value, Unit unit) {
     if (!isnan(value) && unit == UNIT_BYTES)
-        return in_units(value, 1024, (const char *const[]){" B", " KiB", " MiB", " GiB", NULL});
-    if (value >= 1000 && value < 1e10 && (unit == UNIT_NUMBER || unit == UNIT_COUNT))
-        return in_units(value, 1000, (const char *const[]){"", "k", "M", "G", NULL});
+        return in_units(value, 1024,
+                        (const char *const[]){" B", " KiB", " MiB", " GiB", " TiB", " PiB", NULL});
+    if (value >= 1000 && value < 1e18 && (unit == UNIT_NUMBER || unit == UNIT_COUNT))
+        return in_units(value, 1000, (const char *const[]){"", "k", "M", "G", "T", "P", NULL});
     g_autofree char *plain = text_quantity(value, unit);
     GString *text = g_string_new(plain);
     g_string_replace(text, " us", " µs", 1);

@@ -49,18 +49,17 @@ static void add_variants_to_legend(Layout *layout, const Figure *figure, guint w
     }
 }
 
-/* Places the legend's entries, and returns how many lines they take. */
+/* Places the legend's entries in columns that fit the longest, and returns how many lines they
+ * take. */
 static guint assign_slots(Layout *layout, double room) {
-    guint columns = (guint)fmax(room / (LEGEND_SAMPLE + USUAL_LABEL * CHARACTER), 1), next = 0;
+    double longest = USUAL_LABEL;
     for (guint i = 0; i < layout->legend->len; i++) {
         LegendEntry *entry = &g_array_index(layout->legend, LegendEntry, i);
-        double width = LEGEND_SAMPLE + characters(entry->label) * CHARACTER;
-        guint slots = (guint)fmin(ceil(width / room * columns), columns);
-        entry->slot = next % columns + slots > columns ? divide_up(next, columns) * columns : next;
-        next = entry->slot + slots;
+        longest = fmax(longest, characters(entry->label));
+        entry->slot = i;
     }
-    layout->legend_columns = columns;
-    return divide_up(next, columns);
+    layout->legend_columns = (guint)fmax(room / (LEGEND_SAMPLE + longest * CHARACTER), 1);
+    return divide_up(layout->legend->len, layout->legend_columns);
 }
 
 /* Returns the legend's height. */
@@ -105,12 +104,12 @@ static double tallest_heading(const Figure *figure, guint width) {
 }
 
 /* Returns the grid's preferred height or, with `least`, the smallest that is readable. */
-static double grid_height(const Layout *layout, const Figure *figure, bool least) {
+static double grid_height(const Layout *layout, const Figure *figure, bool least, bool paged) {
     double wide = layout->columns < MAX_COLUMNS ? 1.5 : 1;
     double area = shape_has_rows(figure->shape)
                       ? MAX(figure->pens->len, 2) * (least ? LEAST_ROW : ROW)
                       : (least ? LEAST_CURVES_HEIGHT : CURVES_HEIGHT * wide);
-    return divide_up(figure->panels->len, layout->columns) *
+    return (paged ? 1 : divide_up(figure->panels->len, layout->columns)) *
            (layout->cell_top + area + layout->cell_bottom);
 }
 
@@ -154,16 +153,22 @@ Layout *layout_new(const Figure *figure, const FigureSize *size) {
                   (rows ? 0.2 : place_legend(layout, figure, room));
     layout->left = rows ? place_row_labels(layout, figure, room) : 1.5;
     place_grid(layout, figure, width);
+    if (size->paged) {
+        layout->columns = 1;
+        layout->cell_top = 0.7;
+    }
 
     double frame = layout->top + layout->bottom;
     layout->width = size->width_pt;
-    layout->height = size->height_pt > 0
-                         ? size->height_pt
-                         : ceil((frame + grid_height(layout, figure, false)) * size->font_pt);
+    layout->height =
+        size->height_pt > 0
+            ? size->height_pt
+            : ceil((frame + grid_height(layout, figure, false, size->paged)) * size->font_pt);
     guint lines = divide_up(figure->panels->len, layout->columns);
-    layout->fits = figure->panels->len <= MAX_PANELS && lines <= MAX_PANELS / MAX_COLUMNS &&
-                   (!rows || lines == 1 || lines * figure->pens->len <= MAX_ROWS) &&
-                   (frame + grid_height(layout, figure, true)) * size->font_pt <= layout->height;
+    layout->fits =
+        figure->panels->len <= MAX_PANELS && lines <= MAX_PANELS / MAX_COLUMNS &&
+        (!rows || lines == 1 || lines * figure->pens->len <= MAX_ROWS) &&
+        (frame + grid_height(layout, figure, true, size->paged)) * size->font_pt <= layout->height;
     scale_to_points(layout, size->font_pt);
     return layout;
 }

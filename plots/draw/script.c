@@ -77,10 +77,11 @@ static void append_frame(GString *out, const Layout *layout, const FigureSize *s
         "width = %.2f; height = %.2f; font_size = %.2f; columns = %u; legend_columns = %u\n"
         "top = %.1f; left = %.1f; bottom = %.1f\n"
         "cell_top = %.1f; cell_left = %.1f; cell_right = %.1f; cell_bottom = %.1f\n"
-        "png_pixels_per_point = %.6f; svg_pixels_per_point = %.6f\n",
+        "png_pixels_per_point = %.6f; svg_pixels_per_point = %.6f; paged = %d\n",
         layout->width, layout->height, size->font_pt, layout->columns, layout->legend_columns,
         layout->top, layout->left, layout->bottom, layout->cell_top, layout->cell_left,
-        layout->cell_right, layout->cell_bottom, size->png_pixels_per_pt, size->svg_pixels_per_pt);
+        layout->cell_right, layout->cell_bottom, size->png_pixels_per_pt, size->svg_pixels_per_pt,
+        size->paged);
 }
 
 static void append_axes(GString *out, const Figure *figure) {
@@ -111,9 +112,9 @@ static void append_legend(GString *out, const Layout *layout) {
     lists_finish(out, (List *[]){&label, &colour, &point, &dash, &slot, NULL});
 }
 
-static void append_pens(GString *out, const Figure *figure, const Layout *layout) {
+static void append_pens(GString *out, const Figure *figure, const Layout *layout, bool paged) {
     List colour = list_new("pen_colour"), point = list_new("pen_point");
-    List dash = list_new("pen_dash");
+    List dash = list_new("pen_dash"), name = list_new("pen_name");
     List label = list_new("row_label"), variant = list_new("row_variant");
     const char *previous = NULL;
     for (guint i = 0; i < figure->pens->len; i++) {
@@ -121,15 +122,17 @@ static void append_pens(GString *out, const Figure *figure, const Layout *layout
         list_add_colour(&colour, style_rgb(pen->style));
         list_add_number(&point, style_gnuplot_point(pen->style));
         list_add_number(&dash, pen->variant_order + 1);
+        list_add_text(&name, pen->collector, G_MAXINT);
         if (shape_has_rows(figure->shape)) {
-            list_add_text(&label, g_strcmp0(previous, pen->collector) ? pen->collector : "",
+            list_add_text(&label,
+                          paged || g_strcmp0(previous, pen->collector) ? pen->collector : "",
                           layout->collector_width);
             list_add_text(&variant, pen->variant, layout->variant_width);
         }
         previous = pen->collector;
     }
     g_string_append(out, "\n# A pen draws one row, or one curve in each panel.\n");
-    lists_finish(out, (List *[]){&colour, &point, &dash, &label, &variant, NULL});
+    lists_finish(out, (List *[]){&name, &colour, &point, &dash, &label, &variant, NULL});
 }
 
 /* An Extent is the range of an axis's values. It ignores those up to 0, unless it is signed. */
@@ -206,15 +209,15 @@ static void append_extents(GString *out, const Figure *figure) {
     lists_finish(out, (List *[]){&x_least, &x_most, &y_least, &y_most, NULL});
 }
 
-static void append_panels(GString *out, const Figure *figure, const Layout *layout) {
+static void append_panels(GString *out, const Figure *figure, const Layout *layout, bool paged) {
     List title = list_new("panel_title"), detail = list_new("detail_line");
     List first_detail = list_new("first_detail"), first_series = list_new("first_series");
     List pen = list_new("series_pen");
     for (guint p = 0; p < figure->panels->len; p++) {
         const Panel *panel = figure->panels->pdata[p];
-        list_add_text(&title, panel->title, layout->panel_width * 3 / 4);
+        list_add_text(&title, paged ? "" : panel->title, layout->panel_width * 3 / 4);
         list_add_number(&first_detail, detail.length + 1);
-        g_auto(GStrv) lines = label_wrap(panel->detail, layout->panel_width);
+        g_auto(GStrv) lines = label_wrap(paged ? "" : panel->detail, layout->panel_width);
         for (GStrv line = lines; *line; line++)
             list_add_text(&detail, *line, G_MAXINT);
         list_add_number(&first_series, pen.length + 1);
@@ -241,8 +244,8 @@ char *script_gnuplot(const Figure *figure, const FigureSize *size) {
     append_axes(out, figure);
     append_frame(out, layout, size);
     append_legend(out, layout);
-    append_pens(out, figure, layout);
-    append_panels(out, figure, layout);
+    append_pens(out, figure, layout, size->paged);
+    append_panels(out, figure, layout, size->paged);
     if (shape_has_rows(figure->shape)) {
         g_string_append_c(out, '\n');
         resource_append(out, "draw/scripts/rows.gp");
@@ -275,7 +278,7 @@ static void append_series(GString *out, const Figure *figure, const Panel *panel
                            panel->detail};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++) {
         append_text_cell(labels, texts[i] ? texts[i] : "");
-        g_string_append_c(labels, i + 1 < G_N_ELEMENTS(texts) ? ',' : '\n');
+        g_string_append_c(labels, ',');
     }
     for (guint i = 0; i < series->points->len; i++) {
         const Point *point = &g_array_index(series->points, Point, i);
@@ -285,6 +288,14 @@ static void append_series(GString *out, const Figure *figure, const Panel *panel
         append_cell(out, point->low);
         append_cell(out, point->high);
         g_string_append(out, labels->str);
+        const Origin *origin = series_origin(series, i);
+        for (Facet facet = FACET_WORKLOAD; facet <= FACET_COUNT; facet++) {
+            append_text_cell(out, (!origin               ? NULL
+                                   : facet < FACET_COUNT ? origin->facets[facet]
+                                                         : origin->work)
+                                      ?: "");
+            g_string_append_c(out, facet < FACET_COUNT ? ',' : '\n');
+        }
     }
 }
 
@@ -301,11 +312,13 @@ char *script_data(const Figure *figure) {
     GString *out = g_string_new(NULL);
     append_heading(out, rows ? &(PlotAxis){.label = "row"} : &figure->x);
     append_heading(out, &figure->y);
-    g_string_append_printf(out, "%s,note,collector,variant,panel,settings\n",
-                           figure->shape == SHAPE_SPLITS     ? "mutator,collector_part"
-                           : figure->shape == SHAPE_PROFILES ? "bound,marker"
-                           : figure->shape == SHAPE_FRONTIER ? "marker,level_line"
-                                                             : "low,high");
+    g_string_append_printf(
+        out,
+        "%s,note,collector,variant,panel,settings,workload,structure,threads,heap,machine,work\n",
+        figure->shape == SHAPE_SPLITS     ? "mutator,collector_part"
+        : figure->shape == SHAPE_PROFILES ? "bound,marker"
+        : figure->shape == SHAPE_FRONTIER ? "marker,level_line"
+                                          : "low,high");
     for (guint p = 0; p < figure->panels->len; p++) {
         const Panel *panel = figure->panels->pdata[p];
         for (guint s = 0; s < panel->series->len; s++) {

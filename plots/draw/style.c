@@ -3,11 +3,12 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* These are Paul Tol's "muted" colours, made for colour-blind readers, and black; then a grey that
- * no collector gets. In greyscale the markers tell collectors apart. */
-static const guint32 COLOURS[STYLE_COLOURS + 1] = {0x332288, 0xcc6677, 0x44aa99, 0x999933,
-                                                   0x882255, 0x117733, 0x000000, 0xaa4499,
-                                                   0x88ccee, 0xddcc77, 0x777777};
+/* Each has a contrast of 3 or more against white. The last is a grey that no collector gets. In
+ * greyscale, and for colour-blind readers, the markers tell collectors apart. */
+enum { BLUE, ORANGE, BLACK, GREEN, PURPLE, OLIVE, WINE, TEAL, ROSE, INDIGO };
+static const guint32 COLOURS[STYLE_COLOURS + 1] = {0x0066bb, 0xd55e00, 0x000000, 0x117733,
+                                                   0xaa4499, 0x8a7a00, 0x882255, 0x009999,
+                                                   0xdd5577, 0x332288, 0x777777};
 const Style STYLE_QUOTED = {STYLE_COLOURS, 10};
 
 #define CIRCLE "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0"
@@ -30,14 +31,22 @@ static const struct {
     {3, PLUS CROSS, false},
 };
 
-/* Styles are assigned in this order, so that a plain name keeps its style beside other kinds. */
-typedef enum { NAME_PLAIN, NAME_HYPHENATED, NAME_WITH_OPTIONS, NAME_KINDS } NameKind;
+/* Styles are assigned in this order, so that a name of an earlier kind keeps its own. */
+typedef enum { NAME_USUAL, NAME_OF_A_JVM, NAME_OTHER, NAME_KINDS } NameKind;
 
-/* With these salts, no two of the built-in C collectors hash to the same colour or marker, and no
- * two of HotSpot's do. Changing one recolours every report. */
+/* The collectors that are compared most often have a style of their own, with an index into
+ * MARKERS. */
 static const struct {
-    guint32 colour, marker;
-} SALTS[NAME_KINDS] = {{4609108, 40116004}, {17390, 92572}, {1, 2}};
+    const char *name;
+    Style style;
+} USUAL[] = {
+    {"gen", {BLUE, 0}},           {"marksweep", {ORANGE, 1}},  {"glibc", {BLACK, 2}},
+    {"jemalloc", {GREEN, 3}},     {"mimalloc", {PURPLE, 4}},   {"tcmalloc", {OLIVE, 7}},
+    {"boehm", {WINE, 5}},         {"semispace", {TEAL, 6}},    {"markcompact", {ROSE, 8}},
+    {"nogc", {INDIGO, 9}},        {"rc-immix", {INDIGO, 10}},  {"immix", {ROSE, 11}},
+    {"concurrent", {OLIVE, 12}},  {"jvm-g1", {TEAL, 9}},       {"jvm-zgc", {WINE, 12}},
+    {"jvm-parallel", {OLIVE, 6}}, {"jvm-serial", {INDIGO, 5}}, {"jvm-shenandoah", {ROSE, 8}},
+};
 
 struct Styles {
     GHashTable *by_name; /* of Style */
@@ -46,19 +55,25 @@ struct Styles {
     guint pair_uses[STYLE_COLOURS][STYLE_MARKERS];
 };
 
-static guint salted_hash(const char *name, guint32 salt) {
-    const guint64 golden_ratio = 0x9e3779b97f4a7c15;
-    guint64 mixed = (g_str_hash(name) ^ ((guint64)salt << 32) ^ salt) * golden_ratio;
-    return (guint)(((mixed ^ (mixed >> 32)) * golden_ratio) >> 32);
+static const Style *usual_style(const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(USUAL); i++)
+        if (g_str_equal(USUAL[i].name, name) || (g_str_has_prefix(USUAL[i].name, "jvm-") &&
+                                                 g_str_equal(USUAL[i].name + strlen("jvm-"), name)))
+            return &USUAL[i].style;
+    return NULL;
 }
 
 static NameKind kind_of(const char *name) {
-    return strchr(name, ':') ? NAME_WITH_OPTIONS : strchr(name, '-') ? NAME_HYPHENATED : NAME_PLAIN;
+    return !usual_style(name)               ? NAME_OTHER
+           : g_str_has_prefix(name, "jvm-") ? NAME_OF_A_JVM
+                                            : NAME_USUAL;
 }
 
 static Style preferred_style(const char *name) {
-    return (Style){salted_hash(name, SALTS[kind_of(name)].colour) % STYLE_COLOURS,
-                   salted_hash(name, SALTS[kind_of(name)].marker) % STYLE_MARKERS};
+    const guint64 golden_ratio = 0x9e3779b97f4a7c15;
+    guint hash = (guint)(g_str_hash(name) * golden_ratio >> 40);
+    return usual_style(name) ? *usual_style(name)
+                             : (Style){hash % STYLE_COLOURS, hash % STYLE_MARKERS};
 }
 
 /* Sharing both colour and marker is worst, then sharing a marker, all that greyscale keeps. */

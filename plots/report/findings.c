@@ -18,6 +18,7 @@ static const Criterion SPEED = {"Fastest", FIELD(wall_s), "wall time"};
 static const Criterion SPACE = {"Smallest", FIELD(peak_rss_bytes), "peak memory"};
 static const Criterion TAIL = {"Shortest tail", FIELD(latency_p999_us), "p99.9 latency"};
 static const Criterion TAIL_IN_TURNS = {"Shortest tail", FIELD(latency_p99_us), "p99 latency"};
+static const Criterion PAUSE = {"Shortest pauses", FIELD(pause_max_ms), "longest pause"};
 static const Criterion RATE = {"Highest rate", FIELD(max_rate), "rate that meets the deadline"};
 static const Criterion HEAP = {"Smallest heap", FIELD(min_heap_bytes), "minimum heap"};
 
@@ -39,7 +40,7 @@ GPtrArray *findings_new(void) {
 
 Finding *findings_add(GPtrArray *findings, const char *topic) {
     Finding *finding = g_new(Finding, 1);
-    *finding = (Finding){g_strdup(topic), g_ptr_array_new(), g_string_new(NULL)};
+    *finding = (Finding){g_strdup(topic), g_ptr_array_new(), g_string_new(NULL), false};
     g_ptr_array_add(findings, finding);
     return finding;
 }
@@ -86,7 +87,9 @@ static const Standing *first_ahead_of(const Overall *overall, const Standing *st
 }
 
 static const char *superlative(const Criterion *criterion) {
-    return criterion->metric->better == BETTER_HIGHER ? "highest" : "least";
+    return criterion->metric->better == BETTER_HIGHER ? "highest"
+           : criterion == &PAUSE                      ? "lowest"
+                                                      : "least";
 }
 
 static void say_best(Finding *finding, const Ranking *ranking) {
@@ -135,24 +138,67 @@ static void say_best(Finding *finding, const Ranking *ranking) {
                            ahead->gc);
 }
 
-/* An average can hide the places where the order is the other way round. */
-static void say_exceptions(Finding *finding, const Summary *summary, const Ranking *ranking) {
-    const char *gc = finding->leaders->pdata[0];
-    guint entered = 0, beaten = 0;
+/* A Tally counts how one collector did in the cases that it shared with a rival. */
+typedef struct {
+    guint entered, won, beaten;
+    double worst_ratio; /* its value over the best in that case, or the reverse for a rate */
+    const Contest *worst;
+    const char *winner; /* of that case */
+} Tally;
+
+static void add_to_tally(Tally *tally, const Contest *contest, const GArray *standings,
+                         const char *gc) {
+    const Standing *own = standing_of(standings, gc),
+                   *best = &g_array_index(standings, Standing, 0);
+    if (!own || standings->len < 2)
+        return;
+    tally->entered++;
+    tally->won += own == best && !leads(best + 1, best);
+    if (own->rank <= 1 || leads(own, best))
+        return;
+    tally->beaten++;
+    double ratio = exp(fabs(log(standing_ratio(own, best).estimate.value)));
+    if (!tally->worst || ratio > tally->worst_ratio)
+        *tally = (Tally){tally->entered, tally->won, tally->beaten, ratio, contest, best->gc};
+}
+
+static Tally tally_of(const Summary *summary, const Ranking *ranking, const char *gc) {
+    Tally tally = {0};
     for (guint i = 0; i < summary->contests->len; i++) {
         const Contest *contest = summary->contests->pdata[i];
         if (!g_str_equal(contest->machine, ranking->overall->machine) ||
             !contest_compares(contest, ranking->criterion->metric))
             continue;
         g_autoptr(GArray) standings = contest_rank(contest, ranking->criterion->metric, NULL);
-        const Standing *standing = standing_of(standings, gc);
-        entered += standing != NULL;
-        beaten += standing && standing->rank > 1 &&
-                  !leads(standing, &g_array_index(standings, Standing, 0));
+        add_to_tally(&tally, contest, standings, gc);
     }
-    if (beaten)
-        g_string_append_printf(finding->text, " Another collector beats %s in %u of %u cases.", gc,
-                               beaten, entered);
+    return tally;
+}
+
+/* An average can hide the places where the order is the other way round, and who wins most often.
+ */
+static void say_exceptions(Finding *finding, const Summary *summary, const Ranking *ranking) {
+    enum { MOST_TALLIED = 8 };
+    const char *gc = finding->leaders->pdata[0], *most_often = gc;
+    Tally own = tally_of(summary, ranking, gc), most = own;
+    if (own.entered < 2)
+        return;
+    for (guint i = 0; i < MIN(ranking->overall->standings->len, MOST_TALLIED); i++) {
+        Tally other = tally_of(summary, ranking, standing_at(ranking->overall, i)->gc);
+        most_often = other.won > most.won ? standing_at(ranking->overall, i)->gc : most_often;
+        most = other.won > most.won ? other : most;
+    }
+    g_string_append_printf(finding->text, "\n%s wins %u of %u cases outright", gc, own.won,
+                           own.entered);
+    g_autofree char *ratio = label_quantity(own.worst_ratio, UNIT_NUMBER);
+    if (own.worst)
+        g_string_append_printf(finding->text, ", and loses %u: by most, %s×, to %s on %s.",
+                               own.beaten, ratio, own.winner, own.worst->title);
+    else
+        g_string_append(finding->text, ", and loses none.");
+    if (most_often != gc)
+        g_string_append_printf(finding->text, " But %s wins the most cases: %u.", most_often,
+                               most.won);
 }
 
 static void say_cost(GPtrArray *clauses, const char *gc, const Ranking *other) {
@@ -258,22 +304,24 @@ static bool batches_agree(const Summary *summary, const char *machine) {
 }
 
 static void add_rankings(GPtrArray *findings, const Summary *summary, const char *machine) {
-    const Criterion *const CRITERIA[] = {&RATE, &SPEED, &SPACE,
+    const Criterion *const CRITERIA[] = {&RATE, &SPEED, &SPACE, &PAUSE,
                                          summary_took_turns(summary) ? &TAIL_IN_TURNS : &TAIL};
     Ranking rankings[G_N_ELEMENTS(CRITERIA)];
     bool has_tail = batches_agree(summary, machine);
     guint count = 0;
     for (guint i = 0; i < G_N_ELEMENTS(CRITERIA) - !has_tail; i++) {
         g_autoptr(Overall) overall = summary_overall(summary, machine, CRITERIA[i]->metric);
-        if (overall->contests + overall->left_out > 0)
+        if (overall->contests + overall->left_out > 0 &&
+            (CRITERIA[i] != &PAUSE || overall->standings->len > 0))
             rankings[count++] = (Ranking){CRITERIA[i], g_steal_pointer(&overall)};
     }
     for (guint i = 0; i < count; i++) {
         Finding *finding = findings_add(findings, rankings[i].criterion->topic);
+        finding->is_answer = true;
         if (!say_basis(finding, &rankings[i]))
             continue;
         say_best(finding, &rankings[i]);
-        if (finding->leaders->len == 1)
+        if (finding->leaders->len > 0)
             say_exceptions(finding, summary, &rankings[i]);
         say_costs(finding, summary, rankings, count, i);
     }
@@ -327,7 +375,7 @@ static void add_longest_pause(GPtrArray *findings, const Summary *summary, const
         return;
     g_autofree char *length = label_quantity(trial_number(worst, FIELD(pause_max_ms)), UNIT_MS);
     g_autofree char *work = case_title(summary, worst);
-    g_string_printf(findings_add(findings, "Longest pause")->text,
+    g_string_printf(findings_add(findings, "Longest single pause")->text,
                     "The longest pause in any trial was %s, under %s (%s).%s", length,
                     trial_text(worst, FIELD(gc)), work,
                     trial_has_flag(worst, "disturbed")
@@ -396,7 +444,9 @@ GPtrArray *findings_of_machine(const Summary *summary, const char *machine) {
         return findings;
     g_autoptr(Overall) heaps = summary_overall(summary, machine, HEAP.metric);
     if (heaps->standings->len) {
-        say_minimum_heap(findings_add(findings, HEAP.topic), heaps);
+        Finding *finding = findings_add(findings, HEAP.topic);
+        finding->is_answer = true;
+        say_minimum_heap(finding, heaps);
     } else {
         if (measured)
             add_rankings(findings, summary, machine);

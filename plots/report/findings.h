@@ -7,10 +7,13 @@
 
 #include <stdbool.h>
 
+#include <stdbool.h>
+
 typedef struct {
     char *topic;        /* "Fastest" */
     GPtrArray *leaders; /* the collectors that it singles out: one, several that tie, or none */
     GString *text;      /* a line for each paragraph */
+    bool is_answer;     /* it names a winner, and so comes first on the page */
 } Finding;
 
 /* An array of Finding; and a new, empty one in it. */

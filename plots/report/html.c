@@ -21,24 +21,75 @@ void html_section(Html *html, const char *id, const char *title) {
     html_add(&(Html){.out = html->contents}, "<a href=\"#%s\">%s</a>", id, title);
 }
 
+void html_prose(Html *html, const char *text) {
+    terms_append(html->terms, html->out, text, false);
+}
+
+void html_settings(Html *html, const char *text) {
+    terms_append(html->terms, html->out, text, true);
+}
+
+void html_fold(Html *html, const char *id, const char *title, const char *about) {
+    html_add(html, "<details class=\"fold\" id=\"%s\"><summary><h3>", id);
+    html_prose(html, title);
+    html_add(html, "</h3> <span>");
+    html_prose(html, about ?: "");
+    html_add(html, "</span></summary>");
+}
+
+void html_fold_end(Html *html) {
+    g_string_append(html->out, "</details>\n");
+}
+
+void html_download(Html *html, const char *file_name, const char *text, GBytes *bytes) {
+    g_autofree char *encoded =
+        g_base64_encode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    html_add(html, " <a download=\"%s\" ", file_name);
+    g_string_append_printf(html->out, "href=\"data:application/octet-stream;base64,%s\">", encoded);
+    html_add(html, "%s</a>", text);
+}
+
 void html_collector(Html *html, const char *collector) {
     g_autofree char *marker = style_svg(styles_get(html->styles, collector));
     g_string_append_printf(html->out, "<span class=\"gc\">%s", marker);
-    html_add(html, "%s</span>", collector);
+    g_string_append(html->out, "<span>");
+    html_settings(html, collector);
+    g_string_append(html->out, "</span></span>");
 }
 
 void html_table_begin(Html *html, const char *const *headings) {
     html_add(html, "<div class=\"table\" tabindex=\"0\"><table><thead><tr>");
     for (; *headings; headings++) {
         bool numeric = **headings == '>';
-        html_add(html, "<th scope=\"col\" class=\"%s\"><button>%s</button>", numeric ? "n" : "t",
-                 *headings + numeric);
+        html_add(html, "<th scope=\"col\" class=\"%s\">", numeric ? "n" : "t");
+        html_prose(html, *headings + (numeric || **headings == '<'));
     }
     html_add(html, "<tbody>");
 }
 
 void html_table_end(Html *html) {
     g_string_append(html->out, "</table></div>\n");
+}
+
+void html_table(Html *html, const Table *table) {
+    guint columns = g_strv_length(table->headings);
+    html_table_begin(html, (const char *const *)table->headings);
+    for (guint i = 0; i < table->cells->len; i++) {
+        if (i % columns == 0)
+            html_row(html);
+        html_add(html, *table->headings[i % columns] == '>' ? "<td class=\"n\">" : "<td>");
+        html_prose(html, table->cells->pdata[i]);
+    }
+    html_table_end(html);
+    if (!table->note)
+        return;
+    html_add(html, "<p class=\"aside\">");
+    html_prose(html, table->note);
+    html_add(html, "</p>");
+}
+
+void html_row_of(Html *html, const Origin *origin) {
+    g_string_append_printf(html->out, "\n<tr data-o=\"%u\">", facets_number(html->facets, origin));
 }
 
 void html_row(Html *html) {

@@ -4,50 +4,8 @@
 #include "plots/charts/chart_set.h"
 #include "plots/draw/gallery.h"
 #include "plots/draw/gnuplot.h"
-#include "plots/draw/label.h"
 #include "plots/draw/resource.h"
 #include "plots/report/sections.h"
-
-enum { MAX_NAMED = 4 };
-
-static char *page_title(const ChartSet *set) {
-    g_autofree char *machines = label_join(set->summary->machines, MAX_NAMED);
-    if (!*machines)
-        return g_strdup("Memory management");
-    if (!set->comparison && subjects_are_logs(set->summary))
-        return g_strdup_printf("GC logs: %s", machines);
-    return g_strdup_printf(set->comparison ? "%s compared" : "Memory management on %s", machines);
-}
-
-static void add_scope(Html *html, const Summary *summary) {
-    g_autoptr(GPtrArray) collectors = g_ptr_array_new();
-    g_autoptr(GPtrArray) workloads = g_ptr_array_new();
-    g_autoptr(GPtrArray) processors = g_ptr_array_new();
-    guint trials = 0;
-    for (guint i = 0; i < summary->configurations->len; i++) {
-        const Configuration *configuration = summary->configurations->pdata[i];
-        const json_t *manifest = trial_folder(configuration->settings)->manifest;
-        const char *workload = trial_text(configuration->settings, FIELD(workload));
-        const char *cpu =
-            json_string_value(json_object_get(json_object_get(manifest, "machine"), "cpu"));
-        trials += configuration->trials->len;
-        text_add_once(collectors, configuration->gc);
-        if (workload)
-            text_add_once(workloads, workload);
-        if (cpu)
-            text_add_once(processors, cpu);
-    }
-    g_autofree char *of_trials = label_count(trials, "trial");
-    g_autofree char *of_collectors = label_count(collectors->len, "collector");
-    g_autofree char *of_workloads = label_count(workloads->len, "workload");
-    g_autofree char *cpus = label_join(processors, MAX_NAMED);
-    g_autofree char *of_runs = label_count(trials, "run");
-    if (subjects_are_logs(summary))
-        html_add(html, "<p>%s with %s, read from logs</p>", of_runs, of_collectors);
-    else
-        html_add(html, "<p>%s of %s on %s%s%s</p>", of_trials, of_collectors, of_workloads,
-                 *cpus ? " · " : "", cpus);
-}
 
 static void add_sections(Html *html, const ChartSet *set, const char *const *command,
                          const char *plots_dir, const char *edited) {
@@ -55,39 +13,56 @@ static void add_sections(Html *html, const ChartSet *set, const char *const *com
         section_comparison_findings(html, set->comparison);
     else
         section_findings(html, set->summary);
+    section_lead(html, set, plots_dir);
+    if (set->comparison)
+        section_more_comparison_findings(html, set->comparison);
+    else
+        section_more_findings(html, set->summary);
     section_paper(html, set, plots_dir);
     section_plots(html, set, plots_dir, edited);
     if (set->comparison)
         section_comparison(html, set->comparison);
     else
         section_results(html, set->summary);
+    html_section(html, "about", "About the run");
     section_trouble(html, set->summary);
     if (!subjects_are_logs(set->summary))
         section_machines(html, set->summary);
     section_reproduce(html, set->summary->results, command);
+    html_fold(html, "terms", "Terms", "What each underlined word on this page means.");
+    terms_append_used(html->terms, html->out);
+    html_fold_end(html);
 }
 
 static char *page_text(const ChartSet *set, const char *const *command, const char *plots_dir,
                        const char *edited) {
-    g_autoptr(GString) sections = g_string_new(NULL);
-    g_autoptr(GString) contents = g_string_new(NULL);
-    add_sections(&(Html){sections, contents, set->styles}, set, command, plots_dir, edited);
-
-    g_autoptr(GString) page = g_string_new("<!DOCTYPE html>\n");
-    g_autofree char *title = page_title(set);
-    Html html = {.out = page};
+    g_autoptr(GString) page = g_string_new("<!DOCTYPE html>\n"), sections = g_string_new(NULL),
+                       contents = g_string_new(NULL);
+    g_autoptr(Terms) terms = terms_new();
+    g_autoptr(Facets) facets = facets_new();
+    g_autofree char *title = section_title(set);
+    Html html = {page, contents, set->styles, terms, facets};
     html_add(&html,
              "<html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" "
              "content=\"width=device-width, initial-scale=1\"><title>%s · gcstress</title><style>",
              title);
     resource_append(page, "report/page/report.css");
-    html_add(&html, "</style><header><p class=\"brand\">gcstress</p><h1>%s</h1>", title);
-    add_scope(&html, set->summary);
-    g_string_append_printf(page, "</header>\n<nav>%s</nav>\n<main>", contents->str);
+    g_string_append(page, "</style>");
+    section_header(&html, set, title);
+    add_sections(&(Html){sections, contents, set->styles, terms, facets}, set, command, plots_dir,
+                 edited);
+    g_string_append_printf(page, "\n<nav><div>%s</div>", contents->str);
+    facets_append_form(facets, page);
+    g_string_append(page, "</nav>\n");
+    resource_append(page, "report/page/markers.svg");
+    g_string_append(page, "<main>");
     g_string_append(page, sections->str);
-    g_string_append(page,
-                    "</main>\n<footer>Made by gcstress " GCSTRESS_VERSION "</footer><script>");
-    resource_append(page, "report/page/report.js");
+    g_string_append(page, "</main>\n<footer>Made by gcstress " GCSTRESS_VERSION "</footer>");
+    static const char *const SCRIPTS[] = {"report/page/tables.js", "report/page/filters.js",
+                                          "report/page/tips.js", "report/page/folds.js"};
+    g_string_append(page, "<script type=\"module\">");
+    for (size_t i = 0; i < G_N_ELEMENTS(SCRIPTS); i++)
+        resource_append(page, SCRIPTS[i]);
     g_string_append(page, "</script></html>\n");
     return g_utf8_make_valid(page->str, -1);
 }
@@ -105,7 +80,7 @@ static char *write_report(const Summary *summary, const Comparison *comparison,
     for (guint i = 0; i < set->charts->len; i++)
         g_ptr_array_extend(figures, ((Chart *)set->charts->pdata[i])->figures, NULL, NULL);
     g_autoptr(GError) undrawn = NULL;
-    gnuplot_draw(figures, &set->request->size, gallery_drafts(gallery), &undrawn);
+    gnuplot_draw_pages(figures, &set->request->size, gallery_drafts(gallery), &undrawn);
     if (!gallery_publish(gallery, error))
         return NULL;
 

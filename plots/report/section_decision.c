@@ -23,8 +23,9 @@ static void add_decision(Html *html, const Summary *summary, const Decision *dec
     html_add(html, "</div>");
 }
 
-void section_decisions(Html *html, const Summary *summary, const char *machine) {
+bool section_decisions(Html *html, const Summary *summary, const char *machine) {
     g_autoptr(GPtrArray) decisions = decisions_new(summary, machine);
     for (guint i = 0; i < decisions->len; i++)
         add_decision(html, summary, decisions->pdata[i]);
+    return decisions->len > 0;
 }

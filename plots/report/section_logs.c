@@ -109,21 +109,8 @@ static const char *text_of(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key)) ?: "";
 }
 
-/* A folder of an earlier release has no diagnosis. */
-static void add_diagnosis(Html *html, const Trial *trial) {
-    const json_t *findings = trial_json(trial, FIELD(findings));
+static void add_unchecked(Html *html, const Trial *trial) {
     const json_t *unchecked = trial_json(trial, FIELD(unchecked));
-    if (findings && !json_array_size(findings))
-        html_add(html, "<p class=\"note\"><b>No fault was found.</b></p>");
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *finding = json_array_get(findings, i);
-        g_autofree char *title = diagnosis_title(finding);
-        html_add(html, "<div class=\"fault\"><h4>%s</h4><p>%s</p><p>%s</p>", title,
-                 text_of(finding, "evidence"), text_of(finding, "advice"));
-        if (*text_of(finding, "flags"))
-            html_add(html, "<p>Try <code>%s</code></p>", text_of(finding, "flags"));
-        html_add(html, "</div>");
-    }
     for (size_t i = 0; i < json_array_size(unchecked); i++) {
         g_autofree char *text = diagnosis_unchecked(json_array_get(unchecked, i));
         html_add(html, "<p class=\"aside\">%s</p>", text);
@@ -132,7 +119,7 @@ static void add_diagnosis(Html *html, const Trial *trial) {
 
 static void add_log(Html *html, const Trial *trial) {
     add_facts(html, trial);
-    add_diagnosis(html, trial);
+    add_unchecked(html, trial);
     g_autoptr(GError) error = NULL;
     g_autoptr(GArray) pauses = trial_read_pauses(trial, &error);
     if (!pauses) {
@@ -148,8 +135,9 @@ static void add_log(Html *html, const Trial *trial) {
     add_longest(html, trial, pauses);
 }
 
-void section_logs(Html *html, const Summary *summary) {
-    g_autoptr(GPtrArray) logs = g_ptr_array_new();
+/* Returns every run of a log, and of a command the trial with the median time. */
+static GPtrArray *trials_with_logs(const Summary *summary) {
+    GPtrArray *logs = g_ptr_array_new();
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
         if (subject_is_log(configuration))
@@ -158,18 +146,60 @@ void section_logs(Html *html, const Summary *summary) {
                  trial_json(configuration_typical(configuration), FIELD(log)))
             g_ptr_array_add(logs, (gpointer)configuration_typical(configuration));
     }
-    bool folded = logs->len > MAX_UNFOLDED;
+    return logs;
+}
+
+static char *name_of(const Trial *trial) {
+    g_autofree char *run = trial_text(trial, FIELD(source))
+                               ? diagnosis_run_name(trial)
+                               : g_strdup(trial_text(trial, FIELD(workload)));
+    const char *heap = trial_text(trial, FIELD(heap_spec));
+    return g_strconcat(run, " on ", trial_text(trial, FIELD(gc)), heap ? " at " : NULL, heap, NULL);
+}
+
+/* A folder of an earlier release has no diagnosis. */
+void section_faults(Html *html, const Summary *summary) {
+    g_autoptr(GPtrArray) logs = trials_with_logs(summary);
+    guint healthy = 0, shown = 0;
+    for (guint i = 0; i < logs->len; i++) {
+        const json_t *findings = trial_json(logs->pdata[i], FIELD(findings));
+        g_autofree char *name = name_of(logs->pdata[i]);
+        healthy += findings && !json_array_size(findings);
+        if (json_array_size(findings) && shown++ < MAX_LOGS && logs->len > 1)
+            html_add(html, "<h3>%s</h3>", name);
+        for (size_t f = 0; shown <= MAX_LOGS && f < json_array_size(findings); f++) {
+            const json_t *finding = json_array_get(findings, f);
+            g_autofree char *title = diagnosis_title(finding);
+            html_add(html, "<div class=\"fault\"><h4>%s</h4><p>%s</p><p>%s</p>", title,
+                     text_of(finding, "evidence"), text_of(finding, "advice"));
+            if (*text_of(finding, "flags"))
+                html_add(html, "<p>Try <code>%s</code></p>", text_of(finding, "flags"));
+            html_add(html, "</div>");
+        }
+    }
+    if (healthy == logs->len && healthy > 0)
+        html_add(html, "<p class=\"note\"><b>No fault was found.</b></p>");
+    else if (healthy > 0)
+        html_add(html, "<p class=\"note\">No fault was found in the other %u of the %u runs.</p>",
+                 healthy, logs->len);
+    if (shown > MAX_LOGS)
+        html_add(html,
+                 "<p class=\"aside\">Another %u runs have findings, which trials.jsonl holds.</p>",
+                 shown - MAX_LOGS);
+}
+
+void section_logs(Html *html, const Summary *summary) {
+    g_autoptr(GPtrArray) logs = trials_with_logs(summary);
+    bool is_folded = logs->len > MAX_UNFOLDED || !subjects_are_logs(summary);
     for (guint i = 0; i < MIN(logs->len, MAX_LOGS); i++) {
-        const Trial *trial = logs->pdata[i];
-        html_add(html, folded ? "<details><summary>%s · " : "<h3>%s · ",
-                 trial_text(trial, FIELD(source)) ?: trial_text(trial, FIELD(workload)));
-        html_collector(html, trial_text(trial, FIELD(gc)));
-        if (trial_text(trial, FIELD(heap_spec)))
-            html_add(html, " at %s", trial_text(trial, FIELD(heap_spec)));
-        html_add(html, folded ? "</summary>" : "</h3>");
-        add_log(html, trial);
-        if (folded)
-            html_add(html, "</details>");
+        g_autofree char *name = name_of(logs->pdata[i]), *id = g_strdup_printf("log-%u", i + 1);
+        if (is_folded)
+            html_fold(html, id, name, "Its pauses, by kind and cause.");
+        else
+            html_add(html, "<h3>%s</h3>", name);
+        add_log(html, logs->pdata[i]);
+        if (is_folded)
+            html_fold_end(html);
     }
     if (logs->len > MAX_LOGS)
         html_add(html, "<p class=\"aside\">The other %u logs are in the tables.</p>",

@@ -1,6 +1,8 @@
+#include "platforms/hardware/hardware.h"
 #include "plots/draw/label.h"
 #include "plots/report/sections.h"
 
+#include <math.h>
 #include <string.h>
 
 static json_t *manifest_part(const Results *results, guint folder, const char *part) {
@@ -8,11 +10,34 @@ static json_t *manifest_part(const Results *results, guint folder, const char *p
     return part ? json_object_get(manifest, part) : manifest;
 }
 
+static char *value_text(const char *key, const json_t *value);
+
+/* Gives "flags: -O2; workers: gcc 12". Of many members that only repeat a few values, it gives
+ * those. */
+static char *members_text(const json_t *container) {
+    const size_t most_named = 12;
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    const char *key = "";
+    json_t *member;
+    size_t index;
+    json_array_foreach(container, index, member) g_ptr_array_add(parts, value_text(key, member));
+    json_object_foreach((json_t *)container, key, member) {
+        g_autofree char *text = value_text(key, member);
+        bool is_named =
+            json_object_size(container) <= most_named || !g_str_has_prefix(key, "gcstress-worker");
+        if (is_named ||
+            (*text && !g_ptr_array_find_with_equal_func(parts, text, g_str_equal, NULL)))
+            g_ptr_array_add(parts,
+                            is_named ? g_strconcat(key, ": ", text, NULL) : g_steal_pointer(&text));
+    }
+    return parts->len ? text_join(parts, json_is_array(container) ? "\n" : "; ") : g_strdup("none");
+}
+
 static char *value_text(const char *key, const json_t *value) {
     if (json_is_string(value))
         return g_strdup(json_string_value(value));
-    if (json_is_object(value) && json_object_size(value) == 0)
-        return g_strdup("none");
+    if (json_is_object(value) || json_is_array(value))
+        return members_text(value);
     if (json_is_boolean(value))
         return g_strdup(json_is_true(value) ? "yes" : "no");
     if (json_is_number(value) && g_str_has_suffix(key, "_bytes"))
@@ -26,7 +51,10 @@ static void add_value(Html *html, const json_t *object, const char *key) {
     const json_t *value = json_object_get(object, key);
     if (value && !json_is_null(value)) {
         g_autofree char *text = value_text(key, value);
-        html_cell(html, text);
+        g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+        html_add(html, "<td>");
+        for (char **line = lines; *line; line++)
+            html_add(html, line == lines ? "%s" : "<hr>%s", *line);
         return;
     }
     const char *why =
@@ -83,17 +111,33 @@ static void add_versions(Html *html, const Summary *summary) {
         html_table_end(html);
 }
 
+static void add_probe(Html *html, const Results *results, ProbeId id) {
+    bool is_known = false;
+    for (guint f = 0; f < results->folders->len; f++)
+        is_known |= !isnan(hardware_figure(manifest_part(results, f, "probes"), id));
+    if (!is_known)
+        return;
+    html_row(html);
+    html_cell(html, PROBE_KINDS[id].title);
+    for (guint f = 0; f < results->folders->len; f++) {
+        g_autofree char *text = hardware_figure_text(manifest_part(results, f, "probes"), id);
+        html_cell(html, text);
+    }
+}
+
 void section_machines(Html *html, const Summary *summary) {
     const Results *results = summary->results;
-    html_section(html, "machine", results->folders->len > 1 ? "Machines" : "Machine");
-    html_add(html, "<div class=\"whole\">");
+    html_fold(html, "machine", results->folders->len > 1 ? "Machines" : "Machine",
+              "The hardware, the system, the build and the libraries.");
     add_members(html, results, "machine");
     add_row(html, results, NULL, "version");
     add_row(html, results, NULL, "build");
     add_row(html, results, NULL, "environment");
+    for (ProbeId id = 0; id < PROBE_COUNT; id++)
+        add_probe(html, results, id);
     html_table_end(html);
-    html_add(html, "</div>");
     add_versions(html, summary);
+    html_fold_end(html);
 }
 
 static void add_command(Html *html, const char *const *arguments) {
@@ -123,7 +167,8 @@ static void add_run_command(Html *html, const json_t *argv) {
 }
 
 void section_reproduce(Html *html, const Results *results, const char *const *command) {
-    html_section(html, "reproduce", "Reproduce");
+    html_fold(html, "reproduce", "Reproduce",
+              "The commands that make these results and this page again.");
     for (guint f = 0; f < results->folders->len; f++) {
         const Folder *folder = results->folders->pdata[f];
         const json_t *argv = json_object_get(folder->manifest, "command");
@@ -146,4 +191,5 @@ void section_reproduce(Html *html, const Results *results, const char *const *co
     add_members(html, results, "plan");
     html_table_end(html);
     html_add(html, "</details>");
+    html_fold_end(html);
 }

@@ -14,7 +14,8 @@ static const struct {
      "LBO, the lower-bound overhead, is total cost over the least cost outside pauses that any "
      "collector of the same runtime had for the same work.",
      {FIELD(min_heap_bytes), FIELD(wall_s), FIELD(cpu_s), FIELD(ns_per_object),
-      FIELD(peak_rss_bytes), FIELD(lbo_wall), FIELD(lbo_cpu)}},
+      FIELD(peak_rss_bytes), FIELD(rest_rss_bytes), FIELD(energy_j), FIELD(lbo_wall),
+      FIELD(lbo_cpu)}},
     {"Pauses and stalls",
      "Medians over repetitions of each trial's own figure; the plots show the worst of all. A "
      "stall is one thread waiting for memory; MMU counts both.",
@@ -41,8 +42,8 @@ static const struct {
 
 /* Where nobody has one of these, that needs no explaining. */
 static bool is_seldom_measured(const Field *metric) {
-    return (metric->needs & (NEEDS_DEADLINE | NEEDS_PROMISE)) || metric == FIELD(min_heap_bytes) ||
-           metric == FIELD(max_rate);
+    return (metric->needs & (NEEDS_DEADLINE | NEEDS_PROMISE | NEEDS_SERVER)) ||
+           metric == FIELD(min_heap_bytes) || metric == FIELD(max_rate);
 }
 
 /* A log's length is no cost, so logs have no use for the first. */
@@ -50,26 +51,29 @@ static gsize first_table(const Summary *summary) {
     return subjects_are_logs(summary) ? 1 : 0;
 }
 
-static void begin_table(Html *html, const Summary *summary, GPtrArray *headings) {
-    const char *const leading[] = {"machine", "work", "heap", "collector"};
+static void begin_table(Html *html, GPtrArray *headings) {
     g_autoptr(GPtrArray) all = g_ptr_array_new();
-    for (gsize i = summary->machines->len > 1 ? 0 : 1; i < G_N_ELEMENTS(leading); i++)
-        g_ptr_array_add(all, (gpointer)leading[i]);
+    g_ptr_array_add(all, "collector and work");
     g_ptr_array_extend(all, headings, NULL, NULL);
     g_ptr_array_add(all, NULL);
     html_table_begin(html, (const char *const *)all->pdata);
 }
 
+/* One cell names the row, so that it can stay in view on a narrow screen. */
 static void begin_row(Html *html, const Summary *summary, const Configuration *configuration) {
-    g_autofree char *work = summary_work_title(summary, configuration->settings);
-    html_row(html);
-    if (summary->machines->len > 1)
-        html_cell(html, configuration->machine);
-    html_add(html, "<td class=\"work\">%s", work);
-    g_autofree char *limit =
-        label_quantity(trial_number(configuration->settings, FIELD(heap_bytes)), UNIT_BYTES);
-    html_cell(html, subject_is_log(configuration) ? limit : configuration->heap_spec ?: "none");
+    Origin origin = subject_origin(summary, configuration);
+    double limit_bytes = trial_number(configuration->settings, FIELD(heap_bytes));
+    g_autofree char *limit = isnan(limit_bytes) ? NULL : label_quantity(limit_bytes, UNIT_BYTES);
+    const char *heap = subject_is_log(configuration) ? limit : configuration->heap_spec;
+    g_autofree char *work = g_strjoin(", heap ", origin.work, heap, NULL);
+    html_row_of(html, &origin);
     html_collector_cell(html, configuration->gc);
+    html_add(html, "<small>");
+    (subject_is_log(configuration) || subject_is_command(configuration)
+         ? html_prose
+         : html_settings)(html, work);
+    html_add(html, "%s%s</small>", summary->machines->len > 1 ? ", on " : "",
+             summary->machines->len > 1 ? configuration->machine : "");
     if (configuration->instrumented)
         html_add(html, "<small>with --verify or --stress</small>");
     if (configuration->ok->len && configuration->ok->len < configuration->trials->len)
@@ -94,10 +98,13 @@ static void add_measure(Html *html, const Configuration *configuration, const Fi
                      trial_is(configuration->settings, FIELD(gc_time_estimated));
     bool bound = (metric->needs & NEEDS_PAUSE_TIMES) &&
                  trial_is(configuration->settings, FIELD(mmu_upper_bound));
-    html_estimate_cell(html, estimate, metric->unit,
-                       estimated ? " est."
-                       : bound   ? " at most"
-                                 : "",
+    ShownUnit shown = metric_shown_unit(metric);
+    g_autofree char *suffix = g_strconcat(shown.suffix,
+                                          estimated ? " est."
+                                          : bound   ? " at most"
+                                                    : "",
+                                          NULL);
+    html_estimate_cell(html, estimate_scaled(estimate, shown.scale), shown.unit, suffix,
                        isnan(estimate.value) ? configuration_null_reason(configuration, metric)
                                              : NULL);
 }
@@ -120,8 +127,9 @@ static void add_table(Html *html, const Summary *summary, gsize table) {
     }
     if (!metrics->len)
         return;
-    html_add(html, "<h3>%s</h3><p>%s</p>", TABLES[table].title, TABLES[table].about);
-    begin_table(html, summary, headings);
+    g_autofree char *id = label_slug(TABLES[table].title);
+    html_fold(html, id, TABLES[table].title, TABLES[table].about);
+    begin_table(html, headings);
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
         if (!has_any(configuration, metrics))
@@ -131,6 +139,7 @@ static void add_table(Html *html, const Summary *summary, gsize table) {
             add_measure(html, configuration, metrics->pdata[m]);
     }
     html_table_end(html);
+    html_fold_end(html);
 }
 
 /* The measures and collectors that lack a value for one reason. */
@@ -172,7 +181,7 @@ static void add_lacks(Html *html, const Summary *summary) {
                 find_lacks(summary, *metric, by_reason, reasons);
     if (!reasons->len)
         return;
-    html_add(html, "<h3>What n/a means</h3>");
+    html_fold(html, "missing", "What n/a means", "Why some figures could not be measured.");
     html_table_begin(html, (const char *const[]){"measures", "collectors", "reason", NULL});
     for (guint i = 0; i < reasons->len; i++) {
         const Lack *lack = g_hash_table_lookup(by_reason, reasons->pdata[i]);
@@ -184,15 +193,14 @@ static void add_lacks(Html *html, const Summary *summary) {
         html_cell(html, reasons->pdata[i]);
     }
     html_table_end(html);
+    html_fold_end(html);
 }
 
 void section_results(Html *html, const Summary *summary) {
     html_section(html, "tables", "Tables");
-    html_add(html, "<p>Medians over repetitions, above their 95%% intervals. Click a heading to "
-                   "sort.</p>");
+    html_add(html, "<p>Medians over repetitions, above their 95%% intervals. </p>");
     for (gsize table = first_table(summary); table < G_N_ELEMENTS(TABLES); table++)
         add_table(html, summary, table);
-    section_runtimes_note(html, summary);
     add_lacks(html, summary);
 }
 
@@ -228,7 +236,7 @@ static void add_marked(Html *html, const Summary *summary, const Configuration *
 static void add_marked_table(Html *html, const Summary *summary, const char *title,
                              const GPtrArray *marks) {
     g_autoptr(GString) rows = g_string_new(NULL);
-    Html body = {.out = rows, .styles = html->styles};
+    Html body = {rows, NULL, html->styles, html->terms, html->facets};
     for (guint m = 0; m < marks->len; m++)
         for (guint i = 0; i < summary->configurations->len; i++)
             add_marked(&body, summary, summary->configurations->pdata[i], marks->pdata[m]);
@@ -240,13 +248,14 @@ static void add_marked_table(Html *html, const Summary *summary, const char *tit
     g_ptr_array_add(headings, (gpointer)title);
     g_ptr_array_add(headings, ">trials");
     g_ptr_array_add(headings, "why");
-    begin_table(html, summary, headings);
+    begin_table(html, headings);
     g_string_append(html->out, rows->str);
     html_table_end(html);
 }
 
 void section_trouble(Html *html, const Summary *summary) {
-    html_section(html, "trouble", "Failed and flagged trials");
+    html_fold(html, "trouble", "Failed and flagged trials",
+              "What went wrong, and which figures to doubt.");
     g_autoptr(GPtrArray) statuses = g_ptr_array_new();
     for (Status status = TRIAL_OK + 1; status < STATUS_COUNT; status++)
         g_ptr_array_add(statuses, (gpointer)STATUS_NAMES[status]);
@@ -261,4 +270,5 @@ void section_trouble(Html *html, const Summary *summary) {
     for (guint i = 0; i < summary->results->warnings->len; i++)
         html_add(html, "<p class=\"problem\">%s</p>",
                  (const char *)summary->results->warnings->pdata[i]);
+    html_fold_end(html);
 }

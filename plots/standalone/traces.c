@@ -38,24 +38,19 @@ static void add_errors(Sheet *sheet, const Sweep *sweep, const SweptTrace *swept
 
 GPtrArray *sweep_figures(const Sweep *sweep) {
     static const Figure MODELS[] = {
-        {"forecast-error",
-         "Error of forecasts of the next major collection, by heap",
-         "The median of the absolute errors. Naive repeats the last interval.",
-         SHAPE_PROFILES,
-         {"Window (rows of the trace)", SCALE_LOG, NULL},
-         {"Error (% of the time to the collection)", SCALE_LOG, NULL},
-         NULL,
-         0,
-         NULL},
-        {"forecast-bias",
-         "Bias of forecasts of the next major collection, by heap",
-         "The median error: above zero, forecasts are late. Naive repeats the last interval.",
-         SHAPE_PROFILES,
-         {"Window (rows of the trace)", SCALE_LOG, NULL},
-         {"Error (% of the time to the collection)", SCALE_SIGNED, NULL},
-         NULL,
-         0,
-         NULL},
+        {.name = "forecast-error",
+         .title = "Error of forecasts of the next major collection, by heap",
+         .fixed = "The median of the absolute errors. Naive repeats the last interval.",
+         .shape = SHAPE_PROFILES,
+         .x = {"Window (rows of the trace)", SCALE_LOG, NULL},
+         .y = {"Error (% of the time to the collection)", SCALE_LOG, NULL}},
+        {.name = "forecast-bias",
+         .title = "Bias of forecasts of the next major collection, by heap",
+         .fixed =
+             "The median error: above zero, forecasts are late. Naive repeats the last interval.",
+         .shape = SHAPE_PROFILES,
+         .x = {"Window (rows of the trace)", SCALE_LOG, NULL},
+         .y = {"Error (% of the time to the collection)", SCALE_SIGNED, NULL}},
     };
     GPtrArray *figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
     for (size_t m = 0; m < G_N_ELEMENTS(MODELS); m++) {
@@ -88,15 +83,14 @@ GPtrArray *diversity_figures(const Diversity *diversity) {
         series_add(sheet_series(grid, cell, name, NULL, 0), specimen->scores[0],
                    specimen->scores[1]);
     }
-    Figure model = {"diversity",
-                    "How the traces differ",
-                    "A mark for each trace: the nearer two are, the more alike.",
-                    SHAPE_SCATTER,
-                    {axis_label(diversity, 0), SCALE_SIGNED, NULL},
-                    {axis_label(diversity, 1), SCALE_SIGNED, NULL},
-                    NULL,
-                    0,
-                    NULL};
+    Figure model = {
+        .name = "diversity",
+        .title = "How the traces differ",
+        .fixed = "A mark for each trace: the nearer two are, the more alike.",
+        .shape = SHAPE_SCATTER,
+        .x = {axis_label(diversity, 0), SCALE_SIGNED, NULL},
+        .y = {axis_label(diversity, 1), SCALE_SIGNED, NULL},
+    };
     GPtrArray *figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
     sheet_add_figures(whole, &model, true, figures);
     model.name = "diversity-grid";

@@ -29,7 +29,7 @@ static char *number(double value) {
 
 char *text_quantity(double value, Unit unit) {
     static const char *const TIMES[] = {" ns", " us", " ms", " s", NULL};
-    static const char *const SIZES[] = {"K", "M", "G", "T", NULL};
+    static const char *const SIZES[] = {"K", "M", "G", "T", "P", NULL};
     if (!isfinite(value))
         return g_strdup("n/a");
     switch (unit) {

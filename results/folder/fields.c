@@ -121,3 +121,11 @@ bool metric_is_overhead(const Field *metric) {
 const char *metric_title(const Field *metric) {
     return metric->parent ? metric->name : metric->title;
 }
+
+/* In kilobytes, these two would run to ten digits. */
+ShownUnit metric_shown_unit(const Field *metric) {
+    if (metric == FIELD(gcr))
+        return (ShownUnit){UNIT_BYTES, 1024, "·it/s"};
+    return metric == FIELD(reclaim_kb_per_s) ? (ShownUnit){UNIT_BYTES, 1024, "/s"}
+                                             : (ShownUnit){metric->unit, 1, ""};
+}

@@ -125,5 +125,12 @@ const char **metric_names(void);
 bool metric_is_overhead(const Field *metric);
 /* The event that the metric counts, or NULL. */
 const char *metric_event(const Field *metric);
+/* Tables for people give a metric in this unit, after multiplying it by `scale`. */
+typedef struct {
+    Unit unit;
+    double scale;
+    const char *suffix;
+} ShownUnit;
+ShownUnit metric_shown_unit(const Field *metric);
 /* What people call a metric; one that names an event is left as it is. */
 const char *metric_title(const Field *metric);

@@ -193,8 +193,8 @@ static void put_trends(Page *page, const Comparison *comparison, guint index) {
     }
 }
 
-char *comparison_page(const Comparison *comparison, gboolean markdown) {
-    Page page = {g_string_new(NULL), markdown};
+char *comparison_page(const Comparison *comparison, PageStyle style) {
+    Page page = {g_string_new(NULL), style};
     g_autoptr(Legend) legend = legend_new(comparison->summary);
     guint folders = comparison->summary->results->folders->len;
     put_answer(&page, comparison);

@@ -99,6 +99,16 @@ static json_t *rows_of(const Comparison *comparison, const GPtrArray *items, Row
     return rows;
 }
 
+void comparison_each_row(const Comparison *comparison, RowVisitor *visit, void *data) {
+    for (guint i = 0, matches = comparison->matches->len; i < matches + comparison->unmatched->len;
+         i++) {
+        json_auto_t *row =
+            i < matches ? match_row(comparison, comparison->matches->pdata[i])
+                        : unmatched_row(comparison, comparison->unmatched->pdata[i - matches]);
+        visit(row, data);
+    }
+}
+
 char *comparison_rows(const Comparison *comparison, gboolean csv) {
     json_auto_t *matches = rows_of(comparison, comparison->matches, match_row);
     json_auto_t *unmatched = rows_of(comparison, comparison->unmatched, unmatched_row);

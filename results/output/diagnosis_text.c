@@ -69,7 +69,9 @@ void diagnosis_put_finding(Page *page, const json_t *finding) {
     g_autofree char *title = diagnosis_title(finding);
     page_item(page, "%s. %s %s", title, text_of(finding, "evidence"), text_of(finding, "advice"));
     g_autofree char *flags = text_printable(text_of(finding, "flags"));
-    if (*flags)
+    if (*flags && page->style == PAGE_LATEX)
+        page_item(page, "Try: %s", flags);
+    else if (*flags)
         g_string_append_printf(page->text, "    Try: %s\n", flags);
 }
 

@@ -55,8 +55,8 @@ static void add_row(Grid *grid, const GateCheck *check, Legend *legend) {
     grid_cell(grid, legend_flags(legend, check->baseline, check->configuration));
 }
 
-static char *gate_page(const Gate *gate, gboolean markdown) {
-    Page page = {g_string_new(NULL), markdown};
+static char *gate_page(const Gate *gate, PageStyle style) {
+    Page page = {g_string_new(NULL), style};
     g_autoptr(Legend) legend = legend_new(gate->summary);
     put_headline(&page, gate, legend);
     g_autoptr(Grid) grid = grid_new((const char *[]){"<work", "<collector", "<outcome",
@@ -88,8 +88,8 @@ static json_t *check_row(const Gate *gate, const GateCheck *check) {
 }
 
 char *gate_render(const Gate *gate, Format format) {
-    if (format == FORMAT_TABLE || format == FORMAT_MARKDOWN)
-        return gate_page(gate, format == FORMAT_MARKDOWN);
+    if (format_is_for_people(format))
+        return gate_page(gate, format_page_style(format));
     json_auto_t *rows = json_array();
     for (guint i = 0; i < gate->checks->len; i++)
         json_array_append_new(rows, check_row(gate, check_at(gate, i)));

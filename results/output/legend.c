@@ -138,7 +138,9 @@ void legend_repetitions(Legend *legend, const Configuration *configuration) {
 
 char *legend_value(Legend *legend, const Configuration *configuration, const Field *metric) {
     double value = configuration_estimate(configuration, metric).value;
-    g_autofree char *text = text_quantity(value, metric->unit);
+    ShownUnit shown = metric_shown_unit(metric);
+    g_autofree char *number = text_quantity(value * shown.scale, shown.unit);
+    g_autofree char *text = g_strconcat(number, isnan(value) ? "" : shown.suffix, NULL);
     if (isnan(value)) {
         legend_note(legend, "n/a for %s: %s", metric->title,
                     configuration_null_reason(configuration, metric));

@@ -3,25 +3,31 @@
 #include "results/output/rows.h"
 #include "results/output/score_text.h"
 
-const char *const FORMAT_NAMES[] = {"table", "csv", "json", "markdown", NULL};
+const char *const FORMAT_NAMES[] = {"table", "csv", "json", "markdown", "latex", NULL};
 
-static gboolean is_for_people(Format format) {
-    return format == FORMAT_TABLE || format == FORMAT_MARKDOWN;
+bool format_is_for_people(Format format) {
+    return format != FORMAT_CSV && format != FORMAT_JSON;
+}
+
+PageStyle format_page_style(Format format) {
+    return format == FORMAT_LATEX      ? PAGE_LATEX
+           : format == FORMAT_MARKDOWN ? PAGE_MARKDOWN
+                                       : PAGE_PLAIN;
 }
 
 char *summary_render(const Summary *summary, Format format) {
-    return is_for_people(format) ? summary_page(summary, format == FORMAT_MARKDOWN)
-                                 : summary_rows(summary, format == FORMAT_CSV);
+    return format_is_for_people(format) ? summary_page(summary, format_page_style(format))
+                                        : summary_rows(summary, format == FORMAT_CSV);
 }
 
 char *comparison_render(const Comparison *comparison, Format format) {
-    return is_for_people(format) ? comparison_page(comparison, format == FORMAT_MARKDOWN)
-                                 : comparison_rows(comparison, format == FORMAT_CSV);
+    return format_is_for_people(format) ? comparison_page(comparison, format_page_style(format))
+                                        : comparison_rows(comparison, format == FORMAT_CSV);
 }
 
 char *scores_render(const Summary *summary, Format format) {
-    if (is_for_people(format)) {
-        Page page = {g_string_new(NULL), format == FORMAT_MARKDOWN};
+    if (format_is_for_people(format)) {
+        Page page = {g_string_new(NULL), format_page_style(format)};
         score_put_all(&page, summary);
         return g_string_free(page.text, FALSE);
     }

@@ -2,6 +2,7 @@
 
 #include "results/base/text.h"
 #include "results/base/values.h"
+#include "results/output/latex.h"
 
 #include <string.h>
 
@@ -76,7 +77,12 @@ static void append_block(Page *page, const char *marker, const char *indent, con
                          va_list arguments) {
     g_autofree char *raw = g_strdup_vprintf(format, arguments);
     g_autofree char *text = text_printable(raw);
-    if (page->markdown) {
+    if (page->style == PAGE_LATEX) {
+        g_string_append(page->text, *marker == '#' ? "\\par\\medskip\\noindent\\textbf{"
+                                                   : "\\par\\noindent{\\footnotesize ");
+        latex_append(page->text, text);
+        g_string_append(page->text, *marker == '#' ? "}\\par\\nobreak\n" : "\\par}\n");
+    } else if (page->style == PAGE_MARKDOWN) {
         g_string_append(page->text, marker);
         append_markdown(page->text, text);
         g_string_append_c(page->text, '\n');
@@ -91,7 +97,7 @@ void page_heading(Page *page, const char *format, ...) {
     va_start(arguments, format);
     append_block(page, "## ", "", format, arguments);
     va_end(arguments);
-    if (page->markdown)
+    if (page->style == PAGE_MARKDOWN)
         leave_space(page);
 }
 
@@ -105,13 +111,17 @@ void page_paragraph(Page *page, const char *format, ...) {
 
 /* Markdown takes an indented block as it stands. */
 void page_code(Page *page, const char *label, const char *code) {
+    if (page->style == PAGE_LATEX) {
+        page_item(page, "%s %s", label, code);
+        return;
+    }
     g_autofree char *printable = value_printable(code);
     g_autoptr(GString) text = g_string_new(printable);
-    if (page->markdown)
+    if (page->style == PAGE_MARKDOWN)
         g_string_replace(text, "\n", "\n      ", 0);
-    g_string_append_printf(page->text,
-                           page->markdown ? "\n  %s\n\n      %s\n" : "    %s\n      %s\n", label,
-                           text->str);
+    g_string_append_printf(
+        page->text, page->style == PAGE_MARKDOWN ? "\n  %s\n\n      %s\n" : "    %s\n      %s\n",
+        label, text->str);
 }
 
 void page_item(Page *page, const char *format, ...) {
@@ -196,6 +206,37 @@ static void append_markdown_grid(GString *out, const Grid *grid) {
     }
 }
 
+static void append_latex_row(GString *out, const Grid *grid, const Row *row) {
+    guint columns = (guint)grid->alignments->len;
+    if (row->group) {
+        g_string_append_printf(out, "\\multicolumn{%u}{l}{\\emph{", columns);
+        latex_append(out, row->group);
+        g_string_append(out, "}} \\\\\n");
+    }
+    for (guint c = 0; c < row->cells->len; c++) {
+        gboolean remark = row->spans && c + 1 == row->cells->len;
+        g_string_append(out, c ? " & " : "");
+        if (remark)
+            g_string_append_printf(out, "\\multicolumn{%u}{p{0.6\\linewidth}}{", columns - c);
+        latex_append(out, row->cells->pdata[c]);
+        g_string_append(out, remark ? "}" : "");
+    }
+    g_string_append(out, " \\\\\n");
+}
+
+/* The rules are those of the package booktabs. */
+static void append_latex_grid(GString *out, const Grid *grid) {
+    g_string_append(out, "\\noindent{\\footnotesize\\begin{tabular}{");
+    for (const char *alignment = grid->alignments->str; *alignment; alignment++)
+        g_string_append_c(out, *alignment == '>' ? 'r' : 'l');
+    g_string_append(out, "}\n\\toprule\n");
+    for (guint i = 0; i < grid->rows->len; i++) {
+        append_latex_row(out, grid, grid->rows->pdata[i]);
+        g_string_append(out, i == 0 ? "\\midrule\n" : "");
+    }
+    g_string_append(out, "\\bottomrule\n\\end{tabular}}\\par\n");
+}
+
 /* Each column as wide as its cells; then the widest gives way until the page holds them all. */
 static guint *column_widths(const Grid *grid) {
     guint columns = (guint)grid->alignments->len, total = GAP * columns;
@@ -261,7 +302,10 @@ static void append_plain_grid(GString *out, const Grid *grid) {
 void page_grid(Page *page, const Grid *grid) {
     if (grid->rows->len < 2)
         return;
-    if (page->markdown) {
+    if (page->style == PAGE_LATEX) {
+        leave_space(page);
+        append_latex_grid(page->text, grid);
+    } else if (page->style == PAGE_MARKDOWN) {
         leave_space(page);
         append_markdown_grid(page->text, grid);
     } else {

@@ -1,12 +1,14 @@
-/* Text for people, as plain text within 100 columns or as Markdown. All text that passes through
- * here is made harmless for its destination. */
+/* Text for people, as plain text within 100 columns, as Markdown or as LaTeX. All text that passes
+ * through here is made harmless for its destination. */
 #pragma once
 
 #include <glib.h>
 
+typedef enum { PAGE_PLAIN, PAGE_MARKDOWN, PAGE_LATEX } PageStyle;
+
 typedef struct {
     GString *text;
-    gboolean markdown;
+    PageStyle style;
 } Page;
 
 void page_heading(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -301,8 +301,8 @@ static void put_overall(const View *view, const Field *metric) {
     page_grid(view->page, grid);
 }
 
-char *summary_page(const Summary *summary, gboolean markdown) {
-    Page page = {g_string_new(NULL), markdown};
+char *summary_page(const Summary *summary, PageStyle style) {
+    Page page = {g_string_new(NULL), style};
     g_autoptr(Legend) legend = legend_new(summary);
     g_autofree const Field **metrics = g_new(const Field *, summary->machines->len);
     for (guint i = 0; i < summary->machines->len; i++)
@@ -385,13 +385,13 @@ static gboolean wants_digest(const Summary *summary) {
 char *summary_brief(const Summary *summary) {
     if (score_version(summary->results->folders->pdata[0]) && !summary->metric &&
         !summary->baseline) {
-        Page score = {g_string_new(NULL), FALSE};
+        Page score = {g_string_new(NULL), PAGE_PLAIN};
         score_put_all(&score, summary);
         return g_string_free(score.text, FALSE);
     }
     if (!wants_digest(summary))
-        return summary_page(summary, FALSE);
-    Page page = {g_string_new(NULL), FALSE};
+        return summary_page(summary, PAGE_PLAIN);
+    Page page = {g_string_new(NULL), PAGE_PLAIN};
     g_autoptr(Legend) legend = legend_new(summary);
     const View view = {summary, summary->machines->pdata[0], &page, legend};
     g_autoptr(GPtrArray) collectors = g_ptr_array_new();

@@ -157,25 +157,35 @@ static json_t *row_of(const Configuration *configuration, const GPtrArray *event
 }
 
 /* A row at a time, since a row as JSON objects is ten times the size of its text. */
-char *summary_rows(const Summary *summary, gboolean csv) {
-    static const char *const SPREAD[] = {"statuses", "counters", "per_object", NULL};
+void summary_each_row(const Summary *summary, RowVisitor *visit, void *data) {
     g_autoptr(GPtrArray) events = summary_events(summary);
     g_autoptr(GHashTable) placings = find_placings(summary);
-    GString *out = g_string_new(csv ? "" : "[");
     for (guint i = 0; i < summary->configurations->len; i++) {
         const Configuration *configuration = summary->configurations->pdata[i];
         json_auto_t *row =
             row_of(configuration, events, g_hash_table_lookup(placings, configuration));
-        if (csv) {
-            if (i == 0)
-                rows_append_csv(out, row, SPREAD, TRUE);
-            rows_append_csv(out, row, SPREAD, FALSE);
-        } else {
-            json_object_set_new(row, "gc_stats", statistics_of(configuration));
-            g_string_append(out, i ? ",\n" : "\n");
-            rows_append_json(out, row, 0);
-        }
+        json_object_set_new(row, "gc_stats", statistics_of(configuration));
+        visit(row, data);
     }
-    g_string_append(out, csv ? "" : "\n]\n");
-    return g_string_free(out, FALSE);
+}
+
+static void append_csv(json_t *row, void *data) {
+    static const char *const SPREAD[] = {"statuses", "counters", "per_object", NULL};
+    GString *out = data;
+    json_object_del(row, "gc_stats");
+    if (out->len == 0)
+        rows_append_csv(out, row, SPREAD, TRUE);
+    rows_append_csv(out, row, SPREAD, FALSE);
+}
+
+static void append_json(json_t *row, void *data) {
+    GString *out = data;
+    g_string_append(out, out->len > 1 ? ",\n" : "\n");
+    rows_append_json(out, row, 0);
+}
+
+char *summary_rows(const Summary *summary, gboolean csv) {
+    GString *out = g_string_new(csv ? "" : "[");
+    summary_each_row(summary, csv ? append_csv : append_json, out);
+    return g_string_free(g_string_append(out, csv ? "" : "\n]\n"), FALSE);
 }

@@ -87,11 +87,11 @@ static void put_scores(const Diversity *diversity, Page *page) {
 }
 
 char *diversity_render(const Diversity *diversity, Format format) {
-    if (format == FORMAT_CSV || format == FORMAT_JSON) {
+    if (!format_is_for_people(format)) {
         json_auto_t *rows = (format == FORMAT_CSV ? score_rows : describe)(diversity);
         return rows_render(rows, format == FORMAT_CSV);
     }
-    Page page = {g_string_new(NULL), format == FORMAT_MARKDOWN};
+    Page page = {g_string_new(NULL), format_page_style(format)};
     put_loadings(diversity, &page);
     put_scores(diversity, &page);
     for (guint i = 0; i < diversity->notes->len; i++)

@@ -178,9 +178,9 @@ static void put_each(const Sweep *self, Page *page) {
 }
 
 char *sweep_render(const Sweep *self, Format format) {
-    if (format == FORMAT_CSV || format == FORMAT_JSON)
+    if (!format_is_for_people(format))
         return rows_render(self->rows, format == FORMAT_CSV);
-    Page page = {g_string_new(NULL), format == FORMAT_MARKDOWN};
+    Page page = {g_string_new(NULL), format_page_style(format)};
     (self->each ? put_each : put_scores)(self, &page);
     return g_string_free(page.text, FALSE);
 }

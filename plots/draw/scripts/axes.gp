@@ -44,14 +44,25 @@ length_of(unit) = unit eq 'h' ? 3600.0 : unit eq 'min' ? 60.0 : 1.0
 # Sizes are ticked at powers of four, or of a power of four.
 size_tick(n, from, to, room) = 4.0**(ceil(log(from) / log(4)) + n * ceil(1.4 * log(to / from) / log(4) / room))
 
-tick_item(v, scale, unit, from, to) = v < from || v > to || (scale eq 'count' && v < 1) ? '' : \
+nth_tick(n, scale, unit, from, to, room) = unit eq 'B' ? size_tick(n, from, to, room) : tick(n, scale, from, to, room)
+
+# Ticks are chosen for the range `from` to `to`, and are kept down to `lowest`.
+tick_item(v, scale, unit, lowest, to) = v < lowest || v > to || (scale eq 'count' && v < 1) ? '' : \
   sprintf(',"%s" %.12g', tick_label(v, scale, unit, to), v * length_of(unit))
-tick_items(n, scale, unit, from, to, room) = n > room + 4 ? '' : \
-  tick_item(unit eq 'B' ? size_tick(n, from, to, room) : tick(n, scale, from, to, room), scale, unit, from, to) . \
-  tick_items(n + 1, scale, unit, from, to, room)
-ticks(scale, unit, from, to, room) = \
-  tick_items(0, scale, unit, from / length_of(unit), to / length_of(unit), room)[2:*] . \
+tick_items(n, scale, unit, lowest, from, to, room) = n > room + 4 ? '' : \
+  tick_item(nth_tick(n, scale, unit, from, to, room), scale, unit, lowest, to) . \
+  tick_items(n + 1, scale, unit, lowest, from, to, room)
+ticks(scale, unit, lowest, from, to, room) = \
+  tick_items(0, scale, unit, lowest / length_of(unit), from / length_of(unit), to / length_of(unit), room)[2:*] . \
   (scale eq 'percentile' && log10(to) * 1.8 < room ? ',"50" 2' : '')
+
+# An axis that does not start at zero reaches down to a tick, so that the least value can be read off.
+tick_below(n, scale, unit, least, from, to, room) = nth_tick(n + 1, scale, unit, from, to, room) > least ? \
+  nth_tick(n, scale, unit, from, to, room) : tick_below(n + 1, scale, unit, least, from, to, room)
+reach_down(scale, tick, from) = tick >= from || (scale eq 'log' && tick <= 0) ? from : tick - 1e-6 * abs(tick)
+ticked_from(scale, unit, least, most, room) = scale ne 'log' && scale ne 'signed' ? range_from(scale, least, most) : \
+  reach_down(scale, tick_below(0, scale, unit, least, range_from(scale, least, most), range_to(scale, least, most), room), \
+    range_from(scale, least, most))
 
 # Gives an interval's end from column c, or the value itself if that end is unknown or off the axis.
 whisker(c, from, to) = column(strcol(c) eq 'NaN' || column(c) < from || column(c) > to ? 2 : c)
@@ -60,7 +71,10 @@ overrun(v, from, to) = v > to ? 0.9999 * to : v < from ? 1.0001 * from : NaN
 # Gives the start of an arrow to that place, or NaN: gnuplot 6 draws a vector of NaN length.
 arrow_start(c, from, to) = column(c) > to || column(c) < from ? column(2) : NaN
 
-# Gives the commands that set up an axis.
-axis(xy, scale, unit, from, to, room) = sprintf('unset logscale %s; set %srange [%.12g:%.12g]; ', \
-  xy, xy, from, to) . (is_log(scale) ? sprintf('set logscale %s; ', xy) : '') . \
-  sprintf('set %stics (%s)', xy, ticks(scale, tick_unit(scale, unit, to), from, to, room))
+# These give the commands that set up an axis: for a range, and for the extent of some data.
+axis_down_to(xy, scale, unit, lowest, from, to, room) = sprintf('unset logscale %s; set %srange [%.12g:%.12g]; ', \
+  xy, xy, lowest, to) . (is_log(scale) ? sprintf('set logscale %s; ', xy) : '') . \
+  sprintf('set %stics (%s)', xy, ticks(scale, tick_unit(scale, unit, to), lowest, from, to, room))
+axis(xy, scale, unit, from, to, room) = axis_down_to(xy, scale, unit, from, from, to, room)
+ticked_axis(xy, scale, unit, least, most, room) = axis_down_to(xy, scale, unit, ticked_from(scale, unit, least, most, room), \
+  range_from(scale, least, most), range_to(scale, least, most), room)

@@ -1,13 +1,15 @@
-# Draws the headings, the legend and the grid of panels, once for each picture format.
+# Draws the headings, the legend and the grid of panels, once for each picture format. If `paged` is
+# set, each panel gets a page of its own.
 
 data = name . '.csv'
+picture = paged ? name . '.column' : name
 set datafile separator comma
 arrow_head = 0.5 * font_size / width
 
 panels = |panel_title| - 1
 rows = |row_label| - 1
 cell_width = (width - left) / columns
-cell_height = (height - top - bottom) / ((panels + columns - 1) / columns)
+cell_height = (height - top - bottom) / (paged ? 1 : (panels + columns - 1) / columns)
 area_width = cell_width - cell_left - cell_right
 area_height = cell_height - cell_top - cell_bottom
 area_height = area_height > line ? area_height : line
@@ -18,8 +20,12 @@ y_room = at_least_2(area_height / font_size / 1.9)
 # This filled marker is drawn in white first, to hide the lines behind a hollow one.
 backing(point) = point > 3 && point % 2 == 0 ? point + 1 : point
 
-do for [format in 'svg png pdf'] {
-  eval open_picture(format)
+# An SVG shows this text where the pointer rests. The report reads it from a page, to find the series.
+tag(kind, s) = paged ? sprintf('%s %d', kind, s) : rows ? x_label : pen_name[series_pen[s]]
+
+do for [format in (paged ? 'svg pdf' : 'svg png pdf')] for [page = 1 : (paged ? panels : 1)] {
+  if (page == 1) { eval open_picture(format) }
+  if (paged && format eq 'svg') { set output sprintf('%s.%d.svg', picture, page) }
   set dashtype 2 (4, 4); set dashtype 3 (1, 3); set dashtype 4 (7, 3, 1, 3)
   set dashtype 5 (11, 4); set dashtype 6 (4, 3, 1, 3, 1, 3)
   set multiplot
@@ -54,14 +60,14 @@ do for [format in 'svg png pdf'] {
     }
     set label legend_label[i] at screen X(at_x + 3 * font_size), at_y textcolor rgb ink
   }
-  set label x_label at screen X((left + cell_left + width - cell_right) / 2), \
+  set label x_label at screen X(paged && rows ? width / 2 : (left + cell_left + width - cell_right) / 2), \
     Y(height - 0.9 * font_size) center textcolor rgb ink
   set label y_label at screen X(0.9 * font_size), Y((top + cell_top + height - bottom - cell_bottom) / 2) \
     center rotate by 90 textcolor rgb ink
 
-  do for [p = 1 : panels] {
-    area_x = left + (p - 1) % columns * cell_width + cell_left
-    area_y = top + (p - 1) / columns * cell_height + cell_top
+  do for [p = page : (paged ? page : panels)] {
+    area_x = left + (p - page) % columns * cell_width + cell_left
+    area_y = top + (p - page) / columns * cell_height + cell_top
     set lmargin at screen X(area_x); set rmargin at screen X(area_x + area_width)
     set tmargin at screen Y(area_y); set bmargin at screen Y(area_y + area_height)
 
@@ -76,31 +82,31 @@ do for [format in 'svg png pdf'] {
       y = y + small_line
     }
 
-    x_from = range_from(x_scale, x_least[p], x_most[p])
     x_to = range_to(x_scale, x_least[p], x_most[p])
-    eval axis('x', x_scale, x_unit, x_from, x_to, x_room)
+    x_from = ticked_from(x_scale, x_unit, x_least[p], x_most[p], x_room)
+    eval ticked_axis('x', x_scale, x_unit, x_least[p], x_most[p], x_room)
     if (rows) {
       set yrange [rows + 0.6 : 0.4]
       unset ytics
       do for [i = 1 : rows] {
-        if ((p - 1) % columns == 0) {
+        if (!paged && (p - 1) % columns == 0) {
           set label row_label[i] at screen X(inset), first i textcolor rgb ink
           set label row_variant[i] at screen X(left), first i right font small textcolor rgb faint
         }
-        if (i > 1 && row_label[i] ne '' && row_variant[i] ne '') {
+        if (i > 1 && pen_name[i] ne pen_name[i-1] && row_variant[i] ne '') {
           set arrow from graph 0, first i - 0.5 to graph 1, first i - 0.5 nohead back \
             lc rgb rule lw 0.5
         }
       }
     } else {
-      y_from = range_from(y_scale, y_least[p], y_most[p])
       y_to = range_to(y_scale, y_least[p], y_most[p])
-      eval axis('y', y_scale, y_unit, y_from, y_to, y_room)
+      y_from = ticked_from(y_scale, y_unit, y_least[p], y_most[p], y_room)
+      eval ticked_axis('y', y_scale, y_unit, y_least[p], y_most[p], y_room)
     }
     eval draw
     unset label
     unset arrow
   }
   unset multiplot
-  unset output
+  if (page == (paged ? panels : 1)) { unset output }
 }

@@ -1,7 +1,6 @@
 # Draws panel p: a bar for each row, filled for the mutator's part and hollow for the collector's.
 # Those parts stand in columns 3 and 4, in place of an interval.
-draw = "plot \
-  data skip 1 index p-1 using 2:1:(x_from):3:($1-0.34):($1+0.34):(colour($1)) \
-    with boxxyerror lc rgb variable fill transparent solid 0.45 noborder, \
-  data skip 1 index p-1 using 2:1:(x_from):2:($1-0.34):($1+0.34):(colour($1)) \
-    with boxxyerror lc rgb variable lw 0.7 fill empty, " . values
+draw = "plot " . each . own . "using 2:1:(x_from):3:($1-0.34):($1+0.34):(colour($1)) \
+    with boxxyerror lc rgb variable fill transparent solid 0.45 noborder title tag('part', s), " . \
+  each . own . "using 2:1:(x_from):2:($1-0.34):($1+0.34):(colour($1)) \
+    with boxxyerror lc rgb variable lw 0.7 fill empty title tag('part', s), " . values

@@ -21,6 +21,6 @@ open_png = "k = png_pixels_per_point; marker = 0.078 * font_size * k; weight = '
 open_pdf = "marker = 0.086 * font_size; weight = ':Bold'; \
   set terminal pdfcairo size width / 72, height / 72 noenhanced \
     font normal fontscale 0.75 linewidth 2 * stroke dashlength 2 rounded"
-open_picture(format) = value('open_' . format) . "; set output name . '.' . format; \
+open_picture(format) = value('open_' . format) . "; set output (exists('picture') ? picture : name) . '.' . format; \
   bold = sprintf('%s%s,%.2f', family, weight, font_size); \
   heading = sprintf('%s%s,%.2f', family, weight, 1.12 * font_size)"
