@@ -48,8 +48,8 @@ test:
 	@$(MAKE) $(AFRESH) check
 
 lint:
-	@scripts/install-packages.sh build test lint
-	@$(MAKE) $(AFRESH) check-style
+	@scripts/install-packages.sh build test lint scripts
+	@$(MAKE) $(AFRESH) check-style check-scripts
 
 clean:
 	rm -rf $(BUILD)

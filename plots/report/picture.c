@@ -18,12 +18,13 @@ typedef struct {
     Html *html;
     const Figure *figure;
     const Panel *panel;
-    guint first_series;         /* the number that gnuplot gives the panel's first */
+    guint groups;               /* how many of gnuplot's plots have begun */
     guint depth, skipped_depth; /* the second is that of an element that is being left out, or 0 */
     gsize starts[MOST_DEPTH],
         contents[MOST_DEPTH]; /* where each open element and its content begin */
-    bool in_title;
-    const Series *marked; /* the series whose marks are being drawn, or NULL */
+    const Series *series;     /* the one that is being drawn, or NULL */
+    guint series_depth;
+    bool in_mark;
     guint next_point;
 } Copy;
 
@@ -107,7 +108,7 @@ static bool has_marker(const Figure *figure, const Series *series, guint index) 
 }
 
 static void begin_mark(Copy *copy, const char *place) {
-    const Series *series = copy->marked;
+    const Series *series = copy->series;
     while (copy->next_point < series->points->len &&
            !has_marker(copy->figure, series, copy->next_point))
         copy->next_point++;
@@ -153,25 +154,37 @@ static void append_attributes(Copy *copy, const char **names, const char **value
     }
 }
 
+/* Each part of a plot command goes through the panel's series in order, with a group for each. */
+static void begin_series(Copy *copy) {
+    guint index = copy->groups++ % copy->panel->series->len;
+    copy->series = copy->panel->series->pdata[index];
+    copy->series_depth = copy->depth;
+    copy->next_point = 0;
+    g_autofree char *origins = origins_attribute(copy->html, copy->panel, copy->series);
+    g_string_append_printf(copy->html->out, " data-s=\"%u\"%s", index, origins);
+}
+
 static void open_element(GMarkupParseContext *context G_GNUC_UNUSED, const char *name,
                          const char **names, const char **values, gpointer data,
                          GError **error G_GNUC_UNUSED) {
     Copy *copy = data;
     GString *out = copy->html->out;
     copy->depth++;
-    copy->in_title = g_str_equal(name, "title") && copy->depth > 2;
     if (copy->depth > 1 && !copy->skipped_depth &&
         (!g_strv_contains(ELEMENTS, name) || copy->depth >= MOST_DEPTH))
         copy->skipped_depth = copy->depth;
     if (copy->skipped_depth || copy->depth == 1)
         return;
-    if (g_str_has_prefix(attribute(names, values, "id"), "gnuplot_plot"))
-        copy->marked = NULL;
     copy->starts[copy->depth] = out->len;
-    if (g_str_equal(name, "use") && copy->marked)
+    /* A white marker only hides what lies behind the real one. */
+    copy->in_mark = g_str_equal(name, "use") && copy->series &&
+                    !g_str_equal(attribute(names, values, "color"), "rgb(255, 255, 255)");
+    if (copy->in_mark)
         begin_mark(copy, attribute(names, values, "transform"));
     g_string_append_printf(out, "<%s", name);
     append_attributes(copy, names, values);
+    if (g_str_has_prefix(attribute(names, values, "id"), "gnuplot_plot"))
+        begin_series(copy);
     g_string_append_c(out, '>');
     copy->contents[copy->depth] = out->len;
 }
@@ -182,40 +195,22 @@ static void close_element(GMarkupParseContext *context G_GNUC_UNUSED, const char
     Copy *copy = data;
     GString *out = copy->html->out;
     guint depth = copy->depth--;
-    copy->in_title = false;
+    if (depth == copy->series_depth)
+        copy->series = NULL;
     if (copy->skipped_depth || depth == 1)
         copy->skipped_depth = copy->skipped_depth == depth ? 0 : copy->skipped_depth;
     else if (out->len == copy->contents[depth] && (g_str_equal(name, "g") || *name == 't'))
         g_string_truncate(out, copy->starts[depth]);
     else
         g_string_append_printf(out, "</%s>%s", name,
-                               g_str_equal(name, "use") && copy->marked ? "</g>" : "");
-}
-
-/* A title such as "marks 3" comes first in its group, whose tag then gets the series' origins. */
-static void tag_group(Copy *copy, const char *title) {
-    const char *space = strchr(title, ' ');
-    guint64 index = (space ? g_ascii_strtoull(space, NULL, 10) : 0) - copy->first_series;
-    GString *out = copy->html->out;
-    if (index >= copy->panel->series->len || copy->depth >= MOST_DEPTH ||
-        out->len != copy->contents[copy->depth - 1])
-        return;
-    const Series *series = copy->panel->series->pdata[index];
-    g_autofree char *origins = origins_attribute(copy->html, copy->panel, series);
-    g_string_truncate(out, out->len - 1);
-    g_string_append_printf(out, " data-s=\"%u\"%s>", (guint)index, origins);
-    copy->contents[copy->depth - 1] = out->len;
-    copy->marked = g_str_has_prefix(title, "marks") ? series : NULL;
-    copy->next_point = 0;
+                               g_str_equal(name, "use") && copy->in_mark ? "</g>" : "");
 }
 
 static void copy_text(GMarkupParseContext *context, const char *text, gsize length, gpointer data,
                       GError **error G_GNUC_UNUSED) {
     Copy *copy = data;
     g_autofree char *stripped = g_strstrip(g_strndup(text, length));
-    if (copy->in_title)
-        tag_group(copy, stripped);
-    else if (!copy->skipped_depth && *g_markup_parse_context_get_element(context) == 't')
+    if (!copy->skipped_depth && *g_markup_parse_context_get_element(context) == 't')
         html_add(copy->html, "%s", stripped);
 }
 
@@ -225,10 +220,7 @@ void picture_add(Html *html, const Figure *figure, guint panel, const char *svg,
     g_autoptr(Layout) layout = layout_new(figure, &size);
     double scale = size.svg_pixels_per_pt,
            top = shape_has_rows(figure->shape) ? 0 : layout->top * scale;
-    Copy copy = {
-        .html = html, .figure = figure, .panel = figure->panels->pdata[panel], .first_series = 1};
-    for (guint p = 0; p < panel; p++)
-        copy.first_series += ((const Panel *)figure->panels->pdata[p])->series->len;
+    Copy copy = {.html = html, .figure = figure, .panel = figure->panels->pdata[panel]};
     gsize start = html->out->len;
     html_add(
         html,

@@ -4,7 +4,6 @@
 
 enum { MOST_ROUNDS = 1000, MOST_ITEMS = 64 };
 #define POINTS 100
-#define MOST_DISTURBED_SHARE 0.1
 
 Estimate rounds_geometric_mean(const double *values, const double *weights, size_t items,
                                size_t rounds) {
@@ -66,6 +65,9 @@ static bool fill_rounds(Score *score, const Configuration *configuration, const 
     bool has_value = false;
     for (size_t round = 0; round < rounds; round++)
         values[round] = NAN;
+    if (configuration)
+        score->threads =
+            fmax(score->threads, trial_number(configuration->settings, FIELD(threads)));
     if (configuration && !configuration_competes(configuration))
         score->failed = configuration;
     for (guint t = 0;
@@ -75,7 +77,6 @@ static bool fill_rounds(Score *score, const Configuration *configuration, const 
         double rep = trial_number(trial, FIELD(rep));
         if (rep >= 1 && rep <= (double)rounds)
             has_value |= !isnan(values[(size_t)rep - 1] = points_of(trial, item));
-        score->threads = fmax(score->threads, trial_number(trial, FIELD(threads)));
     }
     return has_value;
 }
@@ -114,6 +115,15 @@ static void score_side(Score *score, const Summary *summary, const Folder *folde
     score->total.sides[side] = rounds_geometric_mean(values, weights, count, rounds);
 }
 
+double score_uncertainty(const Score *score) {
+    double factor = NAN;
+    for (guint side = 0; side < SCORE_SIDES; side++) {
+        Estimate total = score->total.sides[side];
+        factor = fmax(factor, fmax(total.high / total.value, total.value / total.low));
+    }
+    return factor - 1;
+}
+
 Score score_of(const Summary *summary, const Folder *folder) {
     Score score = {.version = score_version(folder), .total.name = "score"};
     if (score.version == 0)
@@ -124,12 +134,9 @@ Score score_of(const Summary *summary, const Folder *folder) {
         score.disturbed_share +=
             trial_has_flag(folder->trials->pdata[i], "disturbed") / (double)folder->trials->len;
     }
-    score.is_noisy = score.disturbed_share > MOST_DISTURBED_SHARE;
-    for (guint side = 0; side < SCORE_SIDES; side++) {
+    for (guint side = 0; side < SCORE_SIDES; side++)
         score_side(&score, summary, folder, side, (size_t)fmin(rounds, MOST_ROUNDS));
-        Estimate total = score.total.sides[side];
-        score.is_noisy |=
-            fmax(total.high / total.value, total.value / total.low) > 1 + SCORE_PRECISION;
-    }
+    score.is_noisy = score_uncertainty(&score) > SCORE_PRECISION ||
+                     score.disturbed_share > SCORE_MOST_DISTURBED_SHARE;
     return score;
 }

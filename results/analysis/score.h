@@ -4,8 +4,10 @@
 #include "results/analysis/summary.h"
 
 enum { SCORE_ONE_THREAD, SCORE_ALL_THREADS, SCORE_SIDES, SCORE_MOST_PARTS = 16 };
-/* A score is noisy if its interval reaches further than this from it. */
+/* A score is noisy if its interval reaches further than this from it, */
 #define SCORE_PRECISION 0.03
+/* or if other load disturbed more than this share of its trials. */
+#define SCORE_MOST_DISTURBED_SHARE 0.1
 
 typedef struct {
     const char *name;
@@ -24,6 +26,8 @@ typedef struct {
 } Score;
 
 Score score_of(const Summary *summary, const Folder *folder);
+/* Returns how far the score's intervals reach from it, as a share, or NAN if it has none. */
+double score_uncertainty(const Score *score);
 /* Returns 0 if the folder is no score. */
 int score_version(const Folder *folder);
 

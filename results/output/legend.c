@@ -139,8 +139,10 @@ void legend_repetitions(Legend *legend, const Configuration *configuration) {
 char *legend_value(Legend *legend, const Configuration *configuration, const Field *metric) {
     double value = configuration_estimate(configuration, metric).value;
     ShownUnit shown = metric_shown_unit(metric);
-    g_autofree char *number = text_quantity(value * shown.scale, shown.unit);
-    g_autofree char *text = g_strconcat(number, isnan(value) ? "" : shown.suffix, NULL);
+    g_autofree char *text = text_quantity(value * shown.scale, shown.unit);
+    if (*shown.suffix && !isnan(value))
+        legend_note(legend, "%s is in bytes%s; K, M, G, T and P are powers of 1024.", metric->title,
+                    shown.suffix);
     if (isnan(value)) {
         legend_note(legend, "n/a for %s: %s", metric->title,
                     configuration_null_reason(configuration, metric));

@@ -23,6 +23,19 @@ static char *why_lacking(const Score *score) {
                           : NULL;
 }
 
+static void say_why_noisy(GString *text, const Score *score) {
+    double uncertainty = score_uncertainty(score);
+    g_string_append(text, " The run was noisy: ");
+    if (uncertainty > SCORE_PRECISION)
+        g_string_append_printf(text, "its rounds vary, so the score is uncertain by %.1f%%",
+                               100 * uncertainty);
+    if (score->disturbed_share > SCORE_MOST_DISTURBED_SHARE)
+        g_string_append_printf(text, "%sother load disturbed %.0f%% of its trials",
+                               uncertainty > SCORE_PRECISION ? ", and " : "",
+                               100 * score->disturbed_share);
+    g_string_append(text, ". `gcstress platform` says how to steady the machine.");
+}
+
 char *score_sentence(const Score *score, const Folder *folder) {
     g_autofree char *one = points(score->total.sides[SCORE_ONE_THREAD]),
                     *all = points(score->total.sides[SCORE_ALL_THREADS]);
@@ -36,11 +49,7 @@ char *score_sentence(const Score *score, const Folder *folder) {
         g_string_append_printf(text, " With under %d rounds, nothing tells how noisy that is.",
                                STATS_MIN_VALUES);
     if (score->is_noisy)
-        g_string_append_printf(text,
-                               " The run was noisy: another may differ by over %g%%, and other "
-                               "load disturbed %.0f%% of its trials. "
-                               "`gcstress platform` says how to steady the machine.",
-                               100 * SCORE_PRECISION, 100 * score->disturbed_share);
+        say_why_noisy(text, score);
     return g_string_free(text, FALSE);
 }
 

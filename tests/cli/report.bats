@@ -25,7 +25,7 @@ edit() {
     for name in throughput rss latency pauses timeline mmu heap; do
         for suffix in svg png pdf gp csv; do [ -s "out/plots/$name.$suffix" ]; done
     done
-    same "$(grep -o 'src="[a-z]*' out/report.html | sort -u)" 'src="data'
+    same "$(grep -oE '(src|href)="(#|[a-z]*)' out/report.html | sort -u | xargs -d '\n')" 'href="# href="data'
 }
 
 @test "the figure's data are the summary's" {

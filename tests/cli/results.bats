@@ -121,7 +121,7 @@ json() {
         | .sha256.unmatched = "0"' \
         xeon/manifest.json >edited && mv edited xeon/manifest.json
     same "$(json '[.differences[].setting]' compare core xeon)" \
-        '["sha256.gen","machine.kernel","plan.sections.reps"]'
+        '["machine.kernel","plan.sections.reps","sha256.gen"]'
 }
 
 @test "--fail-above is a gate" {

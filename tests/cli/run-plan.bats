@@ -11,7 +11,7 @@ measure() { gcstress run --no-report --events none -o out "$@"; }
     gcstress list --json >list.json
     same "$(jq -c '.collectors[] | select(.available | not) | [.name, .reason]' list.json)" \
         '["jemalloc","install libjemalloc2"]'
-    same "$(jq -c '[.suites[].name]' list.json)" '["apps","classes","folklore","full","generational","paper","quick","realtime","scaling","hermes"]'
+    same "$(jq -c '[.suites[].name]' list.json)" '["apps","classes","folklore","full","generational","mallocs","paper","quick","realtime","scaling","score","hermes"]'
     same "$(jq -c '.workloads[0].structures' list.json)" '["treemap","list","array"]'
 }
 

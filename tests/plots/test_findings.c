@@ -83,7 +83,9 @@ static void an_average_does_not_hide_a_loss(void **state) {
     g_autofree char *text =
         findings_for(&(Synthetic){.edit = gen_loses_on_lists, .structures = "array,list,treemap"});
     assert_holds(text, "gen has the least wall time over 3 cases.");
-    assert_holds(text, "Another collector beats gen in 1 of 3 cases.");
+    assert_holds(
+        text,
+        "gen wins 2 of 3 cases outright, and loses 1: by most, 1.07×, to marksweep on paper list");
 }
 
 static void gen_fails_on_lists(json_t *record) {
@@ -131,7 +133,7 @@ static void one_runtime_needs_no_explanation(void **state) {
     g_autoptr(Study) study =
         study_new(&(Synthetic){.edit = jvm_with_stalls, .collectors = "jvm-zgc"}, "rss");
     g_autofree char *page = study_page(study);
-    assert_null(strstr(page, "Java"));
+    assert_null(strstr(page, "two objects and 64 bytes"));
 }
 
 static void imported(json_t *record) {

@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#define LINE(id) "{\"id\":\"" id "\",\"status\":\"ok\",\"gc\":\"gen\"}"
+#define LINE(id) "{\"id\":\"" id "\",\"status\":\"ok\",\"gc\":\"gen\",\"machine\":\"box\"}"
 
 static Store *create(const char *path, GError **error) {
     json_auto_t *manifest = parse_json("{'label': 'box'}");

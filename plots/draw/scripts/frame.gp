@@ -20,8 +20,11 @@ y_room = at_least_2(area_height / font_size / 1.9)
 # This filled marker is drawn in white first, to hide the lines behind a hollow one.
 backing(point) = point > 3 && point % 2 == 0 ? point + 1 : point
 
-# An SVG shows this text where the pointer rests. The report reads it from a page, to find the series.
-tag(kind, s) = paged ? sprintf('%s %d', kind, s) : rows ? x_label : pen_name[series_pen[s]]
+# An SVG of gnuplot 6 shows this text where the pointer rests.
+tag(s) = rows ? x_label : pen_name[series_pen[s]]
+
+# The report finds a series by its place. So on a page of its own, each part of a `draw` command
+# must go through all the panel's series, in its innermost loop.
 
 do for [format in (paged ? 'svg pdf' : 'svg png pdf')] for [page = 1 : (paged ? panels : 1)] {
   if (page == 1) { eval open_picture(format) }

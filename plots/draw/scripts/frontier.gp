@@ -3,16 +3,16 @@
 draw = "plot \
   for [s = first_series[p] : first_series[p+1] - 1] data skip 1 index s-1 \
     using 1:(strcol(4) eq 'NaN' ? $2 : NaN) with lines lc rgb faint lw 1 \
-    title tag('part', s), \
+    title tag(s), \
   for [s = first_series[p] : first_series[p+1] - 1] data skip 1 index s-1 using 1:4 \
     with lines lc rgb pen_colour[series_pen[s]] lw 0.8 dt 2 \
-    title tag('part', s), \
+    title tag(s), \
   for [s = first_series[p] : first_series[p+1] - 1] data skip 1 index s-1 every ::0::0 using 1:3 \
     with points lc rgb 'white' pt backing(pen_point[series_pen[s]]) ps marker \
-    title tag('part', s), \
+    title tag(s), \
   for [s = first_series[p] : first_series[p+1] - 1] data skip 1 index s-1 every ::0::0 using 1:3 \
     with points lc rgb pen_colour[series_pen[s]] lw 1.1 pt pen_point[series_pen[s]] ps marker \
-    title tag('marks', s), \
+    title tag(s), \
   for [s = first_series[p] : first_series[p+1] - 1] data skip 1 index s-1 every ::0::0 \
     using 1:3:(strcol(5)) with labels offset 0, -0.65 font small textcolor rgb ink \
-    title tag('part', s)"
+    title tag(s)"

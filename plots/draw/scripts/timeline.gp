@@ -36,18 +36,18 @@ do for [format in 'svg png pdf'] {
   set label 'MiB' at screen X(0.9 * font_size), graph 0.5 center rotate by 90 textcolor rgb ink
   eval axis('x', 'linear', 's', 0, run_s, x_room)
   eval axis('y', 'linear', '', 0, 1.05 * most_mib, 4)
-  plot -1 lc rgb 'white', \
+  plot -1 lc rgb 'white' notitle, \
     data skip 1 using (part('active', 2)):(0):2:4:(0):(1.05 * most_mib) \
-      with boxxyerror fc rgb 0xf6e7a1 fill solid noborder, \
-    data skip 1 using (part('memory', 2)):3 with lines lc rgb 0xd55e00 lw 1.2
+      with boxxyerror fc rgb 0xf6e7a1 fill solid noborder notitle, \
+    data skip 1 using (part('memory', 2)):3 with lines lc rgb 0xd55e00 lw 1.2 title 'Memory'
   unset label
 
   at = top + 0.3 * room + 2.5 * line
   eval panel(at, 0.25 * room, 'utilization_heading')
   set yrange [-0.03 : 1.05]
   set ytics ('0' 0, '25%%' 0.25, '50%%' 0.5, '75%%' 0.75, '100%%' 1)
-  plot target with lines lc rgb 0x0072b2 lw 1.1 dt (4, 4), \
-    data skip 1 using (part('utilization', 2)):3 with steps lc rgb 0x009e73 lw 1.1
+  plot target with lines lc rgb 0x0072b2 lw 1.1 dt (4, 4) title 'Target', \
+    data skip 1 using (part('utilization', 2)):3 with steps lc rgb 0x009e73 lw 1.1 title 'Utilisation'
   unset label
 
   at = at + 0.25 * room + 2.5 * line
@@ -66,9 +66,9 @@ do for [format in 'svg png pdf'] {
     set label '' at screen X(at_x + inset), at_y point pt 5 ps marker lc rgb colour[i]
     set label kind[i] at screen X(at_x + 3 * inset), at_y textcolor rgb ink
   }
-  plot -1 lc rgb 'white', for [i = 1 : kinds] data skip 1 \
+  plot -1 lc rgb 'white' notitle, for [i = 1 : kinds] data skip 1 \
     using (part(sprintf('pause%d', i), 2)):3:2:4:3:5 \
-    with boxxyerror lc rgb colour[i] lw 0.3 fill solid
+    with boxxyerror lc rgb colour[i] lw 0.3 fill solid title kind[i]
   unset label
   unset multiplot
   unset output

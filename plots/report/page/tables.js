@@ -1,4 +1,5 @@
 // Sorts tables, and shows only the first rows of a long one.
+/* exported cutTables */
 
 const FIRST_ROWS = 40;
 const collator = new Intl.Collator("en", { numeric: true });
