@@ -56,7 +56,7 @@ install: all uninstall
 	@$(call copy_tree,$(shell find gc -name '*.h'),include/gcstress)
 	@$(call copy_tree,$(KIT_SOURCES),lib/gcstress)
 	@$(call copy_tree,-R LICENSE *.md docs examples results/reference/traces \
-		results/reference/time-space.png results/reference/README.md,share/doc/gcstress)
+		results/reference/README.md,share/doc/gcstress)
 	cd "$(ROOT)" && chmod -R a+rX $(OWN_FOLDERS) $(filter %.pc,$(OWN_FILES))
 
 uninstall:
