@@ -170,7 +170,7 @@ static void survey_all_cpus(Survey *self, const topology *machine, uint64_t avai
     }
     self->slice_bytes =
         MAX(MIN(MAX(4 * cache_bytes, 512 * MIB), available_bytes / 2) / count / MIB, 1) * MIB;
-    g_autofree void *rates = self->slice_rates = g_malloc0_n(count, sizeof *self->slice_rates);
+    self->slice_rates = g_malloc0_n(count, sizeof *self->slice_rates);
     self->figures[PROBE_CPU_SHARE_ALL] = team_run(cpus, count, probe_all_cpus, self) / count;
     for (StreamKind kind = 0; kind < STREAM_KINDS && !isnan(self->figures[PROBE_CPU_SHARE_ALL]);
          kind++) {
@@ -178,6 +178,7 @@ static void survey_all_cpus(Survey *self, const topology *machine, uint64_t avai
         for (unsigned i = 0; i < count; i++)
             self->figures[PROBE_READ_ALL + kind] += self->slice_rates[i][kind];
     }
+    g_free(self->slice_rates);
 }
 
 static double pass_line(Team *team, unsigned index, void *counter) {

@@ -126,7 +126,7 @@ double loop_chase_ns(char *memory, size_t bytes, unsigned chains) {
     enum { WARMING = 2, LOADS = 64 * 1024, LARGEST_CACHE_BYTES = 64 << 20 };
     static _Atomic uint64_t calls;
     Order order = order_of(bytes);
-    uint64_t first = calls++ * (WARMING + TIMINGS) * LOADS;
+    uint64_t first = calls++ * (WARMING + TIMINGS) * LOADS, steps = LOADS / chains;
     char *at[MOST_CHAINS];
     if (bytes <= LARGEST_CACHE_BYTES)
         for (uint64_t index = first; index < first + 2 * (order.mask + 1); index++)
@@ -136,7 +136,6 @@ double loop_chase_ns(char *memory, size_t bytes, unsigned chains) {
         at[chain] = memory +
                     scramble(order, first + chain * (order.mask / chains), MULTIPLIER) * LINE_BYTES;
     double ns[TIMINGS];
-    uint64_t steps = LOADS / chains;
     /* The first timings bring the page tables into the caches. */
     for (int timing = -WARMING; timing < TIMINGS; timing++) {
         char *lone = at[0]; /* It stays in a register, so that no store lengthens the chain. */

@@ -78,7 +78,11 @@ static Figure *compose_overview(Chart *chart) {
     if (series->len == 0)
         return NULL;
     g_free(chart->y_label);
-    chart->y_label = g_strdup_printf("Speed over that of %s (more is faster)", first->folder->name);
+    chart->y_label =
+        standpoints->len == 2
+            ? g_strdup_printf("Speed of %s over that of %s", first[1].folder->name,
+                              first->folder->name)
+            : g_strdup_printf("Speed over that of %s (more is faster)", first->folder->name);
     Figure *figure =
         figure_new(chart->name, sentences->pdata[0], chart->plot->reading, SHAPE_RATIOS,
                    (PlotAxis){0}, (PlotAxis){chart->y_label, SCALE_LOG, NULL});

@@ -7,8 +7,6 @@
 
 #include <stdbool.h>
 
-#include <stdbool.h>
-
 typedef struct {
     char *topic;        /* "Fastest" */
     GPtrArray *leaders; /* the collectors that it singles out: one, several that tie, or none */

@@ -122,7 +122,7 @@ static void add_probes(Causes *self, const Gain *gain, double rest, double cpus_
 
 Causes causes_of(const Gain *gain) {
     const double least_huge_share = 0.25, most_of_it = 0.7;
-    Causes self = {CAUSES_NO_GAIN};
+    Causes self = {.outcome = CAUSES_NO_GAIN};
     double total = gain->total.value, rest = total;
     if (fabs(log(total)) < log(LEAST_GAIN) || stats_order_of_ratio(gain->total) == ORDER_TIE)
         return self;
