@@ -176,9 +176,10 @@ static void open_element(GMarkupParseContext *context G_GNUC_UNUSED, const char 
     if (copy->skipped_depth || copy->depth == 1)
         return;
     copy->starts[copy->depth] = out->len;
-    /* A white marker only hides what lies behind the real one. */
+    /* A white marker only hides what lies behind the real one. gnuplot spells white in two ways. */
+    static const char *const WHITE[] = {"rgb(255, 255, 255)", "#FFFFFF", NULL};
     copy->in_mark = g_str_equal(name, "use") && copy->series &&
-                    !g_str_equal(attribute(names, values, "color"), "rgb(255, 255, 255)");
+                    !g_strv_contains(WHITE, attribute(names, values, "color"));
     if (copy->in_mark)
         begin_mark(copy, attribute(names, values, "transform"));
     g_string_append_printf(out, "<%s", name);

@@ -66,3 +66,12 @@ alike() {
     run -1 alike "$PWD/time-space.gp"
     says 'only six/time-space.svg has'
 }
+
+@test "the report finds the same marks in the pictures of both versions" {
+    gcstress report "$BATS_FILE_TMPDIR/counts" -o five
+    PATH=$(dirname "$GNUPLOT_6"):$PATH gcstress report "$BATS_FILE_TMPDIR/counts" -o six
+    for version in five six; do
+        grep -oE 'class="m"[^<]*<title>[^<]*' "$version/report.html" >"$version.marks"
+    done
+    diff five.marks six.marks
+}
