@@ -56,7 +56,10 @@ static char *page_text(const ChartSet *set, const char *const *command, const ch
     g_string_append(page, "</nav>\n");
     resource_append(page, "report/page/markers.svg");
     g_string_append(page, "<main>");
-    g_string_append(page, sections->str);
+    /* The sections can be many megabytes, so the rest is put around them. */
+    g_string_prepend(sections, page->str);
+    g_string_free(page, TRUE);
+    page = g_steal_pointer(&sections);
     g_string_append(page, "</main>\n<footer>Made by gcstress " GCSTRESS_VERSION "</footer>");
     static const char *const SCRIPTS[] = {"report/page/tables.js", "report/page/filters.js",
                                           "report/page/tips.js", "report/page/folds.js"};
@@ -64,7 +67,7 @@ static char *page_text(const ChartSet *set, const char *const *command, const ch
     for (size_t i = 0; i < G_N_ELEMENTS(SCRIPTS); i++)
         resource_append(page, SCRIPTS[i]);
     g_string_append(page, "</script></html>\n");
-    return g_utf8_make_valid(page->str, -1);
+    return g_string_free(g_steal_pointer(&page), FALSE);
 }
 
 static char *write_report(const Summary *summary, const Comparison *comparison,

@@ -96,7 +96,7 @@ GC_INLINE size_t mark_as(rc_heap *heap, rc_mutator *self, bool shared) {
         for (; queued - done < QUEUE_LENGTH && stack.top != stack.bottom; queued++) {
             const gc_object *object = queue[queued % QUEUE_LENGTH] = (--stack.top)->object;
             __builtin_prefetch(object);
-            __builtin_prefetch(object->slots + 3);
+            __builtin_prefetch((const char *)object + 4 * GC_WORD_BYTES);
             __builtin_prefetch(
                 &heap->space.colours[rc_bit_of(&heap->space, object) / GC_BITS_PER_WORD]);
         }

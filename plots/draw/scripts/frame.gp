@@ -20,9 +20,6 @@ y_room = at_least_2(area_height / font_size / 1.9)
 # This filled marker is drawn in white first, to hide the lines behind a hollow one.
 backing(point) = point > 3 && point % 2 == 0 ? point + 1 : point
 
-# An SVG of gnuplot 6 shows this text where the pointer rests.
-tag(s) = rows ? x_label : pen_name[series_pen[s]]
-
 # The report finds a series by its place. So on a page of its own, each part of a `draw` command
 # must go through all the panel's series, in its innermost loop.
 
