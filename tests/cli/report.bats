@@ -101,6 +101,8 @@ edit() {
 }
 
 @test "compare writes the folders side by side" {
+    # Times this far apart give every configuration the same verdict, however quiet the machine was.
+    edit out/trials.jsonl '.wall_s = 1 + .rep / 5'
     cp -r out other
     TEXT='<i>xeon'
     # shellcheck disable=SC2016 # jq's variable
@@ -175,4 +177,12 @@ pause() {
     done
     run -1 gcstress timeline out --trial 0001-1
     says 'trace.csv is cut short'
+}
+
+@test "the page can explain every collector and workload" {
+    names=$(gcstress list --json | jq --raw-output '(.collectors, .workloads)[].name')
+    [ "$(wc -l <<<"$names")" -gt 20 ]
+    for name in $names; do
+        grep -qE "^\*?$name: " "$BATS_TEST_DIRNAME/../../plots/report/page/terms.txt" || same "$name" 'a term'
+    done
 }
