@@ -63,6 +63,7 @@ static const char *read_line(void *data, guint writer, const LogLine *line) {
 /* Frees the reader, and returns what mixture_find() makes of its pieces. */
 static const char *finish_reader(GcLog *log, Reader *reader, const char *writer) {
     for (size_t i = 0; i < PARSER_COUNT; i++) {
+        reader->builder.text = ""; /* The last line has been freed. */
         if (PARSERS[i]->finish)
             PARSERS[i]->finish(reader->states[i], &reader->builder);
         g_free(reader->states[i]);

@@ -536,7 +536,9 @@ static void finish(void *data, Builder *builder) {
     J9 *state = data;
     if (state->split_tag) {
         GString *tag = state->split_tag;
+        builder->text = tag->str;
         read_cut_tag(state, builder, tag->str, tag->str + tag->len);
+        builder->text = "";
         g_string_free(tag, TRUE);
     }
     abandon_pause(state, builder, true);
