@@ -115,3 +115,9 @@ END
     count=$(grep -c 'Pause.*ms$' plain.log)
     same "$(trials out 'map([.gc, .pauses, .flags])')" "[[\"g1\",$count,[]],[\"g1\",$count,[]]]"
 }
+
+@test "a log that ends inside its first tag with a time is refused with the cause" {
+    printf '<verbosegc xmlns="http://www.ibm.com/j9/verbosegc">\n<exclusive-start id="2" timestamp="2024-01-02T03:04:05.678" ' >cut.xml
+    run -1 gcstress import cut.xml -o out --no-report
+    says 'line 2: the pause starts and never ends'
+}
