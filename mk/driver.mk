@@ -25,6 +25,9 @@ $(BUILD)/obj/%.o: %.c | $(BUILD)/libraries-found
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) $(DRIVER_CFLAGS) -c $< -o $@
 
+# Builds that only look for faults compile the driver sooner with DRIVER_OPTIMIZE=-O0.
+$(call objects,$(DRIVER_SOURCES)): DRIVER_CFLAGS += $(DRIVER_OPTIMIZE)
+
 $(BUILD)/resources.c: $(RESOURCES) | $(BUILD)/libraries-found
 	@mkdir -p $(@D)
 	@printf '<gresources><gresource prefix="/gcstress">%s</gresource></gresources>\n' \

@@ -5,10 +5,10 @@
 
 # The clock of --turns is preloaded ahead of the sanitizer's library, and replaces no allocation.
 UNDER_ASAN = ASAN_OPTIONS="$$ASAN_OPTIONS verify_asan_link_order=0" \
-	$(MAKE) $(AFRESH) CFLAGS="-O1 -g1" SANITIZE=address,undefined BUILD=$(BUILD)/asan
+	$(MAKE) $(AFRESH) CFLAGS="-O1 -g1" DRIVER_OPTIMIZE=-O0 SANITIZE=address,undefined BUILD=$(BUILD)/asan
 # A report must end its process, since it changes only an exit status that would otherwise be 0.
 UNDER_TSAN = TSAN_OPTIONS="$$TSAN_OPTIONS halt_on_error=1" \
-	$(MAKE) $(AFRESH) CFLAGS="-O1 -g1" SANITIZE=thread BUILD=$(BUILD)/tsan
+	$(MAKE) $(AFRESH) CFLAGS="-O1 -g1" DRIVER_OPTIMIZE=-O0 SANITIZE=thread BUILD=$(BUILD)/tsan
 
 TSAN_WORKER_CHECKS := $(addprefix check-worker-,bump sizeclass generational snapshot ranked \
 	counting rc_immix arraylets trapping)

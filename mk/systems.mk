@@ -17,7 +17,7 @@ arm-build: $(BUILD)/arm/sysroot.done
 		PKG_CONFIG_LIBDIR=$(ARM_SYSROOT)/usr/lib/aarch64-linux-gnu/pkgconfig:$(ARM_SYSROOT)/usr/share/pkgconfig \
 		$(MAKE) $(AFRESH) BUILD=$(BUILD)/arm WERROR=1 AR=aarch64-linux-gnu-ar \
 		CC='aarch64-linux-gnu-gcc --sysroot=$(ARM_SYSROOT)' \
-		CFLAGS=$(OTHER_SYSTEMS_CFLAGS) WORKER_FAMILIES='$(ARM_FAMILIES)' all
+		CFLAGS=$(OTHER_SYSTEMS_CFLAGS) DRIVER_OPTIMIZE=-O0 WORKER_FAMILIES='$(ARM_FAMILIES)' all
 
 check-arm: all
 	@scripts/install-packages.sh run test arm
@@ -27,7 +27,7 @@ check-arm: all
 check-clang:
 	@scripts/install-packages.sh build run test clang
 	+@$(MAKE) $(AFRESH) BUILD=$(BUILD)/clang CC=clang WERROR=1 \
-		CFLAGS=$(OTHER_SYSTEMS_CFLAGS) WORKER_FAMILIES='$(CLANG_FAMILIES)' check-cli-workloads
+		CFLAGS=$(OTHER_SYSTEMS_CFLAGS) DRIVER_OPTIMIZE=-O0 WORKER_FAMILIES='$(CLANG_FAMILIES)' check-cli-workloads
 
 $(BUILD)/gnuplot-6/bin/gnuplot:
 	micromamba create --quiet --yes --prefix $(abspath $(BUILD))/gnuplot-6 --channel conda-forge gnuplot=6

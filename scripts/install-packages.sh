@@ -8,7 +8,7 @@ declare -A groups=(
     [build]="gcc libc6-dev pkg-config libglib2.0-dev libjansson-dev libcsv-dev libgsl-dev
              libarchive-dev libhwloc-dev libpfm4-dev libgc-dev"
     [run]="gnuplot-nox fonts-dejavu-core libjemalloc2 libmimalloc-dev libtcmalloc-minimal4"
-    [test]="libcmocka-dev bats jq locales procps"
+    [test]="libcmocka-dev bats jq locales procps xz-utils"
     [lint]="clang-format clang-tidy shellcheck"
     [scripts]="nodejs npm"
     [browser]="chromium poppler-utils texlive-latex-recommended"
@@ -44,7 +44,7 @@ declare -A dnf_names=(
     ["libmimalloc-dev"]=mimalloc ["libtcmalloc-minimal4"]=gperftools-libs
     ["libcmocka-dev"]=libcmocka-devel ["locales"]=glibc-locale-source ["procps"]=procps-ng
     ["clang-format"]=clang-tools-extra ["clang-tidy"]=clang-tools-extra ["shellcheck"]=ShellCheck
-    ["default-jdk-headless"]=java-devel ["libarchive-dev"]=libarchive-devel
+    ["default-jdk-headless"]=java-devel ["libarchive-dev"]=libarchive-devel ["xz-utils"]=xz
 )
 
 wanted=()
