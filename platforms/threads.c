@@ -125,7 +125,8 @@ bool process_read_usage(pid_t process, ProcessUsage *usage) {
                             .children_cpu_ns = (words[CHILD_USER] + words[CHILD_SYSTEM]) * tick_ns,
                             .minor_faults = words[MINOR] + words[CHILD_MINOR],
                             .major_faults = words[MAJOR] + words[CHILD_MAJOR],
-                            .is_fork = words[FLAGS] & FORKED_WITHOUT_EXEC};
+                            .is_fork = words[FLAGS] & FORKED_WITHOUT_EXEC,
+                            .is_asleep = g_str_has_prefix(fields, ") S")};
     return true;
 }
 

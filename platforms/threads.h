@@ -30,7 +30,8 @@ void process_kill_descendants(pid_t root);
 /* The faults include those of the children that the process has waited for. */
 typedef struct {
     uint64_t cpu_ns, children_cpu_ns, minor_faults, major_faults;
-    bool is_fork; /* it has called no exec, and so may share pages with its parent */
+    bool is_fork;   /* it has called no exec, and so may share pages with its parent */
+    bool is_asleep; /* it waits for something other than a CPU or a disk */
 } ProcessUsage;
 
 bool process_read_usage(pid_t process, ProcessUsage *usage);

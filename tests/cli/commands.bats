@@ -62,6 +62,20 @@ gone() {
     grep -q ',sample,' out/trials/0001-1/trace.csv
 }
 
+@test "a command that is slow to start is not mistaken for the worker" {
+    # Each missing folder costs the fork a failed exec.
+    PATH=$(printf '/0:%.0s' {1..20000})$PATH once --gc glibc,jemalloc --reps 3 -- true
+    same "$(trials out 'map(.status) | unique')" '["ok"]'
+}
+
+@test "a small command's memory comes from samples, or is flagged as a bound" {
+    once --gc glibc -- sleep 0.3
+    same "$(trials out '.[0] | [.peak_rss_bytes > 5e5, (.flags | index("rss-bound"))]')" '[true,null]'
+    once --gc glibc --reps 5 -- true
+    same "$(trials out 'map(.peak_rss_bytes > 5e5) | unique')" '[true]'
+    same "$(trials out 'any(.flags | index("rss-bound"))')" true
+}
+
 @test "an allocator that was not in use is skipped, behind a script too" {
     hog static -static
     hog own -DOWN

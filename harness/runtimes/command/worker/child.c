@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -71,6 +72,9 @@ static _Noreturn void become(const Child *child, int gate) {
     signal(SIGXFSZ, SIG_DFL);
     sigprocmask(SIG_UNBLOCK, &awaited, NULL);
     environ = child->environment;
+    struct rusage own;
+    getrusage(RUSAGE_SELF, &own);
+    *child->fork_kib = own.ru_maxrss;
     char go = 0;
     if (read(gate, &go, 1) != 1)
         _exit(STATUS_NOT_RUN);
@@ -81,7 +85,9 @@ static _Noreturn void become(const Child *child, int gate) {
 void child_fork(Child *child) {
     int gate[2];
     g_assert(child_count < MOST_CHILDREN);
-    if (pipe2(gate, O_CLOEXEC) != 0 || (child->id = fork()) < 0)
+    child->fork_kib = mmap(NULL, sizeof *child->fork_kib, PROT_READ | PROT_WRITE,
+                           MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (child->fork_kib == MAP_FAILED || pipe2(gate, O_CLOEXEC) != 0 || (child->id = fork()) < 0)
         reply_status("crash", "the system refused a process: %s", g_strerror(errno));
     if (child->id == 0) {
         close(gate[1]);

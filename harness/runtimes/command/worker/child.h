@@ -18,6 +18,7 @@ typedef struct {
     /* The rest is set by the functions below. */
     pid_t id;
     int gate;
+    long *fork_kib; /* the peak that the kernel had charged it just before its exec */
     bool has_ended;
     int status; /* as from wait() */
 } Child;

@@ -5,7 +5,7 @@
 #include "harness/runtimes/command/worker/meter.h"
 #include "platforms/probes/turn.h"
 
-enum { REASON_BYTES = 600, CHECKSUM_DIGITS = 16, FORK_BYTES = 2560 * 1024 };
+enum { REASON_BYTES = 600, CHECKSUM_DIGITS = 16 };
 
 /* Returns the lines of a file that match the pattern, or with `wanted` false the others. Only the
  * last `most_bytes` of them are sure to be kept. */
@@ -107,13 +107,17 @@ static void put_pauses(CommandTrial *self, Logs *logs, const char *dir) {
 
 /* The kernel's peak is exact, but is that of the largest process alone. A server's would include
  * what it does as it stops. It also includes the worker's fork from before the exec, so for a
- * smaller command the samples are nearer. */
+ * smaller command only the samples tell. */
 static void put_memory(const CommandTrial *self) {
     const Watch *watch = &self->watch;
     bool trusts_kernel = !watch->maps_heap_thrice && !self->load.argv;
     uint64_t kernel_bytes = trusts_kernel ? (uint64_t)children_usage()->ru_maxrss * 1024 : 0;
-    if (watch->samples->len > 0 && kernel_bytes <= FORK_BYTES)
+    /* The fork grows by up to a fifth more on its way to the exec. */
+    bool is_forks = kernel_bytes <= (uint64_t)*self->command.fork_kib * 1024 * 3 / 2;
+    if (is_forks && watch->saw_past_start)
         kernel_bytes = 0;
+    else if (is_forks && kernel_bytes > watch->peak_bytes)
+        add_flag(self->answer, "rss-bound");
     put_count(self->answer, FIELD(peak_rss_bytes), MAX(watch->peak_bytes, kernel_bytes));
     record_derive(self->answer, FIELD(huge_page_bytes), watch->huge_page_bytes,
                   watch->reads_huge_pages ? "the command ended before the first sample"

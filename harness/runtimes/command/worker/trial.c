@@ -111,7 +111,7 @@ static GArray *other_cpus(const GArray *taken) {
 static void run_to_end(CommandTrial *self) {
     meter_start();
     turn_await_rivals();
-    watch_start(&self->watch);
+    watch_start(&self->watch, self->command.id);
     self->times.start_ns = self->times.program_start_ns = (gint64)clock_now_ns();
     child_release(&self->command);
     for (; !self->command.has_ended; meter_poll())
@@ -129,7 +129,7 @@ static void check_server(CommandTrial *self) {
 }
 
 static void serve(CommandTrial *self) {
-    watch_start(&self->watch);
+    watch_start(&self->watch, self->command.id);
     self->times.program_start_ns = (gint64)clock_now_ns();
     child_release(&self->command);
     if (!server_await_listening(&self->command, &self->watch)) {

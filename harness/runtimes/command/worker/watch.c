@@ -20,8 +20,11 @@ enum {
     SAMPLES_PER_DOUBLING = 1000
 };
 
+/* Loading a small program takes less CPU time than this. */
+enum { START_CPU_NS = 5 * 1000 * 1000 };
+
 typedef struct {
-    uint64_t cpu_ns;
+    uint64_t first_cpu_ns, cpu_ns;
     char *heap_file;
 } Seen;
 
@@ -30,7 +33,8 @@ static void seen_free(gpointer seen) {
     g_free(seen);
 }
 
-void watch_start(Watch *self) {
+void watch_start(Watch *self, pid_t command) {
+    self->command = command;
     self->samples = g_array_new(FALSE, FALSE, sizeof(TracePoint));
     self->executables = g_hash_table_new(g_str_hash, g_str_equal);
     self->processes = g_hash_table_new_full(NULL, NULL, NULL, seen_free);
@@ -39,8 +43,11 @@ void watch_start(Watch *self) {
     self->due_ns = self->started_ns + FIRST_PERIOD_NS;
 }
 
+/* A list of mappings is cut short if its process ends meanwhile. This one follows the libraries. */
+static const char STACK[] = "[stack]";
+
 static bool add_library(char *line, void *libraries) {
-    const char *path = strchr(line, '/');
+    const char *path = strchr(line, '/') ?: strstr(line, STACK);
     if (path)
         g_hash_table_add(libraries, g_strdup(path));
     return true;
@@ -58,7 +65,7 @@ static void note_libraries(Executable *executable, const char *folder) {
         return;
     g_autoptr(GHashTable) libraries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     kernel_file_lines(folder, "/maps", add_library, libraries);
-    if (!g_hash_table_find(libraries, is_libc, NULL))
+    if (!g_hash_table_remove(libraries, STACK) || !g_hash_table_find(libraries, is_libc, NULL))
         return;
     g_clear_pointer(&executable->libraries, g_hash_table_unref);
     executable->libraries = g_steal_pointer(&libraries);
@@ -146,16 +153,20 @@ uint64_t watch_sample(Watch *self) {
         pid_t process = g_array_index(processes, pid_t, i);
         g_autofree char *folder = g_strdup_printf("/proc/%d", process);
         ProcessUsage usage;
-        if (!process_read_usage(process, &usage))
+        /* Until its exec, the command's process is a copy of this worker. */
+        if (!process_read_usage(process, &usage) || (usage.is_fork && process == self->command))
             continue;
         Seen *seen = g_hash_table_lookup(self->processes, GINT_TO_POINTER(process));
         bool is_new = !seen;
-        if (is_new)
+        if (is_new) {
             g_hash_table_insert(self->processes, GINT_TO_POINTER(process), seen = g_new0(Seen, 1));
+            seen->first_cpu_ns = usage.cpu_ns;
+        }
         bytes += read_memory(self, folder, seen, usage.is_fork, is_new);
         if (usage.is_fork && is_new)
             continue;
         note_program(self, folder, usage.cpu_ns - MIN(seen->cpu_ns, usage.cpu_ns));
+        self->saw_past_start |= usage.is_asleep || usage.cpu_ns > seen->first_cpu_ns + START_CPU_NS;
         seen->cpu_ns = usage.cpu_ns;
     }
     const TraceSpace unknown = {NAN, NAN, NAN, NAN};

@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 typedef struct {
     char *path;
@@ -19,13 +20,16 @@ typedef struct {
     GArray *samples;         /* TracePoint, with times from CLOCK_MONOTONIC */
     GHashTable *executables; /* Executable by path */
     GHashTable *processes;   /* private */
+    pid_t command;
     uint64_t peak_bytes;
+    bool saw_past_start;    /* a sample found a program that was no longer being loaded */
     bool maps_heap_thrice;  /* as ZGC did, which spoils the kernel's own peak */
     double huge_page_bytes; /* the most; NAN before the first reading */
     uint64_t started_ns, sampled_ns, due_ns, huge_pages_due_ns;
 } Watch;
 
-void watch_start(Watch *self);
+/* `command` is the worker's fork that is about to become the command. */
+void watch_start(Watch *self, pid_t command);
 /* Takes a sample, and returns the resident bytes of all the processes. */
 uint64_t watch_sample(Watch *self);
 /* Sleeps until a process ends, the deadline comes or a sample is due, and then takes that. */
