@@ -20,11 +20,34 @@ typedef struct {
     uint64_t cpu_ns; /* when it was last stopped */
 } Thread;
 
+/* A stopped process can't notice that the driver has died. So the driver holds both ends of a pipe,
+ * and when either is closed, the other's "signal for input or output" kills a process group. */
+typedef struct {
+    pid_t group;
+    int ends[2];
+} Lifeline;
+
+static void lifeline_tie(Lifeline *lifeline, pid_t group) {
+    lifeline->group = group;
+    for (int i = 0; i < 2; i++) {
+        fcntl(lifeline->ends[i], F_SETOWN, -group);
+        fcntl(lifeline->ends[i], F_SETSIG, SIGKILL);
+        fcntl(lifeline->ends[i], F_SETFL, O_ASYNC);
+    }
+}
+
+static void lifeline_cut(gpointer lifeline) {
+    close(((Lifeline *)lifeline)->ends[0]);
+    close(((Lifeline *)lifeline)->ends[1]);
+}
+
 struct Freezer {
     GPid group;
     GArray *threads;   /* Thread, as of the last stop */
     pid_t lone_thread; /* used nearly all the CPU time of the last turn; or 0 */
-    int page_fd, lifeline[2];
+    Lifeline lifeline;
+    GArray *strays; /* Lifeline, for each other group that descendants have formed */
+    int page_fd;
     _Atomic uint64_t *stopped_ns; /* shared with the group, which reads it only while it runs */
     uint64_t attached_at_ns, continued_at_ns;
     uint64_t stopped_at_ns; /* 0 while it runs */
@@ -34,10 +57,12 @@ Freezer *freezer_new(GError **error) {
     Freezer *freezer = g_new(Freezer, 1);
     *freezer = (Freezer){.threads = g_array_new(FALSE, FALSE, sizeof(Thread)),
                          .page_fd = memfd_create("stopped", MFD_CLOEXEC),
-                         .lifeline = {-1, -1},
+                         .lifeline.ends = {-1, -1},
+                         .strays = g_array_new(FALSE, FALSE, sizeof(Lifeline)),
                          .stopped_ns = MAP_FAILED};
+    g_array_set_clear_func(freezer->strays, lifeline_cut);
     if (ftruncate(freezer->page_fd, sizeof *freezer->stopped_ns) == 0 &&
-        pipe2(freezer->lifeline, O_CLOEXEC) == 0)
+        pipe2(freezer->lifeline.ends, O_CLOEXEC) == 0)
         freezer->stopped_ns = mmap(NULL, sizeof *freezer->stopped_ns, PROT_READ | PROT_WRITE,
                                    MAP_SHARED, freezer->page_fd, 0);
     /* Without this file, a worker's JVM could not be found. */
@@ -51,8 +76,8 @@ Freezer *freezer_new(GError **error) {
 }
 
 void freezer_free(Freezer *freezer) {
-    close(freezer->lifeline[0]);
-    close(freezer->lifeline[1]);
+    lifeline_cut(&freezer->lifeline);
+    g_array_unref(freezer->strays);
     close(freezer->page_fd);
     if (freezer->stopped_ns != MAP_FAILED)
         munmap(freezer->stopped_ns, sizeof *freezer->stopped_ns);
@@ -75,27 +100,39 @@ GStrv freezer_share_clock(const Freezer *freezer, int clock_fd, GStrv environmen
     return g_environ_setenv(environment, TURN_STOPPED_VARIABLE, page, TRUE);
 }
 
-/* A stopped process can't notice that the driver has died. So the driver holds both ends of a pipe,
- * and when either is closed, the other's "signal for input or output" kills the group. */
 void freezer_attach(Freezer *freezer, GPid group) {
     freezer->group = group;
     freezer->attached_at_ns = freezer->continued_at_ns = clock_now_ns();
-    for (int i = 0; i < 2; i++) {
-        fcntl(freezer->lifeline[i], F_SETOWN, -group);
-        fcntl(freezer->lifeline[i], F_SETSIG, SIGKILL);
-        fcntl(freezer->lifeline[i], F_SETFL, O_ASYNC);
+    lifeline_tie(&freezer->lifeline, group);
+}
+
+/* A process that has left the group needs a lifeline of its own. Those of groups that have ended
+ * are dropped when a new one is needed. */
+static void stop_stray(Freezer *freezer, pid_t process, pid_t group) {
+    GArray *strays = freezer->strays;
+    bool is_tied = group <= 0 || group == getpgrp();
+    for (guint i = 0; i < strays->len; i++)
+        is_tied |= g_array_index(strays, Lifeline, i).group == group;
+    for (guint i = strays->len; !is_tied && i-- > 0;)
+        if (kill(-g_array_index(strays, Lifeline, i).group, 0) != 0)
+            g_array_remove_index_fast(strays, i);
+    Lifeline lifeline;
+    if (!is_tied && pipe2(lifeline.ends, O_CLOEXEC) == 0) {
+        lifeline_tie(&lifeline, group);
+        g_array_append_val(strays, lifeline);
     }
+    kill(process, SIGSTOP);
 }
 
 /* Stops every thread of the leader and of its descendants, and returns them. */
-static GArray *await_threads(GPid group) {
+static GArray *await_threads(Freezer *freezer) {
     GArray *threads = g_array_new(FALSE, FALSE, sizeof(Thread));
     g_autoptr(GArray) processes = g_array_new(FALSE, FALSE, sizeof(pid_t));
-    g_array_append_val(processes, group);
+    g_array_append_val(processes, freezer->group);
     for (guint p = 0; p < processes->len; p++) {
-        pid_t process = g_array_index(processes, pid_t, p);
-        if (getpgid(process) != group)
-            kill(process, SIGSTOP);
+        pid_t process = g_array_index(processes, pid_t, p), group = getpgid(process);
+        if (group != freezer->group)
+            stop_stray(freezer, process, group);
         g_autoptr(GArray) ids = threads_of(process);
         for (guint i = 0; i < ids->len; i++) {
             Thread thread = {process, g_array_index(ids, pid_t, i), 0};
@@ -155,7 +192,7 @@ void freezer_stop(Freezer *freezer) {
     }
     kill(-freezer->group, SIGSTOP);
     uint64_t signalled_ns = clock_now_ns() - freezer->continued_at_ns;
-    GArray *threads = await_threads(freezer->group);
+    GArray *threads = await_threads(freezer);
     uint64_t confirmed_ns = clock_now_ns() - freezer->continued_at_ns;
     uint64_t busiest_ns = most_cpu_ns(freezer->threads, threads);
     freezer->stopped_at_ns =

@@ -1,7 +1,20 @@
 #include "plots/charts/chart_set.h"
 
 #include "plots/charts/compose.h"
+#include "plots/draw/layout.h"
 #include "results/base/text.h"
+
+static void note_crowding(Chart *chart) {
+    for (guint i = 0; i < chart->figures->len; i++) {
+        g_autoptr(Layout) layout = layout_new(chart->figures->pdata[i], &chart->set->request->size);
+        if (!layout->fits) {
+            chart_note(chart, "The saved figure is crowded at this size: choose fewer collectors "
+                              "with --gc, or give "
+                              "--size a width alone.");
+            return;
+        }
+    }
+}
 
 static void add_chart(ChartSet *set, const Plot *plot, const char *event) {
     Chart *chart = chart_new(set, plot, event);
@@ -19,6 +32,7 @@ static void add_chart(ChartSet *set, const Plot *plot, const char *event) {
         chart_note(chart, "No events were counted.");
     else
         compose_figures(chart);
+    note_crowding(chart);
     chart_finish_notes(chart);
 }
 

@@ -272,20 +272,19 @@ static bool is_sparse(const Figure *figure, const GPtrArray *tiles) {
            2 * filled < tiles->len * figure->pens->len;
 }
 
-/* Makes one figure if it fits; otherwise one for each value of the first setting that varies.
- * Returns how many are still crowded. */
-static guint divide(Chart *chart, const GPtrArray *tiles, const char *name) {
+/* Makes one figure if it fits; otherwise one for each value of the first setting that varies. */
+static void divide(Chart *chart, const GPtrArray *tiles, const char *name) {
     const gsize longest_name = 160;
     g_autoptr(Figure) figure = assemble(chart, tiles, name);
     g_autoptr(Layout) layout = layout_new(figure, &chart->set->request->size);
-    guint order[PHRASE_TOTAL], which = PHRASE_NONE, crowded = 0;
+    guint order[PHRASE_TOTAL], which = PHRASE_NONE;
     phrases_in_division_order(order);
     for (guint i = 0; which == PHRASE_NONE && i < PHRASE_TOTAL; i++)
         which = varies(tiles, order[i]) ? order[i] : PHRASE_NONE;
     if ((layout->fits && !is_sparse(figure, tiles)) || which == PHRASE_NONE) {
         claim_name(chart, figure);
         g_ptr_array_add(chart->figures, g_steal_pointer(&figure));
-        return !layout->fits;
+        return;
     }
     g_autoptr(GPtrArray) rest = g_ptr_array_new();
     g_ptr_array_extend(rest, (GPtrArray *)tiles, NULL, NULL);
@@ -294,9 +293,8 @@ static guint divide(Chart *chart, const GPtrArray *tiles, const char *name) {
         g_autofree char *slug = label_slug(((Tile *)alike->pdata[0])->phrase[which] ?: "");
         g_autofree char *longer = g_strjoin("-", name, *slug ? slug : NULL, NULL);
         g_autofree char *bounded = g_strndup(longer, longest_name);
-        crowded += divide(chart, alike, bounded);
+        divide(chart, alike, bounded);
     }
-    return crowded;
 }
 
 static void limit_figures(Chart *chart) {
@@ -316,8 +314,7 @@ void compose_figures(Chart *chart) {
     g_autoptr(GPtrArray) tiles = g_ptr_array_new_with_free_func((GDestroyNotify)tile_free);
     for (guint i = 0; i < scenes->len; i++)
         add_tiles(chart, scenes->pdata[i], tiles);
-    if (tiles->len && divide(chart, tiles, chart->name))
-        chart_note(chart, "Crowded at this size: choose fewer collectors with --gc, or give --size "
-                          "a width alone.");
+    if (tiles->len)
+        divide(chart, tiles, chart->name);
     limit_figures(chart);
 }

@@ -24,6 +24,8 @@ static char *path_of(const char *dir, const char *name, const char *suffix) {
 static bool write_source(const char *dir, const char *name, const char *suffix, const char *text,
                          GError **error) {
     g_autofree char *path = path_of(dir, name, suffix);
+    /* Older versions of GLib don't shorten a file when they write over it. */
+    g_unlink(path);
     return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
@@ -45,10 +47,21 @@ static bool run_script(const char *dir, const char *name, GError **error) {
     return false;
 }
 
+/* A viewer would show gnuplot's own names for the parts of an SVG as tooltips. */
+static bool remove_titles(const char *dir, const char *name, GError **error) {
+    g_autofree char *path = path_of(dir, name, "svg"), *svg = NULL;
+    if (!g_file_get_contents(path, &svg, NULL, error))
+        return false;
+    g_autoptr(GRegex) title = g_regex_new("<title>[^<]*</title>", G_REGEX_RAW, 0, NULL);
+    g_autofree char *plain = g_regex_replace_literal(title, svg, -1, 0, "", 0, error);
+    return plain && write_source(dir, name, "svg", plain, error);
+}
+
 bool gnuplot_run(const char *name, const char *script, const char *data, const char *dir,
                  GError **error) {
     if (write_source(dir, name, "csv", data, error) &&
-        write_source(dir, name, "gp", script, error) && run_script(dir, name, error))
+        write_source(dir, name, "gp", script, error) && run_script(dir, name, error) &&
+        remove_titles(dir, name, error))
         return true;
     for (guint i = 0; i < PICTURE_SUFFIXES; i++) {
         g_autofree char *path = path_of(dir, name, FIGURE_SUFFIXES[i]);

@@ -18,7 +18,7 @@ static const Criterion SPEED = {"Fastest", FIELD(wall_s), "wall time"};
 static const Criterion SPACE = {"Smallest", FIELD(peak_rss_bytes), "peak memory"};
 static const Criterion TAIL = {"Shortest tail", FIELD(latency_p999_us), "p99.9 latency"};
 static const Criterion TAIL_IN_TURNS = {"Shortest tail", FIELD(latency_p99_us), "p99 latency"};
-static const Criterion PAUSE = {"Shortest pauses", FIELD(pause_max_ms), "longest pause"};
+static const Criterion PAUSE = {"Shortest pauses", FIELD(pause_max_ms), "maximum pause"};
 static const Criterion RATE = {"Highest rate", FIELD(max_rate), "rate that meets the deadline"};
 static const Criterion HEAP = {"Smallest heap", FIELD(min_heap_bytes), "minimum heap"};
 

@@ -95,7 +95,8 @@ static char *cell_text(const char *name, const json_t *value, const Field *value
     const Field *metric = g_str_has_suffix(stem, "value") ? values : metric_find(stem);
     if (!value || json_is_null(value))
         return g_strdup("n/a");
-    if (!json_is_number(value) || (!metric && json_is_integer(value)))
+    if (!json_is_number(value) ||
+        (!metric && json_is_integer(value) && !g_str_equal(stem, "ratio")))
         return text_setting(value, g_str_has_suffix(name, "_bytes") ? UNIT_BYTES : UNIT_NUMBER);
     ShownUnit shown = metric ? metric_shown_unit(metric) : (ShownUnit){UNIT_NUMBER, 1, ""};
     g_autofree char *text = text_quantity(fabs(json_number_value(value)) * shown.scale, shown.unit);

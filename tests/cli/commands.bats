@@ -121,6 +121,20 @@ gone() {
     done
 }
 
+@test "a kill leaves no stopped process that had left the group" {
+    local stray='setsid sh -c "echo \$\$ >stray\$A; while :; do :; done"'
+    env --default-signal gcstress run --gc glibc:env=A=1,glibc:env=A=2 --turns -o out -- sh -c "$stray; true" 3>&- &
+    local driver=$! each
+    for each in stray1 stray2; do
+        eventually test -s $each
+        eventually grep -q '^State:.*stopped' "/proc/$(<$each)/status"
+    done
+    kill -KILL $driver
+    wait $driver || true
+    eventually gone stray1
+    eventually gone stray2
+}
+
 @test "turns stop a process that has left the group, and waiting is flagged" {
     local spin='i=0; while [ $i -lt 40000 ]; do i=$((i + 1)); done'
     once --gc glibc,glibc:env=A=1 --turns --threads 1 -- setsid --wait --fork sh -c "$spin"

@@ -40,7 +40,7 @@ edit() {
         cp "out/plots/$name".{gp,csv} .
         run -0 env LC_ALL=C.UTF-8 gnuplot "$name.gp"
         same "$output" ''
-        cmp "$name.svg" "out/plots/$name.svg"
+        sed 's|<title>[^<]*</title>||g' "$name.svg" | cmp - "out/plots/$name.svg"
     done
 }
 
@@ -185,4 +185,12 @@ pause() {
     for name in $names; do
         grep -qE "^\*?$name: " "$BATS_TEST_DIRNAME/../../plots/report/page/terms.txt" || same "$name" 'a term'
     done
+}
+
+@test "a size that is too low for a figure is named" {
+    cp -r "$BATS_TEST_DIRNAME/../../results/reference/apps" .
+    gcstress report apps --plots overview --size 2x1.5in
+    grep -q 'crowded at this size' apps/report.html
+    gcstress report apps --plots overview --size 3.3in
+    run ! grep -q 'crowded at this size' apps/report.html
 }

@@ -156,3 +156,14 @@ json() {
     same "$(json '.matches | length' compare core xeon --gc gen --threads 1 -o both)" 1
     grep -q xeon both/report.html
 }
+
+@test "--columns gives the columns asked for, in their order, with the same values" {
+    same "$(json 'map([.wall_s, .gc])' summary core)" "$(json 'map([.[]])' summary core --columns Wall-S,gc)"
+    same "$(gcstress compare core xeon --columns ratio,gc --format csv | sed -n 1p)" ratio,gc
+    same "$(json '(.[0] | keys) - (map(with_entries(select(.value != null)) | keys) | add)' \
+        summary core --columns filled)" '[]'
+    run -0 gcstress summary core --gc gen --threads all --columns gc,ratio,rank
+    [[ ${lines[1]} =~ ^\ +gen\ +1\.00\ + ]]
+    run -2 gcstress summary core --columns wall_z
+    says 'try wall_s'
+}
