@@ -138,7 +138,8 @@ stopped_score() {
 # If the first comparison fails, the suite has changed, and needs a new SCORE_VERSION and stored score.
 @test "the suite is the one that was stored, keeps its probes, and says why it has no figure" {
     stopped_score --pin cores
-    local suite='.score, (.plan.sections[] | del(.reps, .timeout))'
+    # Since version 1.7, jq keeps the spelling of a number that it has not computed with.
+    local suite='.score, (.plan.sections[] | del(.reps, .timeout)) | (.. | numbers) += 0'
     diff <(jq --sort-keys "$suite" out/manifest.json) <(jq --sort-keys "$suite" "$STORED/manifest.json")
     jq -e '.probes.clock_hz > 0' out/manifest.json
     prose summary --score out
@@ -163,6 +164,23 @@ stopped_score() {
     same "$(causes clock)" '[["clock"]]'
     copy bandwidth '.probes.copy_bytes_per_s /= 2 | .probes.copy_all_bytes_per_s /= 2' 'slower(2)'
     same "$(causes bandwidth)" '[["bandwidth"]]'
+    copy cache '.probes.cache_latency_ns *= 2' 'slower(2)'
+    same "$(causes cache)" '[["cache"]]'
+    copy sharing '.probes.shared_line_ns *= 2' 'if .threads > 1 then slower(2) else . end'
+    same "$(causes sharing)" '[null,["sharing"]]'
+}
+
+@test "more CPUs are named, and counters are where both makers count the same thing" {
+    counted() { echo ".counters = {instructions: {total: $1}, \"llc-misses\": {total: $2}}"; }
+    copy a . "$(counted 1e9 1e6)"
+    copy fewer . 'if .threads > 1 then .cpus_available = 1 | slower(2) else . end'
+    same "$(causes fewer)" '[null,["cpus"]]'
+    copy longer . "slower(2) | $(counted 2e9 1e6)"
+    same "$(causes longer)" '[["instructions"]]'
+    copy misses . "slower(2) | $(counted 1e9 4e6)"
+    same "$(causes misses)" '[["llc-misses"]]'
+    copy intel '.machine.cpu = "Intel Xeon"' "slower(2) | $(counted 1e9 4e6)"
+    same "$(causes intel)" '[[]]'
 }
 
 @test "waiting for a CPU and huge pages are named from the trials, before any probe" {
@@ -255,6 +273,8 @@ stopped_score() {
     short_trial
     jq -e '.energy | .source == "powercap" and .idle_w > 0' out/manifest.json
     jq -e '.energy_j > 0 and (.iterations_per_j * .energy_j | round) == 1000 and .dram_energy_j == null' out/trials.jsonl
+    jq -e --slurpfile run out/manifest.json '(.energy_j - $run[0].energy.idle_w * .wall_s) as $left
+        | if $left > 0 then (.active_energy_j / $left - 1 | fabs) < 1e-6 else .active_energy_j == null end' out/trials.jsonl
     gcstress report out --plots energy
     grep -F 'whole packages' out/plots/energy.svg
     [ -s out/plots/work-per-joule.svg ]
