@@ -180,8 +180,9 @@ static char *script(const Drawing *drawing) {
         label_append_gnuplot(out, kind);
         g_string_append(out, ", ");
     }
+    /* An array can't be empty, and gnuplot 6.0.2 needs this spare entry to be text too. */
     g_string_append_printf(out,
-                           "0]\nrun_s = %.9e; window_s = %.9e; target = %g; most_mib = %.9e\n"
+                           "'']\nrun_s = %.9e; window_s = %.9e; target = %g; most_mib = %.9e\n"
                            "strip_s = %.9e; strip_rows = %d\n\n# Sizes in points.\n"
                            "width = %.2f; height = %.2f; font_size = %.2f\n"
                            "png_pixels_per_point = %.6f; svg_pixels_per_point = %.6f\n\n",
