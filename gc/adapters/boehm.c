@@ -10,6 +10,7 @@
 #include <gc/gc_mark.h>
 #include <gc/javaxfc.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -26,6 +27,8 @@ typedef struct boehm_mutator {
 /* Boehm's callbacks take no argument. */
 static boehm_heap *the_heap;
 static __thread bool requesting; /* the collection is for gc_collect or --stress */
+/* A thread that registers turns collections off, so whoever needs one waits for this lock. */
+static pthread_mutex_t registration = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 static gc_library load(const gc_config *config, char **argv) {
     (void)config, (void)argv;
@@ -84,9 +87,19 @@ static void on_event(GC_EventType event) {
     }
 }
 
+/* The heap may have filled while collections were off, so the allocation gets one more try. Boehm
+ * does not say whether the object has pointers, and one that is scanned serves for either kind. */
 static void *on_out_of_memory(size_t size) {
-    (void)size;
-    gc_fail(&the_heap->base, GC_OUT_OF_MEMORY, "a full collection left no room for an object");
+    static __thread bool retrying;
+    if (retrying)
+        gc_fail(&the_heap->base, GC_OUT_OF_MEMORY, "a full collection left no room for an object");
+    pthread_mutex_lock(&registration);
+    retrying = true;
+    GC_gcollect();
+    void *object = GC_malloc(size);
+    retrying = false;
+    pthread_mutex_unlock(&registration);
+    return object;
 }
 
 static void init(gc_heap *heap) {
@@ -122,9 +135,11 @@ static void attach(gc_mutator *mutator) {
     struct GC_stack_base stack;
     GC_get_stack_base(&stack);
     /* Registering allocates, and Boehm crashes if that starts a collection. */
+    pthread_mutex_lock(&registration);
     GC_disable();
     ((boehm_mutator *)mutator)->registered = GC_register_my_thread(&stack) == GC_SUCCESS;
     GC_enable();
+    pthread_mutex_unlock(&registration);
     if (mutator->heap->config.stress_bytes)
         atomic_store(&mutator->limit, 0);
 }
@@ -160,9 +175,11 @@ static void pretouch(gc_mutator *mutator) {
 
 static void collect_now(gc_mutator *mutator) {
     (void)mutator;
+    pthread_mutex_lock(&registration);
     requesting = true;
     GC_gcollect();
     requesting = false;
+    pthread_mutex_unlock(&registration);
 }
 
 /* Under --stress, every poll comes here. */
