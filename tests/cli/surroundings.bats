@@ -51,11 +51,12 @@ CASES
     gcstress run --gc glibc "${SMALL[@]}" --reps 1 --no-report -o plain
     tuning=(MALLOC_CONF=tcache:false MIMALLOC_PURGE_DELAY=0 TCMALLOC_RELEASE_RATE=9 MALLOC_TOP_PAD_=1
         GLIBC_TUNABLES=glibc.malloc.tcache_count=0 GC_FREE_SPACE_DIVISOR=9 LD_PRELOAD=)
-    run -0 env "${tuning[@]}" GC_API_TOKEN=hush gcstress run --gc glibc "${SMALL[@]}" --reps 1 -o tuned
+    run -0 env "${tuning[@]}" GC_API_TOKEN=hush_hush gcstress run --gc glibc "${SMALL[@]}" --reps 1 -o tuned
     says 'the environment can change the results'
     for variable in "${tuning[@]}"; do says " $variable"; done
     grep -q 'tcache_count=0' tuned/report.html
-    run -1 grep -r hush tuned
+    # The underscore keeps the Base64 of the page's downloads from matching by chance.
+    run -1 grep -r hush_hush tuned
     same "$(gcstress compare plain tuned --format json |
         jq -c '.differences | [length, (.[] | select(.setting | test("TUNABLES")).values)]')" \
         '[7,["none","glibc.malloc.tcache_count=0"]]'
