@@ -53,6 +53,16 @@ is_empty() { [ -z "$(ls -A "$1")" ]; }
     same "$(gcstress compare out/a out/b --format json | jq '.matches | length')" 2
 }
 
+@test "a user's command runs on each host, under each malloc" {
+    use_real_workers
+    for host in a b; do on_host $host GCSTRESS_WORKER_PATH=; done
+    run -0 gcstress run --hosts a,b --gc glibc,jemalloc --reps 2 --no-report -o out -- sleep 0.05
+    for host in a b; do
+        same "$(trials out/$host 'map([.gc, .status, .wall_s >= 0.05]) | sort')" \
+            '[["glibc","ok",true],["glibc","ok",true],["jemalloc","ok",true],["jemalloc","ok",true]]'
+    done
+}
+
 @test "a big file arrives byte for byte, whatever a login script prints" {
     head -c 3000000 /dev/urandom >noise
     # shellcheck disable=SC2016 # for the worker to expand
