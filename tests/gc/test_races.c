@@ -162,6 +162,12 @@ static void threads_store_to_the_same_objects(gc_config *config) {
     race(config, 6 * GC_MIB, CROWD, store_to_shared_holders);
 }
 
+/* Under stress a trace is always under way, and survivors fill the holes beside what it marks. */
+static void threads_fill_holes_during_a_trace(gc_config *config) {
+    config->stress_bytes = 32 * GC_KIB;
+    race(config, 6 * GC_MIB, CROWD, store_to_shared_holders);
+}
+
 /* Objects are long, so that a collector spends its time between reading a slot and mending it. */
 enum { LONG_OBJECTS = 128, LONG_BYTES = 6000, MOST_TURNS_BETWEEN_STORES = 1000 };
 
@@ -418,6 +424,7 @@ int main(void) {
         OF_DESIGNS(no_thread_outstays_a_task, PASSED, "gen"),
         OF_DESIGNS(no_thread_slips_into_a_pause, PASSED, "gen"),
         EXPECTATION(threads_store_to_the_same_objects, PASSED, designs),
+        OF_DESIGNS(threads_fill_holes_during_a_trace, PASSED, "rc-immix"),
         EXPECTATION(a_collector_undoes_no_store, PASSED, designs),
         EXPECTATION(threads_never_get_the_same_memory, PASSED, designs),
         EXPECTATION(threads_trace_the_same_objects, PASSED, designs),

@@ -130,12 +130,15 @@ GC_INLINE bool rc_is_white(const rc_space *space, const gc_object *object) {
     return (colours ^ space->black) >> bit % GC_BITS_PER_WORD & 1;
 }
 
-/* Paints the masked words black, and returns whether all were white. */
+/* Paints the masked words black, and returns whether all were white. A painter that is not `shared`
+ * is the word's only writer, but other threads of a pause may be reading its neighbours' colours.
+ */
 GC_INLINE bool rc_blacken_word(const rc_space *space, size_t word, uint64_t mask, bool shared) {
     uint64_t *colours = &space->colours[word];
     if (!shared) {
-        uint64_t white = (*colours ^ space->black) & mask;
-        *colours ^= white;
+        uint64_t seen = __atomic_load_n(colours, __ATOMIC_RELAXED);
+        uint64_t white = (seen ^ space->black) & mask;
+        __atomic_store_n(colours, seen ^ white, __ATOMIC_RELAXED);
         return white == mask;
     }
     return space->black ? !(__atomic_fetch_or(colours, mask, __ATOMIC_RELAXED) & mask)
