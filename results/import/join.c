@@ -66,9 +66,8 @@ static bool may_share_writer(const JvmRun *first, const JvmRun *second) {
 static bool repeats(const Piece *head, const Piece *tail) {
     if (!may_share_writer(&head->run, &tail->run) || !overlap_exists(head, tail))
         return false;
-    return head->run.pauses->len != tail->run.pauses->len ||
-           head->run.first_ns != tail->run.first_ns || last_file(head) == last_file(tail) ||
-           are_rotated_files(head, tail);
+    return !overlap_is_whole(head, tail) || head->run.first_ns != tail->run.first_ns ||
+           last_file(head) == last_file(tail) || are_rotated_files(head, tail);
 }
 
 static bool continues(const Piece *head, const Piece *tail) {
@@ -244,6 +243,12 @@ void join_pieces(GPtrArray *pieces) {
         Piece *best = NULL, *repeated = NULL;
         for (guint j = pieces->len; !repeated && j > 0 && pieces->len - j < RUNS_TRIED; j--) {
             Piece *head = pieces->pdata[j - 1];
+            /* With rounded times, the later of two fetches can be sorted first. */
+            if (!repeats(head, sorted[i]) && repeats(sorted[i], head)) {
+                pieces->pdata[j - 1] = sorted[i];
+                sorted[i] = head;
+                head = pieces->pdata[j - 1];
+            }
             if (repeats(head, sorted[i]))
                 repeated = head;
             else if (continues(head, sorted[i]) && is_better_head(head, best, sorted[i]))

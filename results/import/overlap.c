@@ -1,6 +1,9 @@
 #include "results/import/overlap.h"
 
+#include <math.h>
+
 #define NOT_FOUND G_MAXUINT
+#define ROUNDING_NS NS_PER_MS
 /* Stalls are logged as they end, so starts are only roughly in order. */
 enum { NEIGHBOURS_TRIED = 256 };
 
@@ -8,11 +11,20 @@ static const Pause *pause_at(const Piece *piece, guint index) {
     return &g_array_index(piece->run.pauses, Pause, index);
 }
 
+/* A record that a fetch cut may lack its sizes. */
 static bool are_same(const Pause *a, const Pause *b) {
-    return a->start_ns == b->start_ns && a->end_ns == b->end_ns && a->stall == b->stall;
+    return a->start_ns == b->start_ns && a->end_ns == b->end_ns && a->stall == b->stall &&
+           !islessgreater(a->before_bytes, b->before_bytes);
 }
 
-/* Returns the index in the head of the tail's first pause. */
+static bool agree_from(const Piece *head, guint seam, const Piece *tail) {
+    for (guint i = 0; i < MIN(head->run.pauses->len - seam, tail->run.pauses->len); i++)
+        if (!are_same(pause_at(head, seam + i), pause_at(tail, i)))
+            return false;
+    return true;
+}
+
+/* Returns the index in the head of the tail's first pause, if the two agree from there on. */
 static guint find_seam(const Piece *head, const Piece *tail) {
     const Pause *first = pause_at(tail, 0);
     guint low = 0, high = head->run.pauses->len;
@@ -25,7 +37,7 @@ static guint find_seam(const Piece *head, const Piece *tail) {
     }
     for (guint i = low - MIN(low, NEIGHBOURS_TRIED);
          i < MIN(head->run.pauses->len, low + NEIGHBOURS_TRIED); i++)
-        if (are_same(pause_at(head, i), first))
+        if (agree_from(head, i, tail))
             return i;
     return NOT_FOUND;
 }
@@ -39,13 +51,11 @@ bool overlap_exists(const Piece *head, const Piece *tail) {
     if (head->first_birth_ns != NO_TIME && tail->first_birth_ns != NO_TIME &&
         ABS(head->first_birth_ns - tail->first_birth_ns) > MAX(first->last_ns / 100, NS_PER_S))
         return false;
-    guint seam = find_seam(head, tail);
-    if (seam == NOT_FOUND)
-        return false;
-    for (guint i = 0; i < MIN(first->pauses->len - seam, second->pauses->len); i++)
-        if (!are_same(pause_at(head, seam + i), pause_at(tail, i)))
-            return false;
-    return true;
+    return find_seam(head, tail) != NOT_FOUND;
+}
+
+bool overlap_is_whole(const Piece *head, const Piece *tail) {
+    return head->run.pauses->len == tail->run.pauses->len && agree_from(head, 0, tail);
 }
 
 /* The record that a fetch cut at its edge is whole in the other fetch. */
@@ -57,6 +67,29 @@ static void forgive_edge(JvmRun *run, bool at_end) {
         g_array_remove_index(run->unread, index);
         run->unread_count--;
     }
+}
+
+static bool ends_with_event(const GArray *events, const HeapEvent *wanted) {
+    for (guint i = events->len - MIN(events->len, NEIGHBOURS_TRIED); i < events->len; i++) {
+        const HeapEvent *event = &g_array_index(events, HeapEvent, i);
+        if (event->time_ns == wanted->time_ns &&
+            !islessgreater(event->heap.before_bytes, wanted->heap.before_bytes) &&
+            !islessgreater(event->heap.after_bytes, wanted->heap.after_bytes))
+            return true;
+    }
+    return false;
+}
+
+/* With rounded times, a collection that only the tail has can seem to end just before the cut. */
+static void cut_heap_events(GArray *head, GArray *tail, gint64 cut_ns) {
+    series_keep(head, G_MININT64, cut_ns);
+    series_keep(tail, cut_ns - ROUNDING_NS, G_MAXINT64);
+    HeapEvent *events = (HeapEvent *)tail->data;
+    guint kept = 0;
+    for (guint i = 0; i < tail->len; i++)
+        if (events[i].time_ns > cut_ns || !ends_with_event(head, &events[i]))
+            events[kept++] = events[i];
+    g_array_set_size(tail, kept);
 }
 
 /* The head is cut, since its last record may lack the lines that follow a pause. */
@@ -73,7 +106,8 @@ bool overlap_remove(Piece *head, Piece *tail) {
         cut_ns = MAX(cut_ns, pause_at(head, i)->end_ns);
     g_array_set_size(first->pauses, seam + 1);
     g_array_remove_index(second->pauses, 0);
-    for (size_t i = SERIES_PAUSES + 1; i < SERIES_COUNT; i++) {
+    cut_heap_events(first->heap_events, second->heap_events, cut_ns);
+    for (size_t i = SERIES_HEAP_EVENTS + 1; i < SERIES_COUNT; i++) {
         series_keep(first->series[i], G_MININT64, cut_ns);
         series_keep(second->series[i], cut_ns + 1, G_MAXINT64);
     }

@@ -272,6 +272,12 @@ static void garbled_timestamps_do_not_split_a_run(void **state) {
     expect(log, "wall_s", 3, 0.01);
 }
 
+static void equal_pauses_without_their_timestamps_both_count(void **state) {
+    g_autoptr(Imported) log = IMPORTED("gc.log", "100.000: [GC 9M->1M(9M), 0.020 secs]\n"
+                                                 "101.000101.001: [GC 8M->1M(9M), 0.020 secs]\n");
+    assert_string_equal(imported_column(log, "pauses"), "2");
+}
+
 static void real_logs_give_the_expected_values(void **state) {
     g_autofree char *table = NULL;
     if (!g_file_get_contents("../shared/gc-logs/expected.csv", &table, NULL, NULL))
@@ -307,6 +313,7 @@ int main(void) {
         cmocka_unit_test(any_decorators_give_the_same_pauses),
         cmocka_unit_test(unread_pauses_are_counted_with_their_lines),
         cmocka_unit_test(garbled_timestamps_do_not_split_a_run),
+        cmocka_unit_test(equal_pauses_without_their_timestamps_both_count),
         cmocka_unit_test(real_logs_give_the_expected_values),
     };
     return cmocka_run_group_tests_name("import formats", tests, NULL, NULL);

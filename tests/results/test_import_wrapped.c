@@ -109,26 +109,76 @@ static void wrappings_and_mishaps_change_nothing(void **state) {
     }
 }
 
-/* The first fetch ends, and the second starts, between any two collections. */
-static void overlapping_fetches_count_each_pause_once(void **state) {
-    for (MadeFormat format = 0; format < MADE_FORMAT_COUNT; format++) {
-        LogMaker made = {format, random_numbers};
-        g_autoptr(GString) first = g_string_new(NULL), second = g_string_new(NULL);
-        gint32 start = g_rand_int_range(random_numbers, 1, PAUSES - 8);
-        gint32 end = g_rand_int_range(random_numbers, start + 6, PAUSES);
-        for (gint32 i = 0; i < PAUSES; i++) {
-            g_autoptr(GString) record = g_string_new(NULL);
-            log_maker_add(&made, record);
-            g_string_append(first, i < end ? record->str : "");
-            g_string_append(second, i >= start ? record->str : "");
-        }
-        g_autoptr(Imported) apart = IMPORTED("tuesday.txt", second->str, "monday.txt", first->str);
-        expect_run(apart, 0, &made, "in two files");
-        assert_int_equal(json_array_size(apart->records), 1);
-        g_autoptr(Imported) together = IMPORTED("gc.log", g_string_append(first, second->str)->str);
-        expect_run(together, 0, &made, "in one file");
-        assert_holds(together->messages, "each pause counts once");
+static void expect_one_run(Imported *log, const LogMaker *made, const char *how) {
+    expect_run(log, 0, made, how);
+    assert_int_equal(json_array_size(log->records), 1);
+    assert_holds(log->messages, "each pause counts once");
+    imported_free(log);
+}
+
+/* The first fetch ends before collection `end`, and the second starts with collection `start`. */
+static void expect_fetches_to_join(LogMaker made, gint32 start, gint32 end) {
+    g_autoptr(GString) first = g_string_new(NULL), second = g_string_new(NULL);
+    g_autoptr(GString) shared = g_string_new(NULL), whole = g_string_new(NULL);
+    gint64 first_shared_us = 0;
+    bool shares_one_stamp = false;
+    for (gint32 i = 0; i < PAUSES; i++) {
+        gsize length = whole->len;
+        log_maker_add(&made, whole);
+        g_string_append(first, i < end ? whole->str + length : "");
+        g_string_append(second, i >= start ? whole->str + length : "");
+        g_string_append(shared, i >= start && i < end ? whole->str + length : "");
+        if (i == start)
+            first_shared_us = made.last_start_us;
+        if (i == end - 1)
+            shares_one_stamp = made.last_start_us / 1000 == first_shared_us / 1000 &&
+                               made.now_us - made.last_start_us <= 1000;
     }
+    expect_one_run(IMPORTED("tuesday.txt", second->str, "monday.txt", first->str), &made,
+                   "in two files");
+    expect_one_run(IMPORTED("a.txt", shared->str, "b.txt", whole->str), &made, "one in the other");
+    expect_one_run(IMPORTED("a.txt", shared->str, "b.txt", second->str, "c.txt", first->str), &made,
+                   "in three files");
+    g_autofree char *in_order = g_strconcat(first->str, second->str, NULL);
+    g_autofree char *latest_first = g_strconcat(second->str, first->str, NULL);
+    expect_one_run(IMPORTED("gc.log", latest_first), &made, "in one file, the latest first");
+    /* Only their numbers can tell repeated pauses from new ones within one millisecond. */
+    if (!shares_one_stamp || (made.format >= MADE_UNIFIED_PLAIN && made.format <= MADE_J9))
+        expect_one_run(IMPORTED("gc.log", in_order), &made, "in one file");
+}
+
+/* The fetches start together, share little, are equally long, or lie anywhere. */
+static void overlapping_fetches_count_each_pause_once(void **state) {
+    for (int i = 0; i < 2 * MADE_FORMAT_COUNT; i++) {
+        LogMaker made = {i / 2, random_numbers, i % 2};
+        gint32 start = g_rand_int_range(random_numbers, 1, PAUSES - 4);
+        expect_fetches_to_join(made, 1, PAUSES - 1);
+        expect_fetches_to_join(made, start, start + 1);
+        expect_fetches_to_join(made, start, start + g_rand_int_range(random_numbers, 2, 4));
+        expect_fetches_to_join(made, start, g_rand_int_range(random_numbers, start + 1, PAUSES));
+    }
+}
+
+/* With a tiny young generation, two real pauses can look alike in every figure. */
+static void like_pauses_in_one_millisecond_both_count(void **state) {
+    g_autoptr(Imported) log = IMPORTED("gc.log", "1.000: [GC 900K->1K(999K), 0.0002000 secs]\n"
+                                                 "1.000: [GC 900K->1K(999K), 0.0002100 secs]\n"
+                                                 "1.000: [GC 900K->1K(999K), 0.0002000 secs]\n"
+                                                 "1.001: [GC 900K->1K(999K), 0.0002000 secs]\n");
+    assert_string_equal(imported_column(log, "pauses"), "4");
+}
+
+static void an_itemised_jrockit_collection_in_both_fetches_counts_once(void **state) {
+    const char *collection =
+        "[INFO ][gcpause] [OC#1] [---]     30.000 ms (1.000000-1.030000) OC\n"
+        "[INFO ][gcpause] [OC#1] [pau]     20.000 ms (1.000000-1.020000) OC:Initial\n"
+        "[INFO ][gcpause] [OC#1] [pau]      0.400 ms (1.029600-1.030000) OC:Cleanup\n"
+        "[INFO ][memory ] [OC#1] 1.000-1.030: OC 900KB->100KB (999KB), 0.030 s, sum of pauses "
+        "20.400 ms, longest pause 20.000 ms.\n";
+    g_autofree char *twice = g_strconcat(collection, collection, NULL);
+    g_autoptr(Imported) log = IMPORTED("gc.log", twice);
+    assert_string_equal(imported_column(log, "pauses"), "2");
+    assert_string_equal(imported_column(log, "collections"), "1");
 }
 
 static char *two_jvms(const char *first_tag, const char *second_tag, double lag_s) {
@@ -199,6 +249,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wrappings_and_mishaps_change_nothing),
         cmocka_unit_test(overlapping_fetches_count_each_pause_once),
+        cmocka_unit_test(like_pauses_in_one_millisecond_both_count),
+        cmocka_unit_test(an_itemised_jrockit_collection_in_both_fetches_counts_once),
         cmocka_unit_test(interleaved_jvms_are_told_apart_or_refused),
         cmocka_unit_test(thread_ids_are_not_taken_for_jvms),
         cmocka_unit_test(a_json_document_may_be_longer_than_a_line_may),

@@ -144,9 +144,10 @@ void log_maker_add(LogMaker *maker, GString *log) {
         add_unified_g1,   add_j9,         add_jrockit};
     GRand *random = maker->random;
     /* Some pauses are so short and so close that they share a millisecond. */
-    gint32 scale = g_rand_int_range(random, 0, 4) ? 200000 : 300;
+    gint32 scale = g_rand_int_range(random, 0, 4) && !maker->is_dense ? 200000 : 300;
     gint64 start_us = maker->now_us + g_rand_int_range(random, 1, scale);
     gint64 length_us = g_rand_int_range(random, 1, scale);
+    maker->last_start_us = start_us;
     maker->now_us = start_us + length_us;
     Made made = {.number = maker->pauses++,
                  .before_mb = g_rand_int_range(random, 2048, HEAP_MB),

@@ -16,11 +16,12 @@ typedef enum {
 
 extern const char *const MADE_FORMAT_NAMES[MADE_FORMAT_COUNT];
 
-/* Start with the first two set, and the rest zero. */
+/* Start with the first two or three set, and the rest zero. */
 typedef struct {
     MadeFormat format;
     GRand *random;
-    gint64 now_us;
+    gboolean is_dense; /* nearly every pause shares its millisecond with others */
+    gint64 last_start_us, now_us;
     gint64 pauses;
     gint64 total_us;
     gint64 longest_us;

@@ -21,6 +21,7 @@ static const char NO_STARTS[] = "the log does not say when its pauses start";
 typedef struct {
     bool itemised[2];  /* indexed by `young`: [gcpause] lines gave the collection's pauses */
     gint64 nursery_ns; /* the length on the last nursery line, if that added a pause */
+    bool is_repeated;  /* the last of those pauses had been read before */
     bool awaits_start; /* only the last pause lacks a start, which its nursery line will give */
 } JRockit;
 
@@ -104,7 +105,11 @@ static void read_collection(const Line *line, const char *text) {
     if (concurrent)
         run->collected_unknown = CONCURRENT_FIGURES;
     const char *kind = young ? "minor" : concurrent || run->collected_unknown ? "major" : "full";
-    piece_add_heap(piece, end_ns, kind, heap, NULL, true);
+    bool is_repeated = line->state->itemised[young]
+                           ? line->state->is_repeated
+                           : piece_repeats_pause(piece, start_ns, length_ns, false);
+    if (!is_repeated)
+        piece_add_heap(piece, end_ns, kind, heap, NULL, true);
 
     line->state->nursery_ns = 0;
     if (line->state->itemised[young]) {
@@ -124,7 +129,8 @@ static void read_collection(const Line *line, const char *text) {
         }
         return;
     }
-    piece_add_pause(piece, start_ns, length_ns, kind, NULL, heap);
+    if (!is_repeated)
+        piece_add_pause(piece, start_ns, length_ns, kind, NULL, heap);
     line->state->nursery_ns = young ? length_ns : 0;
     bool several = scan_text(&at, ", longest pause") && scan_ms(&at, &longest_ns)
                        ? longest_ns + ROUNDING_NS < length_ns
@@ -160,11 +166,14 @@ static void add_itemised(const Line *line, gint64 start_ns, gint64 length_ns, bo
     }
     Piece *piece = note_time(line, start_ns, false);
     line->state->awaits_start = young && start_ns == NO_TIME && !piece->run.timeline_unknown;
+    line->state->is_repeated =
+        start_ns != NO_TIME && piece_repeats_pause(piece, start_ns, length_ns, false);
     if (start_ns == NO_TIME) {
         start_ns = piece->run.last_ns;
         piece->run.timeline_unknown = NO_STARTS;
     }
-    piece_add_pause(piece, start_ns, length_ns, young ? "minor" : "major", NULL, NO_OCCUPANCY);
+    if (!line->state->is_repeated)
+        piece_add_pause(piece, start_ns, length_ns, young ? "minor" : "major", NULL, NO_OCCUPANCY);
     line->state->itemised[young] = true;
 }
 

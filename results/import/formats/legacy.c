@@ -27,7 +27,8 @@ typedef struct {
     const char *kind; /* NULL until the record's text shows the kind */
     const char *cause, *failure;
     bool ends_cycle, is_g1, in_ms, may_nest;
-    bool announced; /* by Shenandoah's ", start]", which leaves the record open */
+    bool is_stamped; /* or else `start_ns` is only the latest time before it */
+    bool announced;  /* by Shenandoah's ", start]", which leaves the record open */
     Occupancy heap;
     Generations generations;
     gint64 inner_start_ns, inner_length_ns;
@@ -203,6 +204,7 @@ static void open_record(Line *line, const char *bracket, Stamp stamp) {
     *record = (Record){.piece = piece,
                        .line = line->builder->line,
                        .start_ns = start_ns,
+                       .is_stamped = stamp.uptime_ns != NO_TIME || stamp.date_ns != NO_TIME,
                        .heap = NO_OCCUPANCY,
                        .generations = NO_GENERATIONS,
                        .inner_length_ns = NO_TIME};
@@ -328,7 +330,8 @@ static void close_record(Line *line, const char *number, gint64 length_ns) {
     read_lone_size(line, number);
     if (record->inner_length_ns != NO_TIME)
         set_kind(record, "remark", true);
-    bool is_new = !piece_repeats_pause(record->piece, record->start_ns, length_ns, false);
+    bool is_new = !record->is_stamped ||
+                  !piece_repeats_pause(record->piece, record->start_ns, length_ns, false);
     if (is_new)
         add_pause(record, record->start_ns, length_ns);
     if (is_new && record->kind && record->ends_cycle && (record->is_g1 || *record->kind == 'f'))

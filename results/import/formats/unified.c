@@ -57,14 +57,22 @@ static const char *cause_of(const UnifiedLine *line, const PauseName *name, cons
     return cycle->sequence == line->sequence ? cycle->cause : NULL;
 }
 
+/* Returns whether a pause of this name has already had the line's number. An older number than
+ * these starts a new piece. ZGC may really need several tries to end marking. */
+static bool has_old_number(const UnifiedLine *line, const PauseName *name) {
+    const Piece *piece = line->builder->piece;
+    const GArray *pauses = piece->run.pauses;
+    if (line->sequence + 1 == piece->last_pause_sequence)
+        return name->starts_collection && piece->run.clock != LOG_CLOCK_NONE;
+    return line->sequence == piece->last_pause_sequence && !g_str_equal(name->kind, "mark-end") &&
+           pauses->len && g_array_index(pauses, Pause, pauses->len - 1).kind == name->kind;
+}
+
 static void end_pause(const UnifiedLine *line, const PauseName *name, const char *text,
                       const Outcome *outcome, gint64 end_ns) {
     Piece *piece = line->builder->piece;
     UnifiedPiece *own = unified_piece(piece);
-    /* ZGC may really need several tries to end marking. */
-    if (line->sequence == piece->last_pause_sequence && !g_str_equal(name->kind, "mark-end") &&
-        piece->run.pauses->len &&
-        g_array_index(piece->run.pauses, Pause, piece->run.pauses->len - 1).kind == name->kind &&
+    if (has_old_number(line, name) &&
         piece_repeats_pause(piece, end_ns - outcome->length_ns, outcome->length_ns, true)) {
         line->state->has_generations = false;
         return;

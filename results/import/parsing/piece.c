@@ -3,6 +3,9 @@
 /* Threads take their timestamps before they take the log's lock, so lines can be out of order. */
 #define LINE_DISORDER_NS (10 * NS_PER_S)
 #define PAUSE_DISORDER_NS (2 * NS_PER_MS)
+/* Timestamps are rounded to this. */
+#define STAMP_STEP_NS NS_PER_MS
+#define REPEATS_TRIED 64
 #define LONGEST_NAME 64
 
 const char UNREAD_PAUSES[] = "some of the log's pauses could not be read";
@@ -54,13 +57,39 @@ static const Pause *last_pause(const Piece *piece) {
     return pauses->len ? &g_array_index(pauses, Pause, pauses->len - 1) : NULL;
 }
 
-bool piece_repeats_pause(Piece *piece, gint64 start_ns, gint64 length_ns, bool has_same_number) {
-    const Pause *last = last_pause(piece);
-    bool repeats =
-        last && last->start_ns == start_ns && last->end_ns == start_ns + length_ns &&
-        (has_same_number || (length_ns > NS_PER_MS && piece->run.clock != LOG_CLOCK_NONE));
-    piece->run.repeated_count += repeats;
-    return repeats;
+static bool has_times(const Pause *pause, gint64 start_ns, gint64 end_ns) {
+    return pause->start_ns == start_ns && pause->end_ns == end_ns;
+}
+
+/* Returns the index after the recent pause that has these times and must be this one, or 0. */
+static guint find_repeated(const Piece *piece, gint64 start_ns, gint64 end_ns,
+                           bool has_old_number) {
+    const GArray *pauses = piece->run.pauses;
+    guint awaited = piece->after_repeated;
+    if (awaited > 0 && awaited < pauses->len &&
+        has_times(&g_array_index(pauses, Pause, awaited), start_ns, end_ns))
+        return awaited + 1;
+    bool timed = piece->run.clock != LOG_CLOCK_NONE, has_moved_on = false;
+    gint64 since_ns = 0;
+    for (guint i = pauses->len; i > 0 && pauses->len - i < (timed ? REPEATS_TRIED : 1); i--) {
+        const Pause *earlier = &g_array_index(pauses, Pause, i - 1);
+        if (earlier->end_ns + PAUSE_DISORDER_NS < start_ns)
+            break;
+        if (earlier->stall)
+            continue;
+        since_ns += MIN(earlier->end_ns - earlier->start_ns, NS_PER_S);
+        has_moved_on |=
+            since_ns > STAMP_STEP_NS || (earlier->start_ns > start_ns && earlier->end_ns > end_ns);
+        if (has_times(earlier, start_ns, end_ns) && (has_old_number || (timed && has_moved_on)))
+            return i;
+    }
+    return 0;
+}
+
+bool piece_repeats_pause(Piece *piece, gint64 start_ns, gint64 length_ns, bool has_old_number) {
+    piece->after_repeated = find_repeated(piece, start_ns, start_ns + length_ns, has_old_number);
+    piece->run.repeated_count += piece->after_repeated > 0;
+    return piece->after_repeated > 0;
 }
 
 void piece_add_cpu(Piece *piece, CpuTime cpu) {

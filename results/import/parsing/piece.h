@@ -36,6 +36,7 @@ struct Piece {
     gint64 open_sequence;  /* that pause's GC number */
     gint64 first_pause_sequence, last_pause_sequence;
     guint pauses_at_last_stop;
+    guint after_repeated; /* the index after the pause that was just read again, or 0 */
     guint reused_numbers; /* collections under a number that an earlier one had */
 
     void *state; /* the format's own, which starts zeroed */
@@ -61,9 +62,10 @@ void piece_add_unread(Piece *piece, UnreadLine unread);
 /* Adds a pause of all threads. */
 void piece_add_pause(Piece *piece, gint64 start_ns, gint64 length_ns, const char *kind,
                      const char *cause, Occupancy heap);
-/* Returns whether this is the last pause again, as where two fetches share one line, and counts it
- * if so. Only two pauses shorter than the timestamps' step can really have the same times. */
-bool piece_repeats_pause(Piece *piece, gint64 start_ns, gint64 length_ns, bool has_same_number);
+/* Returns whether this is one of the last pauses again, and counts it if so. Two fetches in one
+ * file may share too little for the time to go back. Two real pauses can have the same times only
+ * if they and all between them fit into one step of the timestamps. */
+bool piece_repeats_pause(Piece *piece, gint64 start_ns, gint64 length_ns, bool has_old_number);
 /* Each of these two describes the last pause, and does nothing if there is none. */
 void piece_add_cpu(Piece *piece, CpuTime cpu);
 void piece_add_failure(Piece *piece, const char *name);
