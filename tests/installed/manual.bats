@@ -39,6 +39,7 @@ try_each() {
     while read -r example; do
         cd "$(mktemp -d -p "$BATS_TEST_TMPDIR")" || return
         mkdir runs
+        ln -s "$ROOT/examples" .
         cp "$BATS_FILE_TMPDIR/recorded/trials/0001-1/gc.log" .
         for name in core xeon before after runs/{first,core,xeon,rt,synthetic,app,monday,tuesday,hermes}; do
             [[ "$example " == *[\ =]"$name "* && "$example " != *"-o $name "* ]] || continue
@@ -58,6 +59,14 @@ try_each() {
     cd "$ROOT"
     # shellcheck disable=SC2016 # the backquotes are Markdown's
     sed -n '/^```sh/,/^```/p' README.md RUNNING.md docs/[a-df-z]*.md | examples | try_each 40
+}
+
+@test "the README's inputs work as it says" {
+    cd "$ROOT"
+    command gcstress import examples/log/gc.log --no-report -o "$BATS_TEST_TMPDIR/log"
+    [ "$(jq -r '.findings[0].id' "$BATS_TEST_TMPDIR/log/trials.jsonl")" = leak ]
+    command gcstress run --gc glibc --reps 1 --no-report -o "$BATS_TEST_TMPDIR/sql" -- sqlite3 :memory: '.read examples/command/load.sql'
+    [ "$(jq -r .status "$BATS_TEST_TMPDIR/sql/trials.jsonl")" = ok ]
 }
 
 @test "each command's help has examples, which run" {

@@ -55,11 +55,19 @@ static void a_leak_is_found_with_the_time_that_is_left(void **state) {
     assert_near(first_figure(log, "full_in_s"), (256 - 94) / 1.1, 2);
 }
 
+static void a_last_collection_that_frees_more_hides_no_leak(void **state) {
+    g_autoptr(Imported) log = full_collections((int[]){25, 31, 36, 34, 45, 49, 53, 51, 0}, 10, "");
+    expect_only(log, "leak");
+}
+
 static void levelling_off_steps_and_noise_are_no_leak(void **state) {
     const int *const series[] = {(int[]){32, 60, 80, 90, 93, 94, 94, 94, 0},
                                  (int[]){20, 40, 60, 80, 100, 120, 120, 120, 120, 0},
                                  (int[]){40, 40, 41, 40, 40, 40, 90, 90, 0},
-                                 (int[]){40, 40, 41, 41, 42, 42, 0}, (int[]){20, 50, 80, 0}};
+                                 (int[]){40, 41, 40, 39, 40, 41, 90, 91, 0},
+                                 (int[]){25, 35, 45, 44, 60, 60, 60, 54, 0},
+                                 (int[]){40, 40, 41, 41, 42, 42, 0},
+                                 (int[]){20, 50, 80, 0}};
     for (size_t i = 0; i < G_N_ELEMENTS(series); i++) {
         g_autoptr(Imported) log = full_collections(series[i], 10, "");
         expect_only(log, NULL);
@@ -245,6 +253,7 @@ int main(void) {
     random_numbers = g_rand_new_with_seed((guint32)test_seed());
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_leak_is_found_with_the_time_that_is_left),
+        cmocka_unit_test(a_last_collection_that_frees_more_hides_no_leak),
         cmocka_unit_test(levelling_off_steps_and_noise_are_no_leak),
         cmocka_unit_test(noise_neither_hides_nor_makes_a_leak),
         cmocka_unit_test(a_full_heap_is_too_small_only_if_collections_crowd),

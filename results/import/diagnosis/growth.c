@@ -11,6 +11,8 @@ enum { MOST_POINTS = 24, LEAST_TAIL_POINTS = 3 };
 #define RISING_SHARE 0.8
 /* A cache that warms up grows ever more slowly. A leak keeps this share of its earlier pace. */
 #define KEPT_PACE 0.4
+/* A rise is no trend if one step makes this share of it. */
+#define ONE_STEP_SHARE 0.85
 /* The later half must add this share of the live size, and more than the log's rounding. */
 #define LEAST_RISE_SHARE 0.05
 #define LEAST_RISE_BYTES (4 * MIB)
@@ -82,26 +84,65 @@ static bool ends_level(const History *history, const Points *points, double pace
            history->final_floor_bytes < points->bytes[last] + KEPT_PACE * pace * since_s;
 }
 
+/* Returns whether one short step makes nearly all of the rise, as when a program loads more data.
+ */
+static bool rises_at_once(const Points *points, guint first, guint end) {
+    const double *x = points->running_s, *y = points->bytes;
+    double lowest = y[first], highest = y[first], step = 0;
+    for (guint i = first + 1; i < end; i++) {
+        lowest = fmin(lowest, y[i]);
+        highest = fmax(highest, y[i]);
+        if (2 * (x[i] - x[i - 1]) < x[end - 1] - x[first])
+            step = fmax(step, y[i] - y[i - 1]);
+    }
+    return step > ONE_STEP_SHARE * (highest - lowest);
+}
+
+static bool keeps_rising(const History *history, const Points *points) {
+    const double *x = points->running_s, *y = points->bytes;
+    guint end = points->count, half = start_of_last(points, 0.5, GROWTH_LEAST_COLLECTIONS);
+    if (end < GROWTH_LEAST_COLLECTIONS)
+        return false;
+    double rising_share, pace = slope(x, y, half, end, &rising_share);
+    double tail_pace = slope(x, y, start_of_last(points, 0.25, LEAST_TAIL_POINTS), end, NULL);
+    /* The first quarter is left out, as a program may load much data before it starts to leak. */
+    guint second = start_of_last(points, 0.75, GROWTH_LEAST_COLLECTIONS);
+    double earlier_pace = slope(x, y, second, MAX(half + 1, second + 2), NULL);
+    return rising_share >= RISING_SHARE && tail_pace >= KEPT_PACE * pace &&
+           pace >= KEPT_PACE * earlier_pace && y[end - 1] > y[end - 3] &&
+           pace * (x[end - 1] - x[half]) >= fmax(LEAST_RISE_SHARE * y[end - 1], LEAST_RISE_BYTES) &&
+           !rises_at_once(points, half, end) && !ends_level(history, points, pace);
+}
+
+/* Some collections leave less garbage than the others: Serial compacts fully only in every fourth.
+ * Returns whether the last point falls by no more than an earlier dip, after which the rise went
+ * on. */
+static bool ends_in_a_dip(const Points *points) {
+    const double *x = points->running_s, *y = points->bytes;
+    guint last = points->count - 1;
+    double deepest = 0;
+    for (guint i = 1; i + 1 < last; i++)
+        if (y[i] < y[i - 1] && x[i + 1] > x[i - 1])
+            deepest = fmax(deepest,
+                           y[i - 1] - y[i] +
+                               (y[i + 1] - y[i - 1]) * (x[i] - x[i - 1]) / (x[i + 1] - x[i - 1]));
+    return last > GROWTH_LEAST_COLLECTIONS && y[last] < y[last - 1] &&
+           y[last - 1] - y[last] <= deepest && y[last] - y[0] > 2 * deepest;
+}
+
 Growth growth_of(const History *history) {
     Growth growth = {NAN, false};
     if (history->olds->len < LEAST_TAIL_POINTS)
         return growth;
     Points points = reduce(history);
-    const double *x = points.running_s, *y = points.bytes;
-    guint end = points.count, half = start_of_last(&points, 0.5, GROWTH_LEAST_COLLECTIONS);
     if (history->run->clock != LOG_CLOCK_NONE)
-        growth.bytes_per_s = slope(points.wall_s, y, half, end, NULL);
-    if (end < GROWTH_LEAST_COLLECTIONS)
-        return growth;
-    double rising_share, pace = slope(x, y, half, end, &rising_share);
-    double tail_pace = slope(x, y, start_of_last(&points, 0.25, LEAST_TAIL_POINTS), end, NULL);
-    /* The first quarter is left out, as a program may load much data before it starts to leak. */
-    guint second = start_of_last(&points, 0.75, GROWTH_LEAST_COLLECTIONS);
-    double earlier_pace = slope(x, y, second, MAX(half + 1, second + 2), NULL);
-    growth.keeps_rising =
-        rising_share >= RISING_SHARE && tail_pace >= KEPT_PACE * pace &&
-        pace >= KEPT_PACE * earlier_pace && y[end - 1] > y[end - 3] &&
-        pace * (x[end - 1] - x[half]) >= fmax(LEAST_RISE_SHARE * y[end - 1], LEAST_RISE_BYTES) &&
-        !ends_level(history, &points, pace);
+        growth.bytes_per_s =
+            slope(points.wall_s, points.bytes,
+                  start_of_last(&points, 0.5, GROWTH_LEAST_COLLECTIONS), points.count, NULL);
+    growth.keeps_rising = keeps_rising(history, &points);
+    if (!growth.keeps_rising && ends_in_a_dip(&points)) {
+        points.count--;
+        growth.keeps_rising = keeps_rising(history, &points);
+    }
     return growth;
 }
