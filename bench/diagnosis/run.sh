@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs programs with each fault planted, and healthy ones, on HotSpot's five collectors. Prints how
-# many of the faults `import` finds, and how many of its findings are false.
+# many of the faults `import` finds, how many of its findings are false, and whether the JVM starts
+# with the flags that it suggests.
 #
 #   bench/diagnosis/run.sh BUILD DIR [JAVA]      keeps the logs in DIR, and reuses those it finds
 set -euo pipefail
@@ -35,12 +36,13 @@ slow-safepoints|slow-safepoints|concurrent-failure|$all|-Xmx64m -XX:-UseCountedL
 END
 }
 
-# Stops and continues a process, as a container's CPU limit does, until it ends.
+# Stops and continues a process, as a container's CPU limit does, until it ends. It runs for a random
+# time, or else the program's pauses could fall into step and always come between two stops.
 throttle() {
     while kill -STOP "$1" 2>/dev/null; do
         sleep 0.05
         kill -CONT "$1" 2>/dev/null || break
-        sleep 0.02
+        sleep "$((1 + RANDOM % 20))e-3"
     done
 }
 
@@ -54,6 +56,16 @@ plant() {
     wait $! || echo "$1 on $2 failed: $(head -1 "$4.out")" >&2
 }
 
+# Prints each set of flags that the last import suggests, with whether the JVM takes it silently.
+try_remedies() {
+    jq --raw-output '.findings[].flags | values' "$dir/imported/trials.jsonl" | while read -r flags; do
+        # shellcheck disable=SC2086
+        said=$("$java" "-XX:+Use$1GC" $flags -version 2>&1) && [[ ${said,,} != *warning* ]] &&
+            is_taken=true || is_taken=false
+        jq --null-input --arg flags "$flags" --argjson is_taken "$is_taken" '{$flags, $is_taken}'
+    done
+}
+
 mkdir -p "$dir/classes"
 javac -Xlint -Werror -d "$dir/classes" "$here/Planted.java"
 while IFS='|' read -r scenario planted allowed collectors flags; do
@@ -64,8 +76,8 @@ while IFS='|' read -r scenario planted allowed collectors flags; do
         "$gcstress" import "$log" -o "$dir/imported" --no-report >/dev/null 2>&1 ||
             { echo "$scenario on $collector had no collection" >&2 && continue; }
         jq --compact-output --arg case "$scenario on $collector" --arg planted "$planted" \
-            --arg allowed "$planted $allowed" \
-            '[.findings[].id] as $ids | {$case, $planted, is_found: any($ids[]; . == $planted),
+            --arg allowed "$planted $allowed" --slurpfile remedies <(try_remedies "$collector") \
+            '[.findings[].id] as $ids | {$case, $planted, $remedies, is_found: any($ids[]; . == $planted),
               false: ($ids - ($allowed | split(" ")))}' "$dir/imported/trials.jsonl"
     done
 done < <(cases) | jq --raw-output --slurp '
@@ -74,5 +86,7 @@ done < <(cases) | jq --raw-output --slurp '
     "Found: \(share($faulty; .is_found))",
     "Healthy runs with a false finding: \(share($healthy; .false != []))",
     "Faulty runs with a false finding: \(share($faulty; .false != []))",
+    "Suggested flags that the JVM takes: \(share(map(.remedies[]); .is_taken))",
+    (.[] | .case as $case | .remedies[] | select(.is_taken | not) | "Refused: \(.flags) in \($case)"),
     ($faulty[] | select(.is_found | not) | "Missed: \(.case)"),
     (.[] | select(.false != []) | "False: \(.false | join(", ")) in \(.case)")'
