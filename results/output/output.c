@@ -33,8 +33,12 @@ char *scores_render(const Summary *summary, Format format) {
     }
     json_auto_t *rows = json_array();
     for (guint f = 0; f < summary->results->folders->len; f++) {
-        Score score = score_of(summary, summary->results->folders->pdata[f]);
-        json_array_append_new(rows, score_json(&score, summary->results->folders->pdata[f]));
+        const Folder *folder = summary->results->folders->pdata[f];
+        Score score = score_of(summary, folder);
+        if (format == FORMAT_CSV)
+            score_add_rows(rows, &score, folder);
+        else
+            json_array_append_new(rows, score_json(&score, folder));
     }
     return rows_render(rows, format == FORMAT_CSV);
 }

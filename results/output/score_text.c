@@ -73,19 +73,34 @@ static json_t *part_json(const ScorePart *part) {
     return object;
 }
 
-json_t *score_json(const Score *score, const Folder *folder) {
-    if (score->version == 0)
-        return json_null();
+/* Returns the figures of one part, among what is true of the whole run. */
+static json_t *run_json(const Score *score, const Folder *folder, const ScorePart *part) {
     g_autofree char *lack = why_lacking(score);
     json_t *object = json_pack("{s:s, s:i, s:o}", "machine", folder->name, "version",
                                score->version, "threads", rows_number(score->threads));
-    json_t *parts = json_object();
-    json_object_update_new(object, part_json(&score->total));
+    json_object_update_new(object, part_json(part));
+    json_object_update_new(object,
+                           json_pack("{s:b, s:s?}", "noisy", score->is_noisy, "reason", lack));
+    return object;
+}
+
+json_t *score_json(const Score *score, const Folder *folder) {
+    if (score->version == 0)
+        return json_null();
+    json_t *object = run_json(score, folder, &score->total), *parts = json_object();
     for (guint i = 0; i < score->part_count; i++)
         json_object_set_new(parts, score->parts[i].name, part_json(&score->parts[i]));
-    json_object_update_new(object, json_pack("{s:b, s:s?, s:o}", "noisy", score->is_noisy, "reason",
-                                             lack, "parts", parts));
+    json_object_set_new(object, "parts", parts);
     return object;
+}
+
+void score_add_rows(json_t *rows, const Score *score, const Folder *folder) {
+    for (guint i = 0; i <= score->part_count; i++) {
+        const ScorePart *part = i < score->part_count ? &score->parts[i] : &score->total;
+        json_t *row = json_pack("{s:s, s:s}", "machine", folder->name, "part", part->name);
+        json_object_update_new(row, run_json(score, folder, part));
+        json_array_append_new(rows, row);
+    }
 }
 
 void score_put_all(Page *page, const Summary *summary) {

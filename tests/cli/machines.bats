@@ -79,6 +79,8 @@ stopped_score() {
     copy malloc "$LEVEL" 'steady | if .gc == "glibc" then slower(32) else . end'
     same "$(as_json '.[0] | [.one_thread, .parts.malloc.one_thread, .parts.tracing.one_thread]' summary --score malloc)" \
         '[50,3.13,100]'
+    same "$(gcstress summary --score malloc --format csv | awk -F, '{ print $2, $5 ~ /[a-z]/ ? $5 : int($5 + 0.5) }' | paste -sd,)" \
+        'part one_thread,allocation 100,tracing 100,copying 100,pauses 100,malloc 3,score 50'
 }
 
 @test "a noisy score gives the true reason" {
