@@ -6,7 +6,7 @@
 
 /* These lengths are in units of the font's size. Widths allow for DejaVu Sans, the widest usual
  * sans-serif. The scripts in plots/draw/scripts/ use the same line heights. */
-static const double CHARACTER = 0.58;
+static const double CHARACTER = 0.58, CAPITAL = 0.72;
 static const double TITLE_CHARACTER = 0.8;
 static const double SMALL_CHARACTER = 0.52;
 static const double LINE = 1.4;
@@ -23,6 +23,13 @@ static const guint32 GREY = 0x555555;
 
 static guint characters(const char *text) {
     return text ? (guint)g_utf8_strlen(text, -1) : 0;
+}
+
+static double width_of(const char *text) {
+    double width = characters(text) * CHARACTER;
+    for (; *text; text++)
+        width += g_ascii_isupper(*text) || *text == '=' ? CAPITAL - CHARACTER : 0;
+    return width;
 }
 
 static guint divide_up(guint count, guint by) {
@@ -89,8 +96,13 @@ static double place_row_labels(Layout *layout, const Figure *figure, double room
         layout->variant_width = MIN(layout->variant_width, allowed / 2);
         layout->collector_width = MIN(layout->collector_width, allowed - layout->variant_width);
     }
-    return (layout->collector_width + layout->variant_width) * CHARACTER +
-           (layout->variant_width ? 2 : 1.2);
+    double widest = 0;
+    for (guint i = 0; i < figure->pens->len; i++) {
+        const Series *pen = figure->pens->pdata[i];
+        g_autofree char *label = label_shorten(pen->collector ?: "", layout->collector_width);
+        widest = fmax(widest, width_of(label));
+    }
+    return widest + layout->variant_width * CHARACTER + (layout->variant_width ? 2 : 1.2);
 }
 
 static double tallest_heading(const Figure *figure, guint width) {
