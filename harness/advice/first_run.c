@@ -29,8 +29,7 @@ static void keep_own_findings(Trace *trace) {
             json_array_remove(trace->findings, i);
 }
 
-static Trace *run_until_one_applies(Question *question, Launcher *launcher, const Plan *plan,
-                                    GError **error) {
+static Trace *run_until_one_applies(Launcher *launcher, const Plan *plan, GError **error) {
     progress_start(&launcher->progress, "first runs");
     progress_expect(&launcher->progress, 1, 1);
     for (guint i = 0; i < plan->jobs->len; i++) {
@@ -43,8 +42,6 @@ static Trace *run_until_one_applies(Question *question, Launcher *launcher, cons
                         member_text(record, "status"), member_text(record, "reason"));
         if (!answer_is(record, "ok") || !store_append(launcher->store, record, error))
             return NULL;
-        if (g_str_equal(job->point.gc->text, "node") && g_str_equal(question->collectors, "jvm"))
-            question->collectors = "node";
         Trace *trace = trace_load_one(launcher->dir, error);
         if (trace)
             keep_own_findings(trace);
@@ -56,7 +53,7 @@ static Trace *run_until_one_applies(Question *question, Launcher *launcher, cons
     return NULL;
 }
 
-Trace *first_run_trace(Question *question, GError **error) {
+Trace *first_run_trace(const Question *question, GError **error) {
     g_autoptr(Request) request = make_request(question, error);
     g_auto(Scratch) scratch = {0};
     Setup setup = {0};
@@ -69,7 +66,7 @@ Trace *first_run_trace(Question *question, GError **error) {
         Store *store = store_create(dir, manifest, error);
         g_autoptr(Launcher) launcher =
             store ? launcher_new(setup.workers, "", store, dir, error) : NULL;
-        trace = launcher ? run_until_one_applies(question, launcher, setup.plan, error) : NULL;
+        trace = launcher ? run_until_one_applies(launcher, setup.plan, error) : NULL;
         g_clear_pointer(&store, store_close);
     }
     setup_clear(&setup);

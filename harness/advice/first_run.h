@@ -3,6 +3,5 @@
 
 #include "harness/advice/experiment.h"
 
-/* Fails if the command fails, or has no heap to size. Without `--gc`, it sets the question's
- * collectors to those of the runtime that it finds. */
-Trace *first_run_trace(Question *question, GError **error);
+/* Fails if the command fails, or has no heap to size. */
+Trace *first_run_trace(const Question *question, GError **error);

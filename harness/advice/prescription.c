@@ -88,8 +88,11 @@ char *prescription_lead(const Trace *trace, double max_pause_s) {
         return NULL;
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s. ", text_of(first, "title"));
-    if (*text_of(first, "flags") && !g_str_equal(text_of(first, "id"), "leak"))
-        g_string_append_printf(text, "First try %s.", text_of(first, "flags"));
+    g_autoptr(GString) flags = g_string_new(text_of(first, "flags"));
+    if (max_pause_s * 1e3 < REMEDY_PAUSE_GOAL_MS)
+        g_string_replace(flags, " " REMEDY_PAUSE_GOAL, "", 0);
+    if (flags->len && !g_str_equal(text_of(first, "id"), "leak"))
+        g_string_append_printf(text, "First try %s.", flags->str);
     else
         g_string_append(text, text_of(first, "advice"));
     double now_s = longest_s(trace, false), then_s = longest_s(trace, true);

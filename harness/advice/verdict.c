@@ -171,11 +171,19 @@ static char *state_failure(const Search *search, guint untried) {
     if (untried == search->candidates->len)
         return g_strdup("The budget ended before any configuration was tried: raise --budget.");
     const Candidate *nearest = NULL;
+    const char *skip = NULL;
+    bool ran_any = false;
     for (guint i = 0; i < search->candidates->len; i++) {
         const Candidate *each = &g_array_index(search->candidates, Candidate, i);
         if (!isnan(each->wait_s) && (!nearest || each->wait_s < nearest->wait_s))
             nearest = each;
+        if (each->miss && g_str_has_prefix(each->miss, "skipped"))
+            skip = each->miss;
+        else
+            ran_any |= each->trials > 0;
     }
+    if (skip && !ran_any)
+        return g_strdup_printf("Nothing could be measured, since every trial was %s.", skip);
     GString *text = g_string_new(untried ? "Nothing that was tried meets the goals."
                                          : "Nothing meets the goals.");
     if (untried)

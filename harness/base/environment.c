@@ -6,8 +6,9 @@
 
 #include "results/base/json_text.h"
 
-/* Those of glibc and jemalloc, mimalloc (in either case), tcmalloc, Boehm and the loader. */
-#define TUNING "^((JE_)?MALLOC_|(?i:mimalloc_)|TCMALLOC_|GC_|(GLIBC_TUNABLES|LD_PRELOAD)$)"
+/* Those of glibc and jemalloc, mimalloc (in either case), tcmalloc, Boehm, Go and the loader. */
+#define TUNING                                                                                     \
+    "^((JE_)?MALLOC_|(?i:mimalloc_)|TCMALLOC_|GC_|(GOGC|GOMEMLIMIT|GLIBC_TUNABLES|LD_PRELOAD)$)"
 /* Other programs use GC_ too, and results get published. */
 #define SECRET "TOKEN|SECRET|PASSW|KEY|CREDENTIAL"
 
@@ -15,13 +16,17 @@ static int by_name(const void *left, const void *right) {
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
+bool environment_is_tuning(const char *name) {
+    return g_regex_match_simple(TUNING, name, G_REGEX_RAW, 0) &&
+           !g_regex_match_simple(SECRET, name, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 json_t *environment_describe(void) {
     g_auto(GStrv) names = g_listenv();
     qsort(names, g_strv_length(names), sizeof *names, by_name);
     json_t *variables = json_object();
     for (char **name = names; *name; name++)
-        if (g_regex_match_simple(TUNING, *name, G_REGEX_RAW, 0) &&
-            !g_regex_match_simple(SECRET, *name, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        if (environment_is_tuning(*name))
             json_object_set_new(variables, *name, json_from_text(g_getenv(*name)));
     return variables;
 }

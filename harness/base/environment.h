@@ -3,7 +3,9 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <stdbool.h>
 
+bool environment_is_tuning(const char *name);
 /* Those that are set, as an object in order of name. */
 json_t *environment_describe(void);
 /* A sentence that lists them, or NULL if none is set. Free it with g_free. */

@@ -151,6 +151,9 @@ static int advise(char **argv, Question *question) {
         question->path ? trace_load_one(question->path, &error) : first_run_trace(question, &error);
     if (!trace)
         return command_fail(error);
+    bool is_of_node = g_strcmp0(trace->gc, "v8") == 0 || g_str_has_prefix(trace->gc ?: "", "node");
+    if (question->command && is_of_node && g_str_equal(question->collectors, "jvm"))
+        question->collectors = "node";
     g_autoptr(Phases) phases = phases_new(trace, &error);
     if (!phases)
         return answer_at_once(question, trace, "too-thin",

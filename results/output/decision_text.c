@@ -108,15 +108,17 @@ static void say_rivals(GString *text, const Summary *summary, const Decision *de
 
 static void say_caveats(GString *text, const Pick *pick) {
     const Trial *trial = pick->choice->settings;
-    if (!pick->shell_line)
-        g_string_append(text, " It needs no setting.");
     const json_t *machine = json_object_get(trial_folder(trial)->manifest, "machine");
-    if (g_strcmp0(trial_text(trial, FIELD(huge_pages)), "off") == 0 &&
-        g_strcmp0(json_string_value(json_object_get(machine, "transparent_huge_pages")),
-                  "always") == 0)
-        g_string_append(
-            text, " This system has huge pages always on, and no variable turns them off: set them "
-                  "to madvise, or have the program call prctl with PR_SET_THP_DISABLE.");
+    const char *system = json_string_value(json_object_get(machine, "transparent_huge_pages"));
+    if (g_strcmp0(trial_text(trial, FIELD(huge_pages)), "off") == 0 && system &&
+        !g_str_equal(system, "never"))
+        g_string_append_printf(
+            text,
+            " This system gives huge pages to %s, and no variable turns them off: set them to "
+            "never, or have the program call prctl with PR_SET_THP_DISABLE.",
+            g_str_equal(system, "always") ? "every program" : "a program that asks for them");
+    else if (!pick->shell_line)
+        g_string_append(text, " It needs no setting.");
     if (trial_has_flag(trial, "idle-turns"))
         g_string_append(text, " The command waits for part of its time, which turns hide, so check "
                               "this with --no-turns.");

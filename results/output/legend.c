@@ -14,7 +14,8 @@ static const struct {
     const char *note;    /* starts with the flag's letter */
     const char *meaning; /* as a sentence about one trial */
 } MARKS[] = {
-    {"few-collections", "f: too few collections for a steady figure; raise --count or lower --heap",
+    {"few-collections",
+     "f: too few collections for a steady figure; give it more work (--count) or less --heap",
      "Too few collections for its pause figures and GCR to be steady."},
     {"disturbed", "d: other load disturbed a trial; see `gcstress platform`",
      "Other load took CPU time from it."},

@@ -93,6 +93,19 @@ gone() {
     says "Invalid conf pair"
 }
 
+@test "an allocator or a setting that a script overrides is skipped" {
+    hog hog
+    run -0 once --gc glibc,jemalloc,tcmalloc -- sh -c 'export LD_PRELOAD=libtcmalloc_minimal.so.4:$LD_PRELOAD; exec ./hog 30'
+    same "$(trials out 'sort_by(.gc) | map(.status)')" '["skipped","skipped","ok"]'
+    says "preloads libtcmalloc_minimal.so.4 ahead"
+    run -1 once --gc jemalloc:env=MALLOC_CONF=narenas:1 -- env MALLOC_CONF=narenas:12 ./hog 30
+    says "with MALLOC_CONF=narenas:12, in place"
+    run -1 once --gc jemalloc:env=MALLOC_CONF=narenas:1 -- env -u MALLOC_CONF ./hog 30
+    says "with no MALLOC_CONF"
+    once --gc jemalloc:env=MALLOC_CONF=narenas:1 -- sh -c 'MALLOC_CONF=tcache:false,$MALLOC_CONF ./hog 30'
+    all_ok
+}
+
 @test "a failure has the end of stderr, and other output is invalid" {
     run -1 once --gc glibc -- sh -c 'seq 1000 >&2; echo broke >&2; exit 3'
     same "$(trials out '.[0] | [.status, (.reason | test("^the command exited with status 3.*1000\nbroke$"; "p"))]')" '["crash",true]'
@@ -153,6 +166,9 @@ gone() {
     same "$(trials out 'map([.huge_pages, .status, .huge_page_bytes > 0]) | unique')" '[["off","ok",false],["on","ok",true]]'
     run -1 once --gc glibc --huge-pages on -- sleep 0.05
     says "it got 0B of its"
+    run -0 once --gc glibc,glibc:env=SIZE=1 --huge-pages off --reps 3 -- sh -c './hog "${SIZE:-60}"'
+    says "PR_SET_THP_DISABLE"
+    [[ $output != *"It needs no"* ]]
 }
 
 @test "env reaches a workload's allocator" {
@@ -219,7 +235,7 @@ END
 
 @test "a server is awaited, loaded, measured at rest and stopped" {
     need redis-server
-    once --gc glibc,jemalloc --rest 50ms --turns \
+    once --gc glibc,jemalloc:env=MALLOC_CONF=narenas:1 --rest 50ms --turns \
         --load 'nproc >load-cpus; redis-benchmark -s ./socket -n 2000 -r 100000 -d 10000 -t set -q' -- \
         sh -c 'sleep 0.2; echo $$ >pid; exec redis-server --port 0 --unixsocket ./socket --save ""'
     same "$(trials out 'map([.status, .ready_s > 0.2, .rest_rss_bytes > 2e7, .peak_rss_bytes >= .rest_rss_bytes, .cpu_s > 0]) | unique')" \
@@ -245,6 +261,12 @@ END
     javac App.java
     once --gc jvm-serial,jvm-parallel --heap 32M --same-output --turns -- sh -c 'java -XX:+UseG1GC -Xmx2g App 10; true'
     same "$(trials out 'map([.status, .heap_bytes, .collections >= 7, .findings[0].id]) | unique')" '[["ok",33554432,true,"explicit-gc"]]'
+    # The variable that a user copies must start the command, and standard error is no output.
+    once --gc jvm-serial --same-output -- sh -c 'java -XX:+UseG1GC App 10 2>&1'
+    all_ok
+    _JAVA_OPTIONS=$(trials out '.[0].environment._JAVA_OPTIONS') java -XX:+UseG1GC App 10
+    run -1 once --gc jvm-serial --heap 16M -- sh -c '_JAVA_OPTIONS="$_JAVA_OPTIONS -Xmx400m" java App 10'
+    says "had a heap of 400M"
     run -1 once --gc jvm-serial --heap 16M -- java App 300
     same "$(trials out '.[0].status')" oom
     gcstress minheap --gc jvm-serial --heap 32M --reps 1 --no-report -o least -- java App 200
@@ -260,7 +282,7 @@ import ("fmt"; "os"; "runtime"; "runtime/debug"; "time")
 
 func main() {
     for i := 0; i < 3; i++ { runtime.GC() }
-    time.Sleep(20 * time.Millisecond)
+    for start := time.Now(); time.Since(start) < 150 * time.Millisecond; {}
     os.WriteFile("percent", []byte(fmt.Sprint(debug.SetGCPercent(100))), 0666)
 }
 END
@@ -269,6 +291,15 @@ END
     same "$(trials out 'sort_by(.gc) | map([.status, .collections, .pauses])')" '[["ok",3,6],["skipped",null,null]]'
     once --gc go:gogc=400 -- ./tool
     same "$(cat percent)" 400
+    run -1 once --gc go:gogc=400 -- env GOGC=40 ./tool
+    says "with GOGC=40, in place"
+    local script
+    for script in './tool 2>/dev/null' './tool 2>&1' 'GODEBUG= ./tool'; do
+        once --gc go --same-output -- sh -c "$script"
+        same "$(trials out '.[0] | [.status, .collections, .pauses, .gc_time_s]')" '["ok",null,null,null]'
+    done
+    GOGC=800 run -0 once --gc go -- ./tool
+    says "is recorded: GOGC=800"
 }
 
 @test "Node's log stays out of its output, and advice is checked on the program" {
@@ -279,6 +310,23 @@ END
     same "$(trials out '.[0] | [.status, .pauses > 5, .runtime]')" '["ok",true,"node"]'
     gcstress advise --budget 3s --max-overhead 90% --format json -o advice -- node app.js >advice.json
     same "$(jq -c '[.choice.collector, .command, .replay]' advice.json)" '["node","node app.js",null]'
+    gcstress advise out/trials/0001-1/gc.log --budget 2s --max-overhead 90% --format json -o logged -- node app.js >advice.json
+    same "$(jq -c '[.candidates[].collector] | unique' advice.json)" '["node"]'
+    run -0 gcstress advise out/trials/0001-1/gc.log --budget 2s -o fixed -- node --max-old-space-size=2000 app.js
+    says "Nothing could be measured"
     run -2 gcstress advise -o none -- sleep 0.05
     says "no heap to size"
+}
+
+@test "Node's heap is recorded, unless the command overrides it" {
+    need node
+    echo 'for (const end = Date.now() + 150; Date.now() < end;) new Array(50).fill(0)' >app.js
+    once --gc node --heap 64M -- node app.js --max-old-space-size=500
+    same "$(trials out '.[0] | [.status, .heap_bytes]')" '["ok",67108864]'
+    run -1 once --gc node --heap 64M -- node --max_old_space_size=500 app.js
+    says "own --max-old-space-size=500 overrides"
+    run -1 once --gc node:flags=--max-semi-space-size=64 -- env NODE_OPTIONS=--no-warnings node app.js
+    says "did not reach Node"
+    once --gc node -- env NODE_OPTIONS=--no-warnings node app.js
+    same "$(trials out '.[0] | [.status, .pauses]')" '["ok",null]'
 }

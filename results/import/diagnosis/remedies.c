@@ -73,7 +73,7 @@ static const Remedy REMEDIES[] = {
 
     {FAULT_PREMATURE_PROMOTION, "v8", "--max-semi-space-size=SEMI",
      "Enlarge the young generation, so that objects have time to die in it."},
-    {FAULT_PREMATURE_PROMOTION, "g1", "-XmxHEAPm -XX:MaxGCPauseMillis=400",
+    {FAULT_PREMATURE_PROMOTION, "g1", "-XmxHEAPm " REMEDY_PAUSE_GOAL,
      "G1 sizes its young generation from the heap and the pause goal, so raise either. Remove "
      "-Xmn and a low -XX:MaxTenuringThreshold if they are set."},
     {FAULT_PREMATURE_PROMOTION, "serial parallel parnew cms",

@@ -4,6 +4,10 @@
 #include <glib.h>
 #include <jansson.h>
 
+/* One remedy lets G1 pause for this long, which a user's own goal may forbid. */
+#define REMEDY_PAUSE_GOAL_MS 400
+#define REMEDY_PAUSE_GOAL "-XX:MaxGCPauseMillis=" G_STRINGIFY(REMEDY_PAUSE_GOAL_MS)
+
 /* A Setup is the runtime that a remedy is for. */
 typedef struct {
     const char *format;    /* as in a record's log.format */

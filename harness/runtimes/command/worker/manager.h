@@ -12,6 +12,7 @@ typedef struct {
     const char *path; /* of the program that did most of the work */
     Program program;
     GHashTable *libraries; /* the paths that it had mapped, or NULL if it ended too soon to tell */
+    Startup startup;       /* borrowed */
     const JvmRun *run;     /* of its log, or NULL */
     bool has_log;          /* even one that shows nothing */
 } Evidence;
@@ -31,6 +32,8 @@ typedef struct {
     const char *out_of_memory;
     const char *own_lines; /* they come from our settings, and not from the program */
 
+    /* The program logs only if this variable still has this word. They may be NULL. */
+    const char *log_variable, *log_word;
     bool logs_to_stderr;   /* its own lines are its log */
     bool takes_turn_clock; /* it reads its clocks through libc, so they can stand still */
 } Manager;

@@ -3,6 +3,8 @@
 
 #include "harness/base/environment.h"
 
+#define LOG_WORD "gctrace=1"
+
 static void check(char *const *words, json_t *answer G_GNUC_UNUSED) {
     const char *percent = keys_text(words, "gc.gogc");
     if (percent && !g_regex_match_simple("^(\\d{1,9}|off)$", percent, G_REGEX_RAW, 0))
@@ -20,7 +22,7 @@ static GStrv choose(char *const *words, json_t *answer G_GNUC_UNUSED, GStrv envi
 
 static GStrv log_to(char *const *words G_GNUC_UNUSED, const char *folder G_GNUC_UNUSED,
                     GStrv environment) {
-    return environment_append(environment, "GODEBUG", ",", "gctrace=1");
+    return environment_append(environment, "GODEBUG", ",", LOG_WORD);
 }
 
 /* With a high enough GOGC there is no collection, and so no log. */
@@ -37,5 +39,7 @@ const Manager GO_MANAGER = {
     .disprove = disprove,
     .out_of_memory = "^fatal error: (runtime: )?out of memory",
     .own_lines = "gc \\d+ @[\\d.]+s \\d+%",
+    .log_variable = "GODEBUG",
+    .log_word = LOG_WORD,
     .logs_to_stderr = true,
 };

@@ -1,6 +1,7 @@
 /* HotSpot reads _JAVA_OPTIONS last, so our flags override those of a wrapper script. */
 #include "harness/runtimes/command/worker/manager.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "harness/base/environment.h"
@@ -42,8 +43,23 @@ static GStrv prefer_java(const char *java, GStrv environment) {
                             TRUE);
 }
 
+/* HotSpot refuses to have two collectors, so the line that a user copies turns off the command's.
+ */
+static void turn_off_own_collector(GPtrArray *flags, char *const *words) {
+    g_auto(GStrv) command = keys_all(words, "command");
+    g_autofree char *text = g_strjoinv(" ", command);
+    g_autoptr(GRegex) regex =
+        g_regex_new("-XX:\\+(Use(Serial|Parallel|G1|Z|Shenandoah)GC)\\b", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *own =
+        g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    if (own && collector_of(words)->flavour == &HOTSPOT && !strstr(collector_of(words)->flags, own))
+        arguments_add(flags, "-XX:-%s", own);
+}
+
 static GStrv choose(char *const *words, json_t *answer G_GNUC_UNUSED, GStrv environment) {
     g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
+    turn_off_own_collector(flags, words);
     arguments_add(flags, "%s", collector_of(words)->flags);
     jvm_flags_add_memory(flags, words);
     g_auto(GStrv) own = jvm_flags_of_user(words, true);
@@ -74,6 +90,14 @@ static bool runs_named_java(char *const *words, const Evidence *evidence) {
     return !bin || !strstr(evidence->path, "/bin/java") || g_str_has_prefix(evidence->path, bin);
 }
 
+/* A JVM rounds its heap up, to its regions and to a least size. */
+static bool has_our_heap(char *const *words, const JvmRun *run) {
+    const double least_rounding_bytes = 8 << 20, rounding_share = 0.1;
+    double bytes = keys_number(words, "heap_default") ? 0 : (double)keys_number(words, "heap_max");
+    return bytes == 0 || !(fabs(run->heap_max_bytes - bytes) >
+                           fmax(least_rounding_bytes, rounding_share * bytes));
+}
+
 static char *disprove(char *const *words, const Evidence *evidence, json_t *answer G_GNUC_UNUSED) {
     const char *wanted = collector_of(words)->name + strlen("jvm-");
     if (!evidence->run)
@@ -82,6 +106,10 @@ static char *disprove(char *const *words, const Evidence *evidence, json_t *answ
     if (!evidence->run->collector || !g_str_has_prefix(evidence->run->collector, wanted))
         return g_strdup_printf("its JVM used the collector %s",
                                evidence->run->collector ?: "that it did not name");
+    g_autofree char *heap = text_quantity(evidence->run->heap_max_bytes, UNIT_BYTES);
+    if (!has_our_heap(words, evidence->run))
+        return g_strdup_printf("its JVM had a heap of %s, and not the one that was asked for",
+                               heap);
     return runs_named_java(words, evidence)
                ? NULL
                : g_strdup_printf("it ran %s, and not the JVM that was named", evidence->path);

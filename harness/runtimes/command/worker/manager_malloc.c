@@ -1,5 +1,5 @@
 /* A malloc is preloaded. The dynamic linker then binds every call to it, unless the program has a
- * definition of its own. So it is in use if it is mapped, and the program has none. */
+ * definition of its own. So it is in use if it is mapped first, and the program has none. */
 #include "harness/runtimes/command/worker/manager.h"
 
 #include <fcntl.h>
@@ -7,6 +7,9 @@
 #include <unistd.h>
 
 #include "harness/base/environment.h"
+
+#define GLIBC_FILE "libc.so.6"
+#define ALLOCATOR_FILE "lib(je|mi|tc)malloc[^/]*$"
 
 /* The C worker finds the library, and proves that it defines malloc and free. */
 static void check(char *const *words, json_t *answer) {
@@ -29,7 +32,7 @@ static bool is_glibc(char *const *words) {
 /* Even libc is preloaded, to come before an allocator that the program is linked to. */
 static GStrv choose(char *const *words, json_t *answer, GStrv environment) {
     check(words, answer);
-    const char *library = is_glibc(words) ? "libc.so.6" : library_of(answer);
+    const char *library = is_glibc(words) ? GLIBC_FILE : library_of(answer);
     if (strpbrk(library, " :"))
         reply_status("skipped", "LD_PRELOAD can't name %s, which has a space or a colon", library);
     g_autofree char *list =
@@ -47,6 +50,22 @@ static gboolean matches(gpointer path, gpointer value G_GNUC_UNUSED, gpointer pa
 static const char *find_library(const Evidence *evidence, const char *pattern) {
     return evidence->libraries ? g_hash_table_find(evidence->libraries, matches, (gpointer)pattern)
                                : NULL;
+}
+
+/* The first library that defines malloc wins, and a script may have put its own ahead of ours. */
+static char *find_earlier_rival(const Evidence *evidence, const char *library) {
+    g_autofree char *own = g_path_get_basename(library);
+    g_auto(GStrv) preloaded =
+        g_strsplit_set(startup_variable(&evidence->startup, "LD_PRELOAD") ?: "", " :", -1);
+    for (char **path = preloaded; *path; path++) {
+        g_autofree char *name = g_path_get_basename(*path);
+        size_t stem = strcspn(own, ".-");
+        if (strncmp(name, own, stem) == 0 && strcspn(name, ".-") == stem)
+            break;
+        if (g_regex_match_simple("^" ALLOCATOR_FILE, name, G_REGEX_RAW, 0))
+            return g_strdup(*path);
+    }
+    return NULL;
 }
 
 static char *disprove(char *const *words, const Evidence *evidence, json_t *answer) {
@@ -67,9 +86,13 @@ static char *disprove(char *const *words, const Evidence *evidence, json_t *answ
             "%s did not load %s: it is set-user-ID, has another C library, or was "
             "started without LD_PRELOAD",
             path, library_of(answer));
+    g_autofree char *earlier =
+        find_earlier_rival(evidence, is_glibc(words) ? GLIBC_FILE : library_of(answer));
+    if (earlier)
+        return g_strdup_printf("the command preloads %s ahead of this allocator", earlier);
     if (!is_glibc(words))
         return NULL;
-    const char *rival = find_library(evidence, "/lib(je|mi|tc)malloc[^/]*$");
+    const char *rival = find_library(evidence, "/" ALLOCATOR_FILE);
     if (rival && evidence->program.calls_new)
         return g_strdup_printf("%s is linked to %s, whose operator new glibc can't replace", path,
                                rival);

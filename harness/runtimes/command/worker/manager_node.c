@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "harness/base/environment.h"
@@ -34,10 +35,50 @@ static GStrv log_to(char *const *words G_GNUC_UNUSED, const char *folder, GStrv 
     return g_environ_setenv(environment, NODE_LOG_VARIABLE, folder, TRUE);
 }
 
-static char *disprove(char *const *words G_GNUC_UNUSED, const Evidence *evidence,
-                      json_t *answer G_GNUC_UNUSED) {
+/* Maps the name of each flag to its last spelling. V8 reads an underscore as a dash. The flags end
+ * at a word that is none, unless that may be the value of the one before. */
+static void note_flags(GHashTable *flags, char *const *words) {
+    for (bool may_be_value = false; *words && (**words == '-' || may_be_value); words++) {
+        size_t length = strcspn(*words, "=");
+        may_be_value = **words == '-' && !(*words)[length];
+        char *name = g_strdelimit(g_strndup(*words, length), "_", '-');
+        g_hash_table_insert(flags, name, g_strconcat(name, *words + length, NULL));
+    }
+}
+
+static GHashTable *flags_in(const char *options) {
+    GHashTable *flags = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_auto(GStrv) words = NULL;
+    if (g_shell_parse_argv(options, NULL, &words, NULL))
+        note_flags(flags, words);
+    return flags;
+}
+
+/* The last flag of a name wins, and the command line comes after NODE_OPTIONS. */
+static char *find_overridden(char *const *words, const Evidence *evidence) {
+    const char *options = startup_variable(&evidence->startup, "NODE_OPTIONS");
+    g_auto(GStrv) own = choose(words, NULL, NULL);
+    if (!own || !options || !g_regex_match_simple("/node[^/]*$", evidence->path, G_REGEX_RAW, 0))
+        return NULL;
+    g_autoptr(GHashTable) wanted = flags_in(g_environ_getenv(own, "NODE_OPTIONS")),
+                          seen = flags_in(options);
+    note_flags(seen, evidence->startup.arguments + 1);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, wanted);
+    for (gpointer name, flag; g_hash_table_iter_next(&each, &name, &flag);) {
+        const char *last = g_hash_table_lookup(seen, name);
+        if (g_strcmp0(last, flag) != 0)
+            return last ? g_strdup_printf("the command's own %s overrides %s", last, (char *)flag)
+                        : g_strdup_printf("the command replaces NODE_OPTIONS, so %s did not reach "
+                                          "Node",
+                                          (char *)flag);
+    }
+    return NULL;
+}
+
+static char *disprove(char *const *words, const Evidence *evidence, json_t *answer G_GNUC_UNUSED) {
     return evidence->has_log
-               ? NULL
+               ? find_overridden(words, evidence)
                : g_strdup_printf("%s started no Node, or one that is statically linked",
                                  evidence->path);
 }
@@ -49,5 +90,7 @@ const Manager NODE_MANAGER = {
     .refusal = "is not allowed in NODE_OPTIONS",
     .out_of_memory =
         "JavaScript heap out of memory|^# Fatal (javascript OOM|JavaScript out of memory)",
+    .log_variable = "NODE_OPTIONS",
+    .log_word = SCRIPT,
     .takes_turn_clock = true,
 };

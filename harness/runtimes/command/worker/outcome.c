@@ -2,29 +2,47 @@
 
 #include <string.h>
 
+#include "harness/base/environment.h"
 #include "harness/runtimes/command/worker/meter.h"
 #include "platforms/probes/turn.h"
 
 enum { REASON_BYTES = 600, CHECKSUM_DIGITS = 16 };
 
-/* Returns the lines of a file that match the pattern, or with `wanted` false the others. Only the
- * last `most_bytes` of them are sure to be kept. */
-static char *pick_lines(int file, const char *pattern, bool wanted, size_t most_bytes) {
+typedef void LineVisitor(const char *line, size_t size, void *data);
+
+/* Visits the lines of a file that match the pattern, or with `wanted` false the others. */
+static void visit_lines(int file, const char *pattern, bool wanted, LineVisitor *visit,
+                        void *data) {
     g_autoptr(GBytes) bytes = child_file_read(file);
     g_autoptr(GRegex) regex =
         pattern ? g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL) : NULL;
     gsize size = 0;
     const char *line = g_bytes_get_data(bytes, &size), *end = size ? line + size : line;
-    GString *picked = g_string_new(NULL);
     while (line < end) {
         const char *newline = memchr(line, '\n', (size_t)(end - line)),
                    *next = newline ? newline + 1 : end;
         if ((regex && g_regex_match_full(regex, line, next - line, 0, 0, NULL, NULL)) == wanted)
-            g_string_append_len(picked, line, next - line);
-        if (picked->len / 2 > most_bytes)
-            g_string_erase(picked, 0, (gssize)(picked->len - most_bytes));
+            visit(line, (size_t)(next - line), data);
         line = next;
     }
+}
+
+typedef struct {
+    GString *text;
+    size_t most_bytes;
+} Tail;
+
+static void add_to_tail(const char *line, size_t size, void *data) {
+    Tail *tail = data;
+    g_string_append_len(tail->text, line, (gssize)size);
+    if (tail->text->len / 2 > tail->most_bytes)
+        g_string_erase(tail->text, 0, (gssize)(tail->text->len - tail->most_bytes));
+}
+
+/* Returns those lines. Only the last `most_bytes` of them are sure to be kept. */
+static char *pick_lines(int file, const char *pattern, bool wanted, size_t most_bytes) {
+    GString *picked = g_string_new(NULL);
+    visit_lines(file, pattern, wanted, add_to_tail, &(Tail){picked, most_bytes});
     size_t skipped = picked->len - MIN(picked->len, most_bytes);
     char *text = g_utf8_make_valid(picked->str + skipped, (gssize)(picked->len - skipped));
     g_string_free(picked, TRUE);
@@ -73,24 +91,61 @@ static Logs read_logs(const CommandTrial *self, const char *dir) {
     return logs_read(dir);
 }
 
+/* LD_PRELOAD has a proof of its own, and glibc cuts GLIBC_TUNABLES up where it lies. */
+static char *find_replaced_variable(const CommandTrial *self, const Evidence *evidence) {
+    const char *name;
+    json_t *value;
+    json_object_foreach(record_get(self->answer, FIELD(environment)), name, value) {
+        if (!environment_is_tuning(name) || g_str_equal(name, "LD_PRELOAD") ||
+            g_str_equal(name, "GLIBC_TUNABLES") ||
+            !startup_lacks(&evidence->startup, name, json_string_value(value)))
+            continue;
+        const char *seen = startup_variable(&evidence->startup, name);
+        return g_strdup_printf("the command started %s with %s%s%s%s, in place of our value",
+                               evidence->path, *seen ? "" : "no ", name, *seen ? "=" : "", seen);
+    }
+    return NULL;
+}
+
 /* Also finds when the main program started, if that was not at once. */
 static void prove_collector(CommandTrial *self, const Logs *logs) {
     const Executable *main = watch_main_program(&self->watch);
     g_autofree char *named = program_find(self->command.argv[0], self->command.directory);
     Evidence evidence = {.path = main ? main->path : named ?: self->command.argv[0],
                          .libraries = main ? main->libraries : NULL,
+                         .startup = main ? main->startup : (Startup){0},
                          .run = logs->run, .has_log = logs->count > 0};
     evidence.program = program_inspect(evidence.path);
-    g_autofree char *reason = self->manager->disprove(self->words, &evidence, self->answer);
+    g_autofree char *reason = self->manager->disprove(self->words, &evidence, self->answer)
+                                  ?: find_replaced_variable(self, &evidence);
     if (reason)
         reply_status("skipped", "%s", reason);
     if (main)
         self->times.program_start_ns = MAX(self->times.program_start_ns, (gint64)main->unseen_ns);
 }
 
+/* An empty log means that there was no collection, unless the command kept it from us. */
+static const char *why_unlogged(const CommandTrial *self) {
+    const Executable *main = watch_main_program(&self->watch);
+    const Manager *manager = self->manager;
+    if (!main)
+        return NULL;
+    if (manager->log_variable &&
+        startup_lacks(&main->startup, manager->log_variable, manager->log_word))
+        return "the command replaces the variable that turns the GC log on";
+    g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", self->command.err);
+    g_autofree char *ours = g_file_read_link(link, NULL);
+    return manager->logs_to_stderr && main->startup.error_file &&
+                   g_strcmp0(main->startup.error_file, ours) != 0
+               ? "the command redirects its standard error, which has the GC log"
+               : NULL;
+}
+
 static void put_pauses(CommandTrial *self, Logs *logs, const char *dir) {
     json_t *answer = self->answer;
     const char *unknown = self->manager->log ? logs->problem : "an allocator has no pauses";
+    if (!unknown && !logs->run)
+        unknown = why_unlogged(self);
     if (self->manager->log && !self->manager->takes_turn_clock && g_getenv(TURN_STOPPED_VARIABLE))
         unknown = "Go's clock runs on between its turns; use --no-turns";
     bool is_observed = !unknown;
@@ -101,7 +156,9 @@ static void put_pauses(CommandTrial *self, Logs *logs, const char *dir) {
         put_count(answer, FIELD(collections), 0);
     if (logs->has_others)
         add_flag(answer, "other-logs");
-    /* V8's log gives no limit, and a JVM's is the one that it rounded ours to. */
+    /* V8's log gives no limit, so ours stands. A JVM's is the one that it rounded ours to. */
+    if (!record_get(answer, FIELD(heap_bytes)))
+        json_object_del(answer, FIELD(heap_bytes)->name);
     json_object_del(json_object_get(answer, "null_reasons"), FIELD(heap_bytes)->name);
 }
 
@@ -124,15 +181,23 @@ static void put_memory(const CommandTrial *self) {
                                           : "a command's are read only under --huge-pages");
 }
 
+static void add_to_digest(const char *line, size_t size, void *digest) {
+    g_checksum_update(digest, (const guchar *)line, (gssize)size);
+}
+
+/* A command may send its standard error there too, and with it the lines that our settings cause.
+ */
 static void put_checksum(const CommandTrial *self) {
     int file = (self->load.argv ? &self->load : &self->command)->out;
     if (file < 0) {
         record_put_null(self->answer, FIELD(checksum), "there was no --same-output");
         return;
     }
-    g_autoptr(GBytes) output = child_file_read(file);
-    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, output);
-    record_put(self->answer, FIELD(checksum), json_stringn(digest, CHECKSUM_DIGITS));
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    visit_lines(file, self->manager ? self->manager->own_lines : NULL, false, add_to_digest,
+                digest);
+    record_put(self->answer, FIELD(checksum),
+               json_stringn(g_checksum_get_string(digest), CHECKSUM_DIGITS));
 }
 
 /* A command that is stopped goes on sleeping, or waiting for a disk, at no charge. */

@@ -71,10 +71,27 @@ static void note_libraries(Executable *executable, const char *folder) {
     executable->libraries = g_steal_pointer(&libraries);
 }
 
-static void note_program(Watch *self, const char *folder, uint64_t cpu_ns) {
+/* One program may start another copy of itself with other settings, as npm does. */
+static void note_startup(Executable *executable, pid_t process, const char *folder,
+                         uint64_t cpu_ns) {
+    enum { LOOKS = 2 };
+    if (executable->busiest != process) {
+        if (executable->busiest && cpu_ns <= executable->busiest_cpu_ns)
+            return;
+        startup_clear(&executable->startup);
+        executable->busiest = process;
+        executable->busiest_sightings = 0;
+    }
+    executable->busiest_cpu_ns = cpu_ns;
+    if (!executable->startup.environment && executable->busiest_sightings++ < LOOKS)
+        startup_read(&executable->startup, folder, executable->busiest_sightings == LOOKS);
+}
+
+/* Returns NULL if the process has ended. */
+static Executable *note_program(Watch *self, const char *folder, uint64_t cpu_ns) {
     g_autofree char *link = g_strconcat(folder, "/exe", NULL), *path = g_file_read_link(link, NULL);
     if (!path)
-        return;
+        return NULL;
     Executable *executable = g_hash_table_lookup(self->executables, path);
     if (!executable) {
         executable = g_new0(Executable, 1);
@@ -84,6 +101,7 @@ static void note_program(Watch *self, const char *folder, uint64_t cpu_ns) {
     }
     executable->cpu_ns += cpu_ns;
     note_libraries(executable, folder);
+    return executable;
 }
 
 typedef struct {
@@ -165,7 +183,10 @@ uint64_t watch_sample(Watch *self) {
         bytes += read_memory(self, folder, seen, usage.is_fork, is_new);
         if (usage.is_fork && is_new)
             continue;
-        note_program(self, folder, usage.cpu_ns - MIN(seen->cpu_ns, usage.cpu_ns));
+        Executable *executable =
+            note_program(self, folder, usage.cpu_ns - MIN(seen->cpu_ns, usage.cpu_ns));
+        if (executable)
+            note_startup(executable, process, folder, usage.cpu_ns);
         self->saw_past_start |= usage.is_asleep || usage.cpu_ns > seen->first_cpu_ns + START_CPU_NS;
         seen->cpu_ns = usage.cpu_ns;
     }

@@ -6,12 +6,18 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "harness/runtimes/command/worker/startup.h"
+
 typedef struct {
     char *path;
     uint64_t cpu_ns;
     uint64_t unseen_ns; /* the time of the last sample before it ran, or 0 */
     guint sightings;
     GHashTable *libraries; /* the paths that it had mapped; NULL unless it was seen with libc */
+    Startup startup;       /* of the busiest process that ran it */
+    pid_t busiest;
+    uint64_t busiest_cpu_ns;
+    guint busiest_sightings;
 } Executable;
 
 typedef struct {
