@@ -4,61 +4,21 @@
 
 #include "harness/base/environment.h"
 #include "harness/runtimes/command/worker/meter.h"
+#include "harness/runtimes/command/worker/output.h"
 #include "platforms/probes/turn.h"
 
 enum { REASON_BYTES = 600, CHECKSUM_DIGITS = 16 };
-
-typedef void LineVisitor(const char *line, size_t size, void *data);
-
-/* Visits the lines of a file that match the pattern, or with `wanted` false the others. */
-static void visit_lines(int file, const char *pattern, bool wanted, LineVisitor *visit,
-                        void *data) {
-    g_autoptr(GBytes) bytes = child_file_read(file);
-    g_autoptr(GRegex) regex =
-        pattern ? g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL) : NULL;
-    gsize size = 0;
-    const char *line = g_bytes_get_data(bytes, &size), *end = size ? line + size : line;
-    while (line < end) {
-        const char *newline = memchr(line, '\n', (size_t)(end - line)),
-                   *next = newline ? newline + 1 : end;
-        if ((regex && g_regex_match_full(regex, line, next - line, 0, 0, NULL, NULL)) == wanted)
-            visit(line, (size_t)(next - line), data);
-        line = next;
-    }
-}
-
-typedef struct {
-    GString *text;
-    size_t most_bytes;
-} Tail;
-
-static void add_to_tail(const char *line, size_t size, void *data) {
-    Tail *tail = data;
-    g_string_append_len(tail->text, line, (gssize)size);
-    if (tail->text->len / 2 > tail->most_bytes)
-        g_string_erase(tail->text, 0, (gssize)(tail->text->len - tail->most_bytes));
-}
-
-/* Returns those lines. Only the last `most_bytes` of them are sure to be kept. */
-static char *pick_lines(int file, const char *pattern, bool wanted, size_t most_bytes) {
-    GString *picked = g_string_new(NULL);
-    visit_lines(file, pattern, wanted, add_to_tail, &(Tail){picked, most_bytes});
-    size_t skipped = picked->len - MIN(picked->len, most_bytes);
-    char *text = g_utf8_make_valid(picked->str + skipped, (gssize)(picked->len - skipped));
-    g_string_free(picked, TRUE);
-    return g_strchomp(text);
-}
 
 /* A JVM goes on when one of its threads runs out of memory, and may then exit with 0. */
 static void reply_if_runtime_objects(const CommandTrial *self) {
     if (!self->manager)
         return;
     g_autofree char *refusal =
-        pick_lines(self->command.err, self->manager->refusal, true, REASON_BYTES);
+        output_pick(self->command.err, self->manager->refusal, true, REASON_BYTES);
     if (*refusal)
         reply_status("skipped", "its settings were refused: %s", refusal);
     g_autofree char *lack =
-        pick_lines(self->command.err, self->manager->out_of_memory, true, REASON_BYTES);
+        output_pick(self->command.err, self->manager->out_of_memory, true, REASON_BYTES);
     if (*lack)
         reply_status("oom", "%.*s", (int)strcspn(lack, "\n"), lack);
 }
@@ -67,8 +27,8 @@ void outcome_fail(const CommandTrial *self, const Child *child, const char *what
     g_autofree char *how = !child->has_ended ? NULL : child_failure(child) ?: g_strdup("ended too early");
     children_end();
     reply_if_runtime_objects(self);
-    g_autofree char *tail = pick_lines(child->err, self->manager ? self->manager->own_lines : NULL,
-                                       false, REASON_BYTES);
+    g_autofree char *tail = output_pick(child->err, self->manager ? self->manager->own_lines : NULL,
+                                        false, REASON_BYTES);
     reply_status("crash", "%s%s%s%s%s", what, how ? " " : "", how ?: "",
                  *tail ? "; its stderr ends: " : "", tail);
 }
@@ -83,7 +43,7 @@ static Logs read_logs(const CommandTrial *self, const char *dir) {
     g_autofree char *path = g_build_filename(dir, "gc-stderr.log", NULL);
     g_autofree char *lines =
         self->manager->logs_to_stderr
-            ? pick_lines(self->command.err, self->manager->own_lines, true, G_MAXSIZE)
+            ? output_pick(self->command.err, self->manager->own_lines, true, G_MAXSIZE)
             : NULL;
     g_autofree char *text = lines && *lines ? g_strconcat(lines, "\n", NULL) : NULL;
     if (text && !g_file_set_contents(path, text, -1, &error))
@@ -181,10 +141,6 @@ static void put_memory(const CommandTrial *self) {
                                           : "a command's are read only under --huge-pages");
 }
 
-static void add_to_digest(const char *line, size_t size, void *digest) {
-    g_checksum_update(digest, (const guchar *)line, (gssize)size);
-}
-
 /* A command may send its standard error there too, and with it the lines that our settings cause.
  */
 static void put_checksum(const CommandTrial *self) {
@@ -193,11 +149,8 @@ static void put_checksum(const CommandTrial *self) {
         record_put_null(self->answer, FIELD(checksum), "there was no --same-output");
         return;
     }
-    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
-    visit_lines(file, self->manager ? self->manager->own_lines : NULL, false, add_to_digest,
-                digest);
-    record_put(self->answer, FIELD(checksum),
-               json_stringn(g_checksum_get_string(digest), CHECKSUM_DIGITS));
+    g_autofree char *digest = output_digest(file, self->manager ? self->manager->own_lines : NULL);
+    record_put(self->answer, FIELD(checksum), json_stringn(digest, CHECKSUM_DIGITS));
 }
 
 /* A command that is stopped goes on sleeping, or waiting for a disk, at no charge. */
