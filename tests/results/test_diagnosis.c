@@ -60,6 +60,38 @@ static void a_last_collection_that_frees_more_hides_no_leak(void **state) {
     expect_only(log, "leak");
 }
 
+static void a_leak_that_filled_the_heap_is_found_after_its_memory_is_freed(void **state) {
+    g_autoptr(Imported) log = full_collections((int[]){120, 150, 180, 210, 240, 2, 3, 0}, 10, "");
+    expect_only(log, "leak");
+    assert_holds(first_text(log, "evidence"), "240M over 5 of them. That filled the heap");
+    g_autoptr(Imported) batch = full_collections((int[]){30, 60, 90, 120, 150, 2, 3, 0}, 10, "");
+    expect_only(batch, NULL);
+}
+
+/* A negative size is what a full collection left, and a positive one what a G1 cycle did. */
+static bool leaks_under_g1(const int *survived_mb) {
+    g_autoptr(GString) text = g_string_new("[0.001s][info][gc] Using G1\n");
+    for (int i = 0, number = 0; survived_mb[i]; i++) {
+        int mb = ABS(survived_mb[i]), at_s = 10 * (i + 1);
+        const char *line = "[%d.%ds][info][gc] GC(%d) Pause %s %dM->%dM(256M) 5.0ms\n";
+        if (survived_mb[i] < 0) {
+            g_string_append_printf(text, line, at_s, 100, number++, "Full (System.gc())", 200, mb);
+            continue;
+        }
+        g_string_append_printf(text, line, at_s, 100, number, "Remark", mb, mb);
+        g_string_append_printf(text, line, at_s, 200, number++, "Cleanup", mb, mb);
+        g_string_append_printf(text, line, at_s, 300, number++,
+                               "Young (Normal) (G1 Evacuation Pause)", 200, mb);
+    }
+    g_autoptr(Imported) log = IMPORTED("gc.log", text->str);
+    return g_strcmp0(first_text(log, "id"), "leak") == 0;
+}
+
+static void the_garbage_of_concurrent_cycles_hides_no_leak(void **state) {
+    assert_true(leaks_under_g1((int[]){-25, 90, -35, 80, -45, 95, -55, 85, -65, 99, -75, 0}));
+    assert_false(leaks_under_g1((int[]){20, 30, 40, 50, 66, 64, 66, 65, 64, 66, 65, -60, 0}));
+}
+
 static void levelling_off_steps_and_noise_are_no_leak(void **state) {
     const int *const series[] = {(int[]){32, 60, 80, 90, 93, 94, 94, 94, 0},
                                  (int[]){20, 40, 60, 80, 100, 120, 120, 120, 120, 0},
@@ -254,6 +286,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_leak_is_found_with_the_time_that_is_left),
         cmocka_unit_test(a_last_collection_that_frees_more_hides_no_leak),
+        cmocka_unit_test(a_leak_that_filled_the_heap_is_found_after_its_memory_is_freed),
+        cmocka_unit_test(the_garbage_of_concurrent_cycles_hides_no_leak),
         cmocka_unit_test(levelling_off_steps_and_noise_are_no_leak),
         cmocka_unit_test(noise_neither_hides_nor_makes_a_leak),
         cmocka_unit_test(a_full_heap_is_too_small_only_if_collections_crowd),

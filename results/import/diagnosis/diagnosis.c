@@ -127,4 +127,5 @@ void diagnosis_put(json_t *record, const JvmRun *run) {
     put_stops(record, run);
     record_put(record, FIELD(unchecked), unchecked_list(&found));
     record_put(record, FIELD(findings), take_findings(&found));
+    growth_clear(&found.growth);
 }

@@ -16,6 +16,11 @@ enum { MOST_POINTS = 24, LEAST_TAIL_POINTS = 3 };
 /* The later half must add this share of the live size, and more than the log's rounding. */
 #define LEAST_RISE_SHARE 0.05
 #define LEAST_RISE_BYTES (4 * MIB)
+/* A heap is full at the first share of its limit, and collapses to below the second of that. */
+#define FULL_SHARE 0.8
+#define COLLAPSE_SHARE 0.5
+/* A trend is not judged across a gap of this share of its time. */
+#define LONGEST_GAP_SHARE 0.3
 
 typedef struct {
     double running_s[MOST_POINTS], wall_s[MOST_POINTS], bytes[MOST_POINTS];
@@ -130,19 +135,81 @@ static bool ends_in_a_dip(const Points *points) {
            y[last - 1] - y[last] <= deepest && y[last] - y[0] > 2 * deepest;
 }
 
+static bool rises(const History *history) {
+    if (history->olds->len < GROWTH_LEAST_COLLECTIONS)
+        return false;
+    Points points = reduce(history);
+    if (keeps_rising(history, &points))
+        return true;
+    if (!ends_in_a_dip(&points))
+        return false;
+    points.count--;
+    return keeps_rising(history, &points);
+}
+
+/* Returns how many old collections came before the last collapse of a full heap, or 0. That is what
+ * an OutOfMemoryError does when it ends the thread that leaked. Go and V8 log no limit. */
+static guint count_before_collapse(const History *history) {
+    const OldCollection *all = (const OldCollection *)(void *)history->olds->data;
+    for (guint i = history->olds->len - 1;
+         i > 0 && g_str_equal(history->run->format->runtime, "jvm"); i--)
+        if (all[i - 1].survived_bytes >= FULL_SHARE * all[i - 1].capacity_bytes &&
+            all[i].survived_bytes < COLLAPSE_SHARE * all[i - 1].survived_bytes)
+            return i;
+    return 0;
+}
+
+/* A concurrent cycle leaves varying amounts of garbage, which can hide a rise. This removes those
+ * that left more than a later full collection did. It fails if that leaves a long time unseen. */
+static bool remove_overestimates(GArray *olds) {
+    OldCollection *all = (OldCollection *)(void *)olds->data;
+    double bound_bytes = INFINITY, longest_gap_s = 0;
+    guint first = olds->len;
+    for (guint i = olds->len; i-- > 0;) {
+        if (!all[i].is_full && all[i].survived_bytes > bound_bytes)
+            continue;
+        if (all[i].is_full)
+            bound_bytes = all[i].survived_bytes;
+        if (first < olds->len)
+            longest_gap_s = fmax(longest_gap_s, all[first].running_s - all[i].running_s);
+        all[--first] = all[i];
+    }
+    double span_s = all[olds->len - 1].running_s - all[first].running_s;
+    g_array_remove_range(olds, 0, first);
+    return first > 0 && longest_gap_s <= LONGEST_GAP_SHARE * span_s;
+}
+
+/* Returns those of the first `count` old collections that keep rising, or NULL. */
+static GArray *find_rising(const History *history, guint count) {
+    if (count < GROWTH_LEAST_COLLECTIONS)
+        return NULL;
+    History part = *history;
+    g_autoptr(GArray) olds = part.olds = g_array_new(FALSE, FALSE, sizeof(OldCollection));
+    g_array_append_vals(olds, history->olds->data, count);
+    if (count < history->olds->len)
+        part.final_running_s = NAN;
+    return rises(&part) || (remove_overestimates(olds) && rises(&part)) ? g_steal_pointer(&olds)
+                                                                        : NULL;
+}
+
 Growth growth_of(const History *history) {
-    Growth growth = {NAN, false};
-    if (history->olds->len < LEAST_TAIL_POINTS)
+    Growth growth = {NAN, NULL, false};
+    guint count = history->olds->len;
+    if (count < LEAST_TAIL_POINTS)
         return growth;
     Points points = reduce(history);
     if (history->run->clock != LOG_CLOCK_NONE)
         growth.bytes_per_s =
             slope(points.wall_s, points.bytes,
                   start_of_last(&points, 0.5, GROWTH_LEAST_COLLECTIONS), points.count, NULL);
-    growth.keeps_rising = keeps_rising(history, &points);
-    if (!growth.keeps_rising && ends_in_a_dip(&points)) {
-        points.count--;
-        growth.keeps_rising = keeps_rising(history, &points);
-    }
+    growth.rising = find_rising(history, count);
+    if (growth.rising)
+        return growth;
+    growth.rising = find_rising(history, count_before_collapse(history));
+    growth.filled_heap = growth.rising != NULL;
     return growth;
+}
+
+void growth_clear(Growth *self) {
+    g_clear_pointer(&self->rising, g_array_unref);
 }

@@ -35,26 +35,36 @@ static double old_pauses_ns(const JvmRun *run) {
     return sum_ns;
 }
 
-static char *list_survivors(const History *history) {
-    guint count = history->olds->len, listed = MIN(count, SURVIVORS_LISTED);
+static char *list_survivors(const GArray *olds) {
+    guint count = olds->len, listed = MIN(count, SURVIVORS_LISTED);
     g_autoptr(GPtrArray) sizes = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < listed; i++) {
         guint index = (guint)((guint64)i * (count - 1) / (listed - 1));
-        g_ptr_array_add(sizes, text_quantity(old_at(history, index)->survived_bytes, UNIT_BYTES));
+        g_ptr_array_add(
+            sizes,
+            text_quantity(g_array_index(olds, OldCollection, index).survived_bytes, UNIT_BYTES));
     }
     return text_join(sizes, ", ");
 }
 
 static void find_leak(Examination *self) {
     const History *history = &self->history;
-    if (!self->growth.keeps_rising)
+    const GArray *rising = self->growth.rising;
+    if (!rising)
         return;
-    const OldCollection *last = old_at(history, history->olds->len - 1);
+    const OldCollection *last = &g_array_index(rising, OldCollection, rising->len - 1);
     Symptom *leak = symptom_start(self, FAULT_LEAK, old_pauses_ns(history->run));
-    g_autofree char *sizes = list_survivors(history);
+    g_autofree char *sizes = list_survivors(rising);
     symptom_say(leak, "What survives old collections keeps rising: {} over {collections} of them.",
-                sizes, (double)history->olds->len);
+                sizes, (double)rising->len);
     json_object_set_new(leak->figures, "live_bytes", json_real(last->survived_bytes));
+    if (self->growth.filled_heap) {
+        symptom_say(leak,
+                    " That filled the heap of {heap_bytes}, and most of it was then freed, as when "
+                    "an OutOfMemoryError ends a thread.",
+                    last->capacity_bytes);
+        return;
+    }
     if (history->run->clock == LOG_CLOCK_UPTIME && history->run->last_ns < WARM_UP_NS)
         symptom_say(leak, " The log ends at an uptime of {uptime_s}, so this may also be warm-up.",
                     (double)history->run->last_ns / 1e9);

@@ -95,6 +95,7 @@ static void add_old(Walk *walk, const HeapEvent *event, EventClass kind, double 
                              run->heap_max_bytes > 0
                                  ? run->heap_max_bytes
                                  : fmax(event->heap.committed_bytes, event->heap.before_bytes),
+                         .is_full = g_str_equal(event->kind, "full"),
                          .is_forced = cause_is_forced(is_cycle   ? cursor->cycle_cause
                                                       : is_pause ? cursor->last->cause
                                                                  : NULL)};

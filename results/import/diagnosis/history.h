@@ -9,6 +9,7 @@ typedef struct {
     double running_s;      /* the time before it in which the program was not paused */
     double survived_bytes; /* the least that the heap held until the next one */
     double capacity_bytes; /* the heap's limit or, where that is unknown, the most that it had */
+    bool is_full;          /* it stopped the program throughout, and so left no floating garbage */
     bool is_forced;        /* something other than a full heap set it off */
 } OldCollection;
 
