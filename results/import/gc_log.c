@@ -98,11 +98,12 @@ static bool read_file(void *data, const char *name, bool is_member, Source *text
         strstr(cause->message, "the limit"))
         return true;
     if (!cause && mixture)
-        g_set_error(&cause, RESULTS_ERROR, RESULTS_ERROR_FILE,
-                    "%s: %s, so it seems to mix the lines of several processes, and nothing tells "
-                    "them apart. Give each a file of its own, or log each line's pid, as with "
-                    "-Xlog:gc*::uptime,pid,level,tags",
-                    name, mixture);
+        g_set_error(
+            &cause, RESULTS_ERROR, RESULTS_ERROR_FILE,
+            "%s: %s, so it seems to mix several processes, and not every line tells whose "
+            "it is. Give each a file of its own or, from JDK 9 on, log each line's pid with "
+            "-Xlog:gc*::uptime,pid,level,tags",
+            name, mixture);
     if (!cause)
         return true;
     g_propagate_error(error, g_steal_pointer(&cause));

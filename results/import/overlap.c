@@ -4,6 +4,8 @@
 
 #define NOT_FOUND G_MAXUINT
 #define ROUNDING_NS NS_PER_MS
+/* Two threads seldom write their lines further out of order than this. */
+#define DISORDER_NS (10 * NS_PER_MS)
 /* Stalls are logged as they end, so starts are only roughly in order. */
 enum { NEIGHBOURS_TRIED = 256 };
 
@@ -11,16 +13,29 @@ static const Pause *pause_at(const Piece *piece, guint index) {
     return &g_array_index(piece->run.pauses, Pause, index);
 }
 
-/* A record that a fetch cut may lack its sizes. */
-static bool are_same(const Pause *a, const Pause *b) {
-    return a->start_ns == b->start_ns && a->end_ns == b->end_ns && a->stall == b->stall &&
-           !islessgreater(a->before_bytes, b->before_bytes);
+/* Two real pauses can have the same times only if they are this brief. */
+static bool is_brief(const Pause *pause) {
+    return pause->end_ns - pause->start_ns <= ROUNDING_NS;
 }
 
+static bool have_same_times(const Pause *a, const Pause *b) {
+    return a->start_ns == b->start_ns && a->end_ns == b->end_ns && a->stall == b->stall &&
+           (!is_brief(a) || g_str_equal(a->kind, b->kind));
+}
+
+/* A record that a fetch cut may lack its sizes. If it is the head's last, it may also have taken
+ * the sizes and length of the record in which the next fetch began. */
 static bool agree_from(const Piece *head, guint seam, const Piece *tail) {
-    for (guint i = 0; i < MIN(head->run.pauses->len - seam, tail->run.pauses->len); i++)
-        if (!are_same(pause_at(head, seam + i), pause_at(tail, i)))
+    guint shared = head->run.pauses->len - seam;
+    for (guint i = 0; i < MIN(shared, tail->run.pauses->len); i++) {
+        const Pause *a = pause_at(head, seam + i), *b = pause_at(tail, i);
+        bool is_last = i + 1 == shared;
+        if (is_last && i > 0 && a->start_ns == b->start_ns)
+            break;
+        if (!have_same_times(a, b) ||
+            ((!is_last || is_brief(a)) && islessgreater(a->before_bytes, b->before_bytes)))
             return false;
+    }
     return true;
 }
 
@@ -42,6 +57,13 @@ static guint find_seam(const Piece *head, const Piece *tail) {
     return NOT_FOUND;
 }
 
+/* A file may be rotated between two pauses that differ only in their collections' numbers. */
+static bool are_neighbours(const Piece *head, const Piece *tail) {
+    return is_brief(pause_at(tail, 0)) && !pause_at(tail, 0)->stall &&
+           head->last_pause_sequence != NO_SEQUENCE && tail->first_pause_sequence != NO_SEQUENCE &&
+           head->last_pause_sequence != tail->first_pause_sequence;
+}
+
 bool overlap_exists(const Piece *head, const Piece *tail) {
     const JvmRun *first = &head->run, *second = &tail->run;
     if (first->format != second->format || first->clock != second->clock ||
@@ -51,7 +73,8 @@ bool overlap_exists(const Piece *head, const Piece *tail) {
     if (head->first_birth_ns != NO_TIME && tail->first_birth_ns != NO_TIME &&
         ABS(head->first_birth_ns - tail->first_birth_ns) > MAX(first->last_ns / 100, NS_PER_S))
         return false;
-    return find_seam(head, tail) != NOT_FOUND;
+    guint seam = find_seam(head, tail);
+    return seam != NOT_FOUND && !(seam + 1 == first->pauses->len && are_neighbours(head, tail));
 }
 
 bool overlap_is_whole(const Piece *head, const Piece *tail) {
@@ -80,9 +103,19 @@ static bool ends_with_event(const GArray *events, const HeapEvent *wanted) {
     return false;
 }
 
+/* Where two fetches are in one file, the head also has the second's lines up to its first pause.
+ * They are early by their times, so they are found by their place. */
+static void cut_head(GArray *series, gint64 cut_ns) {
+    guint count = 0;
+    while (count < series->len && series_time_ns(series, count) <= cut_ns + DISORDER_NS)
+        count++;
+    g_array_set_size(series, count);
+    series_keep(series, G_MININT64, cut_ns);
+}
+
 /* With rounded times, a collection that only the tail has can seem to end just before the cut. */
 static void cut_heap_events(GArray *head, GArray *tail, gint64 cut_ns) {
-    series_keep(head, G_MININT64, cut_ns);
+    cut_head(head, cut_ns);
     series_keep(tail, cut_ns - ROUNDING_NS, G_MAXINT64);
     HeapEvent *events = (HeapEvent *)tail->data;
     guint kept = 0;
@@ -108,7 +141,7 @@ bool overlap_remove(Piece *head, Piece *tail) {
     g_array_remove_index(second->pauses, 0);
     cut_heap_events(first->heap_events, second->heap_events, cut_ns);
     for (size_t i = SERIES_HEAP_EVENTS + 1; i < SERIES_COUNT; i++) {
-        series_keep(first->series[i], G_MININT64, cut_ns);
+        cut_head(first->series[i], cut_ns);
         series_keep(second->series[i], cut_ns + 1, G_MAXINT64);
     }
     head->open_pause.line = 0;

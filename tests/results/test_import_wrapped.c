@@ -168,6 +168,66 @@ static void like_pauses_in_one_millisecond_both_count(void **state) {
     assert_string_equal(imported_column(log, "pauses"), "4");
 }
 
+/* Each collection is a pattern in which @ is its second, # its number and $ a figure of its own. */
+static GStrv lines_like(const char *pattern) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < 8; i++) {
+        g_string_append(text, pattern);
+        g_string_replace(text, "@", (char[]){(char)('1' + i), 0}, 0);
+        g_string_replace(text, "#", (char[]){(char)('0' + i), 0}, 0);
+        g_string_replace(text, "$", (char[]){(char)('9' - i), 0}, 0);
+    }
+    return g_strsplit(text->str, "\n", -1);
+}
+
+static void fetches_in_one_file_may_be_cut_at_any_line(void **state) {
+    const char *const patterns[] = {
+        "@.000: [GC pause (G1 Evacuation Pause) (young), 0.000$000 secs]\n"
+        "   [Other: 0.2 ms]\n"
+        "   [Eden: 9.0M(9.0M)->0.0B(9.0M) Survivors: 1.0M->1.0M Heap: 2$.0M(64.0M)->8.0M(64.0M)]\n"
+        "@.001: Total time for which application threads were stopped: 0.0010000 seconds, Stopping "
+        "threads took: 0.0000100 seconds\n",
+        "@.000: [GC (Allocation Failure) @.000: [ParNew\n"
+        "Desired survivor size 1048576 bytes, new threshold 6 (max 6)\n"
+        ": 900K->10K(999K), 0.00$0000 secs] 200$K->1000K(9999K), 0.00$1000 secs]\n",
+        "[179869472@000ms][info][gc] GC(#) Pause Init Mark 0.01$ms\n"
+        "[179869472@100ms][info][gc] GC(#) Pause Final Mark 0.02$ms\n"
+        "[179869472@200ms][info][gc] GC(#) Pause Init Update Refs 0.03$ms\n"
+        "[179869472@300ms][info][gc] GC(#) Pause Final Update Refs 0.04$ms\n"};
+    const char *const fields[] = {"pauses", "pause_total_ms", "time_to_safepoint_total_ms"};
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
+        g_auto(GStrv) lines = lines_like(patterns[i]);
+        g_autofree char *text = g_strjoinv("\n", lines);
+        g_autoptr(Imported) whole = IMPORTED("gc.log", text);
+        guint each = g_strv_length(lines) / 8;
+        for (guint cut = 0; cut < each * each; cut++) {
+            g_autoptr(GString) fetches = g_string_new(NULL);
+            for (guint at = 0; at < 6 * each + cut / each; at++)
+                g_string_append_printf(fetches, "%s\n", lines[at]);
+            g_autofree char *second = g_strjoinv("\n", lines + each + cut % each);
+            g_autoptr(Imported) log = IMPORTED("gc.log", g_string_append(fetches, second)->str);
+            for (size_t f = 0; f < G_N_ELEMENTS(fields); f++) {
+                g_autofree char *expected = g_strdup(imported_column(whole, fields[f]));
+                assert_string_equal(imported_column(log, fields[f]), expected);
+            }
+        }
+    }
+}
+
+static void like_pauses_on_both_sides_of_a_rotation_both_count(void **state) {
+    const char *const pairs[][2] = {{"GC(7) Pause Mark End", "GC(7) Pause Relocate Start"},
+                                    {"GC(7) Pause Mark End", "GC(8) Pause Mark End"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+        const char *line = "[4.625s][info][gc,phases] %s 0.003ms\n";
+        g_autofree char *first = g_strdup_printf(line, pairs[i][0]);
+        g_autofree char *second = g_strdup_printf(line, pairs[i][1]);
+        g_autofree char *older =
+            g_strconcat("[4.600s][info][gc,phases] GC(7) Pause Mark Start 0.009ms\n", first, NULL);
+        g_autoptr(Imported) log = IMPORTED("gc.log.0", older, "gc.log.1", second);
+        assert_string_equal(imported_column(log, "pauses"), "3");
+    }
+}
+
 static void an_itemised_jrockit_collection_in_both_fetches_counts_once(void **state) {
     const char *collection =
         "[INFO ][gcpause] [OC#1] [---]     30.000 ms (1.000000-1.030000) OC\n"
@@ -250,6 +310,8 @@ int main(void) {
         cmocka_unit_test(wrappings_and_mishaps_change_nothing),
         cmocka_unit_test(overlapping_fetches_count_each_pause_once),
         cmocka_unit_test(like_pauses_in_one_millisecond_both_count),
+        cmocka_unit_test(fetches_in_one_file_may_be_cut_at_any_line),
+        cmocka_unit_test(like_pauses_on_both_sides_of_a_rotation_both_count),
         cmocka_unit_test(an_itemised_jrockit_collection_in_both_fetches_counts_once),
         cmocka_unit_test(interleaved_jvms_are_told_apart_or_refused),
         cmocka_unit_test(thread_ids_are_not_taken_for_jvms),

@@ -101,9 +101,12 @@ static void end_pause(const UnifiedLine *line, const PauseName *name, const char
 /* Returns whether the GC numbers have started again, which is the only sign of a second JVM in a
  * log without uptime and without start-up lines. */
 static bool numbering_restarts(const UnifiedLine *line, const PauseName *name) {
+    const Piece *piece = builder_piece(line->builder, &UNIFIED_FORMAT);
+    /* A second fetch may begin amid a cycle, and must not be taken for a clock that was set back.
+     */
+    bool may_restart = name->starts_collection || piece_goes_back(piece, line->decorations.stamp);
     /* A nested full collection is logged before the young one, which has the number before it. */
-    return name->starts_collection &&
-           line->sequence + 1 < builder_piece(line->builder, &UNIFIED_FORMAT)->numbering.last;
+    return may_restart && line->sequence + 1 < piece->numbering.last;
 }
 
 /* Shenandoah's statistics have a gross and a net row for each pause. */

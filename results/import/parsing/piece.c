@@ -206,6 +206,11 @@ static bool goes_back(const Piece *piece, gint64 time_ns, bool of_pause) {
            (of_pause && time_ns + PAUSE_DISORDER_NS < piece->last_pause_ns);
 }
 
+bool piece_goes_back(const Piece *piece, Stamp stamp) {
+    gint64 time_ns = time_in(piece, stamp);
+    return time_ns != NO_TIME && goes_back(piece, time_ns, true);
+}
+
 /* Uptime can rise from one JVM's last line to the next JVM's first. The second JVM then shows by
  * its start time (date minus uptime), which is after that last line. */
 static bool born_later(const Piece *piece, Stamp stamp) {

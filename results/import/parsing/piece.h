@@ -66,6 +66,8 @@ void piece_add_pause(Piece *piece, gint64 start_ns, gint64 length_ns, const char
  * file may share too little for the time to go back. Two real pauses can have the same times only
  * if they and all between them fit into one step of the timestamps. */
 bool piece_repeats_pause(Piece *piece, gint64 start_ns, gint64 length_ns, bool has_old_number);
+/* Returns whether a pause with this stamp would be out of order. */
+bool piece_goes_back(const Piece *piece, Stamp stamp);
 /* Each of these two describes the last pause, and does nothing if there is none. */
 void piece_add_cpu(Piece *piece, CpuTime cpu);
 void piece_add_failure(Piece *piece, const char *name);
