@@ -145,15 +145,31 @@ static int conclude(const Summary *summary G_GNUC_UNUSED, const char *dir, void 
     return search->crashes > 0 ? STATUS_FAILED : STATUS_OK;
 }
 
+/* A JVM's collectors are no advice for another runtime. Returns what to do if nothing can be tried.
+ */
+static const char *leave_jvms(Question *question, const Trace *trace) {
+    const char *gc = trace->gc ?: "";
+    if (g_str_equal(gc, "go") || g_str_has_prefix(gc, "go:"))
+        return "Go has no heap to size. To try its settings on the program, use gcstress run --gc "
+               "go:gogc=100,go:gogc=400 -- COMMAND.";
+    if (!g_str_equal(gc, "v8") && !g_str_has_prefix(gc, "node"))
+        return NULL;
+    question->collectors = "node";
+    return question->command ? NULL
+                             : "A log can't be replayed on Node. To size its heap, add the program "
+                               "itself after --.";
+}
+
 static int advise(char **argv, Question *question) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Trace) trace =
         question->path ? trace_load_one(question->path, &error) : first_run_trace(question, &error);
     if (!trace)
         return command_fail(error);
-    bool is_of_node = g_strcmp0(trace->gc, "v8") == 0 || g_str_has_prefix(trace->gc ?: "", "node");
-    if (question->command && is_of_node && g_str_equal(question->collectors, "jvm"))
-        question->collectors = "node";
+    const char *no_jvm =
+        g_str_equal(question->collectors, "jvm") ? leave_jvms(question, trace) : NULL;
+    if (no_jvm)
+        return answer_at_once(question, trace, "none", g_strdup(no_jvm));
     g_autoptr(Phases) phases = phases_new(trace, &error);
     if (!phases)
         return answer_at_once(question, trace, "too-thin",

@@ -291,6 +291,7 @@ END
     same "$(trials out 'sort_by(.gc) | map([.status, .collections, .pauses])')" '[["ok",3,6],["skipped",null,null]]'
     once --gc go:gogc=400 -- ./tool
     same "$(cat percent)" 400
+    same "$(gcstress advise out/trials/0001-1/gc.log --format json -o advice | jq -c '[.choice, (.answer | test("go:gogc"))]')" '[null,true]'
     run -1 once --gc go:gogc=400 -- env GOGC=40 ./tool
     says "with GOGC=40, in place"
     local script
