@@ -88,7 +88,8 @@ static bool leaks_under_g1(const int *survived_mb) {
 }
 
 static void the_garbage_of_concurrent_cycles_hides_no_leak(void **state) {
-    assert_true(leaks_under_g1((int[]){-25, 90, -35, 80, -45, 95, -55, 85, -65, 99, -75, 0}));
+    assert_true(leaks_under_g1(
+        (int[]){-25, 90, 80, -35, 99, 85, -45, 95, 80, -55, 85, 99, -65, 99, 90, -75, 0}));
     assert_false(leaks_under_g1((int[]){20, 30, 40, 50, 66, 64, 66, 65, 64, 66, 65, -60, 0}));
 }
 
