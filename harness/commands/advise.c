@@ -167,7 +167,7 @@ static int advise(char **argv, Question *question) {
     if (!trace)
         return command_fail(error);
     const char *no_jvm =
-        g_str_equal(question->collectors, "jvm") ? leave_jvms(question, trace) : NULL;
+        g_strcmp0(question->collectors, "jvm") == 0 ? leave_jvms(question, trace) : NULL;
     if (no_jvm)
         return answer_at_once(question, trace, "none", g_strdup(no_jvm));
     g_autoptr(Phases) phases = phases_new(trace, &error);
