@@ -243,16 +243,15 @@ void join_pieces(GPtrArray *pieces) {
         Piece *best = NULL, *repeated = NULL;
         for (guint j = pieces->len; !repeated && j > 0 && pieces->len - j < RUNS_TRIED; j--) {
             Piece *head = pieces->pdata[j - 1];
-            /* With rounded times, the later of two fetches can be sorted first. */
-            if (!repeats(head, sorted[i]) && repeats(sorted[i], head)) {
-                pieces->pdata[j - 1] = sorted[i];
-                sorted[i] = head;
-                head = pieces->pdata[j - 1];
-            }
-            if (repeats(head, sorted[i]))
+            if (repeats(head, sorted[i])) {
                 repeated = head;
-            else if (continues(head, sorted[i]) && is_better_head(head, best, sorted[i]))
+            } else if (repeats(sorted[i], head)) {
+                /* With rounded times, the later of two fetches can be sorted first. */
+                pieces->pdata[j - 1] = repeated = sorted[i];
+                sorted[i] = head;
+            } else if (continues(head, sorted[i]) && is_better_head(head, best, sorted[i])) {
                 best = head;
+            }
         }
         if (repeated) {
             merge_overlap(repeated, sorted[i]);

@@ -213,7 +213,6 @@ gboolean log_trial_put(JvmRun *run, json_t *record, FILE *samples, const char *t
         return FALSE;
     if (run->heap_max_bytes > 0)
         record_put_number(record, FIELD(heap_bytes), run->heap_max_bytes);
-    record_explain(record, FIELD(heap_bytes), "the log does not give the heap's limit");
     record_lacks(record, NEEDS_ITERATIONS, "a log has no iterations");
     put_times(record, run);
     put_collections(record, run);
@@ -228,6 +227,7 @@ json_t *log_trial_write_watched(JvmRun *run, json_t *fields, FILE *samples, cons
     json_object_update(record, fields);
     if (!log_trial_put(run, record, samples, trial_dir, error))
         return NULL;
+    record_explain(record, FIELD(heap_bytes), "the log does not give the heap's limit");
     record_complete_log(record, run->pauses);
     return json_incref(record);
 }

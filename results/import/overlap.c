@@ -3,7 +3,6 @@
 #include <math.h>
 
 #define NOT_FOUND G_MAXUINT
-#define ROUNDING_NS NS_PER_MS
 /* Two threads seldom write their lines further out of order than this. */
 #define DISORDER_NS (10 * NS_PER_MS)
 /* Stalls are logged as they end, so starts are only roughly in order. */
@@ -15,10 +14,10 @@ static const Pause *pause_at(const Piece *piece, guint index) {
 
 /* Two real pauses can have the same times only if they are this brief. */
 static bool is_brief(const Pause *pause) {
-    return pause->end_ns - pause->start_ns <= ROUNDING_NS;
+    return pause->end_ns - pause->start_ns <= STAMP_STEP_NS;
 }
 
-static bool have_same_times(const Pause *a, const Pause *b) {
+static bool are_alike(const Pause *a, const Pause *b) {
     return a->start_ns == b->start_ns && a->end_ns == b->end_ns && a->stall == b->stall &&
            (!is_brief(a) || g_str_equal(a->kind, b->kind));
 }
@@ -32,7 +31,7 @@ static bool agree_from(const Piece *head, guint seam, const Piece *tail) {
         bool is_last = i + 1 == shared;
         if (is_last && i > 0 && a->start_ns == b->start_ns)
             break;
-        if (!have_same_times(a, b) ||
+        if (!are_alike(a, b) ||
             ((!is_last || is_brief(a)) && islessgreater(a->before_bytes, b->before_bytes)))
             return false;
     }
@@ -116,7 +115,7 @@ static void cut_head(GArray *series, gint64 cut_ns) {
 /* With rounded times, a collection that only the tail has can seem to end just before the cut. */
 static void cut_heap_events(GArray *head, GArray *tail, gint64 cut_ns) {
     cut_head(head, cut_ns);
-    series_keep(tail, cut_ns - ROUNDING_NS, G_MAXINT64);
+    series_keep(tail, cut_ns - STAMP_STEP_NS, G_MAXINT64);
     HeapEvent *events = (HeapEvent *)tail->data;
     guint kept = 0;
     for (guint i = 0; i < tail->len; i++)

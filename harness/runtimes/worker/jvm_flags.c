@@ -50,8 +50,8 @@ bool jvm_flags_add_memory(GPtrArray *flags, char *const *words) {
                                     "(see shmem_enabled in " HUGE_PAGES_FOLDER ")");
         arguments_add(flags, "-XX:+UseTransparentHugePages");
     }
-    uint64_t min_bytes = keys_number(words, "heap_min"), max_bytes = keys_number(words, "heap_max");
-    if (keys_number(words, "heap_default") || max_bytes == 0)
+    uint64_t min_bytes = keys_number(words, "heap_min"), max_bytes = keys_heap_bytes(words);
+    if (max_bytes == 0)
         return false;
     add_size(flags, "-Xms", min_bytes);
     add_size(flags, "-Xmx", max_bytes);

@@ -23,6 +23,10 @@ uint64_t keys_number(char *const *words, const char *key) {
     return text ? g_ascii_strtoull(text, NULL, 10) : 0;
 }
 
+uint64_t keys_heap_bytes(char *const *words) {
+    return keys_number(words, "heap_default") ? 0 : keys_number(words, "heap_max");
+}
+
 GArray *keys_cpus(char *const *words, const char *key) {
     g_auto(GStrv) numbers = g_strsplit(keys_text(words, key) ?: "", ",", -1);
     GArray *cpus = g_array_new(FALSE, FALSE, sizeof(unsigned));

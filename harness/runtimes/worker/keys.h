@@ -6,6 +6,8 @@
 /* These give NULL, 0 and empty arrays where the key is missing. */
 const char *keys_text(char *const *words, const char *key);
 uint64_t keys_number(char *const *words, const char *key);
+/* Returns the heap's limit that was asked for, and 0 where the runtime is to choose its own. */
+uint64_t keys_heap_bytes(char *const *words);
 /* Returns an array of unsigned. */
 GArray *keys_cpus(char *const *words, const char *key);
 /* Returns each value of a key that may be repeated. */

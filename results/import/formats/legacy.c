@@ -204,7 +204,7 @@ static void open_record(Line *line, const char *bracket, Stamp stamp) {
     *record = (Record){.piece = piece,
                        .line = line->builder->line,
                        .start_ns = start_ns,
-                       .is_stamped = stamp.uptime_ns != NO_TIME || stamp.date_ns != NO_TIME,
+                       .is_stamped = stamp_has_time(stamp),
                        .heap = NO_OCCUPANCY,
                        .generations = NO_GENERATIONS,
                        .inner_length_ns = NO_TIME};
@@ -225,10 +225,6 @@ static bool continues_as_record(const char *at) {
            starts_with(at, "remark") || starts_with(at, "cleanup") ||
            starts_with(at, "Before GC") || starts_with(at, "AdaptiveSize") ||
            starts_with(at, "invoke=");
-}
-
-static bool has_time(Stamp stamp) {
-    return stamp.uptime_ns != NO_TIME || stamp.date_ns != NO_TIME;
 }
 
 static bool try_record(Line *line, const char *bracket) {
@@ -255,7 +251,7 @@ static bool try_record(Line *line, const char *bracket) {
         return false;
     }
     Stamp stamp = legacy_stamp_before(line->start, bracket);
-    if (!plain && !has_time(stamp))
+    if (!plain && !stamp_has_time(stamp))
         return false;
     open_record(line, bracket, stamp);
     return true;

@@ -3,8 +3,6 @@
 /* Threads take their timestamps before they take the log's lock, so lines can be out of order. */
 #define LINE_DISORDER_NS (10 * NS_PER_S)
 #define PAUSE_DISORDER_NS (2 * NS_PER_MS)
-/* Timestamps are rounded to this. */
-#define STAMP_STEP_NS NS_PER_MS
 #define REPEATS_TRIED 64
 #define LONGEST_NAME 64
 
@@ -244,8 +242,7 @@ static void place_first_pause(JvmRun *run) {
 
 gint64 builder_time(Builder *builder, const LogFormat *format, Stamp stamp, bool of_pause) {
     Piece *piece = builder_piece(builder, format);
-    bool stamped = stamp.uptime_ns != NO_TIME || stamp.date_ns != NO_TIME || stamp.nanos != NO_TIME;
-    if (piece->run.clock == LOG_CLOCK_NONE && stamped) {
+    if (piece->run.clock == LOG_CLOCK_NONE && stamp_has_time(stamp)) {
         if (piece->run.pauses->len > 1 || piece->run.heap_events->len > 1)
             piece = builder_new_piece(builder, format);
         start_clock(piece, stamp, builder->text);

@@ -14,6 +14,13 @@ typedef struct {
 
 #define NO_STAMP ((Stamp){NO_TIME, NO_TIME, NO_TIME})
 
+/* Timestamps are rounded to this. */
+#define STAMP_STEP_NS NS_PER_MS
+
+static inline bool stamp_has_time(Stamp stamp) {
+    return stamp.uptime_ns != NO_TIME || stamp.date_ns != NO_TIME || stamp.nanos != NO_TIME;
+}
+
 /* Returns when the JVM started, if the stamp has both a date and an uptime; or NO_TIME. */
 static inline gint64 stamp_birth_ns(Stamp stamp) {
     bool both = stamp.date_ns != NO_TIME && stamp.uptime_ns != NO_TIME;

@@ -93,7 +93,7 @@ static bool runs_named_java(char *const *words, const Evidence *evidence) {
 /* A JVM rounds its heap up, to its regions and to a least size. */
 static bool has_our_heap(char *const *words, const JvmRun *run) {
     const double least_rounding_bytes = 8 << 20, rounding_share = 0.1;
-    double bytes = keys_number(words, "heap_default") ? 0 : (double)keys_number(words, "heap_max");
+    double bytes = (double)keys_heap_bytes(words);
     return bytes == 0 || !(fabs(run->heap_max_bytes - bytes) >
                            fmax(least_rounding_bytes, rounding_share * bytes));
 }

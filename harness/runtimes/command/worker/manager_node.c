@@ -13,10 +13,10 @@
 #define SCRIPT "gcstress-trace-gc.cjs"
 
 static GStrv choose(char *const *words, json_t *answer G_GNUC_UNUSED, GStrv environment) {
-    const uint64_t mib = 1 << 20;
-    if (keys_number(words, "heap_max") && !keys_number(words, "heap_default")) {
-        g_autofree char *flag = g_strdup_printf("--max-old-space-size=%" PRIu64,
-                                                (keys_number(words, "heap_max") + mib - 1) / mib);
+    const uint64_t mib = 1 << 20, bytes = keys_heap_bytes(words);
+    if (bytes) {
+        g_autofree char *flag =
+            g_strdup_printf("--max-old-space-size=%" PRIu64, (bytes + mib - 1) / mib);
         environment = environment_append(environment, "NODE_OPTIONS", " ", flag);
     }
     const char *flags = keys_text(words, "gc.flags");

@@ -116,10 +116,6 @@ static void put_pauses(CommandTrial *self, Logs *logs, const char *dir) {
         put_count(answer, FIELD(collections), 0);
     if (logs->has_others)
         add_flag(answer, "other-logs");
-    /* V8's log gives no limit, so ours stands. A JVM's is the one that it rounded ours to. */
-    if (!record_get(answer, FIELD(heap_bytes)))
-        json_object_del(answer, FIELD(heap_bytes)->name);
-    json_object_del(json_object_get(answer, "null_reasons"), FIELD(heap_bytes)->name);
 }
 
 /* The kernel's peak is exact, but is that of the largest process alone. A server's would include
