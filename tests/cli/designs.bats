@@ -31,6 +31,11 @@ DESIGNS+=,gen:promotion=buckets:remset=entry-table:pretenure=on
     all_ok
 }
 
+@test "beltway frees the garbage behind an increment that it has no room to copy" {
+    measure --gc beltway,older-first --workload queue --live 2M --count 500K --heap 2.5x,3x,4x --verify
+    all_ok
+}
+
 @test "options that don't go together are refused before anything runs" {
     refused "gen:tenure=3: promotion=en-masse keeps no survivors young" run --gc gen:tenure=3
     refused "nursery and new-ratio both" run --gc gen:nursery=1M:new-ratio=2

@@ -182,8 +182,8 @@ static void change_places_if_caught_up(beltway_heap *heap) {
     heap->flips++;
 }
 
-/* An increment must never grow too large to copy into the free blocks, since its garbage could then
- * never be collected. */
+/* An increment must not grow too large to copy into the free blocks, since the garbage among its
+ * live objects could then not be collected. */
 static void move_first(beltway_heap *heap, gc_mutator *self, belt *onto, size_t most_bytes) {
     increment open = open_increment(heap, onto);
     open.small_bytes += most_bytes;
@@ -229,8 +229,9 @@ static bool collect_increments(beltway_heap *heap, gc_mutator *self) {
     return heap->found_by_round > space->blocks.count / LEAST_ROUND_FRACTION;
 }
 
-/* Copies each live object once, to the back of the top belt. If an increment is too large to copy,
- * no room is left to allocate, and so the heap grows or is out of memory. */
+/* Copies each live object once, to the back of the top belt. Copies can take more blocks than their
+ * originals, which eats into the reserve. An increment that is then too large to copy goes there in
+ * place, so that the garbage behind it can still be freed. */
 static void collect_everything(beltway_heap *heap, gc_mutator *self) {
     increment_heap *space = &heap->space;
     belt *top = &heap->belts[heap->belt_count - 1];
@@ -241,8 +242,9 @@ static void collect_everything(beltway_heap *heap, gc_mutator *self) {
         const increment *first = increment_at(space, 0);
         size_t live_bytes = increments_marked_bytes(space, first);
         if (increments_blocks_to_copy(space, live_bytes, first->widest_bytes) > free_blocks(heap))
-            break;
-        move_first(heap, self, top, live_bytes);
+            increments_keep_first(space, self, top);
+        else
+            move_first(heap, self, top, live_bytes);
     }
     change_places_if_caught_up(heap);
     heap->found_by_round = room_blocks(heap);

@@ -313,11 +313,16 @@ static void free_condemned(increment_heap *heap) {
     gc_block_count_free(&heap->blocks, count, end);
 }
 
-void increments_collect_first(increment_heap *heap, gc_mutator *self, belt *destination) {
+static increment condemn_first(increment_heap *heap) {
     increment first = *increment_at(heap, 0);
     heap->increments.used_bytes -= sizeof first;
     memmove(increment_at(heap, 0), increment_at(heap, 1), heap->increments.used_bytes);
     heap->condemned = first.rank;
+    return first;
+}
+
+void increments_collect_first(increment_heap *heap, gc_mutator *self, belt *destination) {
+    increment first = condemn_first(heap);
     heap->destination = destination;
 
     while (first.remembered.used_bytes > 0) {
@@ -341,6 +346,8 @@ void increments_collect_first(increment_heap *heap, gc_mutator *self, belt *dest
     increments_survey(heap);
 }
 
+/* Collecting after a marking */
+
 void increments_forget_the_dead(increment_heap *heap, gc_mutator *self) {
     gc_mark_extents(&heap->marks, self, heap->blocks.count * GC_BLOCK_BYTES);
     for (size_t i = 0; i < increment_count(heap); i++) {
@@ -354,11 +361,49 @@ void increments_forget_the_dead(increment_heap *heap, gc_mutator *self) {
     }
 }
 
+static size_t marked_words(const increment_heap *heap, size_t block) {
+    size_t words = 0;
+    for (size_t i = 0; i < GC_BLOCK_MARK_WORDS; i++)
+        words += gc_bit_count(heap->marks.bits[block * GC_BLOCK_MARK_WORDS + i]);
+    return words;
+}
+
 size_t increments_marked_bytes(const increment_heap *heap, const increment *each) {
     size_t words = 0;
     for (size_t block = 0; block < heap->blocks.count; block++)
         if (heap->ranks[block] == each->rank && gc_block_state(&heap->blocks, block) == BLOCK_SMALL)
-            for (size_t i = 0; i < GC_BLOCK_MARK_WORDS; i++)
-                words += gc_bit_count(heap->marks.bits[block * GC_BLOCK_MARK_WORDS + i]);
+            words += marked_words(heap, block);
     return words * GC_WORD_BYTES;
+}
+
+/* Does for the marked objects of this rank what the barrier would have done. */
+static void remember_marked(increment_heap *heap, gc_ranked_mutator *self, uint64_t rank) {
+    char *end = gc_block_start(&heap->blocks, heap->blocks.count);
+    for (char *at = heap->blocks.base; at < end;) {
+        if (gc_rank_of(self, at) != rank) {
+            at = gc_block_start(&heap->blocks, block_of(heap, at) + 1);
+        } else if (!gc_extent_is_marked(&heap->marks, at)) {
+            at += GC_WORD_BYTES;
+        } else {
+            gc_object *object = (gc_object *)at;
+            for (size_t i = 0; i < gc_header_slots(object->header); i++)
+                if (gc_is_collected_sooner(self, &object->slots[i]))
+                    gc_log_slot(self, &object->slots[i]);
+            at += gc_header_size(object->header);
+        }
+    }
+}
+
+void increments_keep_first(increment_heap *heap, gc_mutator *self, belt *destination) {
+    increment first = condemn_first(heap);
+    gc_buffer_free(&first.remembered);
+    belt_close_increment(destination);
+    uint64_t rank = belt_open_rank(destination);
+    belt_close_increment(destination);
+    for (size_t block = 0; block < heap->blocks.count; block++)
+        if (heap->ranks[block] == first.rank && marked_words(heap, block) > 0)
+            set_ranks(heap, block, 1, rank);
+    remember_marked(heap, (gc_ranked_mutator *)self, rank);
+    free_condemned(heap);
+    increments_survey(heap);
 }

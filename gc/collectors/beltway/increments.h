@@ -74,6 +74,9 @@ void increments_collect_first(increment_heap *heap, gc_mutator *self, belt *dest
 void increments_forget_the_dead(increment_heap *heap, gc_mutator *self);
 /* After that marking, returns the live small-object bytes in an increment that predates it. */
 size_t increments_marked_bytes(const increment_heap *heap, const increment *each);
+/* After that marking, puts the first increment on the back of the last belt without copying it, and
+ * frees only those of its blocks that hold nothing alive. */
+void increments_keep_first(increment_heap *heap, gc_mutator *self, belt *destination);
 
 uint64_t belt_open_rank(const belt *each);
 /* Makes the next block that joins the belt start a new increment. */
