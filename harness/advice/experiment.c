@@ -213,12 +213,19 @@ void experiment_fill_flags(const Experiment *self, Flags *flags) {
     flags->text[OPTION_GC_CPUS] = g_strdup("all");
 }
 
-char *experiment_jvm_flags(const Experiment *self, const char *text, guint64 heap_bytes) {
-    const Collector *collector = g_str_has_prefix(text, "jvm-") ? find_collector(text) : NULL;
+static const char *flags_of(const Choice *gc) {
+    static const char KEY[] = "gc.flags=";
+    for (guint i = 0; i < gc->arguments->len; i++)
+        if (g_str_has_prefix(gc->arguments->pdata[i], KEY))
+            return (const char *)gc->arguments->pdata[i] + strlen(KEY);
+    return "";
+}
+
+char *experiment_jvm_flags(const Experiment *self, const Choice *gc, guint64 heap_bytes) {
+    const Collector *collector = jvm_collector(gc->offer->name);
     if (!collector)
         return NULL;
-    g_autoptr(ValueSpec) spec = value_parse_spec(text, NULL);
-    g_autofree char *own = g_strdup(spec ? value_spec_lookup(spec, "flags") ?: "" : "");
+    g_autofree char *own = g_strdup(flags_of(gc));
     if (g_str_has_suffix(own, CONCURRENT_FLAG))
         own[strlen(own) - strlen(CONCURRENT_FLAG)] = '\0';
     g_strchomp(own);

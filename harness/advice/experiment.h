@@ -1,7 +1,7 @@
 /* An Experiment is what `advise` tries: a part of a trace, its speed, collectors and heaps. */
 #pragma once
 
-#include "harness/request/run_options.h"
+#include "harness/plan/choice.h"
 #include "results/traces/phases.h"
 
 typedef struct {
@@ -44,4 +44,4 @@ void question_fill_flags(const Question *question, Flags *flags);
 void experiment_fill_flags(const Experiment *self, Flags *flags);
 
 /* Returns the JVM flags to advise for a member of `collectors`, or NULL if it is no JVM's. */
-char *experiment_jvm_flags(const Experiment *self, const char *text, guint64 heap_bytes);
+char *experiment_jvm_flags(const Experiment *self, const Choice *gc, guint64 heap_bytes);

@@ -105,6 +105,7 @@ static bool try_once(Runner *runner, Candidate *candidate, GError **error) {
     if (!record)
         return false;
     if (!answer_is(record, "ok")) {
+        candidate->skipped = answer_is(record, "skipped");
         candidate->lacks_room = answer_is(record, "oom") ||
                                 (experiment->question->command && answer_is(record, "timeout"));
         candidate->miss = answer_is(record, "oom")

@@ -11,6 +11,7 @@ typedef struct {
     const Job *job;
     int rank; /* in its heap, the lowest is tried first */
     guint trials, majors;
+    bool skipped;    /* its collector can't run here, or can't run this work */
     bool disturbed;  /* other load disturbed its last trial */
     bool lacks_room; /* it missed the goals in a way that a smaller heap can only worsen */
     bool ruled_out;  /* it is not tried, since its collector lacked room in a larger heap */

@@ -29,7 +29,7 @@ json_t *verdict_without_trials(const Question *question, const Trace *trace, con
 static json_t *describe_candidate(const Search *search, const Candidate *candidate) {
     const Job *job = candidate->job;
     g_autofree char *flags =
-        experiment_jvm_flags(search->experiment, job->point.gc->text, job->heap_max_bytes);
+        experiment_jvm_flags(search->experiment, job->point.gc, job->heap_max_bytes);
     return json_pack(
         "{s:s, s:s, s:I, s:s?, s:i, s:o, s:o, s:i, s:o, s:s?}", "collector",
         job->point.gc->offer->name, "gc", job->point.gc->text, "heap_bytes",
@@ -177,7 +177,7 @@ static char *state_failure(const Search *search, guint untried) {
         const Candidate *each = &g_array_index(search->candidates, Candidate, i);
         if (!isnan(each->wait_s) && (!nearest || each->wait_s < nearest->wait_s))
             nearest = each;
-        if (each->miss && g_str_has_prefix(each->miss, "skipped"))
+        if (each->skipped)
             skip = each->miss;
         else
             ran_any |= each->trials > 0;

@@ -139,7 +139,7 @@ static gboolean parse_item(const Filter *filter, const char *item, Wanted *wante
     if (wanted->doubles)
         return TRUE;
     if (filter->option->kind == KIND_CHOICE) {
-        wanted->spec = value_parse_spec(item, error);
+        wanted->spec = value_read_spec(item, error);
         return wanted->spec != NULL;
     }
     if (filter->option->kind == KIND_SIZE) {

@@ -10,7 +10,7 @@ static gboolean same_option_value(const char *a, const char *b) {
 }
 
 Fit spec_fit(const ValueSpec *wanted, const char *value) {
-    g_autoptr(ValueSpec) present = value_parse_spec(value, NULL);
+    g_autoptr(ValueSpec) present = value_read_spec(value, NULL);
     if (!present)
         return FIT_NONE;
     g_auto(GStrv) halves = g_strsplit(present->name, "-", 2);
@@ -44,7 +44,7 @@ GPtrArray *collectors_in(const Results *results, guint first, guint end) {
 
 /* The path of the library, or NULL unless that is the collector's only option. */
 static char *library_of(const char *gc) {
-    g_autoptr(ValueSpec) spec = value_parse_spec(gc, NULL);
+    g_autoptr(ValueSpec) spec = value_read_spec(gc, NULL);
     return spec && g_strv_length(spec->keys) == 1 ? g_strdup(value_spec_lookup(spec, "lib")) : NULL;
 }
 
@@ -90,7 +90,7 @@ static Fit collector_fit(const char *text, const ValueSpec *wanted, const char *
 }
 
 GPtrArray *collectors_named(const char *text, const GPtrArray *collectors) {
-    g_autoptr(ValueSpec) wanted = value_parse_spec(text, NULL);
+    g_autoptr(ValueSpec) wanted = value_read_spec(text, NULL);
     GPtrArray *found = g_ptr_array_new();
     for (Fit needed = FIT_EXACTLY; needed > FIT_NONE && found->len == 0; needed--)
         for (guint i = 0; i < collectors->len; i++)

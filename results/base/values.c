@@ -401,6 +401,21 @@ ValueSpec *value_parse_spec(const char *text, GError **error) {
     return g_steal_pointer(&spec);
 }
 
+ValueSpec *value_read_spec(const char *text, GError **error) {
+    g_auto(GStrv) pieces = split_escaped(text, ':');
+    g_autoptr(GString) escaped = g_string_new(pieces[0] ?: text);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 1; pieces[0] && pieces[i]; i++) {
+        size_t length = span_until(pieces[i], '=');
+        bool is_option = length > 0 && pieces[i][length] && pieces[i][length + 1] &&
+                         !g_str_has_suffix(pieces[i - 1], "-XX") &&
+                         (g_hash_table_add(seen, g_strndup(pieces[i], length)) ||
+                          g_str_has_prefix(pieces[i], SPEC_ENV "="));
+        g_string_append_printf(escaped, "%s:%s", is_option || i == 1 ? "" : "\\", pieces[i]);
+    }
+    return value_parse_spec(escaped->str, error);
+}
+
 char *value_spec_without(const char *text, const char *const *keys) {
     g_auto(GStrv) pieces = split_escaped(text, ':');
     GString *kept = g_string_new(pieces[0]);

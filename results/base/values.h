@@ -86,6 +86,10 @@ typedef struct {
     GStrv keys, values; /* parallel, never NULL */
 } ValueSpec;
 ValueSpec *value_parse_spec(const char *text, GError **error);
+/* The same, for naming the collector or workload of a result. There a text option may have colons
+ * without backslashes, as in flags=-XX:+Flag. Only a plan knows which options are text, so this
+ * guesses, but always alike for the same text. */
+ValueSpec *value_read_spec(const char *text, GError **error);
 /* The text as it was written, but without these options. `keys` ends with NULL. */
 char *value_spec_without(const char *text, const char *const *keys);
 void value_spec_free(ValueSpec *spec);

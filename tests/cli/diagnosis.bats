@@ -99,3 +99,42 @@ made() {
     [[ ${lines[0]} == "Collections are being requested. First try -XX:+DisableExplicitGC."* ]]
     says "which meets --max-pause"
 }
+
+# promoting: a log of G1 in which half of what is allocated is promoted, and dies soon after.
+promoting() {
+    local i id=0 old=2
+    pause() { echo "[$1s][info][gc] GC($((id++))) Pause $2 $3M->$4M(90M) 5.000ms"; }
+    echo '[0.001s][info][gc] Using G1'
+    for i in {1..48}; do
+        if ((i % 8)); then
+            pause "$i.000" 'Young (Normal) (G1 Evacuation Pause)' $((old + 8)) $((old += 4))
+        else
+            pause "$i.000" Remark "$old" "$old"
+            pause "$i.500" 'Young (Mixed) (G1 Evacuation Pause)' $((old + 8)) $((old = 2))
+        fi
+    done
+}
+
+@test "advise suggests no pause goal for G1 above the user's own" {
+    promoting >gc.log
+    answer() { gcstress advise gc.log --max-pause "$1" --gc marksweep --budget 1s --format json -o "$1" | jq -r .answer; }
+    [[ $(answer 1s) == *"First try -Xmx160m -XX:MaxGCPauseMillis=400. "* ]]
+    [[ $(answer 20ms) == *"First try -Xmx160m. "* ]]
+}
+
+@test "advised flags are those that were measured, and their trials can be selected" {
+    need_jdk
+    promoting >gc.log
+    gcstress advise gc.log --max-pause 1s --gc 'serial,g1,jvm-parallel:flags=-XX:+UseNUMA -Xss1m:jit=cold' \
+        --budget 1s -o out
+    same "$(jq -r '[.candidates[].jvm_flags | sub(" -Xms.*"; "")] | unique[]' out/advice.json)" \
+        '-XX:+UseG1GC -XX:MaxGCPauseMillis=750
+-XX:+UseParallelGC -XX:+UseNUMA -Xss1m
+-XX:+UseSerialGC -XX:NewRatio=1 -XX:SurvivorRatio=4'
+    gc=$(trials out '.[0].gc')
+    [[ $gc == jvm-g1:flags=-XX:+* ]]
+    for name in "$gc" jvm-g1; do
+        gcstress summary out --gc "$name" --format json | jq -e --arg gc "$gc" 'any(.gc == $gc)'
+    done
+    gcstress summary out --baseline "$gc"
+}

@@ -115,6 +115,19 @@ static void lists_and_specs_honour_escapes(void **state) {
     assert_null(value_parse_spec(*text, NULL));
 }
 
+static void a_result_keeps_the_colons_of_its_text_options(void **state) {
+    EACH(flags, "-XX:+A", "-XX:A=1 -XX:A=2", "-XX:A=1 -XX:+B -XX:C=", "-Xlog:gc -verbose:gc") {
+        g_autofree char *text = g_strdup_printf("jvm-g1:flags=%s:jit=cold", *flags);
+        g_autoptr(ValueSpec) spec = value_read_spec(text, NULL);
+        assert_true(
+            g_strv_equal((const char **)spec->values, (const char *[]){*flags, "cold", NULL}));
+    }
+    g_autoptr(ValueSpec) twice = value_read_spec("glibc:env=A=1:env=B=2", NULL);
+    assert_int_equal(g_strv_length(twice->keys), 2);
+    EACH(text, ":", "gen:nursery")
+    assert_null(value_read_spec(*text, NULL));
+}
+
 static void only_near_names_are_suggested(void **state) {
     const char *const known[] = {"gen", "marksweep", "markcompact", "jemalloc", "mimalloc", NULL};
     assert_string_equal(value_nearest("gne", known), "gen");
@@ -134,6 +147,7 @@ int main(void) {
         cmocka_unit_test(ranges_stop_at_their_end),
         cmocka_unit_test(heaps_have_one_spelling),
         cmocka_unit_test(lists_and_specs_honour_escapes),
+        cmocka_unit_test(a_result_keeps_the_colons_of_its_text_options),
         cmocka_unit_test(only_near_names_are_suggested),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
