@@ -11,6 +11,10 @@
 /* A long table repeats its headings about once a screen. */
 #define LINES_PER_HEADING 40
 #define NARROWEST_COLUMN 8
+/* These are the most characters in a line of a LaTeX table's cell, and of text across its columns.
+ */
+#define LATEX_CELL_WIDTH 40
+#define LATEX_SPAN_WIDTH 80
 
 typedef struct {
     char *group; /* set on the first row of a group */
@@ -78,10 +82,10 @@ static void append_block(Page *page, const char *marker, const char *indent, con
     g_autofree char *raw = g_strdup_vprintf(format, arguments);
     g_autofree char *text = text_printable(raw);
     if (page->style == PAGE_LATEX) {
-        g_string_append(page->text, *marker == '#' ? "\\par\\medskip\\noindent\\textbf{"
-                                                   : "\\par\\noindent{\\footnotesize ");
+        g_string_append(page->text, *marker == '#' ? "\\par\\medskip{\\raggedright\\bfseries "
+                                                   : "\\par{\\raggedright\\footnotesize ");
         latex_append(page->text, text);
-        g_string_append(page->text, *marker == '#' ? "}\\par\\nobreak\n" : "\\par}\n");
+        g_string_append(page->text, *marker == '#' ? "\\par}\\nobreak\n" : "\\par}\n");
     } else if (page->style == PAGE_MARKDOWN) {
         g_string_append(page->text, marker);
         append_markdown(page->text, text);
@@ -206,35 +210,56 @@ static void append_markdown_grid(GString *out, const Grid *grid) {
     }
 }
 
-static void append_latex_row(GString *out, const Grid *grid, const Row *row) {
-    guint columns = (guint)grid->alignments->len;
-    if (row->group) {
-        g_string_append_printf(out, "\\multicolumn{%u}{l}{\\emph{", columns);
-        latex_append(out, row->group);
-        g_string_append(out, "}} \\\\\n");
-    }
-    for (guint c = 0; c < row->cells->len; c++) {
-        gboolean remark = row->spans && c + 1 == row->cells->len;
-        g_string_append(out, c ? " & " : "");
-        if (remark)
-            g_string_append_printf(out, "\\multicolumn{%u}{p{0.6\\linewidth}}{", columns - c);
-        latex_append(out, row->cells->pdata[c]);
-        g_string_append(out, remark ? "}" : "");
-    }
-    g_string_append(out, " \\\\\n");
+static void append_latex_line(GString *out, const char **text, guint width) {
+    g_autofree char *line = take_line(text, width);
+    latex_append(out, line);
 }
 
-/* The rules are those of the package booktabs. */
-static void append_latex_grid(GString *out, const Grid *grid) {
-    g_string_append(out, "\\noindent{\\footnotesize\\begin{tabular}{");
-    for (const char *alignment = grid->alignments->str; *alignment; alignment++)
-        g_string_append_c(out, *alignment == '>' ? 'r' : 'l');
-    g_string_append(out, "}\n\\toprule\n");
-    for (guint i = 0; i < grid->rows->len; i++) {
-        append_latex_row(out, grid, grid->rows->pdata[i]);
-        g_string_append(out, i == 0 ? "\\midrule\n" : "");
+/* Long text goes on in further lines of the table. Returns how many lines the row took. */
+static guint append_latex_row(GString *out, const Grid *grid, const Row *row, const char *title) {
+    guint columns = (guint)grid->alignments->len, lines = 0;
+    for (; title && *title; lines++) {
+        g_string_append_printf(out, "\\multicolumn{%u}{l}{\\emph{", columns);
+        append_latex_line(out, &title, LATEX_SPAN_WIDTH);
+        g_string_append(out, "}} \\\\\n");
     }
-    g_string_append(out, "\\bottomrule\n\\end{tabular}}\\par\n");
+    g_autofree const char **rest = g_memdup2(row->cells->pdata, row->cells->len * sizeof(char *));
+    for (gboolean more = TRUE; more; lines++) {
+        more = FALSE;
+        for (guint c = 0; c < row->cells->len; c++) {
+            gboolean remark = row->spans && c + 1 == row->cells->len;
+            g_string_append(out, c ? " & " : "");
+            if (remark)
+                g_string_append_printf(out, "\\multicolumn{%u}{l}{", columns - c);
+            append_latex_line(out, &rest[c], remark ? LATEX_SPAN_WIDTH : LATEX_CELL_WIDTH);
+            g_string_append(out, remark ? "}" : "");
+            more |= *rest[c] != '\0';
+        }
+        g_string_append(out, " \\\\\n");
+    }
+    return lines;
+}
+
+/* The rules are those of the package booktabs. A page can't break inside a tabular, so a long table
+ * becomes several. One that is too wide is scaled down, in a document that has graphicx. */
+static void append_latex_grid(GString *out, const Grid *grid) {
+    const char *group = NULL;
+    for (guint next = 1; next < grid->rows->len;) {
+        g_string_append(out, "\\noindent{\\footnotesize\\sbox0{\\begin{tabular}{");
+        for (const char *alignment = grid->alignments->str; *alignment; alignment++)
+            g_string_append_c(out, *alignment == '>' ? 'r' : 'l');
+        g_string_append(out, "}\n\\toprule\n");
+        append_latex_row(out, grid, grid->rows->pdata[0], NULL);
+        g_string_append(out, "\\midrule\n");
+        for (guint lines = 0; next < grid->rows->len && lines < LINES_PER_HEADING; next++) {
+            const Row *row = grid->rows->pdata[next];
+            group = row->group ?: group;
+            lines += append_latex_row(out, grid, row, lines == 0 ? group : row->group);
+        }
+        g_string_append(
+            out, "\\bottomrule\n\\end{tabular}}%\n\\ifdefined\\resizebox\\ifdim\\wd0>\\linewidth"
+                 "\\sbox0{\\resizebox{\\linewidth}{!}{\\usebox0}}\\fi\\fi\\usebox0}\\par\n");
+    }
 }
 
 /* Each column as wide as its cells; then the widest gives way until the page holds them all. */

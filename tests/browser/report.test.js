@@ -241,11 +241,29 @@ test("printing opens the folds, and no page ends with a heading", () =>
     }
   }));
 
+// Returns LaTeX's log. The result is tables.pdf.
+function typeset(packages, body) {
+  writeFileSync(join(cwd, "tables.tex"), `\\documentclass{article}\\usepackage{${packages}}\\begin{document}\n${body}\\end{document}\n`);
+  return call("pdflatex", "-halt-on-error", "-no-shell-escape", "tables.tex");
+}
+
+const TABLES = [["summary", "run"], ["summary", "command"], ["summary", "logs"], ["compare", "run", "other"], ["summary", "run", "--columns", "machine,gc,gcr"]];
+const latexOf = (tables) => tables.map((words) => gcstress(...words, "--format", "latex")).join("\n");
+
 test("LaTeX tables compile, with users' text as text", () => {
-  const tables = [["summary", "run"], ["summary", "command"], ["summary", "logs"], ["compare", "run", "other"], ["summary", "run", "--columns", "machine,gc,gcr"]];
-  const body = tables.map((words) => gcstress(...words, "--format", "latex")).join("\n");
-  writeFileSync(join(cwd, "tables.tex"), `\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n${body}\\end{document}\n`);
-  call("pdflatex", "-halt-on-error", "-no-shell-escape", "tables.tex");
+  const body = latexOf(TABLES);
+  typeset("booktabs", body);
   assert.match(body, /\\toprule/);
   assert.match(call("pdftotext", "tables.pdf", "-"), /<img src=x onerror=alert\(1\)>/);
+});
+
+test("wide and long LaTeX tables stay on the paper", () => {
+  const long = ["summary", resolve("results/reference/speed"), "--columns", "gc,workload,structure,threads,wall_s,wall_s_low,wall_s_high,cpu_s,peak_rss_bytes,pause_max_ms"];
+  const log = typeset("booktabs,graphicx", latexOf([...TABLES, long]));
+  assert.doesNotMatch(log, /Overfull \\[hv]box \(\d\d+\./);
+  const rows = JSON.parse(gcstress(...long, "--format", "json")).filter((row) => row.wall_s).length;
+  assert.ok(rows > 80, `${rows} rows`);
+  typeset("booktabs,graphicx", latexOf([long]));
+  const lines = call("pdftotext", "-layout", "tables.pdf", "-").split("\n");
+  assert.equal(lines.filter((line) => /\d (ms|s)\b/.test(line)).length, rows);
 });
