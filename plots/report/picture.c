@@ -18,6 +18,7 @@ typedef struct {
     Html *html;
     const Figure *figure;
     const Panel *panel;
+    const char *x_name, *y_name;
     guint groups;               /* how many of gnuplot's plots have begun */
     guint depth, skipped_depth; /* the second is that of an element that is being left out, or 0 */
     gsize starts[MOST_DEPTH],
@@ -69,15 +70,20 @@ static char *axis_value(const PlotAxis *axis, double value) {
 }
 
 /* A label such as "Peak RSS (MiB, less is better)" keeps its unit, and loses the advice. */
-static void append_value(GString *text, const PlotAxis *axis, double value) {
+static char *axis_name(const PlotAxis *axis) {
     g_autoptr(GRegex) advice =
         g_regex_new(" \\((less|more) is \\w+\\)|, (less|more) is \\w+", 0, 0, NULL);
-    g_autofree char *label = g_regex_replace_literal(advice, axis->label ?: "", -1, 0, "", 0, NULL),
-                    *number = axis_value(axis, value);
-    g_string_append_printf(text, "\n%s: %s", label ?: "", number);
+    return g_regex_replace_literal(advice, axis->label ?: "", -1, 0, "", 0, NULL) ?: g_strdup("");
 }
 
-static char *describe_mark(const Figure *figure, const Series *series, guint index) {
+static void append_value(GString *text, const char *name, const PlotAxis *axis, double value) {
+    g_autofree char *number = axis_value(axis, value);
+    g_string_append_printf(text, "\n%s: %s", name, number);
+}
+
+static char *describe_mark(const Copy *copy, guint index) {
+    const Figure *figure = copy->figure;
+    const Series *series = copy->series;
     const Point *point = &g_array_index(series->points, Point, index);
     const Origin *origin = series_origin(series, index);
     GString *text = g_string_new(series->collector);
@@ -88,8 +94,8 @@ static char *describe_mark(const Figure *figure, const Series *series, guint ind
                                origin->facets[FACET_HEAP] ? ", heap " : "",
                                origin->facets[FACET_HEAP] ?: "");
     if (!shape_has_rows(figure->shape))
-        append_value(text, &figure->x, point->x);
-    append_value(text, &figure->y, point->y);
+        append_value(text, copy->x_name, &figure->x, point->x);
+    append_value(text, copy->y_name, &figure->y, point->y);
     g_autofree char *low = axis_value(&figure->y, point->low),
                     *high = axis_value(&figure->y, point->high);
     if (shape_has_intervals(figure->shape) && point->low < point->high)
@@ -122,7 +128,7 @@ static void begin_mark(Copy *copy, const char *place) {
         g_string_append_printf(
             copy->html->out, " data-o=\"%u\"",
             number_in_panel(copy->html, copy->panel, *series_origin(series, index)));
-    g_autofree char *text = describe_mark(copy->figure, series, index);
+    g_autofree char *text = describe_mark(copy, index);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     g_string_append(copy->html->out, "><title>");
     for (char **line = lines; *line; line++)
@@ -139,6 +145,11 @@ static const char *attribute(const char **names, const char **values, const char
     return "";
 }
 
+static void append_attribute(GString *out, const char *name, const char *value) {
+    g_autofree char *escaped = g_markup_escape_text(value, -1);
+    g_string_append_printf(out, " %s=\"%s\"", name, escaped);
+}
+
 static void append_attributes(Copy *copy, const char **names, const char **values) {
     for (size_t i = 0; names[i]; i++) {
         g_autofree char *value = g_strdelimit(g_strdup(values[i]), "\t\n", ' ');
@@ -148,9 +159,9 @@ static void append_attributes(Copy *copy, const char **names, const char **value
                 *to++ = *from;
         *to = '\0';
         if (g_strv_contains(ATTRIBUTES, names[i]))
-            html_add(copy->html, " %s=\"%s\"", names[i], value);
+            append_attribute(copy->html->out, names[i], value);
         else if (g_str_has_suffix(names[i], "href") && g_str_has_prefix(value, "#gp"))
-            html_add(copy->html, " href=\"%s\"", value);
+            append_attribute(copy->html->out, "href", value);
     }
 }
 
@@ -221,7 +232,8 @@ void picture_add(Html *html, const Figure *figure, guint panel, const char *svg,
     g_autoptr(Layout) layout = layout_new(figure, &size);
     double scale = size.svg_pixels_per_pt,
            top = shape_has_rows(figure->shape) ? 0 : layout->top * scale;
-    Copy copy = {.html = html, .figure = figure, .panel = figure->panels->pdata[panel]};
+    g_autofree char *x_name = axis_name(&figure->x), *y_name = axis_name(&figure->y);
+    Copy copy = {html, figure, figure->panels->pdata[panel], x_name, .y_name = y_name};
     gsize start = html->out->len;
     html_add(
         html,
