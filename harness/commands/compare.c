@@ -201,6 +201,7 @@ int command_compare(int argc, char **argv) {
     int status = print_and_judge(comparison, &options);
     if (!flags.output || status == STATUS_USAGE)
         return status;
+    request->warn = command_message;
     g_autofree char *page = report_write_comparison(comparison, request, (const char *const *)argv,
                                                     flags.output, &error);
     if (!page) {

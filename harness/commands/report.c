@@ -42,6 +42,7 @@ int command_report(int argc, char **argv) {
     g_autoptr(Results) results = selection_load(selection, (const char *const *)dirs, &error);
     if (!results)
         return command_fail(error);
+    request->warn = command_message;
     g_autoptr(Summary) summary = summary_new(results, selection_baseline(selection));
     g_autofree char *page = report_write(summary, request, (const char *const *)argv,
                                          output ? output : dirs[0], &error);

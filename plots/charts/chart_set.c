@@ -5,14 +5,18 @@
 #include "results/base/text.h"
 
 static void note_crowding(Chart *chart) {
+    static const char CROWDED[] =
+        "is crowded at this size: choose fewer collectors with --gc, or give --size a width alone";
+    const ReportRequest *request = chart->set->request;
     for (guint i = 0; i < chart->figures->len; i++) {
-        g_autoptr(Layout) layout = layout_new(chart->figures->pdata[i], &chart->set->request->size);
-        if (!layout->fits) {
-            chart_note(chart, "The saved figure is crowded at this size: choose fewer collectors "
-                              "with --gc, or give "
-                              "--size a width alone.");
-            return;
-        }
+        const Figure *figure = chart->figures->pdata[i];
+        g_autoptr(Layout) layout = layout_new(figure, &request->size);
+        if (layout->fits)
+            continue;
+        chart_note(chart, "The saved figure %s.", CROWDED);
+        if (request->warn)
+            request->warn("the figure %s %s", figure->name, CROWDED);
+        return;
     }
 }
 

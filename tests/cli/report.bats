@@ -189,8 +189,10 @@ pause() {
 
 @test "a size that is too low for a figure is named" {
     cp -r "$BATS_TEST_DIRNAME/../../results/reference/apps" .
-    gcstress report apps --plots overview --size 2x1.5in
+    run -0 gcstress report apps --plots overview --size 2x1.5in
+    says 'the figure overview is crowded at this size'
     grep -q 'crowded at this size' apps/report.html
-    gcstress report apps --plots overview --size 3.3in
+    run -0 gcstress report apps --plots overview --size 3.3in
+    same "$output" apps/report.html
     run ! grep -q 'crowded at this size' apps/report.html
 }
