@@ -173,6 +173,12 @@ test("each mark's tip belongs to its own colour and place", async () => {
   });
 });
 
+test("a marker's outline is thin enough to tell a hollow one from a filled one", () =>
+  withReport("run", {}, async (page) => {
+    const widthsInRadii = await page.$$eval(".m use", (all) => all.map((one) => parseFloat(getComputedStyle(one).strokeWidth)));
+    assert.ok(widthsInRadii.length > 0 && widthsInRadii.every((width) => width < 0.5));
+  }));
+
 test("terms are explained where they stand", () =>
   withReport("run", {}, async (page) => {
     await unfold(page);
