@@ -11,8 +11,7 @@
 /* A long table repeats its headings about once a screen. */
 #define LINES_PER_HEADING 40
 #define NARROWEST_COLUMN 8
-/* These are the most characters in a line of a LaTeX table's cell, and of text across its columns.
- */
+/* In LaTeX, a cell and a text across the columns wrap at this many characters. */
 #define LATEX_CELL_WIDTH 40
 #define LATEX_SPAN_WIDTH 80
 
