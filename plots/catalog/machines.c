@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* The overview has room for every built-in collector and JVM. */
+enum { MOST_COLLECTORS = 32 };
+
 static Styles *machine_styles(const Results *results) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint f = 0; f < results->folders->len; f++)
@@ -39,7 +42,6 @@ static void add_row(Rows *rows, char *name, Estimate speed) {
 }
 
 static void add_machine(Rows *rows, const Summary *summary, const Standpoint *first) {
-    enum { MOST_COLLECTORS = 12 };
     static const ProbeId SHOWN[] = {PROBE_CLOCK, PROBE_CACHE_LATENCY, PROBE_LATENCY, PROBE_COPY,
                                     PROBE_COPY_ALL};
     const Standpoint *machine = rows->machine;
@@ -74,6 +76,11 @@ static Figure *compose_overview(Chart *chart) {
         add_machine(&(Rows){series, names, each, f - 1, styles_get(styles, each->folder->name),
                             standpoints->len > 2},
                     summary, first);
+        if (!each->is_of_scores && each->speed.value > 0 && each->gains->len > MOST_COLLECTORS)
+            chart_note(chart,
+                       "For %s, the figure has the first %d of %u rows of collectors. The table "
+                       "of each collector's speed has them all.",
+                       each->folder->name, MOST_COLLECTORS, each->gains->len);
     }
     if (series->len == 0)
         return NULL;

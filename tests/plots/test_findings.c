@@ -1,6 +1,7 @@
 /* The report's sentences, against data whose answers are known. */
 
 #include "plots/report/findings.h"
+#include "plots/report/report.h"
 #include "tests/support/reports.h"
 
 static char *all_text(GPtrArray *findings) {
@@ -171,6 +172,19 @@ static void a_comparison_tells_the_ratio(void **state) {
     assert_holds(text, "No two collectors were shown to swap places.");
 }
 
+static void a_comparison_says_when_its_overview_lacks_collectors(void **state) {
+    const Synthetic spec = {.collectors = "a,b,c,d,e,f,g,h,i,j,k", .threads = "1,2,3", .reps = 1};
+    synthetic_write("a", &spec);
+    synthetic_write("b", &spec);
+    g_autoptr(Results) results = results_load((const char *[]){"a", "b", NULL}, NULL);
+    g_autoptr(Comparison) comparison = comparison_new(results, FIELD(wall_s), NULL, NULL);
+    g_autoptr(ReportRequest) request = report_request_parse("overview", NULL, true, NULL);
+    g_autofree char *path = report_write_comparison(comparison, request, NULL, "out", NULL),
+                    *page = NULL;
+    assert_true(g_file_get_contents(path, &page, NULL, NULL));
+    assert_holds(page, "the figure has the first 32 of 33 rows");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(names_the_leaders_and_their_costs),
@@ -184,6 +198,7 @@ int main(void) {
         scratch_test(one_runtime_needs_no_explanation),
         scratch_test(a_log_is_described_and_not_ranked),
         scratch_test(a_comparison_tells_the_ratio),
+        scratch_test(a_comparison_says_when_its_overview_lacks_collectors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
