@@ -56,6 +56,9 @@ static Figure *compose(Chart *chart) {
         add_panel(chart, figure, machine, FIELD(peak_rss_bytes));
         add_panel(chart, figure, machine, FIELD(pause_max_ms));
     }
+    if (summary->machines->len > MOST_MACHINES)
+        chart_note(chart, "The figure has the first %d of %u machines. The tables have them all.",
+                   MOST_MACHINES, summary->machines->len);
     figure->period = MIN(figure->period, figure->panels->len);
     return figure->panels->len ? g_steal_pointer(&figure) : NULL;
 }

@@ -185,6 +185,18 @@ static void a_comparison_says_when_its_overview_lacks_collectors(void **state) {
     assert_holds(page, "the figure has the first 32 of 33 rows");
 }
 
+static void a_report_says_when_its_overview_lacks_machines(void **state) {
+    const char *names[] = {"a", "b", "c", "d", "e", "f", "g", NULL};
+    for (const char **name = names; *name; name++)
+        synthetic_write(*name, &(Synthetic){.label = *name, .reps = 1});
+    g_autoptr(Results) results = results_load(names, NULL);
+    g_autoptr(Summary) summary = summary_new(results, NULL);
+    g_autoptr(ReportRequest) request = report_request_parse("overview", NULL, false, NULL);
+    g_autofree char *path = report_write(summary, request, NULL, "out", NULL), *page = NULL;
+    assert_true(g_file_get_contents(path, &page, NULL, NULL));
+    assert_holds(page, "The figure has the first 6 of 7 machines");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(names_the_leaders_and_their_costs),
@@ -198,6 +210,7 @@ int main(void) {
         scratch_test(one_runtime_needs_no_explanation),
         scratch_test(a_log_is_described_and_not_ranked),
         scratch_test(a_comparison_tells_the_ratio),
+        scratch_test(a_report_says_when_its_overview_lacks_machines),
         scratch_test(a_comparison_says_when_its_overview_lacks_collectors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
