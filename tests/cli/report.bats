@@ -196,3 +196,18 @@ pause() {
     same "$output" apps/report.html
     run ! grep -q 'crowded at this size' apps/report.html
 }
+
+@test "the lowest tick of a logarithmic axis is never above the data" {
+    cat >ticks.gp <<'END'
+set print '-'
+do for [room = 2:9] for [l = 0:23] for [span = 0:30] {
+  least = 0.3 * 1.21**l; most = least * 1.15**span
+  from = ticked_from('log', '', least, most, room)
+  items = ticks('log', '', from, range_from('log', least, most), range_to('log', least, most), room)
+  first = items[strstrt(items, '" ') + 2:*] . ','
+  print first[1:strstrt(first, ',') - 1] + 0 <= least * 1.000001 ? 'below' : sprintf('%g to %g: %s', least, most, items)
+}
+END
+    gnuplot "$BATS_TEST_DIRNAME/../../plots/draw/scripts/axes.gp" ticks.gp >answers
+    same "$(sort -u answers | head -5)" below
+}

@@ -33,7 +33,9 @@ thirds_tick(n, from) = 10.0**(floor(log10(from)) + n / 3) * word('1 2 5', n % 3 
 decade_tick(n, step, from) = 10.0**((floor(log10(from) / step) + n) * step)
 log_tick(n, scale, from, decades, room) = scale eq 'log' && decades * 3 <= room + 1 ? \
   thirds_tick(n, from) : decade_tick(n, ceil(decades / room), from)
-tick(n, scale, from, to, room) = !is_log(scale) || to < 6 * from ? \
+# A log axis has no zero, so it takes even ticks only if their step is within its start.
+tick(n, scale, from, to, room) = \
+  !is_log(scale) || (to < 6 * from && even_step(scale, from, to, room * 0.8) <= from) ? \
   even_tick(n, even_step(scale, from, to, is_log(scale) ? room * 0.8 : room), from) : \
   log_tick(n, scale, from, log10(1.0 * to / from), room)
 
