@@ -5,9 +5,6 @@
 
 #include <math.h>
 
-/* The overview has room for every built-in collector and JVM. */
-enum { MOST_COLLECTORS = 32 };
-
 static Styles *machine_styles(const Results *results) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint f = 0; f < results->folders->len; f++)
@@ -41,7 +38,22 @@ static void add_row(Rows *rows, char *name, Estimate speed) {
     g_ptr_array_add(rows->series, series);
 }
 
-static void add_machine(Rows *rows, const Summary *summary, const Standpoint *first) {
+static void add_collectors(Rows *rows, Chart *chart) {
+    /* This leaves room for every built-in collector and JVM. */
+    enum { MOST_COLLECTORS = 32 };
+    const GArray *gains = rows->machine->gains;
+    for (guint i = 0; i < MIN(gains->len, MOST_COLLECTORS); i++) {
+        const Gain *gain = &g_array_index(gains, Gain, i);
+        add_row(rows, gain_name(chart->set->summary, gain->gc, gain->threads_spec), gain->total);
+    }
+    if (gains->len > MOST_COLLECTORS)
+        chart_note(chart,
+                   "For %s, the figure has the first %d of %u rows of collectors. The table "
+                   "of each collector's speed has them all.",
+                   rows->machine->folder->name, MOST_COLLECTORS, gains->len);
+}
+
+static void add_machine(Rows *rows, Chart *chart, const Standpoint *first) {
     static const ProbeId SHOWN[] = {PROBE_CLOCK, PROBE_CACHE_LATENCY, PROBE_LATENCY, PROBE_COPY,
                                     PROBE_COPY_ALL};
     const Standpoint *machine = rows->machine;
@@ -54,11 +66,8 @@ static void add_machine(Rows *rows, const Summary *summary, const Standpoint *fi
         add_row(rows, g_strconcat(machine->score.parts[i].name, ", one thread", NULL),
                 stats_ratio(machine->score.parts[i].sides[SCORE_ONE_THREAD],
                             first->score.parts[i].sides[SCORE_ONE_THREAD]));
-    for (guint i = 0; !machine->is_of_scores && i < MIN(machine->gains->len, MOST_COLLECTORS);
-         i++) {
-        const Gain *gain = &g_array_index(machine->gains, Gain, i);
-        add_row(rows, gain_name(summary, gain->gc, gain->threads_spec), gain->total);
-    }
+    if (!machine->is_of_scores)
+        add_collectors(rows, chart);
     for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++)
         add_row(rows, g_strconcat("probe: ", PROBE_KINDS[SHOWN[i]].title, NULL),
                 (Estimate){probe_gain(first->folder, machine->folder, SHOWN[i]), NAN, NAN});
@@ -75,12 +84,7 @@ static Figure *compose_overview(Chart *chart) {
         const Standpoint *each = &g_array_index(standpoints, Standpoint, f);
         add_machine(&(Rows){series, names, each, f - 1, styles_get(styles, each->folder->name),
                             standpoints->len > 2},
-                    summary, first);
-        if (!each->is_of_scores && each->speed.value > 0 && each->gains->len > MOST_COLLECTORS)
-            chart_note(chart,
-                       "For %s, the figure has the first %d of %u rows of collectors. The table "
-                       "of each collector's speed has them all.",
-                       each->folder->name, MOST_COLLECTORS, each->gains->len);
+                    chart, first);
     }
     if (series->len == 0)
         return NULL;

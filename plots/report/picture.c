@@ -233,7 +233,11 @@ void picture_add(Html *html, const Figure *figure, guint panel, const char *svg,
     double scale = size.svg_pixels_per_pt,
            top = shape_has_rows(figure->shape) ? 0 : layout->top * scale;
     g_autofree char *x_name = axis_name(&figure->x), *y_name = axis_name(&figure->y);
-    Copy copy = {html, figure, figure->panels->pdata[panel], x_name, .y_name = y_name};
+    Copy copy = {.html = html,
+                 .figure = figure,
+                 .panel = figure->panels->pdata[panel],
+                 .x_name = x_name,
+                 .y_name = y_name};
     gsize start = html->out->len;
     html_add(
         html,

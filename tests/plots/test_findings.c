@@ -180,8 +180,7 @@ static void a_comparison_says_when_its_overview_lacks_collectors(void **state) {
     g_autoptr(Comparison) comparison = comparison_new(results, FIELD(wall_s), NULL, NULL);
     g_autoptr(ReportRequest) request = report_request_parse("overview", NULL, true, NULL);
     g_autofree char *path = report_write_comparison(comparison, request, NULL, "out", NULL),
-                    *page = NULL;
-    assert_true(g_file_get_contents(path, &page, NULL, NULL));
+                    *page = read_text(path);
     assert_holds(page, "the figure has the first 32 of 33 rows");
 }
 
@@ -192,8 +191,8 @@ static void a_report_says_when_its_overview_lacks_machines(void **state) {
     g_autoptr(Results) results = results_load(names, NULL);
     g_autoptr(Summary) summary = summary_new(results, NULL);
     g_autoptr(ReportRequest) request = report_request_parse("overview", NULL, false, NULL);
-    g_autofree char *path = report_write(summary, request, NULL, "out", NULL), *page = NULL;
-    assert_true(g_file_get_contents(path, &page, NULL, NULL));
+    g_autofree char *path = report_write(summary, request, NULL, "out", NULL),
+                    *page = read_text(path);
     assert_holds(page, "The figure has the first 6 of 7 machines");
 }
 

@@ -378,19 +378,17 @@ size_t increments_marked_bytes(const increment_heap *heap, const increment *each
 
 /* Does for the marked objects of this rank what the barrier would have done. */
 static void remember_marked(increment_heap *heap, gc_ranked_mutator *self, uint64_t rank) {
-    char *end = gc_block_start(&heap->blocks, heap->blocks.count);
-    for (char *at = heap->blocks.base; at < end;) {
-        if (gc_rank_of(self, at) != rank) {
-            at = gc_block_start(&heap->blocks, block_of(heap, at) + 1);
-        } else if (!gc_extent_is_marked(&heap->marks, at)) {
-            at += GC_WORD_BYTES;
-        } else {
-            gc_object *object = (gc_object *)at;
-            for (size_t i = 0; i < gc_header_slots(object->header); i++)
-                if (gc_is_collected_sooner(self, &object->slots[i]))
-                    gc_log_slot(self, &object->slots[i]);
-            at += gc_header_size(object->header);
+    size_t end = heap->blocks.count * GC_BLOCK_WORDS;
+    for (size_t word = 0; (word = gc_bitmap_next(heap->marks.bits, word, end)) < end;) {
+        gc_object *object = (gc_object *)(heap->blocks.base + word * GC_WORD_BYTES);
+        if (gc_rank_of(self, object) != rank) {
+            word = gc_round_up(word + 1, GC_BLOCK_WORDS);
+            continue;
         }
+        for (size_t i = 0; i < gc_header_slots(object->header); i++)
+            if (gc_is_collected_sooner(self, &object->slots[i]))
+                gc_log_slot(self, &object->slots[i]);
+        word += gc_header_size(object->header) / GC_WORD_BYTES;
     }
 }
 

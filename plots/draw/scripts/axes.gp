@@ -27,7 +27,7 @@ tick_label(v, scale, unit, to) = scale eq 'percentile' ? sprintf('%.12g', 100 - 
 round_up(m) = m <= 1 ? 1 : m <= 2 ? 2 : m <= 5 ? 5 : 10
 round_step(raw) = 10.0**floor(log10(raw)) * round_up(raw / 10.0**floor(log10(raw)))
 even_step(scale, from, to, room) = scale eq 'count' && to - from < room ? 1 : \
-  round_step((to - from) / room)
+  round_step((to - from) / (is_log(scale) ? room * 0.8 : room))
 even_tick(n, step, from) = (floor(from / step) + n) * step
 thirds_tick(n, from) = 10.0**(floor(log10(from)) + n / 3) * word('1 2 5', n % 3 + 1)
 decade_tick(n, step, from) = 10.0**((floor(log10(from) / step) + n) * step)
@@ -35,8 +35,8 @@ log_tick(n, scale, from, decades, room) = scale eq 'log' && decades * 3 <= room 
   thirds_tick(n, from) : decade_tick(n, ceil(decades / room), from)
 # A log axis has no zero, so it takes even ticks only if their step is within its start.
 tick(n, scale, from, to, room) = \
-  !is_log(scale) || (to < 6 * from && even_step(scale, from, to, room * 0.8) <= from) ? \
-  even_tick(n, even_step(scale, from, to, is_log(scale) ? room * 0.8 : room), from) : \
+  !is_log(scale) || (to < 6 * from && even_step(scale, from, to, room) <= from) ? \
+  even_tick(n, even_step(scale, from, to, room), from) : \
   log_tick(n, scale, from, log10(1.0 * to / from), room)
 
 # A long run is ticked in minutes or hours.

@@ -150,9 +150,10 @@ static bool rises(const History *history) {
 /* Returns how many old collections came before the last collapse of a full heap, or 0. That is what
  * an OutOfMemoryError does when it ends the thread that leaked. Go and V8 log no limit. */
 static guint count_before_collapse(const History *history) {
+    if (!g_str_equal(history->run->format->runtime, "jvm"))
+        return 0;
     const OldCollection *all = (const OldCollection *)(void *)history->olds->data;
-    for (guint i = history->olds->len - 1;
-         i > 0 && g_str_equal(history->run->format->runtime, "jvm"); i--)
+    for (guint i = history->olds->len - 1; i > 0; i--)
         if (all[i - 1].survived_bytes >= FULL_SHARE * all[i - 1].capacity_bytes &&
             all[i].survived_bytes < COLLAPSE_SHARE * all[i - 1].survived_bytes)
             return i;
