@@ -93,6 +93,14 @@ gone() {
     says "Invalid conf pair"
 }
 
+@test "a program that is held up while it loads is still checked" {
+    hog hog
+    mkfifo slow.so
+    # The dynamic linker waits at the pipe, and then goes on without it.
+    run -1 once --gc jemalloc -- sh -c '(sleep 0.3; : >slow.so) & LD_PRELOAD=./slow.so exec ./hog 60'
+    says "did not load"
+}
+
 @test "an allocator or a setting that a script overrides is skipped" {
     hog hog
     run -0 once --gc glibc,jemalloc,tcmalloc -- sh -c 'export LD_PRELOAD=libtcmalloc_minimal.so.4:$LD_PRELOAD; exec ./hog 30'
@@ -309,11 +317,11 @@ END
     once --gc node -- sh -c 'node --version >version; node app.js | cat >said'
     same "$(cat said version)" "done$(node --version)"
     same "$(trials out '.[0] | [.status, .pauses > 5, .runtime]')" '["ok",true,"node"]'
-    gcstress advise --budget 3s --max-overhead 90% --format json -o advice -- node app.js >advice.json
+    gcstress advise --budget 10m --max-overhead 90% --format json -o advice -- node app.js >advice.json
     same "$(jq -c '[.choice.collector, .command, .replay]' advice.json)" '["node","node app.js",null]'
-    gcstress advise out/trials/0001-1/gc.log --budget 2s --max-overhead 90% --format json -o logged -- node app.js >advice.json
+    gcstress advise out/trials/0001-1/gc.log --budget 1s --max-overhead 90% --format json -o logged -- node app.js >advice.json
     same "$(jq -c '[.candidates[].collector] | unique' advice.json)" '["node"]'
-    run -0 gcstress advise out/trials/0001-1/gc.log --budget 2s -o fixed -- node --max-old-space-size=2000 app.js
+    run -0 gcstress advise out/trials/0001-1/gc.log --budget 10m -o fixed -- node --max-old-space-size=2000 app.js
     says "Nothing could be measured"
     run -2 gcstress advise -o none -- sleep 0.05
     says "no heap to size"

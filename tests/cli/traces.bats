@@ -114,7 +114,7 @@ made_trace() {
     run -0 gcstress advise t.csv --max-heap 2M -o out
     says 'Nothing meets the goals'
     [ ! -e out ]
-    run -0 gcstress advise t.csv --gc marksweep --max-pause 1us --budget 5s -o out
+    run -0 gcstress advise t.csv --gc marksweep --max-pause 1us --budget 20s -o out
     same "$(jq -c '[.outcome, .choice, .candidates[-1].reason]' out/advice.json)" '["none",null,"too long a pause"]'
 }
 

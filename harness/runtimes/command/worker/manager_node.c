@@ -58,8 +58,10 @@ static GHashTable *flags_in(const char *options) {
 static char *find_overridden(char *const *words, const Evidence *evidence) {
     const char *options = startup_variable(&evidence->startup, "NODE_OPTIONS");
     g_auto(GStrv) own = choose(words, NULL, NULL);
-    if (!own || !options || !g_regex_match_simple("/node[^/]*$", evidence->path, G_REGEX_RAW, 0))
+    if (!own || !g_regex_match_simple("/node[^/]*$", evidence->path, G_REGEX_RAW, 0))
         return NULL;
+    if (!options)
+        return g_strdup_printf("it was not seen whether %s kept our flags", evidence->path);
     g_autoptr(GHashTable) wanted = flags_in(g_environ_getenv(own, "NODE_OPTIONS")),
                           seen = flags_in(options);
     note_flags(seen, evidence->startup.arguments + 1);

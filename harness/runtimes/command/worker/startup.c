@@ -22,16 +22,23 @@ static bool is_intact(char *const *environment) {
     return true;
 }
 
-void startup_read(Startup *self, const char *folder, bool is_settled) {
+bool startup_has_variables(const Startup *self) {
+    return self->environment && *self->environment;
+}
+
+void startup_read(Startup *self, const char *folder) {
     g_autofree char *link = g_build_filename(folder, "fd", "2", NULL);
     g_autofree char *error_file = g_file_read_link(link, NULL);
     g_auto(GStrv) environment = read_words(folder, "environ");
     g_auto(GStrv) arguments = read_words(folder, "cmdline");
-    /* A process that has ended has no arguments. */
+    /* A process that has ended, or is amid an exec, has no arguments. */
     if (!arguments || !*arguments)
         return;
-    if (!self->environment && environment && (*environment || is_settled) && is_intact(environment))
+    if (!startup_has_variables(self) && environment && (*environment || self->arguments) &&
+        is_intact(environment)) {
+        g_strfreev(self->environment);
         self->environment = g_steal_pointer(&environment);
+    }
     if (!self->arguments)
         self->arguments = g_steal_pointer(&arguments);
     if (!self->error_file)

@@ -10,11 +10,13 @@ typedef struct {
     char *error_file; /* where its standard error leads */
 } Startup;
 
-/* `folder` is the process's in /proc. What can't be read stays as it was. An empty environment
- * counts only if the process `is_settled`, since it also looks so during an exec. */
-void startup_read(Startup *self, const char *folder, bool is_settled);
+/* `folder` is the process's in /proc. What can't be read stays as it was. An environment also looks
+ * empty during an exec, so that counts only after a reading that found the arguments, and only
+ * until a later one finds variables. */
+void startup_read(Startup *self, const char *folder);
 void startup_clear(Startup *self);
 
+bool startup_has_variables(const Startup *self);
 /* Returns the variable's value, "" if it was not set, or NULL if that is unknown. */
 const char *startup_variable(const Startup *self, const char *name);
 /* Returns whether the variable is known not to have `value`, alone or as a part of a list. */

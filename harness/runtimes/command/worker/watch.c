@@ -24,9 +24,16 @@ enum {
 enum { START_CPU_NS = 5 * 1000 * 1000 };
 
 typedef struct {
-    uint64_t first_cpu_ns, cpu_ns;
+    const Executable *program;
+    uint64_t first_cpu_ns, cpu_ns; /* when it was first, and last, seen to run that program */
     char *heap_file;
 } Seen;
+
+/* A busy machine can hold a process amid its exec, or in the dynamic linker, for any number of
+ * samples. Only CPU time shows that it has got past them. */
+static bool has_run(const Seen *seen) {
+    return seen->cpu_ns > seen->first_cpu_ns + START_CPU_NS;
+}
 
 static void seen_free(gpointer seen) {
     g_free(((Seen *)seen)->heap_file);
@@ -57,15 +64,18 @@ static gboolean is_libc(gpointer path, gpointer value G_GNUC_UNUSED, gpointer da
     return g_regex_match_simple("/(libc[.-]|ld-musl)[^/]*$", path, G_REGEX_RAW, 0);
 }
 
-/* The dynamic linker is at work in a process's first moments, so the first few samples all look.
- * It maps libc after whatever is preloaded. */
-static void note_libraries(Executable *executable, const char *folder) {
-    enum { LOOKS = 3 };
-    if (executable->sightings++ >= LOOKS)
+/* The dynamic linker maps libc after whatever is preloaded, and may map others after that. */
+static void note_libraries(Executable *executable, const char *folder, const Seen *seen,
+                           bool is_asleep) {
+    if (executable->is_linked)
         return;
     g_autoptr(GHashTable) libraries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     kernel_file_lines(folder, "/maps", add_library, libraries);
-    if (!g_hash_table_remove(libraries, STACK) || !g_hash_table_find(libraries, is_libc, NULL))
+    if (!g_hash_table_remove(libraries, STACK))
+        return;
+    bool has_libc = g_hash_table_find(libraries, is_libc, NULL) != NULL;
+    executable->is_linked = has_run(seen) || (has_libc && is_asleep);
+    if (!has_libc)
         return;
     g_clear_pointer(&executable->libraries, g_hash_table_unref);
     executable->libraries = g_steal_pointer(&libraries);
@@ -73,25 +83,27 @@ static void note_libraries(Executable *executable, const char *folder) {
 
 /* One program may start another copy of itself with other settings, as npm does. */
 static void note_startup(Executable *executable, pid_t process, const char *folder,
-                         uint64_t cpu_ns) {
+                         const Seen *seen) {
     enum { LOOKS = 2 };
     if (executable->busiest != process) {
-        if (executable->busiest && cpu_ns <= executable->busiest_cpu_ns)
+        if (executable->busiest && seen->cpu_ns <= executable->busiest_cpu_ns)
             return;
         startup_clear(&executable->startup);
         executable->busiest = process;
-        executable->busiest_sightings = 0;
+        executable->busiest_looks = 0;
     }
-    executable->busiest_cpu_ns = cpu_ns;
-    if (!executable->startup.environment && executable->busiest_sightings++ < LOOKS)
-        startup_read(&executable->startup, folder, executable->busiest_sightings == LOOKS);
+    executable->busiest_cpu_ns = seen->cpu_ns;
+    if (startup_has_variables(&executable->startup) || executable->busiest_looks == LOOKS)
+        return;
+    startup_read(&executable->startup, folder);
+    executable->busiest_looks += has_run(seen);
 }
 
-/* Returns NULL if the process has ended. */
-static Executable *note_program(Watch *self, const char *folder, uint64_t cpu_ns) {
+static void note_program(Watch *self, pid_t process, const char *folder, Seen *seen,
+                         const ProcessUsage *usage) {
     g_autofree char *link = g_strconcat(folder, "/exe", NULL), *path = g_file_read_link(link, NULL);
     if (!path)
-        return NULL;
+        return;
     Executable *executable = g_hash_table_lookup(self->executables, path);
     if (!executable) {
         executable = g_new0(Executable, 1);
@@ -99,9 +111,14 @@ static Executable *note_program(Watch *self, const char *folder, uint64_t cpu_ns
         executable->unseen_ns = self->sampled_ns;
         g_hash_table_insert(self->executables, executable->path, executable);
     }
-    executable->cpu_ns += cpu_ns;
-    note_libraries(executable, folder);
-    return executable;
+    executable->cpu_ns += usage->cpu_ns - MIN(seen->cpu_ns, usage->cpu_ns);
+    /* At a first sighting, `usage` may be from before the exec. */
+    bool is_first = seen->program != executable;
+    seen->program = executable;
+    seen->first_cpu_ns = is_first ? usage->cpu_ns : seen->first_cpu_ns;
+    seen->cpu_ns = usage->cpu_ns;
+    note_libraries(executable, folder, seen, usage->is_asleep && !is_first);
+    note_startup(executable, process, folder, seen);
 }
 
 typedef struct {
@@ -176,19 +193,13 @@ uint64_t watch_sample(Watch *self) {
             continue;
         Seen *seen = g_hash_table_lookup(self->processes, GINT_TO_POINTER(process));
         bool is_new = !seen;
-        if (is_new) {
+        if (is_new)
             g_hash_table_insert(self->processes, GINT_TO_POINTER(process), seen = g_new0(Seen, 1));
-            seen->first_cpu_ns = usage.cpu_ns;
-        }
         bytes += read_memory(self, folder, seen, usage.is_fork, is_new);
         if (usage.is_fork && is_new)
             continue;
-        Executable *executable =
-            note_program(self, folder, usage.cpu_ns - MIN(seen->cpu_ns, usage.cpu_ns));
-        if (executable)
-            note_startup(executable, process, folder, usage.cpu_ns);
-        self->saw_past_start |= usage.is_asleep || usage.cpu_ns > seen->first_cpu_ns + START_CPU_NS;
-        seen->cpu_ns = usage.cpu_ns;
+        note_program(self, process, folder, seen, &usage);
+        self->saw_past_start |= usage.is_asleep || has_run(seen);
     }
     const TraceSpace unknown = {NAN, NAN, NAN, NAN};
     TracePoint sample = {(gint64)now_ns, "sample", (double)bytes, unknown, unknown, unknown};

@@ -11,13 +11,13 @@
 typedef struct {
     char *path;
     uint64_t cpu_ns;
-    uint64_t unseen_ns; /* the time of the last sample before it ran, or 0 */
-    guint sightings;
+    uint64_t unseen_ns;    /* the time of the last sample before it ran, or 0 */
+    bool is_linked;        /* it was seen after the dynamic linker had done its work */
     GHashTable *libraries; /* the paths that it had mapped; NULL unless it was seen with libc */
     Startup startup;       /* of the busiest process that ran it */
     pid_t busiest;
     uint64_t busiest_cpu_ns;
-    guint busiest_sightings;
+    guint busiest_looks;
 } Executable;
 
 typedef struct {
