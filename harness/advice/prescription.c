@@ -82,7 +82,13 @@ char *prescription_flags(const Trace *trace, const char *collector, bool replaye
     return g_string_free(flags, FALSE);
 }
 
-char *prescription_lead(const Trace *trace, double max_pause_s) {
+/* A remedy gives its heap in megabytes. Returns 0 if it leaves the heap as it is. */
+static double heap_bytes_of(const char *flags) {
+    const char *flag = strstr(flags, "-Xmx");
+    return flag ? g_ascii_strtod(flag + strlen("-Xmx"), NULL) * (1 << 20) : 0;
+}
+
+char *prescription_lead(const Trace *trace, double max_pause_s, double max_heap_bytes) {
     const json_t *first = json_array_get(trace->findings, 0);
     if (!first)
         return NULL;
@@ -91,10 +97,12 @@ char *prescription_lead(const Trace *trace, double max_pause_s) {
     g_autoptr(GString) flags = g_string_new(text_of(first, "flags"));
     if (max_pause_s * 1e3 < REMEDY_PAUSE_GOAL_MS)
         g_string_replace(flags, " " REMEDY_PAUSE_GOAL, "", 0);
-    if (flags->len && !g_str_equal(text_of(first, "id"), "leak"))
-        g_string_append_printf(text, "First try %s.", flags->str);
-    else
+    if (!flags->len || g_str_equal(text_of(first, "id"), "leak"))
         g_string_append(text, text_of(first, "advice"));
+    else if (heap_bytes_of(flags->str) > max_heap_bytes)
+        g_string_append_printf(text, "Its usual remedy, %s, is over --max-heap.", flags->str);
+    else
+        g_string_append_printf(text, "First try %s.", flags->str);
     double now_s = longest_s(trace, false), then_s = longest_s(trace, true);
     g_autofree char *now = text_quantity(now_s, UNIT_S), *then = text_quantity(then_s, UNIT_S);
     if (then_s < now_s && then_s > 0 && (find(trace, "explicit-gc") || find(trace, "metaspace")))

@@ -12,4 +12,4 @@ int prescription_rank(const Trace *trace, double max_pause_s, const char *collec
 char *prescription_flags(const Trace *trace, const char *collector, bool replayed);
 
 /* Returns a sentence on what to change first, or NULL if the log has no finding. */
-char *prescription_lead(const Trace *trace, double max_pause_s);
+char *prescription_lead(const Trace *trace, double max_pause_s, double max_heap_bytes);

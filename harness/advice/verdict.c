@@ -11,7 +11,8 @@
 
 /* What the findings call for comes first, since the log shows it and a replay only models it. */
 static json_t *answer_of(const Question *question, const Trace *trace, const char *answer) {
-    g_autofree char *lead = prescription_lead(trace, question->goals.pause_s);
+    g_autofree char *lead =
+        prescription_lead(trace, question->goals.pause_s, question->goals.heap_bytes);
     g_autofree char *whole = lead ? g_strjoin(" ", lead, answer, NULL) : NULL;
     return json_from_text(whole ?: answer);
 }

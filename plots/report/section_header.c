@@ -34,6 +34,14 @@ static void add_once(GPtrArray *list, GHashTable *seen, const char *text) {
         g_ptr_array_add(list, (gpointer)text);
 }
 
+/* A trial that failed has still run. */
+static guint count_run(const Configuration *configuration) {
+    guint count = 0;
+    for (guint i = 0; i < configuration->trials->len; i++)
+        count += trial_status(configuration->trials->pdata[i]) != TRIAL_SKIPPED;
+    return count;
+}
+
 static Scope scope_of(const Summary *summary) {
     Scope scope = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
                    .least_reps = G_MAXUINT};
@@ -47,8 +55,9 @@ static Scope scope_of(const Summary *summary) {
                  trial_text(each->settings, FIELD(workload))
                      ?: trial_text(each->settings, FIELD(source)));
         text_add_once(scope.machines, machine_phrase(each));
-        scope.least_reps = each->ok->len ? MIN(scope.least_reps, each->ok->len) : scope.least_reps;
-        scope.most_reps = MAX(scope.most_reps, each->ok->len);
+        guint reps = count_run(each);
+        scope.least_reps = reps ? MIN(scope.least_reps, reps) : scope.least_reps;
+        scope.most_reps = MAX(scope.most_reps, reps);
         for (guint t = 0; t < each->ok->len; t++) {
             scope.faults += (guint)json_array_size(trial_json(each->ok->pdata[t], FIELD(findings)));
             scope.is_diagnosed |= trial_json(each->ok->pdata[t], FIELD(findings)) != NULL;
@@ -120,7 +129,9 @@ void section_header(Html *html, const ChartSet *set, const char *title) {
     html_add(html, " on ");
     (are_workloads ? html_settings : html_prose)(html, works);
     html_add(html, ", on %s. ", machines);
-    if (scope.most_reps > scope.least_reps)
+    if (scope.most_reps == 0)
+        html_add(html, "Every case was skipped");
+    else if (scope.most_reps > scope.least_reps)
         html_add(html, "Each case ran %u to %s", scope.least_reps, most);
     else
         html_add(html, "Each case ran %s", scope.most_reps == 1 ? "once" : most);

@@ -115,11 +115,15 @@ promoting() {
     done
 }
 
-@test "advise suggests no pause goal for G1 above the user's own" {
+@test "advise suggests no pause goal for G1, and no heap, above the user's own" {
     promoting >gc.log
-    answer() { gcstress advise gc.log --max-pause "$1" --gc marksweep --budget 1s --format json -o "$1" | jq -r .answer; }
-    [[ $(answer 1s) == *"First try -Xmx160m -XX:MaxGCPauseMillis=400. "* ]]
-    [[ $(answer 20ms) == *"First try -Xmx160m. "* ]]
+    answer() {
+        gcstress advise gc.log --max-pause "$1" --max-heap "$2" --gc marksweep --budget 1s --format json -o "$1$2" |
+            jq -r .answer
+    }
+    [[ $(answer 1s 1G) == *"First try -Xmx160m -XX:MaxGCPauseMillis=400. "* ]]
+    [[ $(answer 20ms 160M) == *"First try -Xmx160m. "* ]]
+    [[ $(answer 20ms 158M) == *"Its usual remedy, -Xmx160m, is over --max-heap. "* ]]
 }
 
 @test "advised flags are those that were measured, and their trials can be selected" {

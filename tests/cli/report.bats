@@ -187,6 +187,15 @@ pause() {
     done
 }
 
+@test "the header counts the trials that failed, but not those that were skipped" {
+    edit out/trials.jsonl 'if .gc == "gen" and .rep > 1 then .status = "oom" else . end'
+    gcstress report out --plots overview
+    grep -q 'Each case ran 3 times' out/report.html
+    edit out/trials.jsonl '.status = "skipped"'
+    gcstress report out --plots overview
+    grep -q 'Every case was skipped' out/report.html
+}
+
 @test "a size that is too low for a figure is named" {
     cp -r "$BATS_TEST_DIRNAME/../../results/reference/apps" .
     run -0 gcstress report apps --plots overview --size 2x1.5in
