@@ -134,7 +134,8 @@ struct gc_heap {
     _Atomic bool pause_wanted; /* see gc_world_request */
 
     /* These change only in pauses. */
-    uint64_t used_after_pause_bytes, allocated_at_pause_bytes, allocated_at_full_bytes;
+    uint64_t used_after_pause_bytes, allocated_at_pause_bytes;
+    uint64_t used_after_full_bytes, allocated_at_full_bytes;
     gc_usage usage_after_pause;
     unsigned futile_cycles;
     gc_effort last_full_effort;

@@ -66,9 +66,13 @@ static bool ran_out_soon(const gc_heap *heap, gc_usage usage, uint64_t allocated
     return allocated_bytes < heap->allocated_at_full_bytes + futile_bytes(usage);
 }
 
+/* That the last cycle's room ran out soon tells nothing of a cycle that has left more, as when data
+ * has died or finalizers have run in between. */
 bool gc_heap_is_thrashing(gc_heap *heap, gc_usage usage, uint64_t allocated_bytes, bool ran_out) {
+    bool left_more = usage.used_bytes + futile_bytes(usage) < heap->used_after_full_bytes;
     bool futile = usage.used_bytes + futile_bytes(usage) > usage.usable_bytes ||
-                  (ran_out && ran_out_soon(heap, usage, allocated_bytes));
+                  (ran_out && !left_more && ran_out_soon(heap, usage, allocated_bytes));
+    heap->used_after_full_bytes = usage.used_bytes;
     heap->allocated_at_full_bytes = allocated_bytes;
     heap->futile_cycles = futile ? heap->futile_cycles + 1 : 0;
     return heap->futile_cycles >= GC_FUTILE_CYCLES;

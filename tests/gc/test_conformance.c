@@ -236,6 +236,23 @@ static void nearly_full_heap(gc_config *config) {
     }
 }
 
+/* The little room that two collections left runs out at once, but the third frees everything. */
+static void full_heap_that_empties(gc_config *config) {
+    const char *name = config->collector->name;
+    only_if(!strcmp(name, "marksweep") || !strcmp(name, "markcompact") ||
+            !strcmp(name, "semispace"));
+    gc_heap *heap = create_heap(config, 16 * GC_MIB, 1);
+    gc_mutator *mutator = gc_attach(heap);
+    gc_handle chain = gc_push(mutator, GC_NULL);
+    size_t usable_bytes = config->collector->usage(heap).usable_bytes;
+    extend_chain(mutator, chain, usable_bytes / 1000 * 985 / LINK_SIZE);
+    gc_collect(mutator);
+    gc_collect(mutator);
+    EXPECT(heap->futile_cycles == GC_FUTILE_CYCLES - 1);
+    gc_set(chain, GC_NULL);
+    churn(mutator, usable_bytes);
+}
+
 /* Four of these fill a block, and waste nearly a fifth of it. All survive, in a heap that is little
  * more than the collector's reserves. */
 static void awkward_sizes(gc_config *config) {
@@ -429,6 +446,7 @@ int main(void) {
         SCENARIO(object_larger_than_the_heap, RAN_OUT),
         SCENARIO(heap_of_one_page, RAN_OUT),
         SCENARIO(nearly_full_heap, RAN_OUT),
+        SCENARIO(full_heap_that_empties, PASSED),
         SCENARIO(every_larger_heap_works_too, PASSED),
         SCENARIO(awkward_sizes, RAN_OUT),
         SCENARIO(stores_alone_bring_a_minor_collection, PASSED),
