@@ -35,9 +35,10 @@ same() {
     }
 }
 
-# says TEXT: the last `run` printed it.
+# says TEXT: the last `run` printed it. Where a sentence wraps depends on the figures in it, so a
+# line that is continued counts as one.
 says() {
-    [[ $output == *"$1"* ]] || {
+    [[ $output == *"$1"* || ${output//$'\n'    / } == *"$1"* ]] || {
         printf 'expected to find: %s\nin: %s\n' "$1" "$output"
         return 1
     }
