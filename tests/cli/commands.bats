@@ -186,13 +186,13 @@ gone() {
 
 @test "the decision names both leaders, and its line runs" {
     hog hog
-    printf '#!/bin/sh\n./hog "${SIZE:-60}"; sleep "${NAP:-0}"; echo "$NOTE" >note\n' >'my tool'
+    printf '#!/bin/sh\n./hog "${SIZE:-20}"; sleep "${NAP:-0}"; echo "$NOTE" >note\n' >'my tool'
     chmod +x 'my tool'
     rm -rf out
-    run -0 gcstress run --reps 3 -o out --gc "glibc,glibc:env=SIZE=1:env=NAP=0.5:env=NOTE=50% it's <b>" -- './my tool'
+    run -0 gcstress run --reps 3 -o out --gc "glibc,glibc:env=SIZE=1:env=NAP=1:env=NOTE=50% it's <b>" -- './my tool'
     says "astest: glibc, with"
     says "It needs no setting."
-    says 'Environment="SIZE=1" "NAP=0.5" "NOTE=50%% it'"'"'s <b>"'
+    says 'Environment="SIZE=1" "NAP=1" "NOTE=50%% it'"'"'s <b>"'
     rm note
     eval "$(grep -A1 'In a shell' <<<"$output" | tail -1)"
     same "$(cat note)" "50% it's <b>"
