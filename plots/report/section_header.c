@@ -34,14 +34,6 @@ static void add_once(GPtrArray *list, GHashTable *seen, const char *text) {
         g_ptr_array_add(list, (gpointer)text);
 }
 
-/* A trial that failed has still run. */
-static guint count_run(const Configuration *configuration) {
-    guint count = 0;
-    for (guint i = 0; i < configuration->trials->len; i++)
-        count += trial_status(configuration->trials->pdata[i]) != TRIAL_SKIPPED;
-    return count;
-}
-
 static Scope scope_of(const Summary *summary) {
     Scope scope = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
                    .least_reps = G_MAXUINT};
@@ -55,7 +47,7 @@ static Scope scope_of(const Summary *summary) {
                  trial_text(each->settings, FIELD(workload))
                      ?: trial_text(each->settings, FIELD(source)));
         text_add_once(scope.machines, machine_phrase(each));
-        guint reps = count_run(each);
+        guint reps = each->trials->len - each->statuses[TRIAL_SKIPPED];
         scope.least_reps = reps ? MIN(scope.least_reps, reps) : scope.least_reps;
         scope.most_reps = MAX(scope.most_reps, reps);
         for (guint t = 0; t < each->ok->len; t++) {

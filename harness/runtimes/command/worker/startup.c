@@ -22,11 +22,9 @@ static bool is_intact(char *const *environment) {
     return true;
 }
 
-bool startup_has_variables(const Startup *self) {
-    return self->environment && *self->environment;
-}
-
 void startup_read(Startup *self, const char *folder) {
+    if (self->environment && *self->environment)
+        return;
     g_autofree char *link = g_build_filename(folder, "fd", "2", NULL);
     g_autofree char *error_file = g_file_read_link(link, NULL);
     g_auto(GStrv) environment = read_words(folder, "environ");
@@ -34,8 +32,7 @@ void startup_read(Startup *self, const char *folder) {
     /* A process that has ended, or is amid an exec, has no arguments. */
     if (!arguments || !*arguments)
         return;
-    if (!startup_has_variables(self) && environment && (*environment || self->arguments) &&
-        is_intact(environment)) {
+    if (environment && (*environment || self->arguments) && is_intact(environment)) {
         g_strfreev(self->environment);
         self->environment = g_steal_pointer(&environment);
     }

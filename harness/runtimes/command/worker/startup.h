@@ -16,7 +16,6 @@ typedef struct {
 void startup_read(Startup *self, const char *folder);
 void startup_clear(Startup *self);
 
-bool startup_has_variables(const Startup *self);
 /* Returns the variable's value, "" if it was not set, or NULL if that is unknown. */
 const char *startup_variable(const Startup *self, const char *name);
 /* Returns whether the variable is known not to have `value`, alone or as a part of a list. */

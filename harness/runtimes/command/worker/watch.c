@@ -93,7 +93,7 @@ static void note_startup(Executable *executable, pid_t process, const char *fold
         executable->busiest_looks = 0;
     }
     executable->busiest_cpu_ns = seen->cpu_ns;
-    if (startup_has_variables(&executable->startup) || executable->busiest_looks == LOOKS)
+    if (executable->busiest_looks == LOOKS)
         return;
     startup_read(&executable->startup, folder);
     executable->busiest_looks += has_run(seen);
