@@ -76,6 +76,15 @@ gone() {
     same "$(trials out 'any(.flags | index("rss-bound"))')" true
 }
 
+@test "a busy program that hides its file has its memory sampled too" {
+    printf '#include <sys/prctl.h>\n#include <time.h>\nint main() { prctl(PR_SET_DUMPABLE, 0); while (clock() < 200000); }' |
+        cc -xc - -o hidden
+    local unprivileged=()
+    ((EUID)) || unprivileged=(setpriv --bounding-set -sys_ptrace --inh-caps -sys_ptrace)
+    "${unprivileged[@]}" gcstress run --reps 1 --no-report -o out --gc glibc -- ./hidden
+    same "$(trials out '.[0] | [.status, (.flags | index("rss-bound"))]')" '["ok",null]'
+}
+
 @test "an allocator that was not in use is skipped, behind a script too" {
     hog static -static
     hog own -DOWN

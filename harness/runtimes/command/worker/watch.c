@@ -99,11 +99,11 @@ static void note_startup(Executable *executable, pid_t process, const char *fold
     executable->busiest_looks += has_run(seen);
 }
 
-static void note_program(Watch *self, pid_t process, const char *folder, Seen *seen,
-                         const ProcessUsage *usage) {
+/* Returns NULL if the process has ended, or hides its program, as one that is set-user-ID does. */
+static Executable *find_program(Watch *self, const char *folder) {
     g_autofree char *link = g_strconcat(folder, "/exe", NULL), *path = g_file_read_link(link, NULL);
     if (!path)
-        return;
+        return NULL;
     Executable *executable = g_hash_table_lookup(self->executables, path);
     if (!executable) {
         executable = g_new0(Executable, 1);
@@ -111,12 +111,21 @@ static void note_program(Watch *self, pid_t process, const char *folder, Seen *s
         executable->unseen_ns = self->sampled_ns;
         g_hash_table_insert(self->executables, executable->path, executable);
     }
-    executable->cpu_ns += usage->cpu_ns - MIN(seen->cpu_ns, usage->cpu_ns);
+    return executable;
+}
+
+static void note_program(Watch *self, pid_t process, const char *folder, Seen *seen,
+                         const ProcessUsage *usage) {
+    Executable *executable = find_program(self, folder);
+    uint64_t new_cpu_ns = usage->cpu_ns - MIN(seen->cpu_ns, usage->cpu_ns);
     /* At a first sighting, `usage` may be from before the exec. */
     bool is_first = seen->program != executable;
     seen->program = executable;
     seen->first_cpu_ns = is_first ? usage->cpu_ns : seen->first_cpu_ns;
     seen->cpu_ns = usage->cpu_ns;
+    if (!executable)
+        return;
+    executable->cpu_ns += new_cpu_ns;
     note_libraries(executable, folder, seen, usage->is_asleep && !is_first);
     note_startup(executable, process, folder, seen);
 }
